@@ -1,0 +1,25 @@
+"""Persistent memory for AI coding agents, kept in Markdown."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from memlore.errors import MemloreError
+
+if TYPE_CHECKING:
+    from memlore.memory import Memory
+    from memlore.recall.hits import Hit
+
+__version__ = "0.1.0"
+__all__ = ["Hit", "MemloreError", "Memory"]
+
+_LAZY = {"Memory": "memlore.memory", "Hit": "memlore.recall.hits"}
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use, so that a hook does not pay for the parts that it never calls.
+    if name not in _LAZY:
+        raise AttributeError(f"module 'memlore' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(_LAZY[name]), name)

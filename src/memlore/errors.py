@@ -1,0 +1,33 @@
+"""Every error that memlore raises on purpose. A message says what happened and what to do next."""
+
+
+class MemloreError(Exception):
+    """The base of all of memlore's errors."""
+
+
+class InputError(MemloreError, ValueError):
+    """An argument cannot be used. Nothing was changed."""
+
+
+class NoStoreError(MemloreError):
+    """The folder belongs to no project with a store."""
+
+
+class NotFoundError(MemloreError, LookupError):
+    """No entry has this id."""
+
+
+class ConfigError(MemloreError):
+    """A settings file is invalid, or was written by a newer memlore."""
+
+
+class StorageError(MemloreError):
+    """A file cannot be read or written."""
+
+
+class LockTimeoutError(StorageError):
+    """Another process held the store's lock for too long."""
+
+
+class SemanticError(MemloreError):
+    """Search by meaning is not available: the model or the vector table cannot be used."""

@@ -1,0 +1,1 @@
+"""Where memory lives, and how Markdown becomes entries and back."""

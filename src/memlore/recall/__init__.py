@@ -1,0 +1,1 @@
+"""Find entries for a query, and fit memory into an agent's context."""

@@ -1,0 +1,1 @@
+"""Words, identifiers, CJK and dates."""

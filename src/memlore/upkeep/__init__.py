@@ -1,0 +1,1 @@
+"""Changes to curated memory: remember, compact, watch capacity."""

@@ -1,0 +1,31 @@
+"""Every test runs under an empty home, with the hosts' variables cleared."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+# The model is downloaded once into the checkout and shared by all tests.
+MODELS = Path(__file__).parent.parent / ".cache" / "models"
+CLEARED = ("MEMLORE_", "MEMORAX_", "CLAUDE", "CODEX_", "GEMINI_", "OPENCODE_", "CURSOR_", "XDG_", "GIT_CONFIG", "GIT_DIR")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(CLEARED):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("MEMLORE_HOME", str(folder / "memlore"))
+    monkeypatch.setenv("MEMLORE_MODELS", str(MODELS))
+    monkeypatch.setenv("MEMLORE_WORKER", "0")
+    return folder
