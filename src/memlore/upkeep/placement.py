@@ -1,0 +1,114 @@
+"""Decide which block and heading a fact belongs under, and whether a note will matter next session."""
+
+from typing import NamedTuple
+
+from memlore.upkeep import cues
+from memlore.upkeep.categories import CATEGORIES, FALLBACK
+from memlore.upkeep.requests import requested_fact, strip_request
+from memlore.upkeep.wording import Wording
+
+__all__ = ["Placement", "is_lasting", "lasting_place", "place", "requested_fact", "strip_request"]
+
+# With no verb that the cues know, this many words still make a statement and not a label.
+_SENTENCE_WORDS = 5
+
+
+class Placement(NamedTuple):
+    block: str
+    category: str
+
+
+def place(text: str, block: str | None = None) -> Placement:
+    """The block and heading for a fact. With `block` given, only the heading is chosen."""
+    wording = _wording(text)
+    if block is None:
+        block = "scratch" if _is_open(text) or _is_passing(wording) else _lasting_block(wording)
+    return Placement(block, _category(wording, block))
+
+
+def lasting_place(text: str) -> Placement:
+    """Like `place`, for a note that is leaving scratch: the block is never scratch."""
+    return place(text, _lasting_block(_wording(text)))
+
+
+def is_lasting(text: str, heading: str = "") -> bool:
+    """Whether a scratch note, found under this heading, is a decision, lesson, constraint, preference or stable fact."""
+    wording, section = _wording(text), Wording(heading)
+    if not wording.words or _is_open(text) or wording.has(cues.PASSING) or _is_guess(wording):
+        return False
+    if section.has(cues.LASTING_HEADINGS):
+        return True
+    if _is_passing(wording):
+        return False
+    if wording.has(cues.STANDING) or wording.has(cues.EXPLAINED):
+        return True
+    if section.has(cues.PASSING_HEADINGS):
+        return False
+    if _lasting_block(wording) != "project":
+        return True
+    return not wording.has(cues.CHORE) and (wording.has(cues.STATEMENT) or len(wording.words) >= _SENTENCE_WORDS)
+
+
+def _wording(text: str) -> Wording:
+    return Wording(strip_request(_unmarked(text)))
+
+
+def _unmarked(text: str) -> str:
+    """The note without its bullet and date."""
+    text = text.strip().lstrip("-*• ")
+    dated = text[:1] == "[" and text[1:5].isdigit() and text[11:12] == "]"
+    return text[12:].lstrip() if dated else text
+
+
+def _is_open(text: str) -> bool:
+    """Whether the note is a checklist item or a question."""
+    text = _unmarked(text)
+    return text.startswith(("[ ]", "[x]", "[X]", "✅", "☐")) or strip_request(text).endswith(("?", "？"))
+
+
+def _is_guess(wording: Wording) -> bool:
+    return wording.has(cues.GUESS) and not wording.has(cues.STANDING)
+
+
+def _is_passing(wording: Wording) -> bool:
+    if wording.has(cues.PASSING):
+        return True
+    if wording.has(cues.STANDING):
+        return False
+    return (
+        wording.has(cues.UNDER_WAY)
+        or wording.has(cues.GUESS)
+        or (wording.has(cues.DONE) and not wording.has(cues.EXPLAINED))
+    )
+
+
+def _lasting_block(wording: Wording) -> str:
+    if wording.has(cues.CRITICAL) or (wording.has(cues.OBLIGATION) and wording.has(cues.STAKES)):
+        return "core"
+    if wording.has(cues.PREFERENCE):
+        return "user"
+    if wording.has(cues.IDENTITY) or _names_main_language(wording):
+        return "core"
+    return "user" if _is_convention(wording) else "project"
+
+
+def _names_main_language(wording: Wording) -> bool:
+    return wording.has(cues.MAIN_LANGUAGE) or all(
+        map(wording.has, (cues.LANGUAGES, cues.WHOLE_PROJECT, cues.BUILT_WITH))
+    )
+
+
+def _is_convention(wording: Wording) -> bool:
+    topic = _category(wording, "user")
+    if topic == FALLBACK["user"] or wording.has(CATEGORIES["project"]["Gotchas"]):
+        return False
+    if wording.has(cues.SYSTEM):
+        return False
+    return wording.has(cues.CONVENTION) or topic != "Testing"
+
+
+def _category(wording: Wording, block: str) -> str:
+    counts = {name: wording.count(phrases) for name, phrases in CATEGORIES.get(block, {}).items()}
+    if not any(counts.values()):
+        return FALLBACK.get(block, FALLBACK["project"])
+    return max(counts, key=counts.__getitem__)
