@@ -1,0 +1,82 @@
+"""Name a model, find its converted copy in the cache, and read what is known of it. Standard library only."""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.semantic.space import Space
+
+PRESETS = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
+
+GRAPH = "model.onnx"
+TOKENIZER = "tokenizer.json"
+FACTS = "facts.json"
+# Raise this when the conversion changes, so that cached models are converted again.
+_FORMAT = 1
+
+
+class Facts(NamedTuple):
+    """How to use a converted model. Written last, so its presence says that the conversion finished."""
+
+    fingerprint: str
+    """Equal for two models only if they make the same vectors."""
+    width: int
+    max_tokens: int
+    pooling: str
+    query_prefix: str
+    passage_prefix: str
+    scripts: list[str]
+    sizes: dict[str, int]
+    checksums: dict[str, int]
+
+
+def source_of(model: str) -> Path | str:
+    """The model's folder or its hub id. Only the spelling decides: a project's files cannot shadow a hub id."""
+    if model.startswith((".", "~")) or os.path.isabs(model):
+        return Path(os.path.abspath(os.path.expanduser(model)))
+    return PRESETS.get(model, model)
+
+
+def cache_folder(space: Space) -> Path:
+    """Where the converted model is, or will be. For a model in a folder, it changes with that folder's files."""
+    source = source_of(space.model)
+    identity = str(source)
+    if isinstance(source, Path):
+        for name in ("model.safetensors", "config.json", TOKENIZER):
+            try:
+                status = (source / name).stat()
+            except OSError:
+                continue
+            identity += f" {status.st_size} {status.st_mtime_ns}"
+    label = "".join(c if c.isascii() and c.isalnum() else "-" for c in os.path.basename(source)[:60])
+    return space.models / f"{label}-{zlib.crc32(os.fsencode(identity)):08x}-v{_FORMAT}"
+
+
+def read_facts(folder: Path) -> Facts | None:
+    """The facts of the converted model in `folder`, or None if it is absent or incomplete."""
+    try:
+        facts = Facts(**json.loads((folder / FACTS).read_bytes()))
+        complete = all((folder / name).stat().st_size == facts.sizes[name] for name in (GRAPH, TOKENIZER))
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+    return facts if complete else None
+
+
+def verified_facts(folder: Path) -> Facts | None:
+    """Like `read_facts`, but reads every byte of the model to rule out damage."""
+    facts = read_facts(folder)
+    try:
+        if facts and all(zlib.crc32((folder / name).read_bytes()) == crc for name, crc in facts.checksums.items()):
+            return facts
+    except OSError:
+        pass
+    return None
+
+
+def model_is_ready(space: Space) -> bool:
+    """Whether the model can be used without a download or a conversion."""
+    return read_facts(cache_folder(space)) is not None

@@ -1,0 +1,46 @@
+"""What callers and engines say to each other. Hooks import this, so it stays on the light standard library."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+DEFAULT_MODEL = "intfloat/e5-small-v2"
+
+Progress = Callable[[str, int, int], None]
+"""Called with a label, the amount done and the total."""
+
+
+class Space(NamedTuple):
+    """One store's vectors: where they are, which texts they are for, and which model makes them."""
+
+    table: Path
+    """The LanceDB table's folder."""
+    catalog: Path
+    """A SQLite file with the view `embeddable(key, text, priority)` and a `generation` in `meta`. Only read."""
+    model: str
+    """A hub id, a preset's name, or a folder whose path is absolute or starts with `.` or `~`."""
+    models: Path
+    """The folder where converted models are cached."""
+
+
+class Similarities(NamedTuple):
+    """A query's cosines by catalog key, and what is needed to judge them."""
+
+    cosines: dict[int, float]
+    mean: float
+    """Of the query's cosine over the store's vectors, or over a fixed sample of a large store's."""
+    spread: float
+    """The standard deviation that goes with `mean`. Zero with fewer than two vectors."""
+    count: int  # type: ignore[assignment]  # Hides tuple.count, which nobody needs here.
+    """How many of the catalog's keys have a vector."""
+    missing: int
+    """How many could have one and do not yet."""
+
+
+class Coverage(NamedTuple):
+    """How many of the catalog's keys have a vector, and how many could have one and do not yet."""
+
+    done: int
+    missing: int
