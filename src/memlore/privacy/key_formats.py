@@ -18,7 +18,7 @@ KEY_FORMATS = (
     ("Anthropic API key", "sk-ant-", _URL64 + "{10,}"),
     ("OpenRouter API key", "sk-or-", _URL64 + "{20,}"),
     ("Langfuse key", "sk-lf-", _URL64 + "{20,}"),
-    ("OpenAI API key", "sk-", _URL64 + "{16,}"),
+    ("OpenAI API key", "sk-", r"(?!ecdsa-|ssh-)[\w-]{16,}"),
     ("AWS access key", "AKIA ASIA ABIA ACCA", "[A-Z0-9]{16}(?![A-Z0-9])"),
     ("AWS Bedrock key", "ABSK", _BASE64 + "{60,}"),
     ("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", _ALNUM + "{16,}"),
@@ -79,6 +79,7 @@ KEY_FORMATS = (
     ("Notion token", "ntn_ secret_", _MIXED + _ALNUM + "{40,}"),
     ("Figma token", "figd_", _URL64 + "{30,}"),
     ("Mapbox token", "sk.eyJ", r"[\w.-]{40,}"),
+    ("Telegram bot token", "AA", r"(?<=\d{8}:AA)[\w-]{32,34}(?![\w-])"),
     ("JWT", "eyJ", r"[\w-]{7,1000}+\.[\w-]{2,}+(?:\.[\w-]*+){0,3}(?<!\.)"),
 )
 

@@ -6,14 +6,18 @@ Every repeat that can be followed by a failure is bounded or consumes what it re
 PRIVATE_TAG = r"<(?P<closing>/)?private(?:\s{1,20}|(?:\s{1,20}[\w-]{1,30}=[\"'][^<>\"']{0,200}[\"']){1,5})?>"
 
 _KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{3,5}"
-_KEY_GAP = r"(?:[\s\"'+,>#]|\\{1,4}[nrt]|(?<=\n) *\d{1,6}[\t→|:]){0,80}+"
+_KEY_GAP = r"(?:(?<=\n) *+\d{1,6}[\t→|:]|[\s\"'+,>#]|\\{1,4}[nrt]){0,80}+"
 _KEY_FIELDS = rf"(?:{_KEY_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,100}}+){{0,4}}+"
+_KEY_LINE = r"(?:\r?\n|\\n)[A-Za-z0-9+/=]++(?=[\r\n\\\".…]|\Z)"
 KEY_HEADER = rf"-{{3,5}} ?BEGIN {_KEY_LABEL}"
-KEY_TO_FOOTER = rf"(?=(?s:.){{0,300}}?[A-Za-z0-9+/]{{3}})(?:[^-]++|-(?!--))*+-{{3,5}} ?END {_KEY_LABEL}"
-KEY_BODY = (
-    rf"{_KEY_FIELDS}(?:{_KEY_GAP}[A-Za-z0-9+/=]{{16,}}+)++"
-    r"(?:(?:\r?\n|\\n)[A-Za-z0-9+/=]{1,15}+(?=[\r\n\\\"]|\Z))?"
+# A sentence or a constant that only names the two markers has neither a line break nor key material after the first.
+KEY_TO_FOOTER = (
+    rf"(?=\s{{0,8}}[\n\\]|{_KEY_GAP}[A-Za-z0-9+/]{{8}}|[A-Za-z0-9])(?:[^-]++|-(?!--))*+-{{3,5}} ?END {_KEY_LABEL}"
 )
+KEY_BODY = rf"{_KEY_FIELDS}(?:{_KEY_GAP}[A-Za-z0-9+/=]{{16,}}+|{_KEY_LINE})++"
+
+# The start of a value says what it is, and a bound keeps hostile values cheap.
+JUDGED_LENGTH = 120
 
 # Printable ASCII that can be part of an unquoted value.
 _BARE = r"[!#-&(-\[\]-_a-~]"
@@ -22,95 +26,125 @@ _QUOTE = r"(?:\\?[\"'`])?"
 _ASSIGN = rf"{_QUOTE}\]?[ \t]{{0,8}}[:=,][ \t]{{0,8}}{_QUOTE}"
 _ARGUMENTS = r"[^\n|;&]{0,160}?"
 
-# Kind, cue (lower case), the pattern that is matched at the cue in the lower-cased text, and the test of its `value`.
-IN_CONTEXT = (
-    (
-        "webhook URL",
-        "hooks.slack.com/",
-        r"hooks.slack.com/(?:services|workflows|triggers)/(?P<value>[\w/]{20,})",
-        "literal",
+# Under a gate that one cheap search can rule out: kind, cue, the pattern that is matched at the cue in the lower-cased
+# text, and the test that its `value` must pass.
+IN_CONTEXT = {
+    "hook": (
+        (
+            "webhook URL",
+            "hooks.slack.com/",
+            r"hooks.slack.com/(?:services|workflows|triggers)/(?P<value>[\w/]{20,})",
+            "literal",
+        ),
+        ("webhook URL", "/api/webhooks/", r"/api/webhooks/(?P<value>\d{10,25}/[\w-]{30,})", "literal"),
+        ("webhook URL", "/webhookb2/", r"/webhookb2/(?P<value>[\w@/-]{40,})", "literal"),
+        ("webhook URL", "/bot/v2/hook/", r"/bot/v2/hook/(?P<value>[\w-]{20,})", "literal"),
+        ("webhook URL", "/webhook/send?", r"/webhook/send\?key=(?P<value>[\w-]{20,})", "literal"),
+        ("webhook URL", "/hooks/catch/", r"/hooks/catch/(?P<value>\d{4,12}/\w{5,})", "literal"),
     ),
-    ("webhook URL", "/api/webhooks/", r"/api/webhooks/(?P<value>\d{10,25}/[\w-]{30,})", "literal"),
-    ("webhook URL", "/webhookb2/", r"/webhookb2/(?P<value>[\w@/-]{40,})", "literal"),
-    ("webhook URL", "/bot/v2/hook/", r"/bot/v2/hook/(?P<value>[\w-]{20,})", "literal"),
-    ("webhook URL", "/webhook/send?", r"/webhook/send\?key=(?P<value>[\w-]{20,})", "literal"),
-    ("webhook URL", "/hooks/catch/", r"/hooks/catch/(?P<value>\d{4,12}/\w{5,})", "literal"),
-    ("Telegram bot token", ":aa", r"(?<=\d{8}):(?P<value>aa[\w-]{32,34})(?![\w-])", "literal"),
-    ("URL signature", "sig=", r"(?<=[?&;])sig=(?P<value>[\w%+/=-]{20,})", "opaque"),
-    ("URL signature", "-signature=", r"(?:(?<=amz)|(?<=goog))-signature=(?P<value>\w{20,})", "opaque"),
-    (
-        "password in URL",
-        "://",
-        r"://[^\s:/?#\"'<>\[]{0,100}+:(?!\d{1,5}[/?#,;])(?P<value>[^\s/\"'`\\]{1,200})@(?=[\w\[${<%/])",
-        "literal",
+    "sig": (
+        ("URL signature", "sig=", r"(?<=[?&;])sig=(?P<value>[\w%+/=-]{20,})", "opaque"),
+        ("URL signature", "-signature=", r"(?:(?<=amz)|(?<=goog))-signature=(?P<value>\w{20,})", "opaque"),
     ),
-    ("token in URL", "://", r"://(?P<value>[\w-]{20,200}+)@\w", "opaque"),
-    (
-        "authorization header",
-        "authorization",
-        rf"authorization{_ASSIGN}(?:bearer|basic|token|bot|apikey|api-key|key|ntlm) +(?P<value>{_TOKEN}{{4,}})",
-        "header",
+    "://": (
+        (
+            "password in URL",
+            "://",
+            r"://[^\s:/?#\"'<>\[]{0,100}+:(?!\d{1,5}[/?#,;])(?P<value>[^\s/\"'`\\]{1,200})@(?=[\w\[${<%/])",
+            "literal",
+        ),
+        ("token in URL", "://", r"://(?P<value>[\w-]{20,200}+)@\w", "opaque"),
     ),
-    ("authorization header", "authorization", rf"authorization{_ASSIGN}(?P<value>{_TOKEN}{{12,500}}+)(?!\()", "opaque"),
-    ("bearer token", "bearer ", rf"bearer +(?P<value>{_TOKEN}{{8,}})", "opaque"),
-    (
-        "cookie",
-        "cookie",
-        rf"cookie(?:{_QUOTE}: {{0,2}}| +(?=[\"'])){_QUOTE}"
-        r"(?P<value>[\w.-]{1,80}=[\w%.+/=:|~*-]++(?:; ?[\w.-]{1,80}=[\w%.+/=:|~*-]*+)*+)",
-        "cookie",
+    "authorization": (
+        (
+            "authorization header",
+            "authorization",
+            rf"authorization{_ASSIGN}(?:bearer|basic|token|bot|apikey|api-key|key|ntlm) +(?P<value>{_TOKEN}{{4,}})",
+            "header",
+        ),
+        (
+            "authorization header",
+            "authorization",
+            rf"authorization{_ASSIGN}(?P<value>{_TOKEN}{{12,500}}+)(?!\()",
+            "opaque",
+        ),
     ),
-    (
-        "password",
-        "curl ",
-        rf"curl (?:{_ARGUMENTS} )?(?:-u ?|--user[ =])[\"']?[\w.@$-]{{1,80}}:(?P<value>{_BARE}+)",
-        "literal",
+    "bearer ": (("bearer token", "bearer ", rf"bearer +(?P<value>{_TOKEN}{{8,}})", "opaque"),),
+    "cookie": (
+        (
+            "cookie",
+            "cookie",
+            rf"cookie(?:{_QUOTE}: {{0,2}}| +(?=[\"'])){_QUOTE}"
+            r"(?P<value>[\w.-]{1,80}=[\w%.+/=:|~*-]++(?:; ?[\w.-]{1,80}=[\w%.+/=:|~*-]*+)*+)",
+            "cookie",
+        ),
     ),
-    ("password", "mysql", rf"mysql\w{{0,6}} (?:{_ARGUMENTS} )?-p[\"']?(?!\d{{4}}\b)(?P<value>{_BARE}+)", "literal"),
-    ("password", "sshpass ", rf"sshpass -p ?[\"']?(?P<value>{_BARE}+)", "literal"),
-    ("password", "redis-cli ", rf"redis-cli (?:{_ARGUMENTS} )?-a [\"']?(?P<value>{_BARE}+)", "literal"),
-    ("password", "docker login ", rf"docker login (?:{_ARGUMENTS} )?-p [\"']?(?P<value>{_BARE}+)", "literal"),
-    ("password", "identified by ", r"identified by '(?P<value>[^'\n]{1,200})'", "literal"),
-)
+    " -": (
+        (
+            "password",
+            "curl ",
+            rf"curl (?:{_ARGUMENTS} )?(?:-u ?|--user[ =])[\"']?[\w.@$-]{{1,80}}:(?P<value>{_BARE}+)",
+            "literal",
+        ),
+        ("password", "mysql", rf"mysql\w{{0,6}} (?:{_ARGUMENTS} )?-p[\"']?(?!\d{{4}}\b)(?P<value>{_BARE}+)", "literal"),
+        ("password", "sshpass ", rf"sshpass -p ?[\"']?(?P<value>{_BARE}+)", "literal"),
+        ("password", "redis-cli ", rf"redis-cli (?:{_ARGUMENTS} )?-a [\"']?(?P<value>{_BARE}+)", "literal"),
+        ("password", "docker login ", rf"docker login (?:{_ARGUMENTS} )?-p [\"']?(?P<value>{_BARE}+)", "literal"),
+    ),
+    "identified by ": (
+        (
+            "password",
+            "identified by ",
+            r"(?:(?<=['`%] )|(?<=host ))identified by '(?P<value>[^'\n]{1,200})'",
+            "literal",
+        ),
+    ),
+}
 
 # From a cue such as "pass" to the end of the name that holds it, and what links that name to a value.
 _TYPE = r":[ ]?(?:str|string|String|&str|SecretStr|Final(?:\[str\])?) ?="
 _VERB = (
-    r"(?:is|was|are|should be|will be|(?:(?:has been |was |is |got )?(?:changed|set|reset|rotated|updated) )?to)"
+    r"(?:(?:(?:has been |was |is |got )?(?:changed|set|reset|rotated|updated) )?to|is|was|are|should be|will be)"
     r"(?: (?:now|still|just|currently|actually))?"
 )
 NAME_AND_LINK = (
     r"(?P<rest>[\w-]{1,40}+)(?:"
     rf"(?:\\?[\"'`]|\*\*)?\]?[ \t]{{0,24}}+(?P<sign>{_TYPE}|:=|=>|\?=|=(?![=~])|:(?!:)|：)(?:\*\*(?= ))?[ \t]{{0,24}}+"
-    r"|(?P<tag>>)(?=[^\s<]{1,200}</)"
-    rf"|`?(?P<verb>(?: (?:for|of|on|to)(?: [\w.@/-]{{1,40}}){{1,4}}?)?(?: {_VERB}:? |:[ ]))"
+    r"|(?P<tag>>(?=[^\s<]{1,200}</)|\"?,?\s{1,40}\"?value\"?: )"
+    rf"|`?(?P<verb>(?: (?:for|of|on|to)(?: [\w.@/-]{{1,40}}){{1,4}}?)?(?: {_VERB}:? |: ))"
     r"|(?P<chinese> ?(?:是|为|就是|改成了?|改为|设置?为|设置?成)[:：]? ?)"
-    r"| (?=[\"'`]|[!-~]{0,40}\d)|(?P<word> )(?=[a-zA-Z]))"
+    r"| (?=\\?[\"'`]|[!-~]{0,40}\d)|(?P<word> )(?=[a-zA-Z]))"
 )
 CHINESE_LINK = (
     r"(?:\*\*|[\"'])? ?(?:现在|已经?|默认|统一|都|也|还)?(?:就是|是|为|改成了?|[修更]?改为|换成了?|重置为|设置?[为成])?"
     r" ?[:：=]?(?:\*\*)? ?"
 )
 VALUE = (
-    r"[bru]?(?P<quote>\\?[\"'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\])){0,4000}+)(?P=quote)"
+    r"[bru]?(?P<quote>\\?[\"'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\]))*+)(?P=quote)"
     r"|[“「‘](?P<curly>[^\n”」’]{1,200})[”」’]"
-    rf"|[\"']?(?P<bare>{_BARE}{{1,4000}}+)"
+    rf"|[\"']?(?P<bare>{_BARE}{{1,{JUDGED_LENGTH}}}+)"
 )
-# Where an unquoted value gives way to the next parameter or statement.
-NEXT_PARAMETER = r"[&;,](?:[\w.-]{1,40}[=:]|[&;])|</"
+REST_OF_VALUE = rf"(?:(?![&;,]){_BARE})*+"
+# Where an unquoted value gives way to the next parameter, statement or call.
+NEXT_PARAMETER = r"[&;,](?:[\w.-]{1,40}+[=:]|[&;])|</|\)[.\[]"
+END_OF_LINE = r"[ \t]{0,40}(?:#|[\r\n]|\\n|\Z)"
 
 PLACEHOLDER = (
-    r"(?i)^(?:[$%@]\(|\$\{|\$[a-z_][a-z_]*\d?$|\$env:|\$\d$|(?-i:\$[A-Z_][A-Z0-9_]*(?![a-z]))|[{<\[(]|%\w*%$|%[sdv]$|#\{|!\w+$"
-    r"|[\W_]+$|x{3,}$|(?:your|insert|replace|enter|put)[-_ ]|your[a-z]+$|(?:env|op|vault|secretref):)"
-    r"|\[redacted|\*{3}|\.{3}|…|[-_]x{3,}|x{6}|[-_ ]here$|[-_]your[-_]|placeholder|\$\{|\{\{|\{\w+\}|<[a-z_ -]+>"
+    r"(?i)^(?:[$%@]\(|\$[a-z_]+\d?$|\$env:|\$\d$|(?-i:\$[A-Z_][A-Z0-9_]*+(?![a-z]))|[{<\[(].*[}>\])]$|%\w*%$|%[sdv]$"
+    r"|#\{|#[0-9a-f]{6}$|[\W_]+$|x{3,}$|(?:your|insert|replace|enter|put)[-_ ]|your[a-z]+$|(?:env|op|vault):)"
+    r"|\[redacted|\*{3}|\.{3}|…|[-_]x{3}|x{6}|[-_ ]here$|[-_]your[-_]|placeholder|\$\{|\{\{|\{\w+\}|<[a-z_ -]+>|\(\)$"
+    r"|[\[\d]a-z|0-9\]|\\[wd][\]*+]"
 )
 PATH_OR_URL = (
     r"(?:~|\.{1,2})/|/[a-z_.-]+(?:/[\w.@-]*)*$|[A-Z]:[\\/]|\w+://|[\w./-]+\.(?:pem|key|json|txt|ya?ml|env|p12)$"
 )
+_STEP = r"[A-Za-z_$][\w$]*+(?:\??\.|::|->)"
 CODE = (
-    r"[&*!]?(?:[A-Za-z_$][A-Za-z_$]*\d{0,3}(?:\??\.|::|->))*+[A-Za-z_$][\w$]*!?(?:[(\[](?:$|[\w$&*.{)\]-])|<[A-Za-z])"
-    r"|[&*!]?(?:[A-Za-z_$][A-Za-z_$]*\d{0,3}(?:\??\.|::|->))++[A-Za-z_$][A-Za-z_$]*\d?[!?]?$"
+    rf"[{{<\[(]|!\w+$|\d\*|[&*!]?(?:(?:{_STEP})*+[A-Za-z_$][\w$]*+!?(?:[(\[](?:$|[\w$&*.:{{)\[\]-])|<[A-Za-z])"
+    rf"|(?:{_STEP})++(?:[A-Za-z_$]+\d?|[a-z]+\d*(?:_[a-z]+\d*)+|[A-Za-z]++\w*Key)[!?]?$)"
 )
+# After NAME= in an environment file, punctuation belongs to the value unless it is plainly code.
+CODE_IN_SETTING = r"[{<\[(]|(?:os|process|self|settings|config|env|secrets|vars?)\.|[A-Za-z_.]+[(\[](?:$|[\w.]*[)\]]?$)"
 # Names and terms that hold a digit without being secret.
 TECHNICAL = (
     r"(?i)(?:[a-z]{2,12}[-_/]){0,4}"
@@ -124,19 +158,27 @@ NAME_WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 ENVIRONMENT_NAME = r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"
 # Words joined as in an identifier, a slug or a file name.
 WORDS = r"(?:[A-Z]?[a-z]++|[A-Z]++|[-_./:]++(?:v?\d{1,2}(?![^-_./:]))?)++[?!]?$"
-WORDS_AND_NUMBER = r"[a-z]+(?:_[a-z]+)+_?\d{1,2}$|[a-z]+(?:[A-Z][a-z]+)+\d$"
+VARIABLE_OR_TYPE = r"[a-z]+(?:_[a-z]+)+_?\d{1,2}$|[a-z]+(?:[A-Z][a-z]+)+\d$|[A-Z]\w*(?:Key|Token|Secret|Types?)$"
 
-EMAIL_DOMAIN = r"@(?P<domain>(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,6}(?P<top>[a-z]{2,24}+))(?![\w(-]|:[\w~/]|/\w|\.git\b)"
+EMAIL_DOMAIN = r"@(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,6}(?P<top>[a-z]{2,24}+)(?![\w(-]|:[\w~/]|/\w|\.git\b)"
 
+# The user@host of a URL or a remote shell is no address.
+BEFORE_LOGIN = r"(?://(?:[^\s/@]*:)?|\b(?:ssh|scp|sftp|ssh-copy-id)(?: +-\w+(?: +[^\s-]\S*)?)* +)$"
+
+# In text whose digits have all been turned to zeros: eight or more, with the separators of a phone or card number.
+NUMBER_RUN = r"00(?:[ .()-]{0,2}+0){6,}+"
 _NUMBER_START = r"(?:(?<![\w.+/#=$-])|(?<=\\n)|(?<=[A-Za-z]=))"
 _NUMBER_END = r"(?![\w/%]|[.:-]\d|-[A-Za-z])"
 CARD = (
-    _NUMBER_START
-    + r"(?:[2-6]\d{12,18}|\d{4}([ -])\d{4}\1\d{4}\1\d{4}(?:\1\d{3})??|3\d{3}([ -])\d{6}\2\d{4,5})"
-    + _NUMBER_END
+    rf"{_NUMBER_START}"
+    r"(?:[2-6]\d{12,18}|\d{4}([ -])\d{4}\1\d{4}\1\d{4}(?:\1\d{3})??|3\d{3}([ -])\d{6}\2\d{4,5})"
+    rf"{_NUMBER_END}"
 )
 # Issuers' prefixes, each with its lengths: Visa, Mastercard, American Express, Discover, UnionPay, JCB, Diners.
-CARD_ISSUER = r"4\d{15}|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|(?:6011|65\d\d|64[4-9]\d)\d{12}|62\d{14}(?:\d{3})?|35\d{14}|3[068]\d{12}"
+CARD_ISSUER = (
+    r"4\d{15}|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|(?:6011|65\d\d|64[4-9]\d)\d{12}|62\d{14}(?:\d{3})?|35\d{14}"
+    r"|3[068]\d{12}"
+)
 PHONE = (
     _NUMBER_START + r"(?:"
     r"(?P<international>\+[1-9]\d{0,2}[ .-]?(?:\(\d{1,4}\)[ .-]?)?\d{1,12}(?:[ .-]\d{2,8}){0,5})"
@@ -146,9 +188,12 @@ PHONE = (
     r"|\(?\d{2,13}\)?(?:[ -]\d{2,8}){0,4}"
     r")" + _NUMBER_END
 )
-PHONE_CUE = r"(?:phone|\btel\b|mobile|\bcell\b|\bfax\b|whatsapp|(?:call|text|reach) (?:me|him|her|us|them)|电话|手机|联系|致电)\D{0,16}$"
-IDENTIFIER_CUE = r"(?:(?:\b|_)(?:id|ids|run|job|build|seed|hash|nonce|size|timestamp|ts|order)|编号|单号|订单|任务|时间戳)[\W_]{0,6}$"
-SIGNED_DECIMAL = r"\+\d+\.\d+|\+\d{4}-\d\d-\d\d.*"
-# In text whose digits have all been turned to zeros: nine or more, with the separators of a phone or card number.
-NUMBER_RUN = r"00(?:[ .()-]{0,2}+0){6,}+"
-BEFORE_LOGIN = r"(?://(?:[^\s/@]*:)?|\b(?:ssh|scp|sftp|ssh-copy-id)(?: +-\w+(?: +[^\s-]\S*)?)* +)$"
+SIGNED_NUMBER = r"\+\d+\.\d+|\+\d{4}-\d\d-\d\d.*"
+PHONE_CUE = (
+    r"(?:phone|\btel\b|mobile|\bcell\b|\bfax\b|whatsapp|(?:call|text|reach) (?:me|him|her|us|them)|电话|手机|联系|致电)"
+    r"\D{0,16}$"
+)
+IDENTIFIER_CUE = (
+    r"(?:(?:\b|_)(?:id|ids|run|job|build|seed|hash|nonce|size|timestamp|ts|order)|编号|单号|订单|任务|时间戳)"
+    r"[\W_]{0,6}$"
+)

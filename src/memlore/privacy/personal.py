@@ -67,7 +67,7 @@ def _is_phone(number: re.Match[str]) -> bool:
         nearby = number.string[max(0, number.start() - 8) : number.end() + 8]
         return any("\u4e00" <= character <= "\u9fff" for character in nearby)
     if number["international"]:
-        return not compiled(patterns.SIGNED_DECIMAL).fullmatch(number[0])
+        return not compiled(patterns.SIGNED_NUMBER).fullmatch(number[0])
     return number["formatted"] is not None
 
 

@@ -3,15 +3,13 @@
 from memlore.privacy import patterns, words
 from memlore.privacy.scan import compiled
 
-# The start of a value says what it is, and a bound keeps hostile values cheap.
-_JUDGED_LENGTH = 120
 # Shorter mixes of letters and digits are mostly names: "utf8", "user1".
 _SHORTEST_OPAQUE = 6
 
 
 def is_literal(value: str) -> bool:
     """Whether the value stands for itself, and not for something kept elsewhere."""
-    value = value[:_JUDGED_LENGTH]
+    value = value[: patterns.JUDGED_LENGTH]
     return not (
         not value.strip()
         or value.lower() in words.NOT_VALUES
@@ -22,12 +20,12 @@ def is_literal(value: str) -> bool:
 
 def is_code(value: str) -> bool:
     """Whether an unquoted value is a call, a subscript or a dotted name."""
-    return compiled(patterns.CODE).match(value[:_JUDGED_LENGTH]) is not None
+    return compiled(patterns.CODE).match(value[: patterns.JUDGED_LENGTH]) is not None
 
 
 def is_opaque(value: str) -> bool:
     """Whether the value looks like a secret with no help from its syntax: no word, number, name or known term."""
-    value = value[:_JUDGED_LENGTH]
+    value = value[: patterns.JUDGED_LENGTH]
     if len(value) < _SHORTEST_OPAQUE or " " in value or not value.isascii() or value.lower() == value.upper():
         return False
     if compiled(patterns.WORDS).match(value):
@@ -36,7 +34,7 @@ def is_opaque(value: str) -> bool:
 
 
 def is_environment_name(value: str) -> bool:
-    return compiled(patterns.ENVIRONMENT_NAME).match(value[:_JUDGED_LENGTH]) is not None
+    return compiled(patterns.ENVIRONMENT_NAME).match(value[: patterns.JUDGED_LENGTH]) is not None
 
 
 def _is_jumble(letters: str) -> bool:

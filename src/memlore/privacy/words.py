@@ -31,6 +31,9 @@ NAME_ENDINGS = (
     ("credential", "secret"),
     ("credentials", "secret"),
 )
+# Lexers have tokens too, and `fetch` has credentials.
+AMBIGUOUS_NAMES = _words("token Token credential credentials Credentials")
+TEST_RESULTS = _words("PASS Pass")
 # These also mean a test's result or the working directory, so they need a qualifier or a telling value.
 SHORT_PASSWORD_NAMES = _words("pass pwd pw")
 PASSWORD_QUALIFIERS = _words(
@@ -46,7 +49,7 @@ PLAIN_KEY_QUALIFIERS = _words(
 # A tokenizer's or a pager's token opens nothing.
 PLAIN_TOKEN_QUALIFIERS = _words(
     "page next continuation pagination sync cancel cancellation eos bos pad unk sep cls mask stop start end special "
-    "max min per first last design color idempotency"
+    "max min per first last design color idempotency key"
 )
 # What may follow the telling word: SECRET_KEY_BASE, API_KEY_PROD.
 NAME_SUFFIXES = _words("base value prod production dev staging test live local old new hex b str string plain raw data")
@@ -57,12 +60,15 @@ NOT_VALUES = _words(
     "password passwd pass pwd pw passphrase secret token key apikey value var env redacted hidden masked "
     "example todo tbd xxx n/a na read write include omit same-origin inherit bearer basic await new self this "
     "invalid expired valid wrong incorrect set ok failed error enabled disabled changed hashed encrypted same "
-    "the a an is in for to and or not with from if"
+    "the a an is in for to and or not with from if flag flags option options argument parameter requires "
+    "bcrypt scrypt md5"
 )
 # A quoted phrase that holds one of these is a label or a message, not a passphrase.
 MESSAGE_WORDS = _words(
     "password passwords passphrase secret token key required invalid enter must please your the not be to of in for"
 )
+
+TYPE_ENDINGS = ("Password", "Secret", "Str", "String", "Type", "Field", "Hash", "Input", "Bytes")
 
 NON_PERSONAL_MAILBOXES = _words("git hg noreply no-reply")
 # What follows the last dot of "logo@2x.png", "getty@tty1.service" or a matrix product such as "a@b.shape".
