@@ -32,7 +32,7 @@ def lasting_place(text: str) -> Placement:
 
 
 def is_lasting(text: str, heading: str = "") -> bool:
-    """Whether a scratch note, found under this heading, is a decision, lesson, constraint, preference or stable fact."""
+    """Whether a note found under this heading is a decision, lesson, constraint, preference or stable fact."""
     wording, section = _wording(text), Wording(heading)
     if not wording.words or _is_open(text) or wording.has(cues.PASSING) or _is_guess(wording):
         return False
@@ -43,7 +43,8 @@ def is_lasting(text: str, heading: str = "") -> bool:
     if wording.has(cues.STANDING) or wording.has(cues.EXPLAINED):
         return True
     if section.has(cues.PASSING_HEADINGS):
-        return False
+        # People jot facts down under whatever heading is open, but there a note must be plainly one.
+        return wording.has(cues.SETTLED) and not wording.has(cues.CHORE)
     if _lasting_block(wording) != "project":
         return True
     return not wording.has(cues.CHORE) and (wording.has(cues.STATEMENT) or len(wording.words) >= _SENTENCE_WORDS)
@@ -75,10 +76,14 @@ def _is_passing(wording: Wording) -> bool:
         return True
     if wording.has(cues.STANDING):
         return False
-    return (
-        wording.has(cues.UNDER_WAY)
-        or wording.has(cues.GUESS)
-        or (wording.has(cues.DONE) and not wording.has(cues.EXPLAINED))
+    is_report = wording.has(cues.DONE) and not wording.has(cues.EXPLAINED)
+    return is_report or wording.has(cues.UNDER_WAY) or wording.has(cues.GUESS) or _is_progressive(wording)
+
+
+def _is_progressive(wording: Wording) -> bool:
+    return any(
+        verb.endswith("ing") and verb not in cues.STATES and " ".join(wording.words[:at]) in cues.DOERS
+        for at, verb in enumerate(wording.words[:3])
     )
 
 
@@ -99,12 +104,15 @@ def _names_main_language(wording: Wording) -> bool:
 
 
 def _is_convention(wording: Wording) -> bool:
+    if wording.has(CATEGORIES["project"]["Gotchas"]):
+        return False
     topic = _category(wording, "user")
-    if topic == FALLBACK["user"] or wording.has(CATEGORIES["project"]["Gotchas"]):
-        return False
     if wording.has(cues.SYSTEM):
-        return False
-    return wording.has(cues.CONVENTION) or topic != "Testing"
+        return topic == "Code Style" and wording.has(cues.CONVENTION)
+    if topic == FALLBACK["user"]:
+        return wording.has(cues.ORDER) and _category(wording, "project") == FALLBACK["project"]
+    # Words about tests and reviews also describe projects, so they need the form of a convention.
+    return topic not in ("Testing", "Workflow") or wording.has(cues.CONVENTION)
 
 
 def _category(wording: Wording, block: str) -> str:

@@ -1,30 +1,22 @@
 """How people ask for something to be remembered. Patterns are matched without regard to case."""
 
 # A request holds one of these near its start.
-REQUEST_HINTS = (
-    "remember",
-    "note",
-    "forget",
-    "mind",
-    "memor",
-    "record",
-    "future",
-    "fyi",
-    "记",
-    "記",
-    "忘",
-    "备注",
-    "注意",
-)
+ENGLISH_HINTS = ("remember", "note", "forget", "mind", "memor", "record", "future", "fyi")
+CHINESE_HINTS = ("记", "記", "忘", "备注", "注意")
 
 _POLITE = r"(?:(?:ok(?:ay)?|also|and|oh|hey|btw|so|now|just|please|pls|plz|kindly|claude)[,!]?\s+){0,4}"
-_ASKING = r"(?:(?P<asking>(?:can|could|would|will) you )(?:please |also )?|i (?:want|need|would like) you to |i'd like you to )?"
+_ASKING = (
+    r"(?:(?P<asking>(?:can|could|would|will) you )(?:please |also )?|i(?: want| need| would like|'d like) you to )?"
+)
 _LATER = (
     r"(?:,? (?:please|for (?:later|next time|the future|future (?:sessions|reference))|going forward|from now on))?"
 )
 _BREAK = r"(?:\s*[:：,，—]|\s+-+(?=\s)|[.!]*\s*$|[.!]\s|[ \t]*\n)"
-_KEEP = r"(?:remember|memori[sz]e|(?:do not|don['’]?t|never) forget|(?:keep|bear) in mind|(?:save|add|commit)(?: this)? to (?:your )?memory)"
-_NOTE = r"(?:(?:make a |take )?note(?: down| to self)?|for the record|for future reference|fyi)"
+_KEEP = (
+    r"(?:remember|memori[sz]e|(?:do not|don['’]?t|never) forget|(?:keep|bear) in mind"
+    r"|(?:save|add|commit)(?: this)? to (?:your )?memory)"
+)
+_NOTE = r"(?:(?:make a |take )?note(?: down)?|for the record|for future reference|fyi)"
 
 # `keep` asks for memory outright; `note` often only adds a remark to a task.
 ENGLISH_REQUEST = (
@@ -36,25 +28,33 @@ ENGLISH_REQUEST = (
     r")\s*(?:that\s+(?=(?:we|i|the|our|my)\b))?"
 )
 CHINESE_REQUEST = (
-    r"(?:(?:好的?|另外|还有|对了|以后|请|請|麻烦|你|帮我|帮忙|给我|一定|务必|千万|要|需要)[，,]?\s*){0,5}(?:"
+    r"(?:(?:ok|好的?|另外|还有|对了|以后|请|請|麻烦|你|帮我|帮忙|给我|一定|务必|千万|要|需要)[，,]?\s*){0,5}(?:"
     r"(?P<keep>(?:记住|記住|牢记|记好)(?!我[”\"」]?(?:功能|选项|按钮|的?复选框|登录)|(?:密码|登录状态)(?:功能|选项|按钮|的))"
-    r"|记录?一下|記一下|记下来?|(?:别|不要)忘[了记]了?|(?P<to>记得))"
+    r"|记录?一下|記一下|记下来?|(?P<to>(?:别|不要)忘[了记]了?|记得))"
     r"(?:(?:这一?点|这个|这条|这件事|一下|了|啊|哦|哈|吧)(?=[\s:：,，。!！]|$))?"
     r"|(?P<note>备注|注意|记录)(?=[:：,，]))"
     r"[\s:：,，。!！]*"
 )
 
 # Without "that" or a colon, only a clause with its own subject or a standing rule is clearly a fact.
-CLAUSE_START = r"(?:we|i|our|my|always|never|you (?:should|must|can))\b|(?:\S+ ){1,6}(?:is|are|has|uses?|runs?|lives?|needs?|must|requires?)\b"
-# "remember that bug we had", "remember when ...": these call up the past.
+CLAUSE_START = (
+    r"(?:we|i|our|my|always|never|you (?:should|must|can))\b"
+    r"|(?!(?:when|how|what|where|why|who|which|whether|if)\b)"
+    r"(?:\S+ ){1,6}(?:is|are|has|uses?|runs?|lives?|needs?|listens|must|requires?)\b"
+)
+# "remember that bug we had", "remember that time ...": these call up the past.
 RECOLLECTION = (
-    r"(?:when|how|what|where|why|who|which|whether|if)\b(?![^,]*,)(?!.*\b(?:always|never)\b)"
-    r"|(?:the |one |last )*time\b(?! ?(?:zone|out|limit|is))"
-    r"|(?!(?:we|i|you|the|our|my|all|in|on|for|when|if)\b)(?:[\w-]+ ){1,3}(?:(?:that )?(?:we|i|you) (?:had|saw|\w+ed|found|hit|wrote|made|were)\b|from (?:last|yesterday|earlier))"
+    r"(?:the |one |last )*time\b(?! ?(?:zone|out|limit|is))"
+    r"|(?!(?:we|i|you|our|my|all|in|on|for|when|if)\b)(?!.*\b(?:is|are|must)\b)(?:[\w-]+ ){1,4}"
+    r"(?:(?:we|i|you) (?:had|saw|\w+ed|found|hit|wrote|made|were)\b|from (?:last|yesterday|earlier))"
 )
 QUESTION_END = r"(?:[?？]|[吗嗎么]|了没有?)[\s!！。]*$"
 ONE_OFF = (
-    r"\b(?:tomorrow|tonight|later|afterwards|this (?:time|afternoon|evening)|remind me|(?:when|once|after) you(?:'re| are)? (?:done|finish))\b"
-    r"|明天|今晚|待会|等会|等下|一会|稍后|提醒我|这次|[做改写]完"
+    r"\b(?:tomorrow|tonight|(?<!or )(?<!and )later|afterwards|this (?:time|afternoon|evening)|remind me"
+    r"|(?:when|once|after) you(?:'re| are)? (?:done|finish))\b"
+    r"|明天|今晚|待会|等会|等下|一会|稍后|提醒我|这次"
 )
-STANDING = r"\b(?:always|never|every|each|whenever|from now on|going forward)\b|以后|今后|每次|总是|永远|始终|一律|都要"
+STANDING = (
+    r"\b(?:always|never|every|each|whenever|from now on|going forward)\b"
+    r"|以后|今后|每次|总是|永远|始终|一律|都要"
+)

@@ -32,9 +32,10 @@ def requested_fact(prompt: str) -> str | None:
 
 def _request(text: str) -> re.Match[str] | None:
     opening = text[:_OPENING].lower()
-    if not any(hint in opening for hint in cues.REQUEST_HINTS):
-        return None
-    return re.match(cues.ENGLISH_REQUEST if text[0].isascii() else cues.CHINESE_REQUEST, text, re.IGNORECASE)
+    for hints, pattern in ((cues.ENGLISH_HINTS, cues.ENGLISH_REQUEST), (cues.CHINESE_HINTS, cues.CHINESE_REQUEST)):
+        if any(hint in opening for hint in hints) and (request := re.match(pattern, text, re.IGNORECASE)):
+            return request
+    return None
 
 
 def _fact(request: re.Match[str]) -> str:
@@ -44,7 +45,7 @@ def _fact(request: re.Match[str]) -> str:
 
 
 def _introduces_fact(request: re.Match[str], fact: str) -> bool:
-    if not request.string[0].isascii() or request["marked"] or request["to"]:
+    if not request["keep"].isascii() or request["marked"] or request["to"]:
         return True
     if re.match(cues.RECOLLECTION, fact, re.IGNORECASE):
         return False
