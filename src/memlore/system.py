@@ -78,3 +78,49 @@ def locked(path: Path, timeout: float) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+def take_lock(path: Path) -> int | None:
+    """Lock the file `path` if it is free. The lock lasts until every copy of the returned descriptor is closed."""
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0), 0o600)
+    taken = False
+    try:
+        taken = _try_lock(descriptor)
+    finally:
+        if not taken:
+            os.close(descriptor)
+    return descriptor if taken else None
+
+
+def has_unix_sockets() -> bool:
+    """Whether a process can listen on a socket file and hand that socket to its child."""
+    return sys.platform != "win32"
+
+
+def is_private_folder(folder: Path) -> bool:
+    """Whether `folder` is a real folder that belongs to this user and is closed to all others."""
+    import stat
+
+    status = folder.lstat()
+    if sys.platform == "win32":
+        return stat.S_ISDIR(status.st_mode)
+    return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077
+
+
+def short_private_path() -> Path:
+    """A folder for this user's sockets when another path is too long. Check it with `is_private_folder`."""
+    # Not TMPDIR: it differs between a shell and a hook, and both must find the same socket.
+    return Path("/tmp") / f"memlore-{0 if sys.platform == 'win32' else os.getuid()}"
+
+
+def start_detached(command: list[str], descriptors: tuple[int, ...] = ()) -> None:
+    """Start a process that outlives this one and shares only `descriptors` with it: no terminal, pipe or folder."""
+    import subprocess
+    import threading
+
+    null = subprocess.DEVNULL
+    child = subprocess.Popen(
+        command, stdin=null, stdout=null, stderr=null, cwd=os.sep, pass_fds=descriptors, start_new_session=True
+    )
+    # If this process lives longer after all, the child must not linger as a zombie.
+    threading.Thread(target=child.wait, daemon=True).start()

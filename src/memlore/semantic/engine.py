@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
+from memlore.semantic.client import WorkerClient
 from memlore.semantic.models import model_is_ready
 from memlore.semantic.space import DEFAULT_MODEL, Coverage, Progress, Similarities, Space
 
@@ -40,6 +41,4 @@ class Engine(Protocol):
 
 def open_engine(home: Path) -> Engine:
     """An engine for the user whose `MEMLORE_HOME` is `home`. Opening it starts and loads nothing."""
-    from memlore.semantic.local import LocalEngine
-
-    return LocalEngine()
+    return WorkerClient(home)

@@ -22,7 +22,7 @@ from memlore.semantic.store import VectorStore
 # About a second's work: a write adds little to it, progress moves, and an interruption loses little.
 _TEXTS_PER_WRITE = 128
 # More projects and models than one person uses at a time. Each can take a few hundred megabytes.
-MAX_SPACES = 8
+_MAX_SPACES = 8
 _MAX_MODELS = 2
 # A table starts again once when it heals. If it keeps doing so, someone else is emptying it.
 _MAX_RESTARTS = 3
@@ -44,6 +44,11 @@ class LocalEngine:
         ensure_model(space, progress, retry=True)
         probe.join()
 
+    def obtain(self, space: Space, progress: Progress | None = None) -> Facts:
+        """Like `prepare`, for a caller in a hurry: it waits for no probe, and does not repeat a failed download."""
+        start_probe(space.models)
+        return self._model(space, progress)
+
     def fill(self, space: Space, limit: int | None = None, progress: Progress | None = None) -> Coverage:
         facts = read_facts(cache_folder(space))
         if facts is None:
@@ -53,8 +58,7 @@ class LocalEngine:
             if not waiting:
                 self.drop(space)
                 return Coverage(0, 0)
-            start_probe(space.models)
-            facts = self._obtain(space, progress)
+            facts = self.obtain(space, progress)
         store = self._store(space, facts)
         if limit != 0 and store.coverage().missing:
             self._embed(store, limit, progress)
@@ -121,7 +125,7 @@ class LocalEngine:
             seen.update(texts)
             done += len(texts)
 
-    def _obtain(self, space: Space, progress: Progress | None) -> Facts:
+    def _model(self, space: Space, progress: Progress | None) -> Facts:
         if self._downloads:
             return ensure_model(space, progress)
         folder = cache_folder(space)
@@ -139,7 +143,7 @@ class LocalEngine:
             if encoder is None or encoder.facts != read_facts(folder):
                 if for_table:
                     start_probe(space.models)
-                encoder = Encoder(folder, self._obtain(space, progress))
+                encoder = Encoder(folder, self._model(space, progress))
             self._encoders[folder] = encoder
             if len(self._encoders) > _MAX_MODELS:
                 del self._encoders[next(iter(self._encoders))]
@@ -153,7 +157,7 @@ class LocalEngine:
                     store.close()
                 store = VectorStore(space, facts)
             self._stores[space.table] = store
-            if len(self._stores) > MAX_SPACES:
+            if len(self._stores) > _MAX_SPACES:
                 self._stores.pop(next(iter(self._stores))).close()
             return store
 

@@ -19,7 +19,14 @@ from memlore.system import make_private_folder
 
 # The import takes two seconds; a cold disk on a busy machine can take many times that.
 _PROBE_SECONDS = 120.0
-_IMPORT = "import sys; sys.path[:] = sys.argv[1:]; import lancedb"
+# The child leaves the mark itself, so that its work counts even if the parent has finished by then.
+_IMPORT = """
+import contextlib, sys
+sys.path[:] = sys.argv[2:]
+import lancedb
+with contextlib.suppress(OSError):
+    open(sys.argv[1], "w").close()
+"""
 
 _lock = threading.Lock()
 _verdicts: dict[str, str | None] = {}
@@ -62,7 +69,9 @@ def _fault(cache: Path) -> str | None:
 
 
 def _try_import(mark: Path) -> str | None:
-    command = [sys.executable, "-P", "-c", _IMPORT, *map(str, sys.path)]
+    with suppress(OSError):
+        make_private_folder(mark.parent)
+    command = [sys.executable, "-P", "-c", _IMPORT, str(mark), *map(str, sys.path)]
     try:
         child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PROBE_SECONDS)
     except (OSError, subprocess.TimeoutExpired) as error:
@@ -71,7 +80,4 @@ def _try_import(mark: Path) -> str | None:
         return f"importing it kills the process: {signal.strsignal(-child.returncode)}"
     if child.returncode:
         return child.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"exit code {child.returncode}"
-    with suppress(OSError):
-        make_private_folder(mark.parent)
-        mark.touch()
     return None

@@ -1,0 +1,113 @@
+"""Where the worker listens, and how exactly one comes to listen there.
+
+Whoever takes the lock also binds the socket, and hands both to the worker that it starts. So callers that race
+never start a second process, requests queue while the worker loads, and the system frees both when it dies.
+"""
+
+from __future__ import annotations
+
+import os
+import socket
+import sys
+import time
+from pathlib import Path
+
+from memlore import __version__
+from memlore.system import is_private_folder, make_private_folder, short_private_path, start_detached, take_lock
+
+# A socket's path has room for 108 bytes on Linux and 104 on macOS.
+_MAX_PATH_BYTES = 100
+# More hooks than fire while a worker loads.
+_QUEUED_CONNECTIONS = 512
+_POLL_SECONDS = 0.005
+
+
+def lock_path(home: Path) -> Path:
+    return home / "worker" / f"{__version__}.lock"
+
+
+def socket_path(home: Path) -> Path:
+    path = Path(os.path.realpath(home)) / "worker" / f"{__version__}.sock"
+    if len(os.fsencode(path)) <= _MAX_PATH_BYTES:
+        return path
+    from hashlib import sha256
+
+    return short_private_path() / f"{sha256(os.fsencode(path)).hexdigest()[:32]}.sock"
+
+
+def connect(home: Path, timeout: float) -> socket.socket:
+    """A connection to the worker that is up. Raises `OSError` if none is."""
+    path = socket_path(home)
+    _require_private(path.parent)
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        connection.settimeout(timeout)
+        connection.connect(str(path))
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+def connect_or_start(home: Path, timeout: float) -> socket.socket:
+    """A connection to the worker, which is started if none is up. Raises `OSError` if that cannot be done."""
+    deadline = time.monotonic() + timeout
+    while True:
+        try:
+            return connect(home, timeout)
+        except OSError:
+            if _start(home):
+                return connect(home, timeout)
+            # Someone else is about to listen, or a worker is on its way out.
+            if time.monotonic() >= deadline:
+                raise
+        time.sleep(_POLL_SECONDS)
+
+
+def claim(home: Path) -> tuple[int, socket.socket] | None:
+    """The worker's lock and its listening socket, or None if another process has them."""
+    make_private_folder(lock_path(home).parent)
+    lock = take_lock(lock_path(home))
+    if lock is None:
+        return None
+    try:
+        return lock, _listen(socket_path(home))
+    except BaseException:
+        os.close(lock)
+        raise
+
+
+def _listen(path: Path) -> socket.socket:
+    make_private_folder(path.parent)
+    _require_private(path.parent)
+    path.unlink(missing_ok=True)
+    listener = socket.socket(socket.AF_UNIX)
+    try:
+        listener.bind(str(path))
+        path.chmod(0o600)
+        listener.listen(_QUEUED_CONNECTIONS)
+    except BaseException:
+        listener.close()
+        raise
+    return listener
+
+
+def _start(home: Path) -> bool:
+    claimed = claim(home)
+    if claimed is None:
+        return False
+    lock, listener = claimed
+    descriptors = lock, listener.fileno()
+    try:
+        # -P, and a working folder of its own, keep a project's files from standing in for modules.
+        command = [sys.executable, "-P", "-m", "memlore.semantic.worker", str(home.absolute())]
+        start_detached([*command, *map(str, descriptors)], descriptors)
+    finally:
+        listener.close()
+        os.close(lock)
+    return True
+
+
+def _require_private(folder: Path) -> None:
+    if not is_private_folder(folder):
+        raise PermissionError(f"{folder} is open to other users")

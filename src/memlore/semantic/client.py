@@ -1,0 +1,179 @@
+"""Talk to the worker. Hooks import this, so it stays on the light standard library."""
+
+from __future__ import annotations
+
+import os
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from memlore.errors import SemanticError
+from memlore.semantic import address, wire
+from memlore.semantic.failures import explained
+from memlore.semantic.models import model_is_ready
+from memlore.semantic.space import Coverage, Progress, Similarities, Space
+from memlore.system import has_unix_sockets
+
+if TYPE_CHECKING:
+    from memlore.semantic.local import LocalEngine
+
+# Between taking the lock and listening there are a few system calls; the rest is for a busy machine.
+_START_SECONDS = 5.0
+_WAKE_SECONDS = 0.05
+# A worker that is silent for this long is stuck: a cold start takes about five seconds, and a fill reports each batch.
+_SILENCE_SECONDS = 60.0
+# Naming its process or stopping needs no model, only that Python has started.
+_CONTROL_SECONDS = 10.0
+
+
+class _NoWorkerError(Exception):
+    """The caller has to do the work itself."""
+
+
+class WorkerClient:
+    """Implements `Engine` through the worker, and in this process once the worker has let it down."""
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._use_worker = _worker_is_allowed()
+        self._engine: LocalEngine | None = None
+
+    def prepare(self, space: Space, progress: Progress | None = None) -> None:
+        self._local().prepare(space, progress)
+
+    def fill(self, space: Space, limit: int | None = None, progress: Progress | None = None) -> Coverage:
+        # Without the model, counting and an empty catalog need neither a worker nor a download.
+        if model_is_ready(space) or (limit != 0 and self._local().fill(space, 0).missing):
+            with suppress(_NoWorkerError):
+                return Coverage(*self._ask("fill", space, limit, progress=progress))
+        return self._local().fill(space, limit, progress)
+
+    def nearest(self, space: Space, query: str, limit: int, also: Sequence[int] = ()) -> Similarities:
+        with suppress(_NoWorkerError):
+            return wire.unpack_similarities(self._ask("nearest", space, query, limit, list(also)))
+        return self._local().nearest(space, query, limit, also)
+
+    def compare(self, space: Space, text: str, others: Sequence[str]) -> list[float]:
+        if not others:
+            return []
+        with suppress(_NoWorkerError):
+            return list(self._ask("compare", space, text, list(others)))
+        return self._local().compare(space, text, others)
+
+    def drop(self, space: Space) -> None:
+        if self._use_worker:
+            # A worker that is up has to stop filling this table; none is started for it.
+            with suppress(OSError), address.connect(self._home, _SILENCE_SECONDS) as connection:
+                _exchange(connection, "drop", space)
+                return
+        self._local().drop(space)
+
+    def close(self) -> None:
+        if self._engine:
+            self._engine.close()
+
+    def _ask(self, method: str, space: Space, *arguments: object, progress: Progress | None = None) -> Any:
+        if not self._use_worker:
+            raise _NoWorkerError
+        if model_is_ready(space):
+            try:
+                return self._request(method, space, arguments, progress)
+            except SemanticError:
+                # The worker marks a model that it finds damaged as not ready.
+                if model_is_ready(space):
+                    raise
+        # Here, where the user's proxy, token and terminal are. The worker never downloads.
+        self._local().obtain(space, progress)
+        return self._request(method, space, arguments, progress)
+
+    def _request(self, method: str, space: Space, arguments: Sequence[object], progress: Progress | None) -> Any:
+        try:
+            with address.connect_or_start(self._home, _START_SECONDS) as connection:
+                connection.settimeout(_SILENCE_SECONDS)
+                return _exchange(connection, method, space, *arguments, progress=progress)
+        except OSError as error:
+            self._use_worker = False
+            raise _NoWorkerError from error
+
+    def _local(self) -> LocalEngine:
+        if self._engine is None:
+            with explained("Search by meaning cannot start", "reinstall memlore"):
+                from memlore.semantic.local import LocalEngine
+            self._engine = LocalEngine()
+        return self._engine
+
+
+def nearest_if_warm(
+    home: Path, space: Space, query: str, limit: int, also: Sequence[int], timeout: float
+) -> Similarities | None:
+    """`Engine.nearest`, if a worker is up and answers within `timeout` seconds. Starts nothing and never raises."""
+    packed = _ask_if_warm(home, timeout, "nearest", space, query, limit, list(also))
+    return None if packed is None else wire.unpack_similarities(packed)
+
+
+def compare_if_warm(home: Path, space: Space, text: str, others: Sequence[str], timeout: float) -> list[float] | None:
+    """`Engine.compare`, if a worker is up and answers within `timeout` seconds. Starts nothing and never raises."""
+    cosines = _ask_if_warm(home, timeout, "compare", space, text, list(others))
+    return None if cosines is None else list(cosines)
+
+
+def wake(home: Path, space: Space) -> None:
+    """Have the worker load and fill `space`, if its model is ready. Returns at once, and never downloads or raises."""
+    with suppress(Exception):
+        if _worker_is_allowed() and model_is_ready(space):
+            with address.connect_or_start(home, _WAKE_SECONDS) as connection:
+                wire.send(connection, "wake", wire.pack_space(space))
+
+
+def worker_pid(home: Path) -> int | None:
+    """The process id of the worker, or None if none answers."""
+    if has_unix_sockets():
+        with suppress(OSError), address.connect(home, _CONTROL_SECONDS) as connection:
+            return int(_exchange(connection, "pid", None))
+    return None
+
+
+def stop_worker(home: Path) -> bool:
+    """End the worker and wait until it is gone. False if none answered."""
+    if has_unix_sockets():
+        with suppress(OSError), address.connect(home, _CONTROL_SECONDS) as connection:
+            _exchange(connection, "stop", None)
+            # The worker leaves this connection open, so that it ends with the process.
+            connection.recv(1)
+            return True
+    return False
+
+
+def _worker_is_allowed() -> bool:
+    return has_unix_sockets() and os.environ.get("MEMLORE_WORKER") != "0"
+
+
+def _ask_if_warm(home: Path, timeout: float, method: str, space: Space, *arguments: object) -> Any:
+    deadline = time.monotonic() + timeout
+    with suppress(Exception):
+        if _worker_is_allowed():
+            with address.connect(home, timeout) as connection:
+                return _exchange(connection, method, space, *arguments, deadline=deadline)
+    return None
+
+
+def _exchange(
+    connection: socket.socket,
+    method: str,
+    space: Space | None,
+    *arguments: object,
+    progress: Progress | None = None,
+    deadline: float | None = None,
+) -> Any:
+    wire.send(connection, method, wire.pack_space(space) if space else None, *arguments)
+    for kind, value in wire.receive(connection, deadline):
+        if kind == "result":
+            return value
+        if kind == "error":
+            raise SemanticError(value)
+        if progress:
+            progress(*value)
+    raise ConnectionResetError("the worker hung up")

@@ -1,0 +1,50 @@
+"""What travels between a caller and the worker: a line of JSON each way, with lines of progress in between."""
+
+from __future__ import annotations
+
+import json
+import socket
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from memlore.semantic.models import source_of
+from memlore.semantic.space import Similarities, Space
+
+_CHUNK_BYTES = 65536
+
+
+def send(connection: socket.socket, *message: object) -> None:
+    """A request is a method, a space and arguments. A reply is "progress", "result" or "error", and a value."""
+    connection.sendall(json.dumps(message).encode() + b"\n")
+
+
+def receive(connection: socket.socket, deadline: float | None = None) -> Iterator[list[Any]]:
+    """The messages that arrive until the other side hangs up. `deadline` is on the monotonic clock."""
+    pending = b""
+    while True:
+        if deadline is not None:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            connection.settimeout(left)
+        if not (chunk := connection.recv(_CHUNK_BYTES)):
+            return
+        *lines, pending = (pending + chunk).split(b"\n")
+        yield from map(json.loads, lines)
+
+
+def pack_space(space: Space) -> list[str]:
+    """With every path made absolute here: the worker has another working folder, and perhaps another `HOME`."""
+    parts = space.table.absolute(), space.catalog.absolute(), source_of(space.model), space.models.absolute()
+    return [str(part) for part in parts]
+
+
+def unpack_space(packed: list[str]) -> Space:
+    table, catalog, model, models = packed
+    return Space(Path(table), Path(catalog), model, Path(models))
+
+
+def unpack_similarities(packed: list[Any]) -> Similarities:
+    cosines, *figures = packed
+    return Similarities({int(key): cosine for key, cosine in cosines.items()}, *figures)
