@@ -1,10 +1,14 @@
 """Every test runs under an empty home, with the hosts' variables cleared."""
 
+import functools
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from shell import run_memlore
+
+from memlore import Memory
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
@@ -15,7 +19,18 @@ settings.load_profile("seeded")
 
 # The model is downloaded once into the checkout and shared by all tests.
 MODELS = Path(__file__).parent.parent / ".cache" / "models"
-CLEARED = ("MEMLORE_", "MEMORAX_", "CLAUDE", "CODEX_", "GEMINI_", "OPENCODE_", "CURSOR_", "XDG_", "GIT_CONFIG", "GIT_DIR")
+CLEARED = (
+    "MEMLORE_",
+    "MEMORAX_",
+    "CLAUDE",
+    "CODEX_",
+    "GEMINI_",
+    "OPENCODE_",
+    "CURSOR_",
+    "XDG_",
+    "GIT_CONFIG",
+    "GIT_DIR",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -29,3 +44,27 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MEMLORE_MODELS", str(MODELS))
     monkeypatch.setenv("MEMLORE_WORKER", "0")
     return folder
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path / "app"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def warnings():
+    return []
+
+
+@pytest.fixture
+def memory(project, warnings):
+    with Memory.init(project, on_warning=warnings.append) as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(project):
+    """Run the real command in the project."""
+    return functools.partial(run_memlore, cwd=project)

@@ -11,6 +11,8 @@ def private_spans(view: View) -> Iterator[Span]:
         return
     depth = start = 0
     for tag in compiled(patterns.PRIVATE_TAG).finditer(view.lower):
+        if not depth and view.text[tag.start() - 1 : tag.end() + 1] == f"`{view.text[tag.start() : tag.end()]}`":
+            continue  # In backticks of its own, the tag is spoken of and not used.
         if not tag["closing"]:
             start = start if depth else tag.start()
             depth += 1

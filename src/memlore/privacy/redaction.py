@@ -23,11 +23,12 @@ class Redacted(NamedTuple):
     kinds: tuple[str, ...]
 
 
-def redact(text: str, *, personal: bool = False) -> Redacted:
+def redact(text: str, *, personal: bool = False, keep_lines: bool = False) -> Redacted:
     """Replace secrets and `<private>` spans with `[REDACTED]`.
 
     With `personal`, e-mail addresses, phone numbers and card numbers go too. Redacting the result again changes
-    nothing and reports nothing. Time is linear in the length of the text.
+    nothing and reports nothing. With `keep_lines`, the line ends inside a removal stay, so that every other line keeps
+    its number. Time is linear in the length of the text.
     """
     finders = _ALL_FINDERS if personal else _SECRET_FINDERS
     kinds: list[str] = []
@@ -36,18 +37,20 @@ def redact(text: str, *, personal: bool = False) -> Redacted:
         spans = [span for finder in finders for span in finder(view)]
         if not spans:
             return Redacted(text, tuple(kinds))
-        text, removed = _without(text, spans)
+        text, removed = _without(text, spans, keep_lines)
         kinds += removed
     # Only text built to uncover one secret per pass gets here. Dropping it keeps both promises above.
     return Redacted(MARK, tuple(kinds))
 
 
-def _without(text: str, spans: list[Span]) -> tuple[str, list[str]]:
+def _without(text: str, spans: list[Span], keep_lines: bool) -> tuple[str, list[str]]:
     """Cut the spans out; those that overlap count as one removal."""
     pieces, kinds, done = [], [], 0
     for start, end, kind in sorted(spans, key=lambda span: span[0]):
         if start >= done:
             pieces += [text[done:start], MARK]
             kinds.append(kind)
+        if keep_lines:
+            pieces.append("\n" * text.count("\n", max(done, start), end))
         done = max(done, end)
     return "".join(pieces) + text[done:], kinds

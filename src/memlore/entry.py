@@ -1,0 +1,66 @@
+"""The one type that every file is read into.
+
+Types that hooks load are named tuples: importing `dataclasses` would take a quarter of a hook's time budget.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from typing import NamedTuple
+
+KINDS = (
+    "fact", "rule", "decision", "learning", "pattern", "gotcha", "issue", "plan", "summary", "message", "action",
+    "passage",
+)  # fmt: skip
+
+# The field that says what a record is about; the others describe it.
+_MAIN_FIELDS = ("rule", "decision", "description", "pattern", "lesson", "best practices")
+_RETIRED_STATUSES = ("inactive", "superseded", "deprecated", "rejected", "停用", "已废弃")
+
+Pairs = tuple[tuple[str, str], ...]
+
+
+class Entry(NamedTuple):
+    """A bullet, record, passage or message, with where it stands in its file (lines count from 1)."""
+
+    id: str
+    role: str
+    shape: str
+    kind: str
+    origin: str
+    text: str
+    line: int
+    end_line: int
+    headings: tuple[str, ...] = ()
+    date: str | None = None
+    fields: Pairs = ()
+    provenance: Pairs = ()
+    done: bool | None = None
+
+    @property
+    def heading(self) -> str:
+        """The nearest heading above the entry."""
+        return self.headings[-1] if self.headings else ""
+
+    @property
+    def statement(self) -> str:
+        """What the entry says, without a record's title and bookkeeping."""
+        return next((value for name in _MAIN_FIELDS if (value := self.field(name))), self.text)
+
+    @property
+    def retired(self) -> bool:
+        """Whether the record's status says that it no longer holds."""
+        return self.field("status").casefold().lstrip("*_` ").startswith(_RETIRED_STATUSES)
+
+    def field(self, name: str) -> str:
+        """The value of the field `name` (given in lower case), or an empty string."""
+        return next((value for key, value in self.fields if key.casefold() == name), "")
+
+    def noted(self, key: str) -> str | None:
+        """The provenance value under `key`."""
+        return next((value for name, value in self.provenance if name == key), None)
+
+
+def short_hash(*parts: str) -> str:
+    """Twelve hex digits: short enough to type, and no clash is expected below ten million entries."""
+    return hashlib.blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=6).hexdigest()

@@ -1,0 +1,68 @@
+"""How full the blocks are."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memlore.entry import Entry
+from memlore.errors import StorageError
+from memlore.files.document import read_document
+from memlore.files.store import Store
+from memlore.text.excerpts import one_line
+from memlore.text.words import overlap
+
+WARN_PERCENT = 80
+# From this overlap of words, two entries usually speak of the same thing.
+NEAR_COPY = 0.6
+
+_SUGGESTIONS = 3
+# Comparing every pair is quadratic, so an overfull block is searched for copies among its newest entries only.
+_COMPARED = 60
+
+
+class Capacity(NamedTuple):
+    """The lines of a block's file against its limit."""
+
+    block: str
+    lines: int
+    limit: int
+
+    @property
+    def percent(self) -> int:
+        return 100 * self.lines // self.limit
+
+
+def capacity_of(store: Store, block: str) -> Capacity:
+    """A block that cannot be read counts as empty; whoever reads its entries names the fault."""
+    try:
+        lines = len(read_document(store.confined(store.path_of(block))).lines)
+    except StorageError:
+        lines = 0
+    return Capacity(block, lines, store.settings.limits[block])
+
+
+def capacity_warning(capacity: Capacity, entries: Sequence[Entry]) -> str | None:
+    """From 80% on: how full the block is, and what could go."""
+    if capacity.percent < WARN_PERCENT:
+        return None
+    state = f"{capacity.block}.md has {capacity.lines} of {capacity.limit} lines ({capacity.percent}%)."
+    named = [f'L{entry.line} "{one_line(entry.statement, 40)}" ({why})' for entry, why in _could_go(entries)]
+    advice = ["Run `memlore compact`."] if capacity.block == "scratch" else []
+    return " ".join([state, *advice, *([f"Could go: {'; '.join(named)}."] if named else [])])
+
+
+def _could_go(entries: Sequence[Entry]) -> list[tuple[Entry, str]]:
+    by_age = sorted(entries, key=lambda entry: (entry.date or "", entry.line))
+    reasons = {entry: "no longer holds" if entry.retired else "done" for entry in by_age if entry.retired or entry.done}
+    recent = by_age[-_COMPARED:]
+    for position, entry in enumerate(recent):
+        if len(reasons) >= _SUGGESTIONS:
+            break
+        if twin := next(
+            (other for other in recent[position + 1 :] if overlap(entry.text, other.text) >= NEAR_COPY), None
+        ):
+            reasons.setdefault(entry, f"much like L{twin.line}")
+    for entry in by_age[:_SUGGESTIONS]:
+        reasons.setdefault(entry, f"from {entry.date}" if entry.date else "undated")
+    return list(reasons.items())[:_SUGGESTIONS]

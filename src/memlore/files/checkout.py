@@ -1,0 +1,42 @@
+"""The git checkout around a folder, read from git's own files so that no process is started."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Checkout(NamedTuple):
+    """A work tree, the git folder that all worktrees of its repository share, and the main work tree."""
+
+    root: Path
+    git_folder: Path
+    main: Path
+
+
+def find_checkout(folder: Path) -> Checkout | None:
+    """The checkout that holds `folder`, if any."""
+    for root in (folder, *folder.parents):
+        marker = root / ".git"
+        if (marker / "HEAD").is_file():
+            return Checkout(root, marker, root)
+        if (own := _pointed_at(marker, "gitdir:")) and (own / "HEAD").is_file():
+            return _linked(root, own)
+    return None
+
+
+def _linked(root: Path, own: Path) -> Checkout:
+    shared = _pointed_at(own / "commondir")
+    # Git records a worktree on both sides. Without the way back, a planted `.git` file could claim any repository.
+    if shared is None or _pointed_at(own / "gitdir") != root / ".git":
+        return Checkout(root, own, root)
+    # A bare repository has no main work tree, so its git folder stands in for one.
+    return Checkout(root, shared, shared.parent if shared.name == ".git" else shared / "memlore" / "shared")
+
+
+def _pointed_at(file: Path, prefix: str = "") -> Path | None:
+    try:
+        line = file.read_text(encoding="utf-8").strip() if file.is_file() else ""
+    except (OSError, UnicodeDecodeError):
+        return None
+    return (file.parent / line.removeprefix(prefix).strip()).resolve() if line and line.startswith(prefix) else None

@@ -1,0 +1,113 @@
+"""A conversation on disk: one Markdown file per session, which only grows.
+
+Each message is a heading with its provenance, and its text as a quote. Every line of the text carries the quote mark,
+so no message can pass for a heading, and a write that was cut off cannot swallow the next one.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.entry import Entry, Pairs, short_hash
+from memlore.files.layouts import CONVERSATIONS
+from memlore.files.markup import escape, provenance_comment, unescape
+from memlore.files.store import Store
+from memlore.files.writing import append
+from memlore.text.dates import today
+from memlore.text.excerpts import one_line
+
+_ORIGIN_BY_ROLE = {
+    "assistant": "agent",
+    "agent": "agent",
+    "model": "agent",
+    "ai": "agent",
+    "tool": "tool",
+    "system": "tool",
+}
+
+
+class Message(NamedTuple):
+    """One thing said or done. `time` is ISO 8601, and `ref` is the source's own id for it."""
+
+    role: str
+    text: str
+    speaker: str = ""
+    time: str = ""
+    ref: str = ""
+    kind: str = "message"
+
+
+def session_name(session: str) -> str:
+    """A file name for a session's id. The hash keeps ids apart that differ only in case or in odd characters."""
+    readable = re.sub(r"[^A-Za-z0-9]+", "-", session)[:40].strip("-")
+    return f"{readable or 'session'}-{short_hash(session)[:8]}"
+
+
+def conversation_path(store: Store, session: str, time: str = "") -> Path:
+    """The session's file; a new one is filed under the month of `time`."""
+    folder, name = store.data_dir / CONVERSATIONS, session_name(session) + ".md"
+    month = time or today()
+    usual = folder / month[:4] / month[5:7] / name
+    return usual if usual.exists() else next(folder.glob(f"*/*/{name}"), usual)
+
+
+def append_messages(path: Path, session: str, messages: Iterable[Message]) -> None:
+    """Add messages, already redacted, to a conversation."""
+    parts = [_render(message) for message in messages]
+    if parts and not (path.exists() and path.stat().st_size):
+        parts.insert(0, f"# Conversation{provenance_comment((('session', session),))}\n")
+    if parts:
+        append(path, "".join(parts))
+
+
+def parse_conversation(lines: Sequence[str]) -> list[Entry]:
+    """The messages of a conversation file."""
+    session = dict(unescape(lines[:1])[1]).get("session", "")
+    entries = []
+    for heading, start, quoted in _sections(lines):
+        text = unescape(quoted, inline=False)[0].strip()
+        if text:
+            provenance: Pairs = (("session", session), *unescape([heading])[1])
+            noted = dict(provenance)
+            identity = short_hash(CONVERSATIONS, session, noted.get("ref", ""), text)
+            origin = _ORIGIN_BY_ROLE.get(noted.get("role", ""), "user")
+            kind, date = noted.get("kind", "message"), noted.get("time", "")[:10] or None
+            span = (start + 1, start + len(quoted))
+            entries.append(
+                Entry(identity, CONVERSATIONS, "message", kind, origin, text, *span, (), date, (), provenance)
+            )
+    return entries
+
+
+def as_message(entry: Entry) -> Message:
+    """The message that an entry of a conversation was written from."""
+    noted = dict(entry.provenance)
+    role, speaker, time, ref = (noted.get(key, "") for key in ("role", "speaker", "time", "ref"))
+    return Message(role, entry.text, speaker, time, ref, entry.kind)
+
+
+def _render(message: Message) -> str:
+    who = escape(one_line(message.speaker or message.role, 60).replace("`", "'"))[0]
+    provenance = (
+        ("role", message.role),
+        ("speaker", message.speaker),
+        ("time", message.time),
+        ("ref", message.ref),
+        ("kind", "" if message.kind == "message" else message.kind),
+    )
+    quoted = "".join(f"> {line}\n" if line else ">\n" for line in escape(message.text, inline=False))
+    when = f", {message.time[:16].replace('T', ' ')}" if message.time else ""
+    return f"\n## {who}{when}{provenance_comment(provenance)}\n{quoted}"
+
+
+def _sections(lines: Sequence[str]) -> Iterator[tuple[str, int, list[str]]]:
+    """Each message's heading, the number of lines before its text, and the text's lines without their marks."""
+    starts = [number for number, line in enumerate(lines) if line.startswith("## ")]
+    for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+        body = [line[1:].removeprefix(" ") if line.startswith(">") else line for line in lines[start + 1 : end]]
+        while body and not body[-1]:
+            body.pop()
+        yield lines[start], start + 1, body

@@ -1,0 +1,46 @@
+"""A file to its entries, whatever its format. Secrets that someone typed into a file stop here."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from memlore.entry import Entry
+from memlore.errors import StorageError
+from memlore.files.conversations import parse_conversation
+from memlore.files.document import Document, read_document, split_lines
+from memlore.files.layouts import CONVERSATIONS
+from memlore.files.markdown import parse_markdown
+from memlore.files.record_lists import parse_record_list
+from memlore.files.sources import Source, Warn, role_sources
+from memlore.files.store import Store
+from memlore.privacy.redaction import redact
+
+
+def safe_lines(document: Document) -> list[str]:
+    """The document's lines, redacted, each still at its own number."""
+    return split_lines(redact(document.text, keep_lines=True).text)
+
+
+def parse(document: Document, source: Source) -> list[Entry]:
+    """The entries of `document`."""
+    if source.path.suffix == ".json":
+        return parse_record_list(document.text, source)
+    if source.role == CONVERSATIONS:
+        return parse_conversation(document.lines)  # Redacted when it was written.
+    return parse_markdown(safe_lines(document), source)
+
+
+def read_all(sources: Iterable[Source], warn: Warn) -> list[tuple[Source, Entry]]:
+    """The entries of several files. One that cannot be read is named and skipped."""
+    found = []
+    for source in sources:
+        try:
+            found += [(source, entry) for entry in parse(read_document(source.path), source)]
+        except StorageError as error:
+            warn(f"Skipped: {error}")
+    return found
+
+
+def read_role(store: Store, role: str, warn: Warn) -> list[tuple[Source, Entry]]:
+    """The entries in a role's files, straight from disk."""
+    return read_all(role_sources(store, role, warn), warn)

@@ -1,0 +1,89 @@
+"""Put new lines into a Markdown file, under the right heading, without touching any other line."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from memlore.entry import Pairs
+from memlore.files.document import Document
+from memlore.files.markdown import title_of
+from memlore.files.markup import escape, provenance_comment
+from memlore.files.scanner import Block, scan
+from memlore.text.words import plain_form
+
+
+def bullet_lines(text: str, date: str | None, provenance: Pairs = (), *, checkbox: bool = False) -> list[str]:
+    """`- [2026-03-02] text`, with further lines indented below it."""
+    label = ("[ ] " if checkbox else "") + (f"[{date}] " if date else "")
+    return _item(label, text, provenance)
+
+
+def record_lines(title: str, fields: Pairs, level: int, provenance: Pairs = ()) -> list[str]:
+    """A heading with `- **Field**: value` lines."""
+    lines = [heading_line(title, level) + provenance_comment(provenance), ""]
+    return lines + [line for name, value in fields for line in _item(f"**{name}**: ", value)]
+
+
+def heading_line(title: str, level: int) -> str:
+    """A heading for a title of one line."""
+    # Marks at the end of a heading would be taken for its closing ones.
+    return f"{'#' * level} {escape(title)[0]}" + (" #" if title.endswith(" #") or not title.strip("#") else "")
+
+
+def add_bullet(document: Document, heading: str, bullet: Sequence[str]) -> tuple[Document, int]:
+    """Add a bullet after the last thing under `heading`, creating that at need. Also returns the bullet's line."""
+    lines = document.lines
+    blocks = scan(lines)
+    section = _section(blocks, heading, with_subsections=False)
+    if not section:
+        return _insert(document, lines, len(lines), [heading_line(heading, 2), "", *bullet], skip=2)
+    last = section[-1]
+    if last.type == "item" and lines[last.start][:2] in ("- ", "* ", "+ "):
+        # Another mark would start a new list.
+        bullet = [lines[last.start][0] + bullet[0][1:], *bullet[1:]]
+        return document.splice(last.end, last.end, bullet), last.end + 1
+    return _insert(document, lines, last.end, bullet)
+
+
+def add_record(document: Document, heading: str, record: Sequence[str]) -> tuple[Document, int]:
+    """Add a record at the end of the section `heading`, or of the file when that is empty. Also returns its line."""
+    lines = document.lines
+    if not heading:
+        return _insert(document, lines, len(lines), record)
+    if section := _section(scan(lines), heading, with_subsections=True):
+        return _insert(document, lines, section[-1].end, record)
+    return _insert(document, lines, len(lines), [heading_line(heading, 2), "", *record], skip=2)
+
+
+def _item(label: str, text: str, provenance: Pairs = ()) -> list[str]:
+    first, *rest = escape(text)
+    return [f"- {label}{first}{provenance_comment(provenance)}", *(f"  {line}" if line else "" for line in rest)]
+
+
+def _section(blocks: Sequence[Block], heading: str, *, with_subsections: bool) -> list[Block]:
+    """The heading and the blocks below it, without a rule that closes the section."""
+    wanted = plain_form(heading)
+    matches = [n for n, block in enumerate(blocks) if block.type == "heading" and plain_form(title_of(block)) == wanted]
+    # The file's own title is no category.
+    start = next((n for n in matches if blocks[n].level > 1), None)
+    if start is None:
+        return []
+    section = [blocks[start]]
+    for block in blocks[start + 1 :]:
+        if block.type == "heading" and block.level <= section[0].level:
+            break
+        if block.type in ("heading", "rule") and not with_subsections:
+            break
+        section.append(block)
+    while section[-1].type == "rule":
+        section.pop()
+    return section
+
+
+def _insert(
+    document: Document, lines: Sequence[str], at: int, new: Sequence[str], skip: int = 0
+) -> tuple[Document, int]:
+    """Insert `new` set off by blank lines, and give the number of its line `skip`."""
+    before = [""] if at and lines[at - 1].strip() else []
+    after = [""] if at < len(lines) and lines[at].strip() else []
+    return document.splice(at, at, [*before, *new, *after]), at + len(before) + skip + 1

@@ -1,0 +1,105 @@
+"""Which files hold a store's memory, and in what role."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.errors import StorageError
+from memlore.files import layouts
+from memlore.files.layouts import ARCHIVE, CONVERSATIONS, FOUND
+from memlore.files.store import Store
+
+Warn = Callable[[str], None]
+
+
+class Source(NamedTuple):
+    """A file of memory. `kind` is that of its entries, unless they say otherwise; `sections` lists roles by heading."""
+
+    path: Path
+    role: str
+    kind: str
+    scope: str
+    sections: tuple[tuple[str, str, str], ...] = ()
+
+
+def source_for(store: Store, role: str, path: Path, *, private: bool) -> Source:
+    """The file `path` of a role in the layout. Roles that share a file get the same source."""
+    sharing = [(name, place) for name, place in store.layout.items() if place.path == store.layout[role].path]
+    owner, place = sharing[0]
+    sections = tuple((other.heading, name, other.kind) for name, other in sharing if other.heading)
+    return Source(path, owner, place.kind, "private" if private or not place.in_git else "project", sections)
+
+
+def role_sources(store: Store, role: str, warn: Warn) -> list[Source]:
+    """The files that a role has now, its private twins included."""
+    place = store.layout[role]
+    found = []
+    for private in (False, True) if place.in_git else (True,):
+        path = store.path_of(role, private=private)
+        paths = _project_files(store, path, warn) if place.is_folder else _project_file(store, path, warn)
+        found += [source_for(store, role, file, private=private) for file in paths]
+    return found
+
+
+def project_sources(store: Store, warn: Warn) -> list[Source]:
+    """Every file of memory in the project: memlore's own, archives, and what others keep there."""
+    root, private_root = store.root, store.private_root
+    found = [source for role in store.layout for source in role_sources(store, role, warn)]
+    for folder, scope in (
+        (root / layouts.STORE_FOLDER / "archive", "project"),
+        (private_root / layouts.SCRATCH_ARCHIVES, "private"),
+    ):
+        found += [Source(path, ARCHIVE, "fact", scope) for path in _project_files(store, folder, warn)]
+    for names, scope in ((layouts.FOUND_FILES, "project"), (layouts.FOUND_PRIVATE_FILES, "private")):
+        found += [found_source(path, scope) for name in names for path in _project_file(store, root / name, warn)]
+    for folder, scope in (
+        (private_root / layouts.PRIVATE_FOLDER, "private"),
+        *((root / name, "project") for name in (layouts.STORE_FOLDER, *layouts.FOUND_FOLDERS)),
+    ):
+        found += [found_source(path, scope) for path in _project_files(store, folder, warn)]
+    # The first role wins, and a link to a file that is listed already (CLAUDE.md to AGENTS.md) is the same file.
+    unique: dict[str, Source] = {}
+    for source in found:
+        unique.setdefault(os.path.realpath(source.path), source)
+    return list(unique.values())
+
+
+def captured_sources(store: Store) -> list[Source]:
+    """Every file of memory in the user's data folder."""
+    return [Source(path, CONVERSATIONS, "message", "private") for path in memory_files(store.data_dir / CONVERSATIONS)]
+
+
+def found_source(path: Path, scope: str) -> Source:
+    """A file that memlore reads but does not keep."""
+    name = path.name.casefold()
+    kind = next((kind for start, kind in layouts.KIND_BY_FILE_NAME.items() if name.startswith(start)), "fact")
+    return Source(path, FOUND, kind, scope)
+
+
+def memory_files(folder: Path) -> Iterator[Path]:
+    """The Markdown files and record lists below `folder`, without hidden ones and without entering links."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
+        for name in sorted(names):
+            if not name.startswith(".") and (name.casefold().endswith(".md") or name in layouts.RECORD_LISTS):
+                yield Path(parent, name)
+
+
+def _project_files(store: Store, folder: Path, warn: Warn) -> list[Path]:
+    if not _project_file(store, folder, warn):
+        return []
+    return [path for path in memory_files(folder) if not path.is_symlink() or _project_file(store, path, warn)]
+
+
+def _project_file(store: Store, path: Path, warn: Warn) -> list[Path]:
+    if not os.path.lexists(path):
+        return []
+    try:
+        store.confined(path)
+    except StorageError as error:
+        warn(str(error))
+        return []
+    return [path]

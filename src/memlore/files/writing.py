@@ -1,0 +1,98 @@
+"""Durable writes. Callers hold the store's lock; editors do not, so a write checks for them."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from memlore.errors import StorageError
+from memlore.files.document import Document, decode, read_bytes
+from memlore.system import sync_folder
+
+# An editor saves now and then; a file that changes during five writes in a row is being written by a program.
+_ATTEMPTS = 5
+
+
+@contextmanager
+def naming_failures(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write `path` into an error that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"{path} cannot be written: {error.strerror or error}.") from error
+
+
+def edit(path: Path, change: Callable[[Document], Document]) -> Document:
+    """Apply `change` to the file, which may be missing, and return the result once it is on disk.
+
+    If someone saves the file meanwhile, `change` runs again on what they saved.
+    """
+    for _ in range(_ATTEMPTS):
+        before = read_bytes(path)
+        document = change(decode(before or b"", path))
+        data = document.encode()
+        if data == (before or b"") or _swap_in(path, data, before):
+            return document
+    raise StorageError(f"{path} keeps changing while memlore writes it. Stop the program that writes it and try again.")
+
+
+def create(path: Path, text: str) -> bool:
+    """Write a new file, and say whether it was written. A file that is there already stays as it is."""
+    return not os.path.lexists(path) and _swap_in(path, text.encode(), None)
+
+
+def overwrite(path: Path, text: str) -> None:
+    """Replace a file that only memlore writes."""
+    edit(path, lambda _: Document(text))
+
+
+def append(path: Path, text: str, *, sync: bool = True) -> None:
+    """Add whole lines to a file that only grows. A failed write is taken back."""
+    with naming_failures(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path, "ab+", buffering=0) as file:
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(size - 1, 0))
+            data = memoryview((b"" if file.read(1) in (b"", b"\n") else b"\n") + text.encode())
+            try:
+                while data:
+                    data = data[file.write(data) :]
+                if sync:
+                    os.fsync(file.fileno())
+            except OSError:
+                file.truncate(size)
+                raise
+        if sync and not size:
+            sync_folder(path.parent)
+
+
+def _swap_in(path: Path, data: bytes, expected: bytes | None) -> bool:
+    # One fixed name, so that the next write clears away what a killed process left.
+    draft = path.with_name(f".{path.name}.tmp")
+    with naming_failures(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.unlink(missing_ok=True)
+        try:
+            with open(draft, "xb") as file:
+                _copy_mode(path, draft)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if read_bytes(path) != expected:
+                return False
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+        sync_folder(path.parent)
+    return True
+
+
+def _copy_mode(path: Path, draft: Path) -> None:
+    with suppress(FileNotFoundError):
+        mode = stat.S_IMODE(path.stat().st_mode)
+        if not os.access(path, os.W_OK):
+            raise PermissionError(0, "it is read-only")
+        draft.chmod(mode)

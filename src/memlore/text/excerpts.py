@@ -1,0 +1,53 @@
+"""Long text made short: one-line summaries, and pieces that are cut at natural breaks."""
+
+from __future__ import annotations
+
+import re
+
+_BREAKS = ("\n\n", "\n", ". ", "。", "; ", "；", ", ", "，", " ")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s)|[。！？\n]")
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """`text` on a single line, with an ellipsis where it passes `limit` characters."""
+    line = " ".join(text.split())
+    if limit is None or len(line) <= limit:
+        return line
+    cut = line.rfind(" ", limit * 2 // 3, limit)
+    return line[: cut if cut > 0 else limit - 1].rstrip(" ,;:") + "…"
+
+
+def first_sentence(text: str, limit: int) -> str:
+    """The opening sentence of `text` without its full stop, fit for a title."""
+    end = _SENTENCE_END.search(text)
+    sentence = text[: end.start()] if end and end.start() else text
+    return one_line(sentence.rstrip(".。") or text, limit)
+
+
+def pieces(text: str, limit: int) -> list[tuple[int, str]]:
+    """Cut `text` into pieces of at most `limit` characters, each with the number of line ends before it."""
+    if len(text) <= limit:
+        return [(0, text)]
+    found = []
+    start = lines = 0
+    while start < len(text):
+        end = _piece_end(text, start, limit)
+        piece = text[start:end]
+        if stripped := piece.strip():
+            found.append((lines + piece.count("\n", 0, piece.index(stripped[0])), stripped))
+        lines += piece.count("\n")
+        start = end
+    return found
+
+
+def _piece_end(text: str, start: int, limit: int) -> int:
+    left = len(text) - start
+    if left <= limit:
+        return len(text)
+    # Two pieces of like size read better than a full one and a scrap.
+    size = limit if left > limit * 4 // 3 else limit * 3 // 4
+    for mark in _BREAKS:
+        cut = text.rfind(mark, start + size // 2, start + size)
+        if cut > 0:
+            return cut + len(mark)
+    return start + size

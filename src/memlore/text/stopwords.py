@@ -1,0 +1,15 @@
+"""Words too common to tell one entry from another."""
+
+_ENGLISH = """
+a about after again all also am an and any are as at be because been before being both but by can could d did do does
+doing don down during each for from had has have having he her here hers him his how i if in into is it its just ll m me
+more most my no nor not now of off on once only or other our ours out over own re s same she should so some such t than
+that the their theirs them then there these they this those through to too under until up us ve very was we were what
+when where which while who whom whose why will with would you your yours
+"""
+_CHINESE = """
+我们 你们 他们 什么 怎么 么样 如何 哪个 哪些 哪里 为什 是什 是不 不是 是否 这个 那个 这些 那些 一个 一下 可以 的是
+有没 多少 的 了 是 吗 呢 吧 和 在
+"""
+
+STOP_WORDS = frozenset(_ENGLISH.split() + _CHINESE.split())

@@ -1,0 +1,92 @@
+"""Text as the terms that keyword search and comparison work with.
+
+SQLite's own tokenizers miss words inside identifiers and inside Chinese text, and take `C#` for `C++`, so text is
+split here first.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+from memlore.text.stopwords import STOP_WORDS
+
+# Scripts written without spaces between words: Thai, kana, Han and Hangul.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_SUFFIXED = r"(?<![A-Za-z0-9])[A-Za-z](?:\+\+|#)(?![A-Za-z])"
+_ASCII_WORD = re.compile(rf"{_SUFFIXED}|[A-Za-z0-9]+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-zA-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_END_PUNCTUATION = ".!?;,。！？；，… "
+
+
+@cache
+def _any_word() -> re.Pattern[str]:
+    # Compiled late: its character classes take milliseconds, and most text is ASCII.
+    return re.compile(rf"{_SUFFIXED}|[{_UNSPACED}]+|[^\W_{_UNSPACED}]+|[\u2600-\u27bf\U0001f300-\U0001faff]")
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether `character` belongs to a script that has no spaces between words."""
+    return "\u3040" <= character <= "\ud7af" or "\u0e00" <= character <= "\u0e7f" or "\uf900" <= character <= "\ufaff"
+
+
+def split_terms(text: str) -> tuple[list[str], list[str]]:
+    """The lower-case terms of `text` in order, and its extra spellings.
+
+    `getUserById` gives the terms get, user, by, id and the extra `getuserbyid`. Chinese gives overlapping pairs.
+    """
+    terms: list[str] = []
+    extras: list[str] = []
+    found = _ASCII_WORD.findall(text) if text.isascii() else _any_word().findall(unicodedata.normalize("NFKC", text))
+    for word in found:
+        if word.isascii() and word.isalnum() and (word.islower() or word.istitle()):
+            terms.append(word.lower())
+        elif is_unspaced(word[0]):
+            terms += [word[start : start + 2] for start in range(max(len(word) - 1, 1))]
+            # A search for one character matches the start of a pair, which the last character never is.
+            extras += word[1:][-1:]
+        else:
+            parts = _parts(word)
+            terms += parts
+            if len(parts) > 1:
+                extras.append(word.casefold())
+    return terms, extras
+
+
+def _parts(word: str) -> list[str]:
+    if word.endswith(("+", "#")):
+        return [word[0].lower() + ("sharp" if word.endswith("#") else "plusplus")]
+    if not word.isalnum():
+        return [f"emoji{ord(word[0]):x}"]
+    return [part.casefold() for part in _HUMP.split(word)]
+
+
+def index_terms(text: str) -> str:
+    """What the full-text index stores for `text`."""
+    terms, extras = split_terms(text)
+    return " ".join(terms + extras)
+
+
+@lru_cache(maxsize=8192)
+def content_words(text: str) -> frozenset[str]:
+    """The terms of `text` that carry meaning."""
+    return frozenset(split_terms(text)[0]) - STOP_WORDS
+
+
+def overlap(first: str, second: str) -> float:
+    """The share of content words that two texts have in common, from 0 to 1."""
+    ours, theirs = content_words(first), content_words(second)
+    shared = len(ours & theirs)
+    return 2 * shared / (len(ours) + len(theirs)) if shared else 0.0
+
+
+@lru_cache(maxsize=8192)
+def plain_form(text: str) -> str:
+    """`text` without what does not change its meaning: case, spacing and end punctuation."""
+    words = unicodedata.normalize("NFC", text).casefold().split()
+    joined = words[:1]
+    for word in words[1:]:
+        joined.append(word if is_unspaced(word[0]) or is_unspaced(joined[-1][-1]) else " " + word)
+    plain = "".join(joined)
+    return plain.rstrip(_END_PUNCTUATION) or plain
