@@ -1,0 +1,128 @@
+"""Bring the catalog up to date with the files."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.errors import StorageError
+from memlore.files.document import decode, read_bytes
+from memlore.files.layouts import FOUND
+from memlore.files.reading import parse
+from memlore.files.sources import Source, Warn
+from memlore.index.catalog import mark_changed, transaction
+from memlore.index.rows import replace_rows
+from memlore.text.controls import storable
+
+SHARED = ""
+"""The view of the files that every worktree sees."""
+
+# Some file systems count time in steps of two seconds, so a file this fresh may change again and look the same.
+_SETTLED_NS = 2_000_000_000
+
+
+class _Known(NamedTuple):
+    file: int
+    signature: str
+    digest: str
+    fault: str | None
+
+
+def follow(
+    connection: sqlite3.Connection,
+    view: str,
+    sources: Sequence[Source],
+    warn: Warn,
+    progress: Callable[[str, int, int], None] | None = None,
+) -> None:
+    """Make the catalog's `view` hold exactly `sources`. Only files that changed are read."""
+    rows = connection.execute("SELECT path, id, signature, digest, fault FROM files WHERE view = ?", (view,))
+    known = {path: _Known(*rest) for path, *rest in rows}
+    stale = []
+    for source in sources:
+        state = known.pop(os.fsencode(source.path), None)
+        if state is None or not state.signature or state.signature != _signature(source.path):
+            stale.append((source, state))
+        elif state.fault:
+            warn(f"Skipped: {state.fault}")
+    for done, (source, state) in enumerate(stale, start=1):
+        if fault := _refresh(connection, view, source, state):
+            warn(f"Skipped: {fault}")
+        if progress:
+            progress("Reading files", done, len(stale))
+    _drop(connection, [state.file for state in known.values()])
+
+
+def drop_lost_views(connection: sqlite3.Connection) -> None:
+    """Forget the files of checkouts that were moved or removed."""
+    views = [view for (view,) in connection.execute("SELECT DISTINCT view FROM files WHERE view > ''")]
+    for view in views:
+        if not os.path.isdir(bytes.fromhex(view)):
+            _drop(connection, [file for (file,) in connection.execute("SELECT id FROM files WHERE view = ?", (view,))])
+
+
+def view_of(root: Path) -> str:
+    """The view of a checkout. In hex, since a path need not be valid text."""
+    return os.fsencode(root).hex()
+
+
+def _signature(path: Path) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    if time.time_ns() - status.st_ctime_ns < _SETTLED_NS:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def _read(path: Path) -> tuple[bytes, str, str | None]:
+    """A file's bytes and their digest, or why it cannot be read."""
+    try:
+        data = read_bytes(path) or b""
+    except StorageError as error:
+        return b"", "", str(error)
+    return data, hashlib.blake2b(data, digest_size=16).hexdigest(), None
+
+
+def _refresh(connection: sqlite3.Connection, view: str, source: Source, state: _Known | None) -> str | None:
+    signature = _signature(source.path)
+    if state and state.digest and state.digest == _read(source.path)[1]:
+        if signature:
+            settled = "UPDATE files SET signature = ? WHERE id = ? AND digest = ?"
+            connection.execute(settled, (signature, state.file, state.digest))
+        return state.fault
+    # The file is read under the write lock, so that a slower process cannot store an older version over a newer one.
+    with transaction(connection):
+        data, digest, fault = _read(source.path)
+        try:
+            entries = parse(decode(data, source.path), source)
+        except StorageError as error:
+            entries, fault = [], str(error)
+        (file,) = connection.execute(
+            """INSERT INTO files(view, path, role, scope, signature, digest, fault) VALUES (?, ?, ?, ?, ?, ?, ?)
+               ON CONFLICT(view, path) DO UPDATE SET role = excluded.role, scope = excluded.scope,
+                 signature = excluded.signature, digest = excluded.digest, fault = excluded.fault RETURNING id""",
+            (view, os.fsencode(source.path), source.role, source.scope, signature, digest, fault),
+        ).fetchall()[0]
+        if replace_rows(connection, file, entries, _telling_name(source)):
+            mark_changed(connection)
+    return fault
+
+
+def _telling_name(source: Source) -> str:
+    """Names such as risks.md or gotchas.json say what a file's entries are; memlore's own files have titles."""
+    return storable(source.path.stem) if source.role == FOUND else ""
+
+
+def _drop(connection: sqlite3.Connection, files: Sequence[int]) -> None:
+    for file in files:
+        with transaction(connection):
+            replace_rows(connection, file, [])
+            connection.execute("DELETE FROM files WHERE id = ?", (file,))
+            mark_changed(connection)

@@ -1,0 +1,114 @@
+"""Entries as rows of the catalog."""
+
+from __future__ import annotations
+
+import hashlib
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memlore.entry import Entry
+from memlore.files.layouts import ARCHIVE, CONVERSATIONS
+from memlore.text.excerpts import one_line, pieces
+from memlore.text.words import index_terms
+
+# The most that a hit may hold. With its heading it also fits the model's 512 tokens.
+ENTRY_PIECE = 1500
+# A long message covers several subjects, and a shorter piece has a sharper vector.
+MESSAGE_PIECE = 1000
+_LONGEST_HEADING = 200
+
+
+class Content(NamedTuple):
+    """All of a row but its place in the file. While this is unchanged, the row and its terms stay."""
+
+    id: str
+    piece: int
+    role: str
+    kind: str
+    origin: str
+    date: str | None
+    session: str | None
+    ref: str | None
+    speaker: str | None
+    retired: int
+    heading: str
+    trail: str
+    lead: str
+    text: str
+
+
+_COLUMNS = ", ".join(Content._fields)
+_INSERT = f"INSERT INTO entries(file, position, line, key, priority, {_COLUMNS}) VALUES ({', '.join('?' * 19)})"
+
+
+def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[Entry], name: str = "") -> bool:
+    """Make a file's rows match `entries`, touching only those that differ. Says whether any came or went.
+
+    The file's `name` counts as a heading above them all.
+    """
+    old: dict[tuple[object, ...], list[tuple[int, int, int]]] = defaultdict(list)
+    stored = f"SELECT number, position, line, {_COLUMNS} FROM entries WHERE file = ? ORDER BY position DESC"
+    for row in connection.execute(stored, (file,)):
+        old[row[3:]].append(row[:3])
+    changed = False
+    for position, (line, content) in enumerate(row for entry in entries for row in _rows(entry, name)):
+        if old.get(content):
+            number, *place = old[content].pop()
+            if place != [position, line]:
+                connection.execute(
+                    "UPDATE entries SET position = ?, line = ? WHERE number = ?", (position, line, number)
+                )
+        else:
+            _insert(connection, (file, position, line), content)
+            changed = True
+    for values, places in old.items():
+        for number, _, _ in places:
+            _delete(connection, number, Content._make(values))
+            changed = True
+    return changed
+
+
+def text_key(text: str) -> int:
+    """The key of the vector for `text`."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def _rows(entry: Entry, name: str) -> Iterator[tuple[int, Content]]:
+    speaker = entry.noted("speaker")
+    heading = one_line(entry.heading, _LONGEST_HEADING)
+    # A record's text begins with its heading already.
+    above = entry.headings[:-1] if entry.shape == "record" else entry.headings
+    trail = one_line(" / ".join((name, *above[-3:])), 2 * _LONGEST_HEADING)
+    limit = MESSAGE_PIECE if entry.shape == "message" else ENTRY_PIECE
+    for piece, (offset, text) in enumerate(pieces(entry.text, limit)):
+        lead = speaker or ("" if entry.shape == "record" and not piece else heading)
+        yield (
+            min(entry.line + offset, entry.end_line),
+            Content(
+                entry.id, piece, entry.role, entry.kind, entry.origin, entry.date, entry.noted("session"),
+                entry.noted("ref"), speaker, int(entry.retired), heading,
+                f"{trail} / {heading}" if piece and entry.shape == "record" else trail, lead and f"{lead}: ", text,
+            ),
+        )  # fmt: skip
+
+
+def _insert(connection: sqlite3.Connection, place: tuple[int, int, int], content: Content) -> None:
+    # Curated entries get their vectors first, and then the newest.
+    curated = content.role not in (CONVERSATIONS, ARCHIVE)
+    day = (content.date or "").replace("-", "")
+    priority = curated * 100_000_000 + (int(day) if day.isdecimal() and len(day) == 8 else 0)
+    number = connection.execute(_INSERT, (*place, text_key(content.lead + content.text), priority, *content)).lastrowid
+    connection.execute("INSERT INTO terms(rowid, body, context) VALUES (?, ?, ?)", (number, *_terms(content)))
+
+
+def _delete(connection: sqlite3.Connection, number: int, content: Content) -> None:
+    # An index without content forgets a row only when it is given the same terms again.
+    removal = "INSERT INTO terms(terms, rowid, body, context) VALUES ('delete', ?, ?, ?)"
+    connection.execute(removal, (number, *_terms(content)))
+    connection.execute("DELETE FROM entries WHERE number = ?", (number,))
+
+
+def _terms(content: Content) -> tuple[str, str]:
+    return index_terms(content.text), index_terms(f"{content.trail} {content.speaker or ''}")

@@ -1,0 +1,112 @@
+"""A store's index as a whole: the catalog, the vectors, and the files that they follow."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from memlore.errors import SemanticError
+from memlore.files.sources import Source, Warn, captured_sources, found_source, memory_files, project_sources
+from memlore.files.store import Store
+from memlore.index.catalog import Catalog, tidy
+from memlore.index.following import SHARED, drop_lost_views, follow, view_of
+from memlore.semantic.engine import Engine, open_engine
+from memlore.semantic.space import DEFAULT_MODEL, Progress, Space
+
+T = TypeVar("T")
+
+
+def index_paths(store: Store, folder: Path | None = None) -> tuple[Path, Path]:
+    """Where the catalog and the vector table are. `folder` may name the table itself, as in `x/memory.lance`."""
+    folder = folder or store.data_dir / "index"
+    if folder.suffix == ".lance":
+        return folder.with_name("catalog.db" if folder.stem == "memory" else f"{folder.stem}.catalog.db"), folder
+    return folder / "catalog.db", folder / "memory.lance"
+
+
+def space_of(store: Store, folder: Path | None = None) -> Space:
+    """The store's vectors, as the semantic engine wants them named."""
+    catalog, table = index_paths(store, folder)
+    settings = store.user_settings()
+    return Space(table, catalog, settings.model or DEFAULT_MODEL, settings.models)
+
+
+class StoreIndex:
+    """Answers from a catalog that has just caught up with the files, and vectors where they can be had."""
+
+    def __init__(self, store: Store, folder: Path | None, warn: Warn, progress: Progress | None) -> None:
+        self.view = view_of(store.root)
+        self.catalog = Catalog(index_paths(store, folder)[0], warn)
+        self.progress = progress
+        self._store = store
+        self._folder = folder
+        self._warn = warn
+        self._engine: Engine | None = None
+
+    @property
+    def space(self) -> Space:
+        return space_of(self._store, self._folder)
+
+    def read(self, question: Callable[[sqlite3.Connection], T]) -> T:
+        """Catch up with the files, then answer `question`."""
+
+        def work(connection: sqlite3.Connection) -> T:
+            self._catch_up(connection)
+            return question(connection)
+
+        return self.catalog.run(work)
+
+    def vectors(self, work: Callable[[Engine, Space], T]) -> T | None:
+        """Do something with the vectors. When they cannot be had, warn and give None."""
+        if not self.catalog.on_disk:
+            return None
+        self._engine = self._engine or open_engine(self._store.home)
+        try:
+            return work(self._engine, self.space)
+        except SemanticError as error:
+            self._warn(f"Search is by keyword only. {error}")
+            return None
+
+    def update(self, *, rebuild: bool, source: Path | None) -> bool:
+        """Index everything, with `source` as one more folder to follow. Says whether the vectors are complete."""
+        if rebuild:
+            self.catalog.run(lambda _: self.catalog.discard())
+            self.vectors(lambda engine, space: engine.drop(space))
+        if source:
+            self.catalog.run(lambda connection: _add_folder(connection, source))
+        self.read(tidy)
+        return self.vectors(lambda engine, space: engine.fill(space, None, self.progress)) is not None
+
+    def close(self) -> None:
+        if self._engine:
+            self._engine.close()
+            self._engine = None
+        self.catalog.close()
+
+    def _catch_up(self, connection: sqlite3.Connection) -> None:
+        drop_lost_views(connection)
+        follow(connection, self.view, self._visible_sources(connection), self._warn, self.progress)
+        follow(connection, SHARED, captured_sources(self._store), self._warn, self.progress)
+
+    def _visible_sources(self, connection: sqlite3.Connection) -> list[Source]:
+        return with_added_folders(connection, project_sources(self._store, self._warn))
+
+
+def with_added_folders(connection: sqlite3.Connection, sources: list[Source]) -> list[Source]:
+    """`sources`, and the files in the folders that the user had indexed with `--source`."""
+    listed = {source.path for source in sources}
+    added = {path for folder in _added_folders(connection) for path in memory_files(Path(folder))} - listed
+    return sources + [found_source(path, "private") for path in sorted(added) if not path.is_symlink()]
+
+
+def _added_folders(connection: sqlite3.Connection) -> list[str]:
+    row = connection.execute("SELECT value FROM meta WHERE name = 'folders'").fetchone()
+    return list(json.loads(row[0])) if row else []
+
+
+def _add_folder(connection: sqlite3.Connection, folder: Path) -> None:
+    folders = sorted({*_added_folders(connection), str(folder)})
+    connection.execute("INSERT OR REPLACE INTO meta VALUES ('folders', ?)", (json.dumps(folders),))

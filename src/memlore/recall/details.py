@@ -1,0 +1,84 @@
+"""One entry in full, read from its file."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from memlore.entry import Entry
+from memlore.errors import InputError, NotFoundError
+from memlore.files.document import read_document
+from memlore.files.reading import parse
+from memlore.files.sources import Source, Warn, found_source, project_sources
+from memlore.files.store import Store
+from memlore.index.lookup import Row, Scope, rows_by_id
+from memlore.index.store_index import StoreIndex
+from memlore.recall.hits import Item, item_of
+from memlore.text.excerpts import one_line
+
+_ID = re.compile(r"([0-9a-f]{4,12})(?:\.\d+)?")
+_NEIGHBOURS = 2
+_NEIGHBOUR_CHARACTERS = 400
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """An entry near the one shown, shortened."""
+
+    id: str
+    line: int
+    text: str
+    speaker: str | None
+
+
+@dataclass(frozen=True)
+class Details(Item):
+    """An entry's whole text, with its fields, its provenance and the entries around it."""
+
+    end_line: int
+    headings: list[str]
+    fields: dict[str, str]
+    provenance: dict[str, str]
+    before: list[Neighbour]
+    after: list[Neighbour]
+
+
+def find_row(index: StoreIndex, identity: str) -> Row:
+    """The entry with an id, which may be cut short as long as it names only one."""
+    wanted = _ID.fullmatch(identity.strip().casefold())
+    rows = index.read(lambda connection: rows_by_id(connection, Scope(index.view), wanted[1])) if wanted else []
+    if not rows:
+        raise NotFoundError(f"No entry has the id {identity!r}. `memlore list` and `memlore search --json` give ids.")
+    if len(ids := sorted({row.id for row in rows})) > 1:
+        raise InputError(f"{identity!r} is the start of several ids: {', '.join(ids[:5])}. Give more of it.")
+    return rows[0]
+
+
+def details_of(store: Store, row: Row, warn: Warn) -> Details:
+    """Read the entry of `row` again, with its surroundings."""
+    entries = parse(read_document(row.path), _source_of(store, row, warn))
+    position = next((position for position, entry in enumerate(entries) if entry.id == row.id), None)
+    if position is None:
+        raise NotFoundError(f"The entry {row.id} has just left {row.path}.")
+    entry = entries[position]
+    return Details(
+        **{**vars(item_of(store, row)), "text": entry.text, "line": entry.line},
+        end_line=entry.end_line,
+        headings=list(entry.headings),
+        fields={name: value.strip() for name, value in entry.fields},
+        provenance=dict(entry.provenance),
+        before=[_neighbour(other) for other in entries[max(position - _NEIGHBOURS, 0) : position]],
+        after=[_neighbour(other) for other in entries[position + 1 : position + 1 + _NEIGHBOURS]],
+    )
+
+
+def _source_of(store: Store, row: Row, warn: Warn) -> Source:
+    if row.path.is_relative_to(store.data_dir):
+        return Source(row.path, row.role, row.kind, row.scope)
+    listed = (source for source in project_sources(store, warn) if source.path == row.path)
+    return next(listed, found_source(row.path, row.scope))
+
+
+def _neighbour(entry: Entry) -> Neighbour:
+    speaker = entry.noted("speaker") or entry.noted("role")
+    return Neighbour(entry.id, entry.line, one_line(entry.text, _NEIGHBOUR_CHARACTERS), speaker)

@@ -1,0 +1,81 @@
+"""The files are the truth, and the index follows them."""
+
+import os
+import shutil
+import time
+
+import pytest
+from shell import texts, write
+
+from memlore import Memory
+
+
+def found(memory, query):
+    return texts(memory.search(query, mode="keyword"))
+
+
+def test_a_hand_edit_shows_in_the_next_search_even_with_the_same_size_and_time(memory, project, monkeypatch):
+    path = write(project / ".memory/project.md", "- port 8080\n")
+    assert found(memory, "port") == ["port 8080"]
+    now = time.time_ns
+    monkeypatch.setattr(time, "time_ns", lambda: now() + 10**10)
+    assert found(memory, "port") == ["port 8080"]
+    times = path.stat()
+    while path.stat().st_ctime_ns == times.st_ctime_ns:
+        write(path, "- port 9090\n")
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert found(memory, "port") == ["port 9090"]
+    assert found(memory, "8080") == []
+    path.unlink()
+    assert found(memory, "port") == []
+
+
+def test_a_moved_entry_keeps_its_id_and_gets_its_new_line(memory, project):
+    path = write(project / ".memory/project.md", "- one\n")
+    (before,) = memory.list()
+    write(path, "- zero\n- one\n")
+    assert [(item.id, item.line) for item in memory.list()][1] == (before.id, 2)
+
+
+def test_deleting_the_index_loses_nothing_even_while_it_is_open(memory):
+    memory.remember("Customer records are stored in PostgreSQL")
+    memory.add_conversation("s", [{"role": "user", "text": "the heron deploy failed"}])
+    before = memory.search("which database?")
+    shutil.rmtree(memory.data_dir / "index")
+    assert memory.search("which database?") == before
+    assert memory.index(rebuild=True).vectors == 2
+    assert memory.search("which database?") == before
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: b"junk" * 2000, lambda data: b""])
+def test_a_damaged_catalog_is_rebuilt(memory, damage):
+    memory.remember("The API listens on 9090")
+    memory.list()
+    memory.close()
+    catalog = memory.data_dir / "index/catalog.db"
+    catalog.write_bytes(damage(catalog.read_bytes()))
+    assert found(memory, "9090") == ["The API listens on 9090"]
+
+
+def test_without_a_writable_home_saving_and_keyword_search_work(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("MEMLORE_HOME", str(write(tmp_path / "a-file", "") / "home"))
+    Memory.init(project, on_warning=[].append).close()
+    warnings = []
+    with Memory.open(project, on_warning=warnings.append) as memory:
+        memory.remember("The API listens on 9090")
+        assert texts(memory.search("9090")) == ["The API listens on 9090"]
+    assert len(warnings) == 1
+    assert "keyword only" in warnings[0]
+
+
+def test_f7_two_thousand_single_writes_keep_the_index_small(memory):
+    def size():
+        return sum(path.stat().st_size for path in (memory.data_dir / "index").rglob("*") if path.is_file())
+
+    for number in range(2000):
+        memory.remember(f"Service {number} owns queue {number * 7}", to="projects", category=f"Team {number // 50}")
+        memory.search("queue", mode="hybrid" if number % 5 == 4 else "keyword")
+    worn = size()
+    assert memory.status().index.vectors == memory.index(rebuild=True).vectors == 2000
+    memory.close()
+    assert worn <= 2 * size()
