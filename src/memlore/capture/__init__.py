@@ -1,0 +1,1 @@
+"""What was said and done, kept without a language model."""

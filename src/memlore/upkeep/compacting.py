@@ -1,0 +1,144 @@
+"""`compact`: archive scratch, move its lasting notes to the blocks, and clear it.
+
+The steps run in that order and each can be repeated, so a run that was cut short is finished by the next.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memlore.entry import Entry
+from memlore.errors import InputError
+from memlore.files.capacity import capacity_of, capacity_warning
+from memlore.files.document import Document, read_document
+from memlore.files.intake import Intake
+from memlore.files.layouts import SCRATCH_ARCHIVES
+from memlore.files.markup import escape
+from memlore.files.reading import parse, read_role, safe_lines
+from memlore.files.sources import Warn, source_for
+from memlore.files.store import Store
+from memlore.files.writing import create, edit
+from memlore.text.dates import today
+from memlore.upkeep.drafts import Draft
+from memlore.upkeep.placement import is_lasting, lasting_place
+from memlore.upkeep.saving import LASTING_BLOCKS, save
+
+_TITLE = "# Scratch"
+
+
+@dataclass(frozen=True)
+class Note:
+    """An entry of scratch. `block` and `category` say where it moves; they are None when it is only archived."""
+
+    id: str
+    line: int
+    text: str
+    block: str | None
+    category: str | None
+
+
+@dataclass(frozen=True)
+class Compaction:
+    """What `compact` did, or would do. `archive` is None when scratch was empty; `migrated` counts the moves."""
+
+    dry_run: bool
+    archive: str | None
+    migrated: int
+    notes: list[Note]
+    warnings: list[str]
+
+
+def compact(
+    store: Store, warn: Warn, *, dry_run: bool, keep: Sequence[int | str] | None, session: str | None
+) -> Compaction:
+    """Compact scratch. `keep` lists the lines or ids to move, in place of memlore's own choice."""
+    session = Intake().name(session or "", "The session") or "unknown"
+    source = source_for(store, "scratch", store.path_of("scratch"), private=True)
+    archive = store.private_root / SCRATCH_ARCHIVES / f"scratch-{today()}.md"
+
+    def plan() -> tuple[Document, list[str], list[tuple[Entry, Note]]]:
+        document = read_document(store.confined(source.path))
+        entries = parse(document, source)
+        kept = _chosen(entries, keep)
+        return document, _content(document), [(entry, _note(entry, entry in kept)) for entry in entries]
+
+    if dry_run:
+        _, content, notes = plan()
+    else:
+        with store.lock():
+            document, content, notes = plan()
+            if content:
+                _archive(store, archive, session, content)
+                for entry, note in notes:
+                    _move(store, entry, note, warn)
+                _clear(store.confined(source.path), document, warn)
+    moved = sum(1 for _, note in notes if note.block)
+    shown = store.shown(archive) if content else None
+    return Compaction(dry_run, shown, moved, [note for _, note in notes], _warnings(store, warn) if moved else [])
+
+
+def _chosen(entries: Sequence[Entry], keep: Sequence[int | str] | None) -> set[Entry]:
+    if keep is None:
+        return {entry for entry in entries if entry.done is None and is_lasting(entry.statement, entry.heading)}
+    return {_named(entries, str(name).strip()) for name in keep}
+
+
+def _named(entries: Sequence[Entry], name: str) -> Entry:
+    number = name.lstrip("Ll")
+    for entry in entries:
+        if entry.id == name or (
+            number.isdecimal() and len(number) < 10 and entry.line <= int(number) <= entry.end_line
+        ):
+            return entry
+    raise InputError(f"scratch.md has no note at {name!r}. `memlore compact --dry-run` lists the notes by line.")
+
+
+def _note(entry: Entry, moves: bool) -> Note:
+    block, category = lasting_place(entry.statement) if moves else (None, None)
+    return Note(entry.id, entry.line, entry.text, block, category)
+
+
+def _content(document: Document) -> list[str]:
+    """What scratch holds besides its title."""
+    lines = safe_lines(document)
+    if lines and lines[0].rstrip() == _TITLE:
+        del lines[0]
+    filled = [number for number, line in enumerate(lines) if line.strip()]
+    return lines[filled[0] : filled[-1] + 1] if filled else []
+
+
+def _archive(store: Store, path: Path, session: str, content: Sequence[str]) -> None:
+    section = [f"# Scratch Archive - {today()}", f"Session thread: {escape(session)[0]}", "", *content]
+
+    def add(document: Document) -> Document:
+        lines = document.lines
+        if lines[-len(section) :] == section:
+            return document
+        return document.splice(len(lines), len(lines), ["", *section] if lines else section)
+
+    create(store.confined(path.parent) / ".gitignore", "*\n")
+    edit(store.confined(path), add)
+
+
+def _move(store: Store, entry: Entry, note: Note, warn: Warn) -> None:
+    if note.block and note.category:
+        provenance = tuple(pair for pair in entry.provenance if pair[0] != "origin")
+        draft = Draft(note.block, entry.text, note.category, entry.date or today(), entry.origin, (), provenance)
+        save(store, draft, warn, anywhere=True)
+
+
+def _clear(path: Path, archived: Document, warn: Warn) -> None:
+    def clear(document: Document) -> Document:
+        if document != archived:
+            warn("scratch.md was edited during compaction, so it was not cleared. Run `memlore compact` again.")
+            return document
+        return document.splice(0, len(document.lines), [_TITLE])
+
+    edit(path, clear)
+
+
+def _warnings(store: Store, warn: Warn) -> list[str]:
+    entries = {block: [entry for _, entry in read_role(store, block, warn)] for block in LASTING_BLOCKS}
+    return [text for block in entries if (text := capacity_warning(capacity_of(store, block), entries[block]))]

@@ -1,0 +1,121 @@
+"""How a text becomes the lines of each role: a bullet under a heading, or a record with its fields."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from memlore.entry import Pairs, short_hash
+from memlore.files.document import Document
+from memlore.files.markdown import NUMBERED_TITLE, title_of
+from memlore.files.scanner import scan
+from memlore.files.sections import add_bullet, add_record, bullet_lines, record_lines
+from memlore.files.store import Store
+from memlore.text.excerpts import first_sentence
+
+_TITLE_LENGTH = 80
+_TODAY, _TEXT, _ORIGIN = "{date}", "{text}", "{origin}"
+
+
+class Draft(NamedTuple):
+    """An entry that is about to be written. All of it has passed the door."""
+
+    role: str
+    text: str
+    category: str
+    date: str
+    origin: str = "user"
+    fields: Pairs = ()
+    provenance: Pairs = ()
+
+    @property
+    def bullet_text(self) -> str:
+        """A bullet has no fields, so they become further lines of its text."""
+        return "\n".join([self.text, *(f"{name}: {value}" for name, value in self.fields)])
+
+
+class Form(NamedTuple):
+    """A kind of record: its title, and its fields in order with their defaults. An empty field is left out."""
+
+    title: str
+    fields: Pairs
+    numbered: str = ""
+    level: int = 2
+
+
+FORMS = {
+    "decisions": Form(
+        "[ADR-{number:03}] {title}",
+        (("Date", _TODAY), ("Status", "Accepted"), ("Context", ""), ("Decision", _TEXT), ("Consequences", "")),
+        numbered="ADR",
+    ),
+    "issues": Form(
+        "[ISSUE-{number:03}] {title}",
+        (
+            ("Date", _TODAY), ("Severity", "Medium"), ("Status", "Open"), ("Description", _TEXT), ("Workaround", ""),
+            ("Resolution", ""),
+        ),
+        numbered="ISSUE",
+    ),
+    "rules": Form(
+        "{title}", (("Rule", _TEXT), ("Reason", ""), ("Status", "Active"), ("Learned", _TODAY), ("Source", _ORIGIN))
+    ),
+    "errors": Form(
+        "Pattern {number}",
+        (("Pattern", _TEXT), ("Solution", ""), ("Occurrences", "1"), ("Last Occurrence", _TODAY)),
+        numbered="Pattern",
+        level=3,
+    ),
+    "tools": Form(
+        "Tool: {category}",
+        (("Common Issues", ""), ("Workarounds", ""), ("Best Practices", _TEXT), ("Last Updated", _TODAY)),
+        level=3,
+    ),
+}  # fmt: skip
+
+
+def file_name(category: str) -> str:
+    """The file for a topic. Only letters and digits reach the name, so it cannot leave its folder."""
+    words = re.findall(r"[^\W_]+", category.casefold().replace("++", "pp").replace("#", "sharp"))
+    name = "-".join(words)[:60].strip("-") or short_hash(category)
+    # The same bytes under every locale.
+    return os.fsdecode(f"{name}.md".encode())
+
+
+def add_draft(
+    store: Store, document: Document, draft: Draft, related: Callable[[], Sequence[Document]]
+) -> tuple[Document, int]:
+    """Add `draft` to `document` and give its line. `related` gives the other files that share its numbers."""
+    place = store.layout[draft.role]
+    if not document.text.strip():
+        title = draft.category if place.is_folder else place.path.rpartition("/")[2].removesuffix(".md").title()
+        document = document.splice(0, 0, record_lines(title, (), 1)[:1])
+    provenance = (*((("origin", draft.origin),) if draft.origin != "user" else ()), *draft.provenance)
+    if form := FORMS.get(draft.role):
+        number = _next_number([document, *related()], form.numbered) if form.numbered else 0
+        return add_record(document, place.heading, _record(form, draft, number, provenance))
+    bullet = bullet_lines(draft.bullet_text, draft.date, provenance, checkbox=draft.role == "plans")
+    return add_bullet(document, place.heading or ("Notes" if place.is_folder else draft.category), bullet)
+
+
+def _record(form: Form, draft: Draft, number: int, provenance: Pairs) -> list[str]:
+    given = {name.casefold(): (name, value) for name, value in draft.fields}
+    title = given.pop("title")[1] if "title" in given and "{title}" in form.title else draft.text
+    defaults = {_TODAY: draft.date, _ORIGIN: draft.origin}
+    fields = []
+    for name, default in form.fields:
+        value = given.pop(name.casefold(), (name, ""))[1]
+        if default == _TEXT:
+            # When the main field is given too, neither text is lost.
+            value = draft.text if value in ("", draft.text) else f"{draft.text}\n{value}"
+        fields.append((name, value or defaults.get(default, default)))
+    heading = form.title.format(number=number, title=first_sentence(title, _TITLE_LENGTH), category=draft.category)
+    return record_lines(heading, tuple(pair for pair in (*fields, *given.values()) if pair[1]), form.level, provenance)
+
+
+def _next_number(documents: Sequence[Document], prefix: str) -> int:
+    titles = (title_of(block) for document in documents for block in scan(document.lines) if block.type == "heading")
+    matches = (NUMBERED_TITLE.match(title.upper()) for title in titles)
+    return 1 + max((int(match[2][:9]) for match in matches if match and match[1] == prefix.upper()), default=0)

@@ -1,0 +1,105 @@
+"""Write one entry to its file, unless it is there already. The caller holds the store's lock."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.entry import Entry
+from memlore.errors import StorageError
+from memlore.files.creation import keep_private_files_ignored
+from memlore.files.document import Document, read_document
+from memlore.files.layouts import BLOCKS, STORE_FOLDER
+from memlore.files.reading import parse, read_all
+from memlore.files.sources import Source, Warn, memory_files, role_sources, source_for
+from memlore.files.store import Store
+from memlore.files.writing import edit
+from memlore.text.words import plain_form
+from memlore.upkeep.drafts import FORMS, Draft, add_draft, file_name
+
+LASTING_BLOCKS = tuple(block for block in BLOCKS if block != "scratch")
+
+
+class Saved(NamedTuple):
+    """Where an entry is. `neighbours` are all the entries of its file, and `others` those it was compared with."""
+
+    source: Source
+    entry: Entry
+    added: bool
+    neighbours: Sequence[Entry]
+    others: Sequence[Entry]
+
+
+def save(store: Store, draft: Draft, warn: Warn, *, private: bool = False, anywhere: bool = False) -> Saved:
+    """Save `draft`. An equal entry in its role is a duplicate; with `anywhere`, one in any lasting block is too."""
+    target = _target(store, draft, private)
+    roles = dict.fromkeys((draft.role, *LASTING_BLOCKS))
+    sources = [source for role in roles for source in role_sources(store, role, warn) if source.path != target.path]
+    elsewhere = read_all(sources, warn)
+    here = parse(read_document(store.confined(target.path)), target)
+    known = [*((target, entry) for entry in here), *elsewhere]
+    others = [entry for _, entry in known]
+    for source, entry in known:
+        if (anywhere or entry.role == draft.role) and _is_equal(store, draft, entry, source.path == target.path):
+            return Saved(source, entry, False, (), others)
+    if target.scope == "private":
+        keep_private_files_ignored(store)
+    entry, entries = _write(store, draft, target)
+    return Saved(target, entry, True, entries, others)
+
+
+def _target(store: Store, draft: Draft, private: bool) -> Source:
+    path = store.path_of(draft.role, private=private)
+    if store.layout[draft.role].is_folder:
+        path /= file_name(draft.category)
+    return source_for(store, draft.role, path, private=private)
+
+
+def _is_equal(store: Store, draft: Draft, entry: Entry, same_file: bool) -> bool:
+    if entry.retired or entry.done:
+        return False
+    if draft.role not in FORMS:
+        # "Prefers e-mail" on Ana's page says nothing about Ben.
+        comparable = same_file or not store.layout[draft.role].is_folder
+        return comparable and plain_form(entry.statement) == plain_form(draft.bullet_text)
+    if draft.role == "tools" and plain_form(entry.heading) != plain_form(f"Tool: {draft.category}"):
+        return False
+    # A record with a field that the old one lacks has something new to say.
+    fields = ((name.casefold(), value) for name, value in draft.fields if name.casefold() != "title")
+    same_fields = all(plain_form(entry.field(name)) == plain_form(value) for name, value in fields)
+    return same_fields and plain_form(entry.statement) == plain_form(draft.text)
+
+
+def _write(store: Store, draft: Draft, target: Source) -> tuple[Entry, list[Entry]]:
+    written: list[tuple[Entry, list[Entry]]] = []
+
+    def change(document: Document) -> Document:
+        changed, line = add_draft(store, document, draft, lambda: _sharing_numbers(store, draft, target))
+        entries = parse(changed, target)
+        entry = next((entry for entry in entries if entry.line == line), None)
+        if entry is None:
+            raise StorageError(
+                f"{target.path} has an unclosed <private> tag, key or code block that would hide the new entry. "
+                "Close it and try again."
+            )
+        written.append((entry, entries))
+        return changed
+
+    edit(store.confined(target.path), change)
+    return written[-1]
+
+
+def _sharing_numbers(store: Store, draft: Draft, target: Source) -> list[Document]:
+    """A number is never given twice: not in the private twin, and not after its record was archived."""
+    stem = target.path.stem
+    archived = [path for path in memory_files(store.root / STORE_FOLDER / "archive") if path.name.startswith(stem)]
+    twins = [store.path_of(draft.role, private=private) for private in (False, True)]
+    return [document for path in (*twins, *archived) if path != target.path and (document := _readable(store, path))]
+
+
+def _readable(store: Store, path: Path) -> Document | None:
+    try:
+        return read_document(store.confined(path))
+    except StorageError:
+        return None
