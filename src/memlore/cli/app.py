@@ -1,0 +1,68 @@
+"""The table of commands, and what becomes of their errors."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from memlore import __version__
+from memlore.cli import demo, finding, saving, service
+from memlore.cli.console import fail, use_utf8
+from memlore.errors import MemloreError
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "init": saving.init,
+    "remember": saving.remember,
+    "search": finding.search,
+    "list": finding.list_entries,
+    "show": finding.show,
+    "compact": saving.compact,
+    "context": finding.context,
+    "index": service.index,
+    "status": service.status,
+    "mcp": service.mcp,
+    "demo": demo.demo,
+}
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for _name, _command in COMMANDS.items():
+    app.command(_name)(_command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"memlore {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Persistent memory for AI coding agents, kept in Markdown."""
+
+
+def run() -> None:
+    """Exit 0 for success, 1 for a failure and 2 for wrong usage."""
+    use_utf8()
+    as_json = "--json" in sys.argv[1:]
+    try:
+        # Typer prints usage errors itself, unless they are wanted as JSON.
+        sys.exit(app(prog_name="memlore", standalone_mode=not as_json))
+    except typer.TyperException as error:
+        fail(error.format_message(), as_json)
+        sys.exit(error.exit_code)
+    except MemloreError as error:
+        fail(str(error), as_json)
+    except OSError as error:
+        fail(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.", as_json)
+    sys.exit(1)

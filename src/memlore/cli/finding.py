@@ -1,0 +1,69 @@
+"""The commands that read memory."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from memlore import wording
+from memlore.cli.console import report, typed
+from memlore.cli.options import AsJson, IndexFolder, Kinds, Project, Since, opened
+
+
+class Mode(StrEnum):
+    hybrid = "hybrid"
+    keyword = "keyword"
+    vector = "vector"
+
+
+def search(
+    words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="Words or a question.")] = None,
+    query: Annotated[str | None, typer.Option(metavar="TEXT", help="The query, as an option.")] = None,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most hits to show.")] = 5,
+    mode: Annotated[Mode, typer.Option(help="Search by keyword, by meaning, or by both.")] = Mode.hybrid,
+    kind: Kinds = None,
+    since: Since = None,
+    index: IndexFolder = None,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find entries by keyword and by meaning."""
+    if (query is None) == (not words):
+        raise typer.BadParameter("give the query once, as an argument or with --query.")
+    text = typed(" ".join(words) if words else query or "")
+    with opened(project, index) as memory:
+        hits = memory.search(text, limit, mode=mode.value, kind=kind, since=since)
+    report({"query": text, "hits": hits}, wording.results(memory, text, hits), as_json)
+
+
+def list_entries(
+    role: Annotated[str | None, typer.Option(metavar="NAME", help="Only this role, such as user or decisions.")] = None,
+    kind: Kinds = None,
+    since: Since = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Only up to and including this day.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="The most entries to show.")] = None,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """List entries by role, kind or date."""
+    with opened(project) as memory:
+        items = memory.list(role=role, kind=kind, since=since, until=until, limit=limit)
+    report({"entries": items}, wording.listing(memory, items), as_json)
+
+
+def show(
+    identity: Annotated[str, typer.Argument(metavar="ID", help="An entry's id, or the start of it.")],
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show one entry with its provenance and surroundings."""
+    with opened(project) as memory:
+        entry = memory.show(identity)
+    report(entry, wording.details(entry), as_json)
+
+
+def context(project: Project = None, as_json: AsJson = False) -> None:
+    """Print what an agent gets at its start, as XML."""
+    with opened(project) as memory:
+        xml = memory.context()
+    report({"context": xml, "bytes": len(xml.encode())}, xml, as_json)

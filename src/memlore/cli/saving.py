@@ -1,0 +1,87 @@
+"""The commands that write memory."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memlore import wording
+from memlore.cli.console import read_stdin, report, typed, warn
+from memlore.cli.options import AsJson, Project, opened
+from memlore.files.checkout import find_checkout
+from memlore.files.store import existing_folder, find_root
+from memlore.memory import Memory
+
+
+def init(
+    layout: Annotated[str | None, typer.Option(metavar="NAME", help="Where the files go. Default: default.")] = None,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Create the store, or adopt the one that is there."""
+    with Memory.init(project or project_top(), layout=layout, on_warning=warn) as memory:
+        result = {"project": str(memory.root), "data_dir": str(memory.data_dir)}
+        hint = 'Save a fact with `memlore remember "..."`, and find it with `memlore search "..."`.'
+        report(result, f"READY: {memory.root / '.memory'}\n{hint}", as_json)
+
+
+def project_top() -> Path:
+    """The top folder of the project around the current one."""
+    here = existing_folder(".")
+    checkout = find_checkout(here)
+    return (find_root(here) or checkout.root) if checkout else here
+
+
+def remember(
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="The fact, or - to read it from standard input.")],
+    to: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ROLE",
+            help="core, user, project, scratch, decisions, rules, issues, learnings, patterns, gotchas, errors, tools, "
+            "plans, pointers, projects or people. Default: the block that fits.",
+        ),
+    ] = None,
+    category: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The heading; or the rule's topic, the tool or the page.")
+    ] = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A record's field. Can be repeated.")
+    ] = None,
+    private: Annotated[bool, typer.Option("--private", help="Keep it out of git.")] = False,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Save a fact."""
+    if not all("=" in pair for pair in field or ()):
+        raise typer.BadParameter("give it as NAME=VALUE.", param_hint="--field")
+    with opened(project) as memory:
+        result = memory.remember(
+            read_stdin() if text == ["-"] else typed(" ".join(text)),
+            to=to,
+            category=category and typed(category),
+            field=[typed(pair) for pair in field or ()],
+            private=private,
+        )
+    report(result, wording.remembered(result), as_json)
+    for warning in result.warnings:
+        warn(warning)
+
+
+def compact(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan and change nothing.")] = False,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="LINES", help="Move exactly these lines or ids, such as 5,9; or none."),
+    ] = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="The session to name in the archive.")] = None,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Archive scratch, move its lasting facts to the blocks, and clear it."""
+    names = [name for value in keep for name in value.replace(",", " ").split() if name != "none"] if keep else None
+    with opened(project) as memory:
+        result = memory.compact(dry_run=dry_run, keep=names, session=session and typed(session))
+    report(result, wording.compaction(result), as_json)
+    for warning in result.warnings:
+        warn(warning)

@@ -1,0 +1,103 @@
+import re
+from datetime import date
+from pathlib import Path
+
+import pytest
+from shell import git, run_memlore, write
+
+from memlore.cli.app import COMMANDS
+
+HIT_KEYS = {"id", "text", "path", "line", "score", "kind", "origin", "scope", "date", "session", "ref", "stale"}
+
+
+def test_a_day_at_the_command_line(cli):
+    cli("init")
+    assert cli("remember", "remember that we use pnpm not npm").stdout == "ADDED to user: we use pnpm not npm\n"
+    assert cli("remember", "-", "--to", "scratch", stdin="Decided to keep uploads in S3\n").stdout.startswith(
+        "ADDED to"
+    )
+    assert "L5 move to project" in cli("compact", "--dry-run").stdout
+    assert cli("compact").stdout == (
+        f"ARCHIVED: scratch.md → history/memory-archive/scratch-{date.today()}.md\n"
+        "MIGRATED: 1 facts to core/user/project\nCLEARED: scratch.md\n"
+    )
+    assert re.fullmatch(
+        r'RESULTS for "package manager":\n1\. \[user\.md:L5\] we use pnpm not npm \(score: [01]\.\d\d\)\n',
+        cli("search", "package manager", "--limit", "1").stdout,
+    )
+    (hit,) = cli("search", "--query", "pnpm", "--mode", "keyword", "--json").json["hits"]
+    assert hit.keys() >= HIT_KEYS
+    assert ".memory/user.md:5" in cli("show", hit["id"]).stdout
+    assert [entry["id"] for entry in cli("list", "--role", "user", "--json").json["entries"]] == [hit["id"]]
+    assert "pnpm" in cli("context").stdout
+    assert "1 user" in cli("status").stdout
+
+
+def test_init_in_a_subfolder_makes_the_store_at_the_top_of_the_repository(project):
+    git(project, "init")
+    (project / "src").mkdir()
+    assert run_memlore("init", "--json", cwd=project / "src").json["project"] == str(project)
+
+
+def test_failures_exit_1_and_wrong_usage_2_with_json_on_stderr(cli, tmp_path):
+    assert "memlore init" in cli("search", "x", expect=1).stderr
+    cli("init")
+    assert cli("remember", "", "--json", expect=1).json == {
+        "ok": False,
+        "error": "The text is empty, so there is nothing to remember.",
+    }
+    assert cli("search", "--json", expect=2).json["ok"] is False
+    assert "NAME=VALUE" in cli("remember", "x", "--field", "y", expect=2).stderr
+    assert "not a folder" in cli("list", "--project", tmp_path / "missing", expect=1).stderr
+    assert cli("search", "walrus", "--mode", "keyword", "--json").json == {"query": "walrus", "hits": []}
+
+
+def test_the_user_is_told_of_a_redaction_on_stderr(cli, memory):
+    done = cli("remember", "Staging is at postgres://app:s3cr3tPw@db/app", "--json")
+    assert "Redacted" in done.stderr
+    assert "s3cr3tPw" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    "env", [{"PYTHONIOENCODING": "cp1252"}, {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}]
+)
+def test_f12_chinese_and_emoji_come_back_unchanged(cli, memory, env):
+    cli("remember", "我们用pnpm管理依赖 🎉", env=env)
+    cli("remember", "-", stdin="依赖每周更新 🚀", env=env)
+    cli("remember", "依赖要锁定", "--to", "rules", "--category", "依赖", env=env)
+    printed = cli("search", "依赖", "--mode", "keyword", env=env).stdout
+    assert all(text in printed for text in ("我们用pnpm管理依赖 🎉", "依赖每周更新 🚀", "[rules/依赖.md:"))
+
+
+def test_f24_stored_text_cannot_style_or_drive_the_terminal(cli, memory, project):
+    cli("remember", "[bold]x[/bold] \x1b[2J $(touch made) :smile:")
+    assert "[bold]x[/bold] \\x1b[2J $(touch made) :smile:" in cli("list").stdout
+    assert not (project / "made").exists()
+
+
+def test_index_takes_another_source_and_place(cli, memory, project, tmp_path):
+    write(tmp_path / "notes/a.md", "The walrus server is retired.")
+    memory.remember("The API listens on 9090")
+    table = ".memory-index/memory.lance"
+    assert cli("index", "--rebuild", "--source", ".memory/", "--index", table, "--json").json["vectors"] == 1
+    assert (project / table).is_dir()
+    cli("index", "--source", tmp_path / "notes", "--index", table)
+    assert "walrus" in cli("search", "--query", "walrus", "--index", table, "--mode", "keyword").stdout.split("\n")[1]
+
+
+def test_the_demo_answers_by_meaning_and_leaves_nothing_behind(cli, project, home):
+    done = cli("demo")
+    assert re.search(
+        r'how are sailors notified\?":\n1\. \[project\.md:L\d+\] Decided to send alerts by SMS', done.stdout
+    )
+    assert "warning" not in done.stderr
+    assert list(project.iterdir()) == list(home.glob("memlore/projects/*")) == []
+
+
+def test_every_command_and_option_is_in_the_manual(cli):
+    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text()
+    for name in COMMANDS:
+        assert f"`{name}" in manual
+        options = re.findall(r"^  (--[a-z-]+)", cli(name, "--help").stdout, re.MULTILINE)
+        assert options
+        assert [option for option in options if option not in manual] == []

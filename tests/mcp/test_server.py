@@ -1,0 +1,87 @@
+"""The server as a host sees it: through the SDK's client, over stdio."""
+
+import asyncio
+import os
+
+from mcp import Client, StdioServerParameters
+from shell import MEMLORE, write
+
+
+def talk(project, script, **env):
+    async def session():
+        server = StdioServerParameters(
+            command=MEMLORE[0], args=[*MEMLORE[1:], "mcp"], cwd=project, env=os.environ | env
+        )
+        async with Client(server) as client:
+            return await script(client)
+
+    return asyncio.run(session())
+
+
+async def found(client, query):
+    result = await client.call_tool("search", {"query": query, "mode": "keyword"})
+    return [hit["text"] for hit in result.structured_content["hits"]]
+
+
+def test_the_tools_are_annotated_so_that_hosts_run_them_unasked(project):
+    tools = {tool.name: tool for tool in talk(project, lambda client: client.list_tools()).tools}
+    assert {name: tool.annotations.read_only_hint for name, tool in tools.items()} == {
+        "search": True,
+        "show": True,
+        "remember": False,
+        "compact": False,
+    }
+    assert all(tool.description for tool in tools.values())
+    assert all(
+        (tool.annotations.destructive_hint, tool.annotations.open_world_hint) == (False, False)
+        for tool in tools.values()
+    )
+
+
+def test_an_agent_remembers_finds_reads_and_compacts(memory, project):
+    async def script(client):
+        saved = await client.call_tool("remember", {"text": "Customer records live in PostgreSQL", "to": "scratch"})
+        assert saved.content[0].text == "ADDED to scratch: Customer records live in PostgreSQL"
+        result = await client.call_tool("search", {"query": "which database?"})
+        assert saved.structured_content["id"] in result.content[0].text
+        shown = await client.call_tool("show", {"id": saved.structured_content["id"]})
+        assert shown.structured_content["origin"] == "agent"
+        plan = await client.call_tool("compact", {"dry_run": True})
+        done = await client.call_tool("compact", {"keep": [plan.structured_content["notes"][0]["line"]]})
+        assert "MIGRATED: 1 facts" in done.content[0].text
+
+    talk(project, script)
+    assert [item.origin for item in memory.list(role="project")] == ["agent"]
+
+
+def test_f8_an_open_server_sees_what_others_add_and_remove(memory, project, cli):
+    async def script(client):
+        assert await found(client, "walrus") == []
+        cli("remember", "The walrus service owns billing", "--to", "project")
+        assert await found(client, "walrus") == ["The walrus service owns billing"]
+        assert "billing" in (await client.call_tool("search", {"query": "who sends invoices?"})).content[0].text
+        write(project / ".memory/project.md", "# Project\n")
+        assert await found(client, "walrus") == []
+        assert "billing" not in (await client.call_tool("search", {"query": "who sends invoices?"})).content[0].text
+
+    talk(project, script)
+
+
+def test_f12_chinese_and_emoji_come_back_unchanged(memory, project):
+    async def script(client):
+        await client.call_tool("remember", {"text": "我们用pnpm管理依赖 🎉"})
+        return await found(client, "依赖")
+
+    assert talk(project, script, LC_ALL="C", PYTHONIOENCODING="cp1252") == ["我们用pnpm管理依赖 🎉"]
+
+
+def test_an_error_names_its_cause_and_the_server_goes_on(project, cli):
+    async def script(client):
+        missing = await client.call_tool("search", {"query": "x"})
+        assert missing.is_error
+        assert "memlore init" in missing.content[0].text
+        cli("init")
+        assert "empty" in (await client.call_tool("remember", {"text": ""})).content[0].text
+        assert not (await client.call_tool("remember", {"text": "It works"})).is_error
+
+    talk(project, script)
