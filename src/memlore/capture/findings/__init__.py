@@ -1,0 +1,1 @@
+"""What is worth keeping from a turn, chosen by its structure."""

@@ -1,0 +1,1 @@
+"""The agent hosts: their hook payloads and replies."""

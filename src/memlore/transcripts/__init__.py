@@ -1,0 +1,1 @@
+"""Each host's transcripts, and plain chat logs, as neutral events."""

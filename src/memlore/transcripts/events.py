@@ -1,0 +1,56 @@
+"""What happens in a session, in the one form that hooks and transcripts of every host are turned into."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+PROMPT = "prompt"
+"""`text` is what a person typed, without anything that the host added."""
+REPLY = "reply"
+"""`text` is what the agent said to the user. Thinking is no reply."""
+COMMAND = "command"
+"""`text` is a shell command, and `name` the agent's description of it."""
+EDIT = "edit"
+"""`files` were changed. `text` is what was written, `output` what it replaced, and `name` is create, edit or delete."""
+TOOL = "tool"
+"""Any other call: `name` is the tool, `text` its main argument, and `files` what it read."""
+PLAN = "plan"
+"""`text` is a plan or a to-do list, in Markdown."""
+REPORT = "report"
+"""`text` is what the subagent `agent` reported, and `name` what it was asked for."""
+TASK = "task"
+"""The task `name` was marked as done. `text` is its summary, if there is one."""
+SKILL = "skill"
+"""The skill `name` was called. `text` is its result, where the host gives one."""
+QUESTION = "question"
+"""`text` is what the agent asked the user through a tool, and `output` the answer."""
+TURN_END = "turn-end"
+"""The agent has finished, and waits for the user."""
+COMPACTION = "compaction"
+"""The host has dropped the session's earlier context."""
+
+
+class Event(NamedTuple):
+    """One thing said or done. It is raw: nothing in it has been redacted yet."""
+
+    type: str
+    session: str
+    text: str = ""
+    time: str = ""
+    """ISO 8601, or empty when the source has none."""
+    ref: str = ""
+    """The source's own id for it."""
+    call: str = ""
+    """A tool call's id, only where the host's hooks and its transcript give the same one."""
+    agent: str = ""
+    """The subagent that did it; empty for the main agent."""
+    speaker: str = ""
+    name: str = ""
+    files: tuple[str, ...] = ()
+    output: str = ""
+    failed: bool = False
+    """The tool failed. A call that the user refused or interrupted is no event at all."""
+    exit_code: int | None = None
+    background: bool = False
+    """The host left the command running."""
+    cwd: str = ""
