@@ -1,0 +1,157 @@
+"""What a shell command is for, and what came of it."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from memlore.capture import command_cues as cues
+from memlore.capture.command_line import Step, steps_of
+from memlore.capture.command_output import failure_lines, shows_failure, signature, success_line
+from memlore.text.excerpts import one_line
+from memlore.transcripts.events import Event
+
+_OUTCOME_LIMIT = 300
+_SUMMARY_LIMIT = 80
+# The status of a program whose reader, such as `head`, had seen enough.
+_BROKEN_PIPE = 141
+_SEPARATORS = str.maketrans("/:_.-", "     ")
+
+
+def programs(command: str) -> tuple[str, ...]:
+    """The programs that `command` runs, each once: `cd api && uv run pytest | tail` gives pytest and tail."""
+    return tuple(dict.fromkeys(step.program for step in steps_of(command) if step.program not in cues.BUILTINS))
+
+
+@lru_cache(maxsize=512)
+def working_steps(command: str) -> tuple[Step, ...]:
+    """The steps of `command` that do more than look around."""
+    return tuple(step for step in steps_of(command) if not _only_looks(step))
+
+
+def is_trivial(command: str) -> bool:
+    """Whether `command` only looks around."""
+    return not working_steps(command)
+
+
+def _only_looks(step: Step) -> bool:
+    program, arguments = step.program, step.arguments
+    if step.target:
+        return False
+    if program in cues.BUILTINS or (arguments and arguments[-1] in cues.ASKING_FOR_HELP):
+        return True
+    if program == "find" and "-exec" in arguments[:-1]:
+        return arguments[arguments.index("-exec") + 1] in cues.LOOKING
+    if program.lower() in cues.LOOKING:
+        return not any(argument.startswith(cues.CHANGING.get(program, ())) for argument in arguments)
+    operands = step.operands
+    first, pair = "".join(operands[:1]), " ".join(operands[:2])
+    if program == "git" and first in cues.GIT_LISTINGS:
+        return len(operands) <= (2 if first == "config" else 1) or not cues.GIT_LISTING_OPTIONS.isdisjoint(arguments)
+    if program == "gh" and first == "api":
+        return not any(argument.startswith(cues.API_WRITES) for argument in arguments)
+    return program in cues.LOOKING_SUBCOMMANDS and bool({first, pair} & {*cues.LOOKING_SUBCOMMANDS[program].split(",")})
+
+
+def is_check(command: str) -> bool:
+    """Whether `command` runs tests, a linter, a type checker or a build."""
+    return any(_checks(step) for step in working_steps(command))
+
+
+def _checks(step: Step) -> bool:
+    operands = step.operands
+    if not cues.INSTALLING.isdisjoint(operands[:1]):
+        return False
+    if step.program in cues.CHECKERS or (step.program == "make" and not operands) or "--test" in step.arguments:
+        return True
+    if step.program not in cues.RUNNERS:
+        return ("." in step.program or step.program == "build") and _names_check(step.program)
+    named = operands[1:2] if operands[:1] in (("run",), ("compose",), ("manage.py",)) else operands[:1]
+    return any(name in cues.CHECKERS or _names_check(name) for name in (operands if step.program == "make" else named))
+
+
+def _names_check(name: str) -> bool:
+    return " " not in name and not cues.CHECK_WORDS.isdisjoint(name.lower().translate(_SEPARATORS).split())
+
+
+def has_failed(event: Event) -> bool:
+    """Whether a command failed, going by its output where a pipe or the host hides its exit status."""
+    if event.failed or event.exit_code:
+        return not _is_an_answer(event)
+    working = working_steps(event.text)
+    if not working or event.background:
+        return False
+    steps = steps_of(event.text)
+    hidden = any(step.joint != "&&" for step in steps[steps.index(working[0]) : -1])
+    return (hidden or event.exit_code is None) and shows_failure(event.output)
+
+
+def _is_an_answer(event: Event) -> bool:
+    """Whether the exit status only says "no match" or "they differ"."""
+    steps = steps_of(event.text)
+    if not steps or event.exit_code not in (None, 1, _BROKEN_PIPE):
+        return False
+    last = steps[-1]
+    asks = last.program in cues.ANSWERING or (last.program == "git" and last.operands[:1] in cues.GIT_ANSWERING)
+    if is_trivial(event.text):
+        return asks or event.exit_code == _BROKEN_PIPE or any(step.program in cues.ANSWERING for step in steps)
+    # After `&&`, the status may be that of an earlier step, which then has said why.
+    if asks and len(steps) > 1 and steps[-2].joint == "&&":
+        return not any(failure_lines(event.output)) or bool(
+            success_line(event.output) and not shows_failure(event.output)
+        )
+    return (asks or event.exit_code == _BROKEN_PIPE) and not shows_failure(event.output)
+
+
+def outcome_line(event: Event) -> str:
+    """The error that matters and the runner's summary, on a line each; empty when the output says neither."""
+    if not has_failed(event):
+        return "" if is_trivial(event.text) else one_line(success_line(event.output), _OUTCOME_LIMIT)
+    error, summary = failure_lines(event.output)
+    summary = one_line(summary, _SUMMARY_LIMIT)
+    return f"{one_line(error, _OUTCOME_LIMIT - len(summary) - 2)}\n{summary}".strip()
+
+
+def error_signature(outcome: str) -> str:
+    """What stays the same when the error in `outcome` comes again; empty when it could be any error."""
+    return signature(outcome)
+
+
+def written_texts(command: str) -> list[tuple[str, str]]:
+    """The prose that `command` publishes, as pairs of kind and text.
+
+    The kinds are commit, tag, pr, issue, comment and release. A title is the first paragraph of its text.
+    """
+    found = []
+    files: dict[str, str] = {}
+    piped = ""
+    for step in steps_of(command):
+        names = (" ".join((step.program, *step.operands[:count])) for count in (1, 2))
+        if writing := next((cues.WRITING[name] for name in names if name in cues.WRITING), None):
+            kind, options = writing
+            files["-"] = files["/dev/stdin"] = step.stdin or piped
+            parts = [value for spellings in options for value in _values(step.arguments, spellings)]
+            parts += [files.get(name, "") for name in _values(step.arguments, cues.FILE_OPTIONS)]
+            # A variable or a substitution stands for a text that is not in the command.
+            if text := "\n\n".join(part.strip() for part in parts if part.strip() and not part.startswith("$")):
+                found.append((kind, text))
+        said = step.stdin or (step.arguments[-1] if step.program in ("echo", "printf") and step.arguments else "")
+        files[step.target] = said
+        piped = said if step.joint == "|" else ""
+    return found
+
+
+def _values(arguments: tuple[str, ...], spellings: tuple[str, ...]) -> list[str]:
+    """What follows an option, also where it is written `--message=text`, `-mtext` or `-am text`."""
+    values = []
+    short = spellings[0]
+    rest = iter(arguments)
+    for argument in rest:
+        name, equals, value = argument.partition("=")
+        bundled = argument[:1] == "-" and argument[1:].isalpha() and len(argument) <= 4 and argument[-1] == short[1]
+        if argument in spellings or bundled:
+            values.append(next(rest, ""))
+        elif equals and name in spellings:
+            values.append(value)
+        elif argument.startswith(short):
+            values.append(argument[2:])
+    return values
