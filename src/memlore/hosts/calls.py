@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from typing import NamedTuple
 
 from memlore.transcripts.events import Event
@@ -30,3 +31,16 @@ class HookCall(NamedTuple):
     folder: str
     transcript: str = ""
     events: tuple[Event, ...] = ()
+    takes_context: bool = False
+    """A reply to this call reaches the model."""
+    agent: str = ""
+    """The subagent that would get the reply; empty for the main agent."""
+    format: str = ""
+    """The format of `transcript`. It is not the host's own where one host runs another's hooks."""
+
+
+def context_reply(call: HookCall, context: str) -> str:
+    """The one reply that Claude Code, Codex and Gemini CLI all take. Codex rejects it if it has any other key."""
+    if not context or not call.takes_context:
+        return ""
+    return json.dumps({"hookSpecificOutput": {"hookEventName": call.event_name, "additionalContext": context}})

@@ -11,7 +11,8 @@ REPLY = "reply"
 COMMAND = "command"
 """`text` is a shell command, and `name` the agent's description of it."""
 EDIT = "edit"
-"""`files` were changed. `text` is what was written, `output` what it replaced, and `name` is create, edit or delete."""
+"""`files` were changed. `text` is what was written, `output` what it replaced or why it failed, and `name` is create,
+edit or delete."""
 TOOL = "tool"
 """Any other call: `name` is the tool, `text` its main argument, and `files` what it read."""
 PLAN = "plan"
@@ -45,6 +46,7 @@ class Event(NamedTuple):
     agent: str = ""
     """The subagent that did it; empty for the main agent."""
     speaker: str = ""
+    """A person's name in a chat log, or the kind of subagent where the host tells it."""
     name: str = ""
     files: tuple[str, ...] = ()
     output: str = ""

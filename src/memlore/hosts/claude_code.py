@@ -1,0 +1,90 @@
+"""Claude Code's hook payloads and replies."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from memlore.hosts import calls
+from memlore.hosts.calls import HookCall, context_reply
+from memlore.transcripts.claude_code_calls import (
+    failure_events,
+    prompt_events,
+    reply_events,
+    success_events,
+    task_subject,
+)
+from memlore.transcripts.events import COMPACTION, PROMPT, TOOL, TURN_END, Event
+from memlore.transcripts.tools import report, tool_event
+from memlore.transcripts.values import Record, record, string
+
+FORMAT = "claude-code"
+
+# Each event's moment, and whether a reply reaches the model.
+_MOMENTS = {
+    "SessionStart": (calls.START, True),
+    "SubagentStart": (calls.SUBAGENT_START, True),
+    "UserPromptSubmit": (calls.PROMPT, True),
+    "PreToolUse": (calls.BEFORE_TOOL, True),
+    "PostToolUse": (calls.AFTER_TOOL, True),
+    "PostToolUseFailure": (calls.AFTER_TOOL, True),
+    "SubagentStop": (calls.OTHER, False),
+    "Stop": (calls.STOP, False),
+    "PreCompact": (calls.BEFORE_COMPACTION, True),
+    "SessionEnd": (calls.END, False),
+}
+
+
+def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
+    """The call that `payload` describes, or None if it is of no interest."""
+    given = record(payload)
+    if "cursor_version" in given:
+        from memlore.hosts import cursor
+
+        return cursor.parse_borrowed(given, environ)
+    name, session, cwd = (string(given.get(key)) for key in ("hook_event_name", "session_id", "cwd"))
+    # The agent's own `cd` moves `cwd`, perhaps out of the project.
+    folder = environ.get("CLAUDE_PROJECT_DIR") or cwd
+    if name not in _MOMENTS or not session or not folder:
+        return None
+    agent = string(given.get("agent_id"))
+    place = Event(TOOL, session, agent=agent, speaker=string(given.get("agent_type")) if agent else "", cwd=cwd)
+    if name == "SubagentStop" and not place.speaker:
+        return None  # The summary of a compaction is written by a subagent without a type.
+    moment, takes_context = _MOMENTS[name]
+    events = _events(name, place, given)
+    if name == "SessionStart" and given.get("source") == "compact":
+        moment, events = calls.RESTORE, [] if agent else [place._replace(type=COMPACTION)]
+    if moment == calls.PROMPT and not any(event.type == PROMPT for event in events):
+        moment, takes_context = calls.OTHER, False
+    transcript = string(given.get("transcript_path"))
+    return HookCall(moment, name, session, folder, transcript, tuple(events), takes_context, agent, FORMAT)
+
+
+def reply(call: HookCall, context: str) -> str:
+    """What to print so that the model gets `context`."""
+    if call.format == "cursor":
+        from memlore.hosts import cursor
+
+        return cursor.reply(call, context)
+    # Only plain text joins the prompt that asks for the summary.
+    return context if call.moment == calls.BEFORE_COMPACTION else context_reply(call, context)
+
+
+def _events(name: str, place: Event, given: Record) -> list[Event]:
+    said = string(given.get("last_assistant_message"))
+    if name == "UserPromptSubmit":
+        return [] if place.agent else prompt_events(place, string(given.get("prompt")))
+    if name == "Stop":
+        return [*reply_events(place, said), place._replace(type=TURN_END)]
+    if name == "SubagentStop":
+        return report(place, place.agent, said)
+    tool, arguments = string(given.get("tool_name")), record(given.get("tool_input"))
+    place = place._replace(call=string(given.get("tool_use_id")))
+    if not tool or given.get("is_interrupt") is True:
+        return []
+    if name == "PreToolUse":
+        return [tool_event(place, tool, arguments)]
+    if name == "PostToolUseFailure":
+        return failure_events(place, tool, arguments, string(given.get("error")))
+    transcript, response = string(given.get("transcript_path")), given.get("tool_response")
+    return success_events(place, tool, arguments, response, lambda number: task_subject(transcript, number))

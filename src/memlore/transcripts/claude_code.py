@@ -1,0 +1,186 @@
+"""Claude Code's transcripts."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from memlore.transcripts.claude_code_calls import (
+    failure_events,
+    prompt_events,
+    reply_events,
+    success_events,
+    task_subject,
+)
+from memlore.transcripts.events import COMPACTION, PROMPT, TOOL, TURN_END, Event
+from memlore.transcripts.lines import LineReader
+from memlore.transcripts.tools import report
+from memlore.transcripts.values import Record, first, iso_time, joined, record, records, string, texts
+
+_BOOKKEEPING_LISTED = """
+    summary progress file-history-snapshot file-history-delta queue-operation last-prompt ai-title custom-title tag
+    mode permission-mode pr-link agent-name agent-color agent-setting attribution-snapshot worktree-state cost-state
+    content-replacement api-request api-request-blob api-request-shape api-request-route atis-latch call-started
+    tools-used
+"""
+_BOOKKEEPING = frozenset(_BOOKKEEPING_LISTED.split())
+# A line's first "type" is its own, or that of the attachment or progress report in it.
+_SKIPPED = frozenset(
+    kind.encode() for kind in (*_BOOKKEEPING, "hook_success", "hook_progress", "bash_progress", "agent_progress")
+)
+_FIRST_TYPE = rb'"type": ?"([\w-]+)"'
+# Old versions start subagents with this task only to fill the provider's cache.
+_WARM_UP = "Warmup"
+# A resumed session writes its recent lines again. This many ids take about a megabyte.
+_REMEMBERED_LINES = 10_000
+
+
+class Reader(LineReader):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._first_type = re.compile(_FIRST_TYPE)
+        self._calls: dict[str, tuple[Event, str, Record]] = {}
+        self._subjects: dict[str, str] = {}
+        self._seen: dict[str, None] = {}
+        self._message = ""
+        self._warming_up = False
+        self._working = False
+        self._start = 0
+        self._last_words: Event | None = None
+        """A subagent's latest text, which is its report if nothing follows."""
+
+    def skips(self, line: bytes) -> bool:
+        found = self._first_type.search(line)
+        return bool(found and found[1] in _SKIPPED and line.endswith((b"}\n", b"}\r\n")))
+
+    def resume(self, offset: int) -> None:
+        self._start = offset
+
+    def settled(self) -> bool:
+        return not self._calls and not self._last_words
+
+    def finish(self) -> list[Event]:
+        words, self._last_words = self._last_words, None
+        return report(words, words.agent, words.text) if words else []
+
+    def read(self, entry: Record) -> list[Event] | None:
+        kind = string(entry.get("type"))
+        if kind not in ("user", "assistant", "system", "attachment"):
+            return [] if kind in _BOOKKEEPING else None
+        place = self._place(entry)
+        if kind == "system":
+            return self._system(place, entry)
+        if kind == "attachment":
+            return self._queued(place, record(entry.get("attachment")))
+        message = record(entry.get("message"))
+        if not isinstance(message.get("content"), str | list):
+            return None
+        if place.agent and entry.get("parentUuid", "") is None:
+            self._warming_up = kind == "assistant" or joined(message["content"]) == _WARM_UP
+        if (place.agent and self._warming_up) or self._repeated(place.ref):
+            return []
+        if kind == "user":
+            return self._user(place, entry, message["content"])
+        if entry.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+            return []
+        return self._assistant(place, message)
+
+    def _place(self, entry: Record) -> Event:
+        return Event(
+            TOOL,
+            first(entry, "sessionId", "session_id") or self.path.stem,
+            time=iso_time(entry.get("timestamp")),
+            ref=string(entry.get("uuid")),
+            agent=(string(entry.get("agentId")) or "subagent") if entry.get("isSidechain") is True else "",
+            speaker=string(entry.get("attributionAgent")),
+            cwd=string(entry.get("cwd")),
+        )
+
+    def _repeated(self, ref: str) -> bool:
+        if ref in self._seen:
+            return bool(ref)
+        if len(self._seen) >= _REMEMBERED_LINES:
+            self._seen = dict.fromkeys(list(self._seen)[_REMEMBERED_LINES // 2 :])
+        self._seen[ref] = None
+        return False
+
+    def _system(self, place: Event, entry: Record) -> list[Event]:
+        subtype = entry.get("subtype")
+        if place.agent:
+            return []
+        if subtype == "compact_boundary":
+            return [place._replace(type=COMPACTION)]
+        if subtype == "local_command" and (text := string(entry.get("content"))).startswith("<command-"):
+            return prompt_events(place, text)
+        return self._turn_end(place) if subtype in ("turn_duration", "stop_hook_summary") else []
+
+    def _queued(self, place: Event, attachment: Record) -> list[Event]:
+        """A prompt that was typed while the agent worked."""
+        if attachment.get("type") != "queued_command" or attachment.get("isMeta") or place.agent:
+            return []
+        events = prompt_events(place, joined(attachment.get("prompt")))
+        typed = attachment.get("commandMode") in (None, "prompt")
+        return [event for event in events if typed or event.type != PROMPT]
+
+    def _user(self, place: Event, entry: Record, content: object) -> list[Event]:
+        results = [block for block in records(content) if block.get("type") == "tool_result"]
+        if results:
+            response = entry.get("toolUseResult") if len(results) == 1 else None
+            return [event for block in results for event in self._result(place, block, response)]
+        if entry.get("isCompactSummary"):
+            return []
+        if place.agent:
+            return [] if entry.get("isMeta") else self.finish()
+        pieces = texts(content)
+        if len(pieces) > 1:
+            pieces = [piece for piece in pieces if not piece.startswith("[Request interrupted")]
+        events = prompt_events(place, "\n".join(pieces))
+        if entry.get("isMeta") or string(record(entry.get("origin")).get("kind")) not in ("", "human", "user"):
+            return [event for event in events if event.type != PROMPT]
+        self._abandon(place.agent)
+        return events
+
+    def _result(self, place: Event, block: Record, response: object) -> list[Event]:
+        if not (call := self._calls.pop(string(block.get("tool_use_id")), None)):
+            return []
+        (called, tool, arguments), shown = call, joined(block.get("content"))
+        called = called._replace(time=place.time or called.time)
+        if block.get("is_error"):
+            return failure_events(called, tool, arguments, shown)
+        if tool == "TaskCreate" and (created := re.match(r"Task #(\S+) created", shown)):
+            self._subjects[created[1]] = first(arguments, "subject")
+        return success_events(called._replace(output=shown), tool, arguments, response, self._subject)
+
+    def _subject(self, number: str) -> str:
+        return self._subjects.get(number) or task_subject(self.path, number, self._start)
+
+    def _assistant(self, place: Event, message: Record) -> list[Event]:
+        # The model is asked again only when all its calls are answered, so one that is still open is lost.
+        if (identity := string(message.get("id"))) != self._message and not place.agent:
+            self._message = identity
+            self._abandon(place.agent)
+        events = []
+        if words := self._last_words:
+            events = [words] if words.agent == place.agent else report(words, words.agent, words.text)
+            self._last_words = None
+        said = reply_events(place, joined(message["content"]))
+        calls = [block for block in records(message["content"]) if block.get("type") == "tool_use"]
+        for block in calls:
+            call = string(block.get("id"))
+            self._calls[call] = (place._replace(call=call), string(block.get("name")), record(block.get("input")))
+        ended = bool(said) and not calls and message.get("stop_reason") == "end_turn"
+        if not place.agent:
+            self._working = True
+            return events + said + (self._turn_end(place) if ended else [])
+        if said and not calls:
+            self._last_words = said[0]
+            return events + (self.finish() if ended else [])
+        return events + said
+
+    def _turn_end(self, place: Event) -> list[Event]:
+        working, self._working = self._working, False
+        self._abandon(place.agent)
+        return [place._replace(type=TURN_END)] if working else []
+
+    def _abandon(self, agent: str) -> None:
+        self._calls = {call: waiting for call, waiting in self._calls.items() if waiting[0].agent != agent}
