@@ -38,9 +38,9 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
     """The call that `payload` describes, or None if it is of no interest."""
     given = record(payload)
     if "cursor_version" in given:
-        from memlore.hosts import cursor
+        from memlore.hosts.cursor import parse_borrowed
 
-        return cursor.parse_borrowed(given, environ)
+        return parse_borrowed(given, environ)
     name, session, cwd = (string(given.get(key)) for key in ("hook_event_name", "session_id", "cwd"))
     # The agent's own `cd` moves `cwd`, perhaps out of the project.
     folder = environ.get("CLAUDE_PROJECT_DIR") or cwd
@@ -63,9 +63,9 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
 def reply(call: HookCall, context: str) -> str:
     """What to print so that the model gets `context`."""
     if call.format == "cursor":
-        from memlore.hosts import cursor
+        from memlore.hosts.cursor import reply as cursor_reply
 
-        return cursor.reply(call, context)
+        return cursor_reply(call, context)
     # Only plain text joins the prompt that asks for the summary.
     return context if call.moment == calls.BEFORE_COMPACTION else context_reply(call, context)
 

@@ -13,7 +13,7 @@ from memlore.transcripts.claude_code_calls import (
     task_subject,
 )
 from memlore.transcripts.events import COMPACTION, PROMPT, TOOL, TURN_END, Event
-from memlore.transcripts.lines import LineReader
+from memlore.transcripts.lines import LineReader, Recent, last_records
 from memlore.transcripts.tools import report
 from memlore.transcripts.values import Record, first, iso_time, joined, record, records, string, texts
 
@@ -31,8 +31,6 @@ _SKIPPED = frozenset(
 _FIRST_TYPE = rb'"type": ?"([\w-]+)"'
 # Old versions start subagents with this task only to fill the provider's cache.
 _WARM_UP = "Warmup"
-# A resumed session writes its recent lines again. This many ids take about a megabyte.
-_REMEMBERED_LINES = 10_000
 
 
 class Reader(LineReader):
@@ -41,11 +39,12 @@ class Reader(LineReader):
         self._first_type = re.compile(_FIRST_TYPE)
         self._calls: dict[str, tuple[Event, str, Record]] = {}
         self._subjects: dict[str, str] = {}
-        self._seen: dict[str, None] = {}
+        self._lines = Recent()
         self._message = ""
         self._warming_up = False
         self._working = False
         self._start = 0
+        self._latest = ""
         self._last_words: Event | None = None
         """A subagent's latest text, which is its report if nothing follows."""
 
@@ -55,6 +54,7 @@ class Reader(LineReader):
 
     def resume(self, offset: int) -> None:
         self._start = offset
+        self._latest = iso_time(next(last_records(self.path, '"parentUuid"', offset), {}).get("timestamp"))
 
     def settled(self) -> bool:
         return not self._calls and not self._last_words
@@ -77,7 +77,7 @@ class Reader(LineReader):
             return None
         if place.agent and entry.get("parentUuid", "") is None:
             self._warming_up = kind == "assistant" or joined(message["content"]) == _WARM_UP
-        if (place.agent and self._warming_up) or self._repeated(place.ref):
+        if (place.agent and self._warming_up) or self._is_repeated(place):
             return []
         if kind == "user":
             return self._user(place, entry, message["content"])
@@ -96,13 +96,12 @@ class Reader(LineReader):
             cwd=string(entry.get("cwd")),
         )
 
-    def _repeated(self, ref: str) -> bool:
-        if ref in self._seen:
-            return bool(ref)
-        if len(self._seen) >= _REMEMBERED_LINES:
-            self._seen = dict.fromkeys(list(self._seen)[_REMEMBERED_LINES // 2 :])
-        self._seen[ref] = None
-        return False
+    def _is_repeated(self, line: Event) -> bool:
+        """A resumed session may write old lines again, with their old ids and times."""
+        if self._lines.seen(line.ref):
+            return True
+        earlier = last_records(self.path, line.ref, self._start) if line.time < self._latest else ()
+        return any(entry.get("uuid") == line.ref for entry in earlier)
 
     def _system(self, place: Event, entry: Record) -> list[Event]:
         subtype = entry.get("subtype")

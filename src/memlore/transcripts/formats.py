@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 from memlore.transcripts.lines import document_of, lines_of
 from memlore.transcripts.values import Record, first, parsed, record, records, string
 
-SQLITE_MARK = b"SQLite format 3\0"
+_SQLITE_MARK = b"SQLite format 3\0"
 CHAT_TEXT_KEYS = ("text", "content", "message")
 CHAT_ROLE_KEYS = ("role", "speaker", "author", "sender", "name")
 # Enough to get past the titles and snapshots that a transcript may start with, or past some damage.
 _TRIED_LINES = 200
+_DOCUMENT_KEYS = (b'"messages"', b'"sessionId"', b'"info"')
 _CODEX_LINES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _CLAUDE_CODE_KEYS = ("sessionId", "leafUuid", "parentUuid", "isSnapshotUpdate")
 
@@ -22,34 +24,44 @@ def format_of(path: Path) -> str | None:
     try:
         if not path.is_file():
             return None
-        with open(path, "rb") as file:
-            if file.read(len(SQLITE_MARK)) == SQLITE_MARK:
-                from memlore.transcripts.opencode_database import is_database
+        if is_sqlite(path):
+            from memlore.transcripts.opencode_database import is_database
 
-                return "opencode" if is_database(path) else None
+            return "opencode" if is_database(path) else None
         if is_spread(path):
-            found = _of_document(record(document_of(path)))
-            if found:
-                return found
+            # Any large JSON file would otherwise be parsed whole.
+            likely = any(key in line for line in _head(path, _TRIED_LINES) for key in _DOCUMENT_KEYS)
+            return _of_document(record(document_of(path))) if likely else None
         return _of_lines(path)
     except OSError:
         return None
 
 
+def is_sqlite(path: Path) -> bool:
+    with open(path, "rb") as file:
+        return file.read(len(_SQLITE_MARK)) == _SQLITE_MARK
+
+
 def is_spread(path: Path) -> bool:
     """Whether the file starts like one JSON object that is spread over many lines."""
-    line = next((line for line, _ in islice(lines_of(path), _TRIED_LINES) if line.strip()), b"").strip()
-    return line.startswith(b"{") and line.endswith((b"{", b"[", b","))
+    head = _head(path, 2)
+    opening = next(head, b"").strip()
+    left_open = opening.startswith(b"{") and opening.endswith((b"{", b"[", b","))
+    return left_open and not next(head, b"{").startswith(b"{")
+
+
+def _head(path: Path, count: int) -> Iterator[bytes]:
+    return islice((line for line, _ in lines_of(path) if not line.isspace()), count)
 
 
 def _of_lines(path: Path) -> str | None:
     prose = 0
-    for line, _ in islice(lines_of(path), _TRIED_LINES):
+    for line in _head(path, _TRIED_LINES):
         entry = parsed(line) if line.startswith(b"{") else None
         if isinstance(entry, dict) and (found := _of_document(entry) or _of_line(entry)):
             return found
         # A document that quotes a transcript is none, but a transcript may have lost its first line's start.
-        prose += bool(line.strip()) and not line.startswith(b"{") and not line.rstrip().endswith(b"}")
+        prose += not line.startswith(b"{") and not line.rstrip().endswith(b"}")
         if prose > 1 or (prose and line.startswith((b"#", b"```"))):
             break
     return None
@@ -65,7 +77,7 @@ def _of_document(entry: Record) -> str | None:
 
 def _of_line(entry: Record) -> str | None:
     kind = string(entry.get("type"))
-    if (kind in _CODEX_LINES and "payload" in entry) or "record_type" in entry:
+    if (kind in _CODEX_LINES and "payload" in entry) or entry.get("record_type") == "state":
         return "codex"
     if not kind and {"id", "timestamp", "instructions"} <= entry.keys():
         return "codex"
@@ -81,5 +93,6 @@ def _of_line(entry: Record) -> str | None:
 
 
 def _is_message(entry: Record) -> bool:
-    # A name alone is no sign of a chat: a program's log has a name and a message on every line.
-    return bool(first(entry, *CHAT_ROLE_KEYS[:-1])) and any(key in entry for key in CHAT_TEXT_KEYS)
+    # A program's log also has a name and a message on every line.
+    spoken = first(entry, *CHAT_ROLE_KEYS[:-1]) or (first(entry, "name") and "text" in entry)
+    return bool(spoken) and any(key in entry for key in CHAT_TEXT_KEYS)

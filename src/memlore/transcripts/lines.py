@@ -15,6 +15,8 @@ from memlore.transcripts.values import Record, parsed
 MAX_LINE = 64 * 1024 * 1024
 # How far a hook looks back for one line: about a millisecond of reading.
 _LOOK_BACK = 4 * 1024 * 1024
+# More lines than fit in a context, which is the most that a resumed session writes again.
+_REMEMBERED_IDS = 4000
 _BUFFER = 256 * 1024
 _MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 
@@ -30,6 +32,23 @@ class Tally:
         """Lines of a kind or a shape that the reader does not know."""
         self.position = 0
         """Bytes read."""
+
+
+class Recent:
+    """The latest ids met, for hosts that write a thing more than once."""
+
+    def __init__(self) -> None:
+        self._newer: set[str] = set()
+        self._older: set[str] = set()
+
+    def seen(self, identity: str) -> bool:
+        """Whether `identity` was met before. From now on it has been."""
+        if identity in self._newer or identity in self._older:
+            return bool(identity)
+        if len(self._newer) >= _REMEMBERED_IDS:
+            self._older, self._newer = self._newer, set()
+        self._newer.add(identity)
+        return False
 
 
 class LineReader:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memlore.errors import InputError, StorageError
 from memlore.transcripts.events import Event
-from memlore.transcripts.formats import format_of, is_spread
+from memlore.transcripts.formats import format_of, is_spread, is_sqlite
 from memlore.transcripts.lines import LineReader, Tally, document_of, lines_of
 from memlore.transcripts.values import parsed
 
@@ -25,8 +25,10 @@ def read_events(path: Path, format: str, tally: Tally | None = None, sessions: S
     tally = tally or Tally()
     reader = _reader(path, format)
     try:
-        if format == "opencode" and (stored := _stored_events(path, tally, sessions)) is not None:
-            yield from stored
+        if format == "opencode" and is_sqlite(path):
+            from memlore.transcripts import opencode_database
+
+            yield from opencode_database.read(path, tally, sessions)
         elif is_spread(path) and isinstance(document := document_of(path), dict):
             tally.lines += 1
             yield from _counted(reader.read(document), tally)
@@ -40,7 +42,7 @@ def read_events(path: Path, format: str, tally: Tally | None = None, sessions: S
 
 
 def read_tail(path: Path, format: str, offset: int, max_bytes: int) -> tuple[list[Event], int]:
-    """The settled events from `offset` on, and the offset to go on from. No event is returned twice.
+    """The settled events from `offset` on, and the offset to go on from.
 
     Reading stops at the first line past `max_bytes` after which no call waits for its result. A file that is missing
     has no events, and one that has shrunk is read from its start.
@@ -78,7 +80,7 @@ def _tail(reader: LineReader, offset: int, max_bytes: int) -> tuple[list[Event],
             if end >= limit:
                 break
         elif end >= limit + _PATIENCE:
-            return (events[:settled], offset) if offset > limit - max_bytes else (events + reader.finish(), end)
+            return events + reader.finish(), end
     return events[:settled], offset
 
 
@@ -98,12 +100,6 @@ def _line_events(reader: LineReader, line: bytes, tally: Tally) -> list[Event]:
 def _counted(events: list[Event] | None, tally: Tally) -> list[Event]:
     tally.unknown += events is None
     return events or []
-
-
-def _stored_events(path: Path, tally: Tally, sessions: Sequence[str]) -> Iterator[Event] | None:
-    from memlore.transcripts import opencode_database
-
-    return opencode_database.read(path, tally, sessions) if opencode_database.is_sqlite(path) else None
 
 
 def _reader(path: Path, format: str) -> LineReader:

@@ -12,7 +12,18 @@ from memlore.transcripts.values import Record, first, items, record, records, st
 _FILE_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "target_notebook")
 _WRITTEN_KEYS = ("new_string", "newString", "content", "contents", "new_source", "code_edit")
 _REPLACED_KEYS = ("old_string", "oldString")
-_MAIN_KEYS = ("query", "pattern", "glob_pattern", "url", *_FILE_KEYS, "subject", "description", "path", "dir_path")
+_MAIN_KEYS = (
+    "query",
+    "search_term",
+    "pattern",
+    "glob_pattern",
+    "url",
+    *_FILE_KEYS,
+    "subject",
+    "description",
+    "path",
+    "dir_path",
+)
 _WRITERS = frozenset({"write", "writefile"})
 _DELETERS = frozenset({"delete", "deletefile"})
 _READERS = frozenset({"read", "readfile", "viewimage"})

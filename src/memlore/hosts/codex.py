@@ -1,0 +1,70 @@
+"""Codex's hook payloads and replies."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from memlore.hosts import calls
+from memlore.hosts.calls import HookCall, context_reply
+from memlore.transcripts.codex_calls import call_events, logged_exit_code, prompt_events, report_events, with_output
+from memlore.transcripts.events import COMPACTION, PROMPT, REPLY, TOOL, TURN_END, Event
+from memlore.transcripts.values import Record, first, record, unpacked
+
+FORMAT = "codex"
+
+# Each event's moment, and whether a reply reaches the model.
+_MOMENTS = {
+    "SessionStart": (calls.START, True),
+    "SubagentStart": (calls.SUBAGENT_START, True),
+    "UserPromptSubmit": (calls.PROMPT, True),
+    "PreToolUse": (calls.BEFORE_TOOL, True),
+    "PostToolUse": (calls.AFTER_TOOL, True),
+    "SubagentStop": (calls.OTHER, False),
+    "Stop": (calls.STOP, False),
+    "PreCompact": (calls.BEFORE_COMPACTION, False),
+    "SessionEnd": (calls.END, False),
+}
+# Hooks get the names of these tools with their namespace glued on.
+_AGENT_TOOLS = "collaboration"
+
+
+def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
+    """The call that `payload` describes, or None if it is of no interest."""
+    given = record(payload)
+    name, session, cwd = (first(given, key) for key in ("hook_event_name", "session_id", "cwd"))
+    if name not in _MOMENTS or not session or not cwd:
+        return None
+    agent = first(given, "agent_id")
+    place = Event(TOOL, session, agent=agent, speaker=first(given, "agent_type") if agent else "", cwd=cwd)
+    moment, takes_context = _MOMENTS[name]
+    events = _events(name, place, given)
+    if name == "SessionStart" and given.get("source") == "compact":
+        moment, events = calls.RESTORE, [] if agent else [place._replace(type=COMPACTION)]
+    if moment == calls.PROMPT and not any(event.type == PROMPT for event in events):
+        moment, takes_context = calls.OTHER, False
+    transcript = first(given, "transcript_path")
+    return HookCall(moment, name, session, cwd, transcript, tuple(events), takes_context, agent, FORMAT)
+
+
+def reply(call: HookCall, context: str) -> str:
+    """What to print so that the model gets `context`."""
+    return context_reply(call, context)
+
+
+def _events(name: str, place: Event, given: Record) -> list[Event]:
+    said = first(given, "last_assistant_message").strip()
+    if name == "UserPromptSubmit":
+        return prompt_events(place, first(given, "prompt"))
+    if name == "Stop":
+        return [*([place._replace(type=REPLY, text=said)] if said else []), place._replace(type=TURN_END)]
+    if name == "SubagentStop":
+        return report_events(place, place.agent, said)
+    if not (tool := first(given, "tool_name").removeprefix(_AGENT_TOOLS)):
+        return []
+    place, response = place._replace(call=first(given, "tool_use_id")), given.get("tool_response")
+    if name == "PostToolUse" and tool == "Bash":
+        code = logged_exit_code(first(given, "transcript_path"), place.call)
+        place = place._replace(output=first(given, "tool_response"), exit_code=code, failed=bool(code))
+    elif name == "PostToolUse":
+        place = with_output(place, response)[0]
+    return call_events(place, tool, unpacked(given.get("tool_input")))

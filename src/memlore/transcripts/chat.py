@@ -1,0 +1,53 @@
+"""Chat logs as JSON Lines: a message on each line, or a conversation with its `messages`."""
+
+from __future__ import annotations
+
+from memlore.text.dates import find_date
+from memlore.transcripts.events import PROMPT, REPLY, TOOL, Event
+from memlore.transcripts.formats import CHAT_ROLE_KEYS, CHAT_TEXT_KEYS
+from memlore.transcripts.injected import without_injected
+from memlore.transcripts.lines import LineReader
+from memlore.transcripts.values import Record, first, iso_time, joined, label, record, records
+
+_USERS = ("user", "human")
+_ASSISTANTS = ("assistant", "ai", "model", "bot", "gpt")
+_TOOLS = ("tool", "function")
+_SESSION_KEYS = ("session", "session_id", "sessionId", "conversation", "conversation_id")
+_TIME_KEYS = ("time", "timestamp", "created_at", "date")
+
+
+class Reader(LineReader):
+    def read(self, entry: Record) -> list[Event] | None:
+        place = Event(PROMPT, self.path.stem)
+        if not isinstance(entry.get("messages"), list):
+            return _message(place, entry)
+        place = place._replace(session=_id(entry, *_SESSION_KEYS, "id") or place.session, time=_time(entry))
+        return [event for message in records(entry["messages"]) for event in _message(place, message) or ()]
+
+
+def _message(place: Event, message: Record) -> list[Event] | None:
+    if not first(message, *CHAT_ROLE_KEYS) or not any(key in message for key in CHAT_TEXT_KEYS):
+        return None
+    contents = (record(message.get(key)).get("content", message.get(key)) for key in CHAT_TEXT_KEYS)
+    text = next(filter(None, map(joined, contents)), "").strip()
+    role = first(message, *CHAT_ROLE_KEYS).strip()
+    speaker = first(message, *CHAT_ROLE_KEYS[1:]).strip() or role
+    place = place._replace(
+        session=_id(message, *_SESSION_KEYS) or place.session,
+        time=_time(message) or place.time,
+        ref=_id(message, "ref", "id"),
+        speaker="" if speaker.casefold() in (*_USERS, *_ASSISTANTS) else speaker,
+    )
+    if role.casefold() in _TOOLS:
+        return [place._replace(type=TOOL, name=speaker, output=text)]
+    kind, text = (REPLY, text) if role.casefold() in _ASSISTANTS else (PROMPT, without_injected(text))
+    return [place._replace(type=kind, text=text)] if text else []
+
+
+def _id(entry: Record, *keys: str) -> str:
+    return next(filter(None, (label(entry.get(key)) for key in keys)), "")
+
+
+def _time(entry: Record) -> str:
+    value = next((entry[key] for key in _TIME_KEYS if entry.get(key)), None)
+    return iso_time(value) or (find_date(value) if isinstance(value, str) else "") or ""

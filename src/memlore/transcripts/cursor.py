@@ -1,0 +1,50 @@
+"""Cursor's transcripts. They hold no ids, no times and no results of tools."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from memlore.transcripts.events import PROMPT, REPLY, TOOL, TURN_END, Event
+from memlore.transcripts.injected import inside, without_injected
+from memlore.transcripts.lines import LineReader
+from memlore.transcripts.tools import tool_event
+from memlore.transcripts.values import Record, first, joined, record, records, unpacked
+
+# It stands where the model's thinking was.
+_THINKING = "[REDACTED]"
+
+
+def prompt_events(place: Event, text: str) -> list[Event]:
+    text = inside(text, "user_query") or without_injected(text)
+    return [place._replace(type=PROMPT, text=text)] if text and not place.agent else []
+
+
+def reply_events(place: Event, text: str) -> list[Event]:
+    text = "\n".join(line for line in text.split("\n") if line != _THINKING).strip()
+    return [place._replace(type=REPLY, text=text)] if text else []
+
+
+class Reader(LineReader):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        subagent = path.parent.name == "subagents" and path.parent.parent.name
+        self._place = Event(TOOL, subagent or path.stem, agent=path.stem if subagent else "")
+
+    def read(self, entry: Record) -> list[Event] | None:
+        place, content = self._place, record(entry.get("message")).get("content")
+        if entry.get("type") == "turn_ended":
+            return [] if place.agent else [place._replace(type=TURN_END)]
+        if entry.get("role") == "user":
+            return prompt_events(place, joined(content))
+        if entry.get("role") != "assistant":
+            return None
+        calls = [_called(place, block) for block in records(content) if block.get("type") == "tool_use"]
+        return reply_events(place, joined(content)) + calls
+
+
+def _called(place: Event, block: Record) -> Event:
+    tool, arguments = first(block, "name"), record(block.get("input")) or {"input": block.get("input")}
+    if tool == "CallMcpTool":
+        tool = f"mcp__{first(arguments, 'server')}__{first(arguments, 'toolName')}"
+        arguments = unpacked(arguments.get("arguments"))
+    return tool_event(place, tool, arguments)
