@@ -1,0 +1,196 @@
+"""The commands that connect agents to memlore."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from memlore import wording
+from memlore.cli.console import progress_display, report, warn
+from memlore.cli.options import AsJson, Project
+from memlore.errors import InputError, SemanticError, StorageError
+from memlore.files.checkout import find_checkout
+from memlore.files.store import existing_folder, find_root, find_store
+from memlore.index.store_index import space_of
+from memlore.memory import Memory
+from memlore.semantic.engine import Progress, open_engine
+
+if TYPE_CHECKING:
+    from memlore.hosts.install.connecting import Changes
+    from memlore.hosts.install.host import Host
+
+Hosts = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[HOST]...", help="claude-code, codex, gemini, opencode or cursor. Default: those found."),
+]
+ForUser = Annotated[bool, typer.Option("--user", help="In your own settings, for all projects.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="List the files and change nothing.")]
+
+_NONE_FOUND = "No agent was found on this machine. Name one, as in `memlore install claude-code`."
+_PLANNED = {"created": "create", "updated": "update", "removed": "remove"}
+
+
+def setup(
+    hosts: Hosts = None,
+    user: ForUser = False,
+    past: Annotated[
+        bool | None, typer.Option("--import/--no-import", help="Import past sessions. Default: ask, in a terminal.")
+    ] = None,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Create the store, connect your agents, fetch the model and offer to import past sessions."""
+    from memlore.hosts.install.connecting import connect
+    from memlore.hosts.install.host import Scope
+
+    def say(text: str) -> None:
+        if not as_json:
+            report(None, text, as_json)
+
+    chosen = _chosen(hosts, lambda host: host.is_installed())
+    with progress_display() as progress, Memory.init(_top(project), on_warning=warn, on_progress=progress) as memory:
+        say(f"READY: {memory.root / '.memory'}")
+        changes = connect(chosen, Scope(memory.root, user))
+        say(_files_text(changes, "CONNECTED") if chosen else _NONE_FOUND)
+        steps = _steps(changes)
+        if model_ready := _fetch_model(memory, progress):
+            say(wording.indexed(memory.index()))
+        waiting = 0 if past is False else len(memory.past_sessions())
+        imported = memory.import_history() if past or (waiting and not as_json and _agrees(waiting)) else None
+        if imported is not None:
+            say(wording.imported(imported))
+        elif waiting:
+            steps.append(f"Run `memlore import` to make {_sessions(waiting)} searchable.")
+        if not model_ready:
+            steps.append("Run `memlore index` to fetch the model. Until then, search is by keyword only.")
+        result = {
+            "project": str(memory.root),
+            "data_dir": str(memory.data_dir),
+            "hosts": changes.hosts,
+            "model_ready": model_ready,
+            "imported": imported,
+            "next_steps": steps,
+        }
+    report(result, _steps_text([*steps, "`memlore doctor` checks that everything works."]), as_json)
+    _conclude(changes)
+
+
+def install(
+    hosts: Hosts = None,
+    user: ForUser = False,
+    dry_run: DryRun = False,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Give agents memlore's hooks, MCP server and skills."""
+    from memlore.hosts.install.connecting import connect
+    from memlore.hosts.install.host import Scope
+
+    root = _top(project)
+    if not (chosen := _chosen(hosts, lambda host: host.is_installed())):
+        raise InputError(_NONE_FOUND)
+    changes = connect(chosen, Scope(root, user), dry_run=dry_run)
+    steps = _steps(changes)
+    if user or find_root(root) is None:
+        steps.append(f"Run `memlore init` in {'each' if user else 'the'} project. The hooks do nothing until then.")
+    text = _files_text(changes, "CONNECTED")
+    report(changes, text if dry_run or not steps else f"{text}\n{_steps_text(steps)}", as_json)
+    _conclude(changes)
+
+
+def uninstall(
+    hosts: Hosts = None,
+    user: ForUser = False,
+    dry_run: DryRun = False,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take memlore out of agents' settings. Your memory stays."""
+    from memlore.hosts.install.connecting import disconnect, is_connected
+    from memlore.hosts.install.host import Scope
+
+    scope = Scope(_top(project), user)
+    chosen = _chosen(hosts, lambda host: host.is_installed() or is_connected(host, scope))
+    changes = disconnect(chosen, scope, dry_run=dry_run)
+    report(changes, _files_text(changes, "DISCONNECTED") or "No agent is connected.", as_json)
+    _conclude(changes)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"setup": setup, "install": install, "uninstall": uninstall}
+
+
+def _top(project: Path | None) -> Path:
+    """The top folder of the project, which may have no store yet."""
+    folder = existing_folder(project or ".")
+    checkout = find_checkout(folder)
+    return find_root(folder) or (checkout.root if checkout else folder)
+
+
+def _chosen(names: list[str] | None, is_default: Callable[[Host], bool]) -> list[Host]:
+    # Loaded here, so that the other commands do not wait for the settings editors.
+    from memlore.hosts.install.known import HOSTS
+
+    for name in names or ():
+        if name not in HOSTS:
+            raise typer.BadParameter(f"there is no host {name!r}. The hosts are {', '.join(HOSTS)}.", param_hint="HOST")
+    return [host for name, host in HOSTS.items() if (name in names if names else is_default(host))]
+
+
+def _fetch_model(memory: Memory, progress: Progress) -> bool:
+    # Indexing alone would fetch nothing for an empty store, and leave the download to the first search.
+    store = find_store(memory.root)
+    try:
+        with closing(open_engine(store.home)) as engine:
+            engine.prepare(space_of(store), progress)
+    except SemanticError as error:
+        warn(f"Search is by keyword only. {error}")
+        return False
+    return True
+
+
+def _agrees(count: int) -> bool:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    try:
+        return typer.confirm(f"Import {_sessions(count)} and the git history?", default=True, err=True)
+    except typer.Abort:
+        return False
+
+
+def _sessions(count: int) -> str:
+    return f"{count} past session{'' if count == 1 else 's'}"
+
+
+def _files_text(changes: Changes, done: str) -> str:
+    lines = []
+    for host in changes.hosts:
+        actions = {file.action for file in host.files}
+        outcome = "INCOMPLETE" if "failed" in actions else done if actions & _PLANNED.keys() else "UNCHANGED"
+        lines.append(f"{'DRY RUN' if changes.dry_run else outcome}: {host.host} ({changes.scope})")
+        for file in host.files:
+            if file.action == "kept":
+                lines.append(f"  kept your own {file.path}")
+            elif file.action != "unchanged":
+                planned = changes.dry_run and file.action in _PLANNED
+                lines.append(f"  {'would ' + _PLANNED[file.action] if planned else file.action} {file.path}")
+    return "\n".join(lines)
+
+
+def _steps(changes: Changes) -> list[str]:
+    return [f"{host.host}: {step}" for host in changes.hosts for step in host.next_steps]
+
+
+def _steps_text(steps: list[str]) -> str:
+    return "\n".join(["NEXT:", *(f"- {step}" for step in steps)])
+
+
+def _conclude(changes: Changes) -> None:
+    if changes.errors:
+        raise StorageError(" ".join([*changes.errors, *changes.warnings]))
+    for warning in changes.warnings:
+        warn(warning)

@@ -1,0 +1,1 @@
+"""Connecting the hosts: their settings files, skills and plugin. Hooks never load this package."""

@@ -1,0 +1,106 @@
+"""For `doctor`: whether each host would really reach memlore."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from memlore import __version__
+from memlore.errors import StorageError
+from memlore.files.document import read_document
+from memlore.hosts.install.connecting import is_connected
+from memlore.hosts.install.host import SKILL, Host, Part, Scope
+from memlore.hosts.install.json_parts import JsonHooks, JsonServer, has_comments
+from memlore.hosts.install.json_tree import UnreadableError
+from memlore.hosts.install.known import HOSTS
+from memlore.hosts.install.launcher import hook_command, launcher_path
+from memlore.reports import Check
+
+# The hook answers a probe at once, so this only ends the wait for a program that hangs.
+_PROBE_SECONDS = 20
+_MEND = "Mend that file."
+
+
+def check_hosts(root: Path) -> list[Check]:
+    """Check each host that is installed or connected, for the project whose top folder is `root`."""
+    root = root.resolve()
+    checks = [check for host in HOSTS.values() for check in _check_host(host, root)]
+    remedy = "Install an agent, or name one: `memlore install claude-code`."
+    return checks or [Check("hosts", "warning", "No agent host was found.", remedy)]
+
+
+def _check_host(host: Host, root: Path) -> list[Check]:
+    both = (Scope(root), Scope(root, user=True))
+    scopes = [scope for scope in both if is_connected(host, scope)]
+    if not scopes:
+        if not host.is_installed():
+            return []
+        broken = [check for scope in both for check in _check_files(host, scope) if check.remedy == _MEND]
+        remedy = f"Run `memlore install {host.name}`."
+        return [*broken, Check(host.name, "warning", f"{host.title} is installed, but not connected.", remedy)]
+    checks = [check for scope in scopes for check in (*_check_files(host, scope), *_check_settings(host, scope))]
+    checks += _probe(host, scopes[0])
+    where = " and ".join("all projects" if scope.user else "this project" for scope in scopes)
+    fine = Check(host.name, "ok", f"{host.title} is connected for {where}, and its hook runs memlore {__version__}.")
+    return list(dict.fromkeys(checks)) or [fine]
+
+
+def _check_files(host: Host, scope: Scope) -> Iterator[Check]:
+    for part in host.parts(scope):
+        try:
+            yield from _check_part(host, scope, part)
+        except UnreadableError as error:
+            yield Check(host.name, "fault", f"{part.path} cannot be used: {error}.", _MEND)
+        except StorageError as error:
+            yield Check(host.name, "fault", str(error), _MEND)
+
+
+def _check_part(host: Host, scope: Scope, part: Part) -> Iterator[Check]:
+    text = read_document(scope.real(part.path)).raw
+    if part.add(text) != text:
+        if part.remove(text) != text:
+            status, detail = "warning", f"The {part.kind} in {part.path} must be brought up to date."
+        else:
+            status, detail = "warning" if part.kind == SKILL else "fault", f"{part.path} lacks memlore's {part.kind}."
+        yield Check(host.name, status, detail, _install_again(host, scope))
+    if isinstance(part, JsonHooks | JsonServer) and not host.reads_comments and has_comments(part.path):
+        detail = f"{part.path} has comments, so {host.title} may not load it."
+        yield Check(host.name, "warning", detail, "Remove the comments.")
+
+
+def _check_settings(host: Host, scope: Scope) -> Iterator[Check]:
+    for obstacle in host.obstacles(scope):
+        yield Check(host.name, "fault" if obstacle.certain else "warning", obstacle.detail, obstacle.remedy)
+
+
+def _probe(host: Host, scope: Scope) -> list[Check]:
+    # The command as memlore writes it, which the files were compared with. A clone's own text is never run.
+    try:
+        answer = subprocess.run(
+            ["sh", "-c", hook_command(host.name)],
+            input=b"{}",
+            capture_output=True,
+            cwd=scope.root,
+            env={**os.environ, "MEMLORE_PROBE": "1"},
+            timeout=_PROBE_SECONDS,
+            check=False,
+        ).stdout.decode(errors="replace")
+    except (OSError, subprocess.TimeoutExpired):
+        answer = ""
+    remedy = _install_again(host, scope)
+    if not answer.startswith("memlore "):
+        return [
+            Check(host.name, "fault", f"The hook command reaches no memlore through {launcher_path()} or PATH.", remedy)
+        ]
+    if answer.split()[1:2] != [__version__]:
+        return [Check(host.name, "warning", f"The hook runs {answer.strip()[:40]}, and this is {__version__}.", remedy)]
+    if not os.access(launcher_path(), os.X_OK):
+        detail = f"{launcher_path()} is missing, so the hook works only while memlore is on {host.title}'s PATH."
+        return [Check(host.name, "warning", detail, remedy)]
+    return []
+
+
+def _install_again(host: Host, scope: Scope) -> str:
+    return f"Run `memlore install {host.name}{' --user' if scope.user else ''}`."
