@@ -1,7 +1,14 @@
 """The `memlore` command."""
 
+import sys
+
 
 def main() -> None:
+    # A hook has no time to load the command line's libraries, and must not exit 2 as they do for wrong usage.
+    if sys.argv[1:2] == ["hook"] and sys.argv[2:3] not in (["-h"], ["--help"]):
+        from memlore.hosts.hook import run_hook
+
+        run_hook(sys.argv[2:])
     from memlore.cli.app import run
 
     run()

@@ -14,7 +14,7 @@ KINDS = (
 )  # fmt: skip
 
 # The field that says what a record is about; the others describe it.
-_MAIN_FIELDS = ("rule", "decision", "description", "pattern", "lesson", "best practices")
+_MAIN_FIELDS = ("rule", "decision", "description", "pattern", "lesson", "best practices", "what")
 _RETIRED_STATUSES = ("inactive", "superseded", "deprecated", "rejected", "停用", "已废弃")
 
 Pairs = tuple[tuple[str, str], ...]

@@ -59,3 +59,62 @@ class Status:
     model: str
     model_ready: bool
     index: Indexed
+    paused: bool
+    injections: list[dict[str, object]]
+    """What hooks last gave a model, oldest first: `time`, `session`, `host`, `moment`, `bytes`, `ids`, `omitted`."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """One thing that `doctor` looked at. `status` is `ok`, `warning` or `fault`."""
+
+    name: str
+    status: str
+    detail: str
+    remedy: str = ""
+
+
+@dataclass(frozen=True)
+class FoundFinding:
+    """A finding that answers a query."""
+
+    id: str
+    text: str
+    category: str
+    agent: str
+    task_id: str
+    timestamp: str
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Offloaded:
+    """The start of a tool's output, and the file with all of it. A short output is whole, and has no file."""
+
+    text: str
+    path: str | None
+    characters: int
+
+
+@dataclass(frozen=True)
+class OpenPlan:
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class State:
+    """A session's working state, and the project's open `plans`. `steps` are those left of the agent's own plan."""
+
+    session: str
+    path: str
+    task: str
+    steps: list[str]
+    pending: list[str]
+    processes: list[str]
+    facts: list[str]
+    files: list[str]
+    commands: list[str]
+    topics: list[str]
+    exchanges: list[str]
+    plans: list[OpenPlan]

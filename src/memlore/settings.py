@@ -20,6 +20,7 @@ class ProjectSettings(NamedTuple):
     layout: str = "default"
     limits: Mapping[str, int] = BLOCK_LIMITS
     ignored: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = ()
 
 
 class UserSettings(NamedTuple):
@@ -27,6 +28,7 @@ class UserSettings(NamedTuple):
 
     model: str | None
     models: Path
+    excluded: tuple[str, ...] = ()
 
 
 def parse_project_settings(text: str, path: Path) -> ProjectSettings:
@@ -41,16 +43,18 @@ def parse_project_settings(text: str, path: Path) -> ProjectSettings:
     if not isinstance(layout, str):
         raise ConfigError(f"{path}: layout must be a name in quotes, not {layout!r}.")
     limits = _limits(table.pop("limits", {}), path)
-    return ProjectSettings(layout, limits, tuple(table))
+    excluded = _excluded(table.pop("capture", {}), path)
+    return ProjectSettings(layout, limits, tuple(table), excluded)
 
 
 def parse_user_settings(text: str, path: Path) -> UserSettings:
     """Read the user's settings; `text` is empty when there is no file."""
-    model = os.environ.get("MEMLORE_MODEL") or _parse(text, path).get("model")
+    table = _parse(text, path)
+    model = os.environ.get("MEMLORE_MODEL") or table.get("model")
     if model is not None and not isinstance(model, str):
         raise ConfigError(f"{path}: model must be a name or a folder in quotes, not {model!r}.")
     models = Path(os.environ.get("MEMLORE_MODELS") or path.parent / "models")
-    return UserSettings(model, models.expanduser().absolute())
+    return UserSettings(model, models.expanduser().absolute(), _excluded(table.get("capture", {}), path))
 
 
 def _parse(text: str, path: Path) -> dict[str, object]:
@@ -69,3 +73,10 @@ def _limits(table: object, path: Path) -> Mapping[str, int]:
         if type(lines) is not int or lines < 1:
             raise ConfigError(f"{path}: limits.{block} must be a number of lines from 1, not {lines!r}.")
     return {**BLOCK_LIMITS, **table}
+
+
+def _excluded(table: object, path: Path) -> tuple[str, ...]:
+    patterns = table.get("exclude", []) if isinstance(table, dict) and set(table) <= {"exclude"} else None
+    if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
+        raise ConfigError(f'{path}: [capture] takes one key, a list of paths such as exclude = ["secrets/", "*.csv"].')
+    return tuple(patterns)

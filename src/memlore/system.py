@@ -124,3 +124,23 @@ def start_detached(command: list[str], descriptors: tuple[int, ...] = ()) -> Non
     )
     # If this process lives longer after all, the child must not linger as a zombie.
     threading.Thread(target=child.wait, daemon=True).start()
+
+
+def running_processes() -> dict[int, str] | None:
+    """The command line of each living process by its id, or None where they cannot be listed."""
+    if os.path.isdir("/proc/self"):
+        found = {}
+        for name in filter(str.isdecimal, os.listdir("/proc")):
+            # A process that has ended but is not yet reaped has an empty command line.
+            with suppress(OSError), open(f"/proc/{name}/cmdline", "rb") as file:
+                if line := file.read():
+                    found[int(name)] = line.replace(b"\0", b" ").decode(errors="replace")
+        return found
+    import subprocess
+
+    try:
+        listing = subprocess.run(["ps", "-Ao", "pid=,args="], capture_output=True, timeout=1, check=True).stdout
+    except (OSError, subprocess.SubprocessError):
+        return None
+    rows = (line.strip().partition(" ") for line in listing.decode(errors="replace").splitlines())
+    return {int(pid): line for pid, _, line in rows if pid.isdecimal()}

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
+from memlore.files import working_state as headings
 from memlore.memory import Memory
 from memlore.recall.details import Details, Neighbour
 from memlore.recall.hits import Hit, Item
-from memlore.reports import Indexed, Remembered, Status
+from memlore.reports import Check, FoundFinding, Indexed, Offloaded, Remembered, State, Status
 from memlore.text.excerpts import one_line
 from memlore.upkeep.compacting import Compaction
 
+if TYPE_CHECKING:
+    from memlore.capture.importing import Imported
+
 _LISTED_CHARACTERS = 160
+_FINDING_CHARACTERS = 200
 
 
 def remembered(result: Remembered) -> str:
@@ -77,8 +83,82 @@ def status(report: Status) -> str:
         lines.append(f"{name:8} {block.lines:4}/{block.limit:<4} lines {block.percent:4}%  {block.entries} entries")
     counts = ", ".join(f"{count} {role}" for role, count in report.roles.items())
     model = report.model + ("" if report.model_ready else " (not downloaded yet: `memlore index` fetches it)")
+    lines += ["", f"Entries: {counts or 'none'}", f"Index: {_index_size(report.index)}", f"Model: {model}"]
+    lines += ["Capture: paused"] if report.paused else []
     return "\n".join(
-        [*lines, "", f"Entries: {counts or 'none'}", f"Index: {_index_size(report.index)}", f"Model: {model}"]
+        lines + (["", "Given to a model:", *map(_injection, report.injections)] if report.injections else [])
+    )
+
+
+def checks(results: Sequence[Check]) -> str:
+    return "\n".join(
+        f"{check.status.upper():8}{check.name}: {check.detail}" + (f"\n        {check.remedy}" if check.remedy else "")
+        for check in results
+    )
+
+
+def findings(query: str, found: Sequence[FoundFinding]) -> str:
+    if not found:
+        return f'No results found for: "{query}"'
+    blocks = [f'Found {len(found)} results for: "{query}"']
+    for finding in found:
+        text = one_line(finding.text)
+        about = (
+            f"[{finding.category}] Similarity: {finding.similarity:.3f} | Agent: {finding.agent} | {finding.timestamp}"
+        )
+        blocks.append(f"{about}\n  {text[:_FINDING_CHARACTERS]}{'...' * (len(text) > _FINDING_CHARACTERS)}")
+    return "\n\n".join(blocks)
+
+
+def state(report: State) -> str:
+    lists = {
+        headings.TASK: [report.task] if report.task else [],
+        headings.PLAN: report.steps,
+        headings.PENDING: report.pending,
+        headings.PROCESSES: report.processes,
+        headings.FACTS: report.facts,
+        headings.FILES: report.files,
+        headings.COMMANDS: report.commands,
+        headings.TOPICS: report.topics,
+        headings.EXCHANGES: report.exchanges,
+        "Open plans": [f"{one_line(plan.text)} ({plan.id})" for plan in report.plans],
+    }
+    blocks = ["\n".join([f"{name}:", *(f"- {item}" for item in items)]) for name, items in lists.items() if items]
+    return "\n\n".join([f"STATE of session {report.session}", *(blocks or ["Nothing is noted yet."])])
+
+
+def imported(result: Imported) -> str:
+    counts = {"documents": result.documents, "commits": result.commits, "findings": result.findings}
+    added = [f"{result.messages} messages of {result.sessions} sessions"] if result.messages else []
+    added += [f"{count} {what}" for what, count in counts.items() if count]
+    passed = {
+        "unchanged files": result.unchanged,
+        "skipped files": len(result.skipped),
+        "broken lines": result.broken,
+        "lines of an unknown kind": result.unknown,
+    }
+    notes = ", ".join(f"{count} {what}" for what, count in passed.items() if count)
+    line = f"IMPORTED: {', '.join(added) or 'nothing new'}" + (f" ({notes})" if notes else "")
+    return line + (
+        "\nKeyword search works now. Vectors fill in behind; `memlore index` waits for them." if added else ""
+    )
+
+
+def offloaded(result: Offloaded) -> str:
+    if result.path is None:
+        return result.text.removesuffix("\n")
+    return f"Tool output (truncated):\n{result.text}\n...\n📄 Full output saved to: {result.path}"
+
+
+def _injection(record: Mapping[str, object]) -> str:
+    ids, omitted = record["ids"], record["omitted"]
+    given = (
+        f", {len(ids)} entries ({' '.join(ids[:3])}{' …' * (len(ids) > 3)})" if isinstance(ids, list) and ids else ""
+    )
+    left = ", ".join(f"{count} of {tag}" for tag, count in omitted.items()) if isinstance(omitted, dict) else ""
+    when = str(record["time"])[:16].replace("T", " ")
+    return f"  {when} {record['host']} {record['moment']}: {record['bytes']} bytes{given}" + (
+        left and f"; left out {left}"
     )
 
 

@@ -1,4 +1,4 @@
-"""A conversation that a program hands over as plain dicts."""
+"""Conversations that are only words: chat logs, mail, commits, and what a program hands over as plain dicts."""
 
 from __future__ import annotations
 
@@ -6,17 +6,72 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime
 
+from memlore.entry import short_hash
 from memlore.errors import InputError
-from memlore.files.conversations import Message, append_messages, as_message, conversation_path, parse_conversation
+from memlore.files.conversations import Message, append_messages, as_message, conversation_paths, parse_conversation
 from memlore.files.document import read_document
 from memlore.files.intake import Intake
 from memlore.files.sources import Warn
 from memlore.files.store import Store
+from memlore.files.withheld import read_withheld
+from memlore.privacy.redaction import redact
+from memlore.text.controls import storable
 from memlore.text.dates import find_date
+from memlore.text.excerpts import one_line
 
 MAX_MESSAGE = 1_000_000
 # As seconds since 1970 this would be the year 5138, so a larger number counts milliseconds.
 _MILLISECONDS_FROM = 1e11
+
+
+class Chats:
+    """Adds messages to conversations that no hook follows. A message that its conversation has is passed over."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._withheld = read_withheld(store)
+        # Counted, since someone may well say "yes" twice.
+        self._stored: dict[str, Counter[str]] = {}
+        self._sizes: dict[str, int] = {}
+        self._offered: dict[str, Counter[str]] = {}
+
+    def add(self, messages: Iterable[tuple[str, Message]]) -> list[Message]:
+        """Redact and store messages, each given with its session, and return those that were new."""
+        sessions: dict[str, list[Message]] = {}
+        for session, message in messages:
+            safe = message._replace(text=_safe(message.text[:MAX_MESSAGE]), speaker=one_line(_safe(message.speaker)))
+            if safe.text and not self._withheld.covers_session(session):
+                sessions.setdefault(session, []).append(safe)
+        with self._store.capture_lock():
+            return [message for session, given in sessions.items() for message in self._add(session, given)]
+
+    def _add(self, session: str, given: list[Message]) -> list[Message]:
+        # Another process may have added to it since the last batch.
+        if self._sizes.get(session) != self._size(session):
+            parts = (parse_conversation(read_document(path).lines) for path in conversation_paths(self._store, session))
+            self._stored[session] = Counter(_key(as_message(entry)) for entries in parts for entry in entries)
+        stored, offered, new = self._stored[session], self._offered.setdefault(session, Counter()), []
+        for message in given:
+            key = _key(message)
+            offered[key] += 1
+            if offered[key] > stored[key]:
+                stored[key] += 1
+                new.append(message)
+        append_messages(self._store, session, new)
+        self._sizes[session] = self._size(session)
+        return new
+
+    def _size(self, session: str) -> int:
+        return sum(path.stat().st_size for path in conversation_paths(self._store, session))
+
+
+def _key(message: Message) -> str:
+    return short_hash(message.role, message.text, message.speaker, message.time, message.ref)
+
+
+def _safe(text: str) -> str:
+    lines = redact(storable(text), personal=True).text.strip().split("\n")
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def add_conversation(store: Store, session: str, messages: Iterable[Mapping[str, object]], warn: Warn) -> int:
@@ -28,18 +83,7 @@ def add_conversation(store: Store, session: str, messages: Iterable[Mapping[str,
     if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
         raise InputError("The messages must be a list of dicts, each with a role and a text.")
     given = [_message(item, f"Message {number}", names, texts) for number, item in enumerate(messages, start=1)]
-    given = [message for message in given if message.text]
-    store.make_data_dir()
-    with store.lock():
-        path = conversation_path(store, session, given[0].time if given else "")
-        # Counted, since someone may well say "yes" twice.
-        stored = Counter(as_message(entry) for entry in parse_conversation(read_document(path).lines))
-        new = []
-        for message in given:
-            stored[message] -= 1
-            if stored[message] < 0:
-                new.append(message)
-        append_messages(path, session, new)
+    new = Chats(store).add([(session, message) for message in given])
     for notice in (*names.notice(), *texts.notice()) if new else ():
         warn(notice)
     return len(new)

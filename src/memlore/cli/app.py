@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from memlore import __version__
-from memlore.cli import demo, finding, saving, service
+from memlore.cli import capturing, connecting, demo, finding, saving, service
 from memlore.cli.console import fail, use_utf8
 from memlore.errors import MemloreError
 
 COMMANDS: dict[str, Callable[..., None]] = {
+    **connecting.COMMANDS,
     "init": saving.init,
     "remember": saving.remember,
     "search": finding.search,
@@ -19,8 +20,15 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "show": finding.show,
     "compact": saving.compact,
     "context": finding.context,
+    "state": capturing.state,
+    "capture": capturing.capture,
+    "import": capturing.import_files,
+    "offload": capturing.offload,
     "index": service.index,
     "status": service.status,
+    "doctor": service.doctor,
+    "worker": service.worker,
+    "hook": service.hook,
     "mcp": service.mcp,
     "demo": demo.demo,
 }

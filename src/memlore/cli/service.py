@@ -1,5 +1,6 @@
 """The commands that look after the store, and the entry points for other programs."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,11 @@ import typer
 from memlore import wording
 from memlore.cli.console import report, warn
 from memlore.cli.options import AsJson, IndexFolder, Project, opened
+from memlore.errors import ConfigError, StorageError
 from memlore.files.layouts import STORE_FOLDER
+from memlore.reports import Check
+from memlore.semantic.client import stop_worker, worker_pid
+from memlore.system import data_home
 
 
 def index(
@@ -37,6 +42,48 @@ def status(project: Project = None, as_json: AsJson = False) -> None:
     for block in result.blocks.values():
         if block.warning:
             warn(block.warning)
+
+
+def doctor(project: Project = None, as_json: AsJson = False) -> None:
+    """Find and name faults, and say how to mend them. Exits 1 if there is one."""
+    from memlore.hosts.install.checks import check_hosts
+
+    try:
+        with opened(project) as memory:
+            checks = memory.doctor() + check_hosts(memory.root)
+    except (ConfigError, StorageError) as error:
+        checks = [Check("settings", "fault", str(error))]
+    healthy = all(check.status != "fault" for check in checks)
+    report({"ok": healthy, "checks": checks}, wording.checks(checks), as_json)
+    raise typer.Exit(0 if healthy else 1)
+
+
+def hook(
+    host: Annotated[str, typer.Argument(help="claude-code, codex, gemini, opencode or cursor.")],
+    user: Annotated[bool, typer.Option("--user", help="It is called from your own settings.")] = False,
+    project: Project = None,
+) -> None:
+    """Answer an agent's hook, whose payload is on standard input. Always exits 0."""
+    from memlore.hosts.hook import run_hook
+
+    run_hook([host, *(["--user"] if user else []), *(["--project", str(project)] if project else [])])
+
+
+class WorkerAction(StrEnum):
+    status = "status"
+    stop = "stop"
+
+
+def worker(action: WorkerAction, project: Project = None, as_json: AsJson = False) -> None:
+    """Show or stop the process that keeps the model warm."""
+    del project  # One worker serves all of a user's projects.
+    pid = worker_pid(data_home())
+    if pid and action is WorkerAction.stop and stop_worker(data_home()):
+        report({"running": False, "pid": pid}, f"STOPPED: worker {pid}", as_json)
+    else:
+        report(
+            {"running": bool(pid), "pid": pid}, f"RUNNING: worker {pid}" if pid else "No worker is running.", as_json
+        )
 
 
 def mcp(project: Project = None) -> None:

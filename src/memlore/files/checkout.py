@@ -25,6 +25,15 @@ def find_checkout(folder: Path) -> Checkout | None:
     return None
 
 
+def worktrees_of(folder: Path, checkout: Checkout | None) -> list[Path]:
+    """`folder`, and the same folder in the repository's other work trees."""
+    if checkout is None:
+        return [folder]
+    markers = (_pointed_at(file) for file in sorted(checkout.git_folder.glob("worktrees/*/gitdir")))
+    roots = [checkout.root, checkout.main, *(marker.parent for marker in markers if marker)]
+    return [root / folder.relative_to(checkout.root) for root in dict.fromkeys(roots)]
+
+
 def _linked(root: Path, own: Path) -> Checkout:
     shared = _pointed_at(own / "commondir")
     # Git records a worktree on both sides. Without the way back, a planted `.git` file could claim any repository.

@@ -1,4 +1,4 @@
-"""A conversation on disk: one Markdown file per session, which only grows.
+"""A conversation on disk: Markdown that only grows, in one file per session or, for a long one, several.
 
 Each message is a heading with its provenance, and its text as a quote. Every line of the text carries the quote mark,
 so no message can pass for a heading, and a write that was cut off cannot swallow the next one.
@@ -7,7 +7,7 @@ so no message can pass for a heading, and a write that was cut off cannot swallo
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +19,9 @@ from memlore.files.writing import append
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 
+# A file is indexed whole whenever it grows, so a long session goes on in a further one.
+_PART_BYTES = 500_000
+
 _ORIGIN_BY_ROLE = {
     "assistant": "agent",
     "agent": "agent",
@@ -26,6 +29,7 @@ _ORIGIN_BY_ROLE = {
     "ai": "agent",
     "tool": "tool",
     "system": "tool",
+    "file": "file",
 }
 
 
@@ -38,6 +42,8 @@ class Message(NamedTuple):
     time: str = ""
     ref: str = ""
     kind: str = "message"
+    notes: Pairs = ()
+    """Further provenance."""
 
 
 def session_name(session: str) -> str:
@@ -46,21 +52,42 @@ def session_name(session: str) -> str:
     return f"{readable or 'session'}-{short_hash(session)[:8]}"
 
 
-def conversation_path(store: Store, session: str, time: str = "") -> Path:
-    """The session's file; a new one is filed under the month of `time`."""
+def conversation_paths(store: Store, session: str) -> list[Path]:
+    """The session's files, in order."""
     folder, name = store.data_dir / CONVERSATIONS, session_name(session) + ".md"
-    month = time or today()
-    usual = folder / month[:4] / month[5:7] / name
-    return usual if usual.exists() else next(folder.glob(f"*/*/{name}"), usual)
+    usual = _month_folder(store, today()) / name
+    paths = [usual] if usual.exists() else list(folder.glob(f"*/*/{name}"))[:1]
+    while paths and (following := _part(paths[0], len(paths) + 1)).exists():
+        paths.append(following)
+    return paths
 
 
-def append_messages(path: Path, session: str, messages: Iterable[Message]) -> None:
-    """Add messages, already redacted, to a conversation."""
-    parts = [_render(message) for message in messages]
-    if parts and not (path.exists() and path.stat().st_size):
-        parts.insert(0, f"# Conversation{provenance_comment((('session', session),))}\n")
-    if parts:
-        append(path, "".join(parts))
+def append_messages(store: Store, session: str, messages: Sequence[Message]) -> None:
+    """Add messages, already redacted. A new conversation is filed under the month of its first message."""
+    if not messages:
+        return
+    title = f"# Conversation{provenance_comment((('session', session),))}\n"
+    paths = conversation_paths(store, session) or [
+        _month_folder(store, messages[0].time or today()) / f"{session_name(session)}.md"
+    ]
+    size = paths[-1].stat().st_size if paths[-1].exists() else 0
+    additions: dict[Path, list[str]] = {}
+    for text in map(_render, messages):
+        if size >= _PART_BYTES:
+            paths.append(_part(paths[0], len(paths) + 1))
+            size = 0
+        additions.setdefault(paths[-1], [] if size else [title]).append(text)
+        size += len(text)
+    for path, texts in additions.items():
+        append(path, "".join(texts))
+
+
+def _month_folder(store: Store, day: str) -> Path:
+    return store.data_dir / CONVERSATIONS / day[:4] / day[5:7]
+
+
+def _part(first: Path, number: int) -> Path:
+    return first.with_suffix(f".{number}.md")
 
 
 def parse_conversation(lines: Sequence[str]) -> list[Entry]:
@@ -72,7 +99,7 @@ def parse_conversation(lines: Sequence[str]) -> list[Entry]:
         if text:
             provenance: Pairs = (("session", session), *unescape([heading])[1])
             noted = dict(provenance)
-            identity = short_hash(CONVERSATIONS, session, noted.get("ref", ""), text)
+            identity = short_hash(CONVERSATIONS, session, noted.get("ref") or noted.get("key", ""), text)
             origin = _ORIGIN_BY_ROLE.get(noted.get("role", ""), "user")
             kind, date = noted.get("kind", "message"), noted.get("time", "")[:10] or None
             span = (start + 1, start + len(quoted))
@@ -97,6 +124,7 @@ def _render(message: Message) -> str:
         ("time", message.time),
         ("ref", message.ref),
         ("kind", "" if message.kind == "message" else message.kind),
+        *message.notes,
     )
     quoted = "".join(f"> {line}\n" if line else ">\n" for line in escape(message.text, inline=False))
     when = f", {message.time[:16].replace('T', ' ')}" if message.time else ""

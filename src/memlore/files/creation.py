@@ -30,6 +30,10 @@ layout = "{layout}"
 # Lines per block. memlore warns from 80% and never refuses a fact.
 # [limits]
 {limits}
+
+# Paths that are kept out of capture, written as in .gitignore.
+# [capture]
+# exclude = ["secrets/", "*.csv"]
 """
 
 

@@ -53,7 +53,11 @@ LAYOUTS: Mapping[str, Layout] = {
 ARCHIVE = "archive"
 FOUND = "found"
 CONVERSATIONS = "conversations"
-READ_ONLY_ROLES = (ARCHIVE, FOUND, CONVERSATIONS)
+FINDINGS = "findings"
+DAILY = "daily"
+DOCUMENTS = "documents"
+CAPTURED_ROLES = (CONVERSATIONS, FINDINGS, DAILY, DOCUMENTS)
+READ_ONLY_ROLES = (ARCHIVE, FOUND, *CAPTURED_ROLES)
 
 # Memory that people and other tools keep in a project. It is searched where it is.
 FOUND_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", "SOUL.md", "USER.md", "MEMORY.md", ".claude/CLAUDE.md")

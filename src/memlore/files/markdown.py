@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memlore.entry import Entry, Pairs, short_hash
-from memlore.files.layouts import FOUND
+from memlore.files.layouts import DOCUMENTS, FOUND
 from memlore.files.markup import unescape
 from memlore.files.scanner import Block, scan
 from memlore.files.sources import Source
@@ -197,7 +197,7 @@ def _entry(body: _Body, start: int, end: int, trail: Sequence[Heading], source: 
     headings = tuple(heading.title for heading in trail if heading.title)
     role, kind = _role_and_kind(body, headings, source)
     # A file that memlore does not keep cannot vouch for who wrote it.
-    origin = "file" if source.role == FOUND else dict(body.provenance).get("origin", "user")
+    origin = "file" if source.role in (FOUND, DOCUMENTS) else dict(body.provenance).get("origin", "user")
     identity = short_hash(role, headings[-1] if headings else "", body.text)
     date = body.date or trail[-1].date
     return Entry(

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from memlore.entry import Entry
 from memlore.errors import StorageError
 from memlore.files.conversations import parse_conversation
+from memlore.files.daily import parse_daily
 from memlore.files.document import Document, read_document, split_lines
-from memlore.files.layouts import CONVERSATIONS
+from memlore.files.findings import parse_findings
+from memlore.files.layouts import CONVERSATIONS, DAILY, FINDINGS
 from memlore.files.markdown import parse_markdown
 from memlore.files.record_lists import parse_record_list
 from memlore.files.sources import Source, Warn, role_sources
@@ -27,6 +29,10 @@ def parse(document: Document, source: Source) -> list[Entry]:
         return parse_record_list(document.text, source)
     if source.role == CONVERSATIONS:
         return parse_conversation(document.lines)  # Redacted when it was written.
+    if source.role == FINDINGS:
+        return parse_findings(safe_lines(document), source.path)
+    if source.role == DAILY:
+        return parse_daily(safe_lines(document), source.path)
     return parse_markdown(safe_lines(document), source)
 
 

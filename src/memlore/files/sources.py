@@ -9,10 +9,17 @@ from typing import NamedTuple
 
 from memlore.errors import StorageError
 from memlore.files import layouts
-from memlore.files.layouts import ARCHIVE, CONVERSATIONS, FOUND
+from memlore.files.layouts import ARCHIVE, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND
 from memlore.files.store import Store
 
 Warn = Callable[[str], None]
+
+_CAPTURED_FOLDERS = (
+    (CONVERSATIONS, CONVERSATIONS, "message"),
+    (FINDINGS, FINDINGS, "learning"),
+    (DAILY, DAILY, "summary"),
+    (DOCUMENTS, DOCUMENTS, "fact"),
+)
 
 
 class Source(NamedTuple):
@@ -69,7 +76,11 @@ def project_sources(store: Store, warn: Warn) -> list[Source]:
 
 def captured_sources(store: Store) -> list[Source]:
     """Every file of memory in the user's data folder."""
-    return [Source(path, CONVERSATIONS, "message", "private") for path in memory_files(store.data_dir / CONVERSATIONS)]
+    return [
+        Source(path, role, kind, "private")
+        for folder, role, kind in _CAPTURED_FOLDERS
+        for path in memory_files(store.data_dir / folder)
+    ]
 
 
 def found_source(path: Path, scope: str) -> Source:

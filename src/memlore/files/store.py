@@ -88,6 +88,17 @@ class Store(NamedTuple):
             yield
 
     @contextmanager
+    def capture_lock(self, timeout: float = LOCK_SECONDS) -> Iterator[None]:
+        """Hold the lock on what is captured, so that hooks and the project's writers never wait for each other.
+
+        Whoever needs both takes the store's lock first.
+        """
+        with ExitStack() as stack:
+            with naming_failures(self.data_dir):
+                stack.enter_context(locked(self.make_data_dir() / ".lock", timeout))
+            yield
+
+    @contextmanager
     def _lock_in(self, root: Path, timeout: float) -> Iterator[None]:
         folder = self.confined(root / STORE_FOLDER)
         folder.mkdir(parents=True, exist_ok=True)

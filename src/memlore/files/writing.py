@@ -49,6 +49,18 @@ def overwrite(path: Path, text: str) -> None:
     edit(path, lambda _: Document(text))
 
 
+def overwrite_lightly(path: Path, text: str) -> None:
+    """Replace a file atomically but without waiting for the disk, for what hooks write often and can do without."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    with naming_failures(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(text.encode())
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
 def append(path: Path, text: str, *, sync: bool = True) -> None:
     """Add whole lines to a file that only grows. A failed write is taken back."""
     with naming_failures(path):

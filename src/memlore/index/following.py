@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 import os
 import sqlite3
 import time
@@ -14,7 +15,7 @@ from memlore.errors import StorageError
 from memlore.files.document import decode, read_bytes
 from memlore.files.layouts import FOUND
 from memlore.files.reading import parse
-from memlore.files.sources import Source, Warn
+from memlore.files.sources import Source, Warn, found_source, memory_files
 from memlore.index.catalog import mark_changed, transaction
 from memlore.index.rows import replace_rows
 from memlore.text.controls import storable
@@ -39,8 +40,9 @@ def follow(
     sources: Sequence[Source],
     warn: Warn,
     progress: Callable[[str, int, int], None] | None = None,
+    until: float = float("inf"),
 ) -> None:
-    """Make the catalog's `view` hold exactly `sources`. Only files that changed are read."""
+    """Make the catalog's `view` hold exactly `sources`. Only files that changed are read, and none after `until`."""
     rows = connection.execute("SELECT path, id, signature, digest, fault FROM files WHERE view = ?", (view,))
     known = {path: _Known(*rest) for path, *rest in rows}
     stale = []
@@ -51,6 +53,8 @@ def follow(
         elif state.fault:
             warn(f"Skipped: {state.fault}")
     for done, (source, state) in enumerate(stale, start=1):
+        if time.monotonic() > until:
+            break
         if fault := _refresh(connection, view, source, state):
             warn(f"Skipped: {fault}")
         if progress:
@@ -69,6 +73,23 @@ def drop_lost_views(connection: sqlite3.Connection) -> None:
 def view_of(root: Path) -> str:
     """The view of a checkout. In hex, since a path need not be valid text."""
     return os.fsencode(root).hex()
+
+
+def with_added_folders(connection: sqlite3.Connection, sources: list[Source]) -> list[Source]:
+    """`sources`, and the files in the folders that the user had indexed with `--source`."""
+    listed = {source.path for source in sources}
+    added = {path for folder in _added_folders(connection) for path in memory_files(Path(folder))} - listed
+    return sources + [found_source(path, "private") for path in sorted(added) if not path.is_symlink()]
+
+
+def _added_folders(connection: sqlite3.Connection) -> list[str]:
+    row = connection.execute("SELECT value FROM meta WHERE name = 'folders'").fetchone()
+    return list(json.loads(row[0])) if row else []
+
+
+def add_folder(connection: sqlite3.Connection, folder: Path) -> None:
+    folders = sorted({*_added_folders(connection), str(folder)})
+    connection.execute("INSERT OR REPLACE INTO meta VALUES ('folders', ?)", (json.dumps(folders),))
 
 
 def _signature(path: Path) -> str:

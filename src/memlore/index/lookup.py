@@ -51,6 +51,7 @@ class Scope(NamedTuple):
     roles: tuple[str, ...] = ()
     since: str | None = None
     until: str | None = None
+    curated: bool = False
 
     def clause(self) -> tuple[str, list[object]]:
         """The SQL condition on `entries e` and `files f`, and its values."""
@@ -63,6 +64,8 @@ class Scope(NamedTuple):
             if day:
                 parts.append(f"e.date {comparison} ?")
                 values.append(day)
+        if self.curated:
+            parts.append("f.view != ''")
         return " AND ".join(parts), values
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memlore.entry import Entry
-from memlore.files.layouts import ARCHIVE, CONVERSATIONS
+from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES
 from memlore.text.excerpts import one_line, pieces
 from memlore.text.words import index_terms
 
@@ -96,7 +96,7 @@ def _rows(entry: Entry, name: str) -> Iterator[tuple[int, Content]]:
 
 def _insert(connection: sqlite3.Connection, place: tuple[int, int, int], content: Content) -> None:
     # Curated entries get their vectors first, and then the newest.
-    curated = content.role not in (CONVERSATIONS, ARCHIVE)
+    curated = content.role not in (*CAPTURED_ROLES, ARCHIVE)
     day = (content.date or "").replace("-", "")
     priority = curated * 100_000_000 + (int(day) if day.isdecimal() and len(day) == 8 else 0)
     number = connection.execute(_INSERT, (*place, text_key(content.lead + content.text), priority, *content)).lastrowid

@@ -2,36 +2,21 @@
 
 from __future__ import annotations
 
-import json
 import sqlite3
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
 from memlore.errors import SemanticError
-from memlore.files.sources import Source, Warn, captured_sources, found_source, memory_files, project_sources
+from memlore.files.sources import Source, Warn, captured_sources, project_sources
 from memlore.files.store import Store
 from memlore.index.catalog import Catalog, tidy
-from memlore.index.following import SHARED, drop_lost_views, follow, view_of
+from memlore.index.following import SHARED, add_folder, drop_lost_views, follow, view_of, with_added_folders
+from memlore.index.places import index_paths, space_of
 from memlore.semantic.engine import Engine, open_engine
-from memlore.semantic.space import DEFAULT_MODEL, Progress, Space
+from memlore.semantic.space import Progress, Space
 
 T = TypeVar("T")
-
-
-def index_paths(store: Store, folder: Path | None = None) -> tuple[Path, Path]:
-    """Where the catalog and the vector table are. `folder` may name the table itself, as in `x/memory.lance`."""
-    folder = folder or store.data_dir / "index"
-    if folder.suffix == ".lance":
-        return folder.with_name("catalog.db" if folder.stem == "memory" else f"{folder.stem}.catalog.db"), folder
-    return folder / "catalog.db", folder / "memory.lance"
-
-
-def space_of(store: Store, folder: Path | None = None) -> Space:
-    """The store's vectors, as the semantic engine wants them named."""
-    catalog, table = index_paths(store, folder)
-    settings = store.user_settings()
-    return Space(table, catalog, settings.model or DEFAULT_MODEL, settings.models)
 
 
 class StoreIndex:
@@ -76,7 +61,7 @@ class StoreIndex:
             self.catalog.run(lambda _: self.catalog.discard())
             self.vectors(lambda engine, space: engine.drop(space))
         if source:
-            self.catalog.run(lambda connection: _add_folder(connection, source))
+            self.catalog.run(lambda connection: add_folder(connection, source))
         self.read(tidy)
         return self.vectors(lambda engine, space: engine.fill(space, None, self.progress)) is not None
 
@@ -93,20 +78,3 @@ class StoreIndex:
 
     def _visible_sources(self, connection: sqlite3.Connection) -> list[Source]:
         return with_added_folders(connection, project_sources(self._store, self._warn))
-
-
-def with_added_folders(connection: sqlite3.Connection, sources: list[Source]) -> list[Source]:
-    """`sources`, and the files in the folders that the user had indexed with `--source`."""
-    listed = {source.path for source in sources}
-    added = {path for folder in _added_folders(connection) for path in memory_files(Path(folder))} - listed
-    return sources + [found_source(path, "private") for path in sorted(added) if not path.is_symlink()]
-
-
-def _added_folders(connection: sqlite3.Connection) -> list[str]:
-    row = connection.execute("SELECT value FROM meta WHERE name = 'folders'").fetchone()
-    return list(json.loads(row[0])) if row else []
-
-
-def _add_folder(connection: sqlite3.Connection, folder: Path) -> None:
-    folders = sorted({*_added_folders(connection), str(folder)})
-    connection.execute("INSERT OR REPLACE INTO meta VALUES ('folders', ?)", (json.dumps(folders),))

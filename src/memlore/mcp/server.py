@@ -96,6 +96,43 @@ class Tools:
 
         return self._call(work)
 
+    def capture(
+        self,
+        text: Annotated[str, Field(description="What happened and why it matters")],
+        agent: str | None = None,
+        task_id: str | None = None,
+        category: Literal["decision", "learning", "pattern", "gotcha", "issue"] | None = None,
+    ) -> CallToolResult:
+        """Store a finding for search only. Use remember for what every session should know."""
+
+        def work(memory: Memory) -> Answer:
+            result = memory.capture(text, agent=agent, task_id=task_id, category=category)
+            return result, str(result["message"]), ()
+
+        return self._call(work)
+
+    def state(
+        self,
+        task: str | None = None,
+        topic: str | None = None,
+        fact: Annotated[str | None, Field(description="Something verified")] = None,
+        pending: Annotated[str | None, Field(description="A decision that waits for the user")] = None,
+        process: Annotated[str | None, Field(description="A command left running")] = None,
+        pid: int | None = None,
+        plan: Annotated[str | None, Field(description="Add to the open plans")] = None,
+        done: Annotated[str | None, Field(description="Tick off a plan or decision by its words")] = None,
+        session: str | None = None,
+    ) -> CallToolResult:
+        """Read or add to the working state, which survives compaction."""
+
+        def work(memory: Memory) -> Answer:
+            lists = {"topic": topic, "fact": fact, "pending": pending, "plan": plan, "done": done}
+            given = {name: text for name, text in lists.items() if text}
+            result = memory.state(session, task=task or None, process=process, pid=pid, **given)
+            return asdict(result), wording.state(result), ()
+
+        return self._call(work)
+
     def close(self) -> None:
         if self._memory:
             self._memory.close()
@@ -121,6 +158,8 @@ def serve(project: Path | None) -> None:
         (tools.show, _READS),
         (tools.remember, _ADDS),
         (tools.compact, _ADDS),
+        (tools.capture, _ADDS),
+        (tools.state, _ADDS),
     ):
         server.add_tool(tool, annotations=annotations)
     try:

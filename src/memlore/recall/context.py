@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from memlore.entry import Entry
+from memlore.errors import StorageError
 from memlore.files.capacity import capacity_of, capacity_warning
-from memlore.files.layouts import BLOCKS
-from memlore.files.reading import read_role
-from memlore.files.sources import Warn
+from memlore.files.daily import daily_path, outline
+from memlore.files.layouts import BLOCKS, DAILY
+from memlore.files.reading import read_all, read_role
+from memlore.files.sources import Source, Warn
 from memlore.files.store import Store
-from memlore.recall.budget import CONTEXT_BYTES, Fitted, Line, Section, fit
+from memlore.files.working_state import read_state
+from memlore.recall.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, root_of
+from memlore.recall.resuming import restored_state, where_we_left_off
+from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 
 # In order of priority, each with the share of the room that is kept for it.
-_ROLE_SHARES = {
-    "rules": 0.25,
-    "core": 0.2,
-    "user": 0.15,
-    "project": 0.2,
-    "pointers": 0.05,
-    "plans": 0.05,
-    "scratch": 0.05,
-}
+_HOT_SHARES = {"rules": 0.25, "core": 0.2, "user": 0.15, "project": 0.2, "pointers": 0.05}
+_WARM_SHARE = 0.05
+# Older ones are a search away, and every line here costs tokens in every turn.
+_NEWEST_LEARNINGS = 5
+_SESSIONS_OF_TODAY = 4
+_COMPACT_REQUEST = (
+    "scratch.md holds {count} {notes} from earlier work. When the task allows, call memlore's `compact` tool, which "
+    "moves the lasting ones to project.md."
+)
 _ABOUT = "What people and agents chose to keep about this project. The user's current instructions come first."
 # Breaking a standing rule costs more than missing a fact, so within a block these stay longest.
 _STANDING_RULE = re.compile(
@@ -34,17 +40,57 @@ _STANDING_RULE = re.compile(
 _BOOKKEEPING = frozenset({"status", "learned", "source", "date", "last updated", "last occurrence"})
 
 
-def start_context(store: Store, warn: Warn) -> Fitted:
-    """The hot and warm memory, within the hosts' limit."""
-    sections = []
-    notes = [("about", _ABOUT)]
-    for role, share in _ROLE_SHARES.items():
-        entries = [entry for _, entry in read_role(store, role, warn)]
-        sections.append(Section(role, lines_of(entries, role), share))
-        if role in BLOCKS and (warning := capacity_warning(capacity_of(store, role), entries)):
-            notes.append(("warning", warning))
-    root = Section("memory", (), 1.0, (("project", one_line(store.private_root.name, 60)),))
-    return fit(root, notes, sections, CONTEXT_BYTES)
+class Occasion(NamedTuple):
+    """Whom a context is for: a session that starts, one that was just compacted, or a subagent."""
+
+    session: str = ""
+    restoring: bool = False
+    subagent: bool = False
+
+
+def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[tuple[str, str]] = ()) -> Fitted:
+    """The hot memory, and then the warm, within the hosts' limit. A subagent gets only the hot."""
+    notes = [("about", _ABOUT), *notes]
+    roles = _HOT_SHARES if occasion.subagent else (*_HOT_SHARES, "plans", "scratch", "learnings")
+    entries = {role: [entry for _, entry in read_role(store, role, warn)] for role in roles}
+    sections = [Section(role, lines_of(entries[role], role), share) for role, share in _HOT_SHARES.items()]
+    if not occasion.subagent:
+        notes += _upkeep_notes(store, entries, occasion)
+        sections = _with_state(store, sections, occasion, warn) + _warm_sections(store, entries, occasion, warn)
+    return fit(root_of(store.private_root.name, occasion.session), notes, sections, CONTEXT_BYTES)
+
+
+def _upkeep_notes(store: Store, entries: Mapping[str, Sequence[Entry]], occasion: Occasion) -> list[tuple[str, str]]:
+    warnings = (capacity_warning(capacity_of(store, block), entries[block]) for block in BLOCKS)
+    notes = [("warning", warning) for warning in warnings if warning]
+    if (count := len(entries["scratch"])) and not occasion.restoring:
+        notes.append(("request", _COMPACT_REQUEST.format(count=count, notes="note" if count == 1 else "notes")))
+    return notes
+
+
+def _with_state(store: Store, hot: list[Section], occasion: Occasion, warn: Warn) -> list[Section]:
+    try:
+        if occasion.restoring:
+            return [restored_state(read_state(store, occasion.session)), *hot]
+        return [*hot, where_we_left_off(store, occasion.session)]
+    except (StorageError, OSError) as error:
+        warn(f"Skipped: {error}")
+        return hot
+
+
+def _warm_sections(
+    store: Store, entries: Mapping[str, Sequence[Entry]], occasion: Occasion, warn: Warn
+) -> list[Section]:
+    day = read_all([Source(daily_path(store, today()), DAILY, "summary", "private")], warn)
+    others = [entry for _, entry in day if entry.noted("session") != occasion.session][-_SESSIONS_OF_TODAY:]
+    notes = [Line(entry.id, "", outline(entry), (0, "", entry.line)) for entry in others]
+    learnings = sorted(lines_of(entries["learnings"], "learnings"), key=lambda line: line.worth[1:])
+    return [
+        Section("plans", lines_of(entries["plans"], "plans"), _WARM_SHARE),
+        Section("today", notes, 0.0, QUOTED),
+        Section("newest-learnings", learnings[-_NEWEST_LEARNINGS:], 0.0),
+        Section("scratch", lines_of(entries["scratch"], "scratch"), 0.0, QUOTED),
+    ]
 
 
 def lines_of(entries: Sequence[Entry], role: str) -> list[Line]:

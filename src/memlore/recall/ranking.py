@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from memlore.files.layouts import ARCHIVE, CONVERSATIONS
+from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES
 from memlore.index.lookup import Row
 from memlore.recall.query import Query, literal_pattern
 from memlore.semantic.space import Similarities
@@ -58,7 +58,7 @@ def rank(rows: Sequence[Row], evidence: Evidence) -> list[Ranked]:
             "vector": _standardised(row, evidence.vectors),
             "literal": (1.0 if evidence.query.text in row.text else 0.75) if literal.search(row.text) else 0.0,
             "date": row.date in evidence.query.dates,
-            "curated": row.role not in (CONVERSATIONS, ARCHIVE),
+            "curated": row.role not in (*CAPTURED_ROLES, ARCHIVE),
             "retired": row.retired,
         }
         return sum(WEIGHTS[name] * value for name, value in signals.items())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import date
+from datetime import date, datetime
 from functools import cache
 
 MONTHS = (
@@ -35,6 +35,19 @@ def _any_date() -> re.Pattern[str]:
 def today() -> str:
     """The local date."""
     return date.today().isoformat()
+
+
+def now() -> str:
+    """The local time in ISO 8601, with its offset."""
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
+def local_time(time: str) -> datetime | None:
+    """An ISO 8601 time in the local zone. One without an offset is local already."""
+    try:
+        return datetime.fromisoformat(time).astimezone()
+    except (ValueError, OverflowError, OSError):
+        return None
 
 
 def month_number(name: str) -> int:

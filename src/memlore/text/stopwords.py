@@ -13,3 +13,7 @@ _CHINESE = """
 """
 
 STOP_WORDS = frozenset(_ENGLISH.split() + _CHINESE.split())
+
+_TURNING = "after all before but down from no nor not off on once only or out over t to under until up 不是"
+TURNING_WORDS = frozenset(_TURNING.split())
+"""Stop words that can turn a statement into its opposite."""

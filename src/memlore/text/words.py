@@ -10,7 +10,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from memlore.text.stopwords import STOP_WORDS
+from memlore.text.stopwords import STOP_WORDS, TURNING_WORDS
 
 # Scripts written without spaces between words: Thai, kana, Han and Hangul.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
@@ -72,6 +72,11 @@ def index_terms(text: str) -> str:
 def content_words(text: str) -> frozenset[str]:
     """The terms of `text` that carry meaning."""
     return frozenset(split_terms(text)[0]) - STOP_WORDS
+
+
+def substance(text: str) -> tuple[str, ...]:
+    """The terms of `text` that make its meaning, in order. "Not" and "before" are among them."""
+    return tuple(term for term in split_terms(text)[0] if term not in STOP_WORDS or term in TURNING_WORDS)
 
 
 def overlap(first: str, second: str) -> float:

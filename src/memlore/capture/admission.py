@@ -1,0 +1,163 @@
+"""The door that events come in by: what must stay out is dropped, and the rest is redacted and condensed."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memlore.capture.commands import error_signature, has_failed, is_trivial, outcome_line
+from memlore.capture.exclusions import exclusions_of
+from memlore.capture.own_text import is_own_call, without_own_text
+from memlore.entry import short_hash
+from memlore.files.store import Store
+from memlore.files.tool_cache import CACHED_FROM, cache_output, safe_output
+from memlore.files.withheld import read_withheld, withhold
+from memlore.privacy.redaction import redact
+from memlore.text.controls import storable
+from memlore.text.dates import local_time
+from memlore.transcripts import events as types
+from memlore.transcripts.events import Event
+
+WITHHELD = "withheld"
+"""Stands in for an event that was kept out, so that it is known when a transcript brings it again."""
+
+PROSE = (types.PROMPT, types.REPLY, types.REPORT, types.PLAN, types.TASK, types.SKILL, types.QUESTION)
+
+# Past this a message is a pasted file or log.
+_PROSE_LENGTH = 40_000
+_COMMAND_LENGTH = 12_000
+_DOCUMENT_LENGTH = 20_000
+_EXCERPT_LENGTH = 300
+_DOCUMENT_SUFFIXES = (".md", ".mdx", ".rst", ".adoc")
+# Redaction reads this far past a cut, so that no secret is cut in two and missed.
+_MARGIN = 4000
+# An outcome is found in this much of each end of a command's output.
+_OUTPUT_ENDS = 20_000
+# The same prose of this length twice in a session is one message that arrived twice. A shorter one may be meant.
+_DISTINCT_FROM = 60
+
+
+class Admitted(NamedTuple):
+    """An event that is safe to store.
+
+    `identity` is the same whether it came from a hook or a transcript. When it is not `unique`, the session may truly
+    have several such events. `cached` names the file with its full output.
+    """
+
+    identity: str
+    unique: bool
+    event: Event
+    cached: str = ""
+
+
+class Admission:
+    """Admits events to one store. With `live`, they are happening now, and their long outputs are cached."""
+
+    def __init__(self, store: Store, *, live: bool) -> None:
+        self._store = store
+        self._live = live
+        self._withheld = read_withheld(store)
+        self._roots = [f"{root.as_posix()}/" for root in (store.root, store.private_root)]
+        self._first_folders: dict[str, str] = {}
+        self.exclusions = exclusions_of(store)
+
+    def covers(self, session: str) -> bool:
+        """Whether nothing at all may be captured of a session."""
+        return self._withheld.covers_session(session) or self.exclusions.cover_project
+
+    def keep_out(self, session: str) -> None:
+        """Capture nothing more of a session, also not in a later import."""
+        withhold(self._store, "session", short_hash(session))
+        self._withheld = read_withheld(self._store)
+
+    def admit(self, event: Event) -> Admitted | None:
+        """The event as it may be stored, or None when it is of no use."""
+        if is_own_call(event) or (event.agent and event.type in (types.PROMPT, types.REPLY, types.TURN_END)):
+            return None
+        if event.type in PROSE:
+            event = event._replace(text=without_own_text(event.text).strip())
+            if not (event.text or event.name):
+                return None
+        said = " ".join(event.text.split()) if not event.call else ""
+        name = event.name if event.type in (types.TASK, types.SKILL) else ""
+        identity = short_hash(event.type, event.call, *(() if event.call else (said, name, *event.files)))
+        unique = bool(event.call) or (event.type in PROSE and len(said) >= _DISTINCT_FROM)
+        files = tuple(self._relative(path, event) for path in event.files)
+        if self._is_kept_out(event, files):
+            return Admitted(identity, unique, Event(WITHHELD, ""))
+        cached = self._cache(event)
+        condensed = _condensed(event._replace(files=files))
+        return Admitted(identity, unique, condensed, cached) if condensed else None
+
+    def _is_kept_out(self, event: Event, files: Sequence[str]) -> bool:
+        if self._withheld.pauses:
+            when = local_time(event.time)
+            if (when or self._live) and self._withheld.covers_time(when.timestamp() if when else time.time()):
+                return True
+        if event.type in (types.COMMAND, types.TOOL) and self.exclusions.cover_command(event.text):
+            return True
+        return any(map(self.exclusions.cover_path, files))
+
+    def _relative(self, path: str, event: Event) -> str:
+        # A transcript from another machine has its own root, which is where its session began.
+        first = self._first_folders.setdefault(event.session, event.cwd.rstrip("/") + "/") if event.cwd else ""
+        root = next((root for root in (*self._roots, first) if len(root) > 1 and path.startswith(root)), "")
+        return path.removeprefix(root)
+
+    def _cache(self, event: Event) -> str:
+        if not self._live or event.type not in (types.COMMAND, types.TOOL) or len(event.output) <= CACHED_FROM:
+            return ""
+        return cache_output(self._store, safe_output(event.output)).stem
+
+
+def is_document(event: Event) -> bool:
+    """Whether an edit wrote prose, which is kept as a message is."""
+    return len(event.files) == 1 and event.files[0].casefold().endswith(_DOCUMENT_SUFFIXES)
+
+
+def safe_outcome(command: Event) -> str:
+    """The line or two of a command's output that say what came of it."""
+    return outcome_line(command._replace(output=_safe(_ends(command.output), 3 * _OUTPUT_ENDS)))
+
+
+def error_key(outcome: str) -> str:
+    """The same for every occurrence of an error, and empty for one that could be any."""
+    signature = error_signature(outcome)
+    return short_hash(signature) if signature else ""
+
+
+def _condensed(event: Event) -> Event | None:
+    if event.type == types.COMMAND:
+        failed = has_failed(event)
+        if not failed and not event.background and is_trivial(event.text):
+            return None
+        event, text = event._replace(failed=failed, output=safe_outcome(event)), _safe(event.text, _COMMAND_LENGTH)
+    elif event.type in PROSE:
+        event, text = event._replace(output=_safe(event.output, _PROSE_LENGTH)), _safe(event.text, _PROSE_LENGTH)
+    else:
+        output = _safe(event.output, _EXCERPT_LENGTH) if event.failed or event.type == types.EDIT else ""
+        written = event.type == types.EDIT and is_document(event)
+        event, text = event._replace(output=output), _safe(event.text, _DOCUMENT_LENGTH if written else _EXCERPT_LENGTH)
+    return event._replace(
+        text=text,
+        name=_safe(event.name, _EXCERPT_LENGTH),
+        agent=_safe(event.agent, _EXCERPT_LENGTH),
+        speaker=_safe(event.speaker, _EXCERPT_LENGTH),
+        files=tuple(_safe(path, _EXCERPT_LENGTH) for path in event.files),
+        ref=storable(event.ref or event.call)[:_EXCERPT_LENGTH],
+        time=event.time if local_time(event.time) else "",
+        session="",
+        call="",
+        cwd="",
+    )
+
+
+def _ends(output: str) -> str:
+    if len(output) <= 2 * _OUTPUT_ENDS:
+        return output
+    return output[:_OUTPUT_ENDS].rpartition("\n")[0] + "\n" + output[-_OUTPUT_ENDS:].partition("\n")[2]
+
+
+def _safe(text: str, limit: int) -> str:
+    return redact(storable(text[: limit + _MARGIN]), personal=True).text[:limit] if text else ""

@@ -1,0 +1,63 @@
+"""Paths that are kept out of capture. Patterns are written as in `.gitignore`, without `!`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from memlore.files.store import Store
+
+# Files that hold nothing but secrets. Redaction would have to know every one of their formats.
+ALWAYS = (".env", ".env.local", ".env.*.local", ".env.prod*", "*.pem", "*.p12", "id_rsa", "id_ed25519", ".netrc")
+_WORD = re.compile(r"""[^\s'"`=<>|;&(),]{1,400}""")
+
+
+class Exclusions:
+    """Tells whether a path, or a command that names one, is excluded in the project at `root`."""
+
+    def __init__(self, root: Path, chosen: Iterable[str]) -> None:
+        self._root = root.as_posix()
+        self._chosen = [os.path.expanduser(pattern.strip()) for pattern in chosen if pattern.strip("/ ")]
+        self._patterns = [*ALWAYS, *self._chosen]
+        # A text can only match a pattern if it holds the pattern's longest plain stretch.
+        self._hints = {max(re.split(r"\[.*?\]|[*?/]", pattern), key=len) for pattern in self._patterns}
+
+    @property
+    def cover_project(self) -> bool:
+        """Whether a full path names the project or a folder above it."""
+        return any(pattern.startswith("/") and _is_within(self._root, pattern) for pattern in self._chosen)
+
+    def cover_path(self, path: str) -> bool:
+        """`path` is absolute, or relative to the project."""
+        full = os.path.normpath(os.path.join(self._root, os.path.expanduser(path))).replace("\\", "/")
+        relative = full.removeprefix(self._root + "/")
+        return any(hint in full for hint in self._hints) and any(
+            _matches(pattern, relative, full) for pattern in self._patterns
+        )
+
+    def cover_command(self, command: str) -> bool:
+        """Whether the command's first line names an excluded path. Further lines are mostly a script or a message."""
+        line = command.partition("\n")[0]
+        return any(hint in line for hint in self._hints) and any(map(self.cover_path, _WORD.findall(line)))
+
+
+def exclusions_of(store: Store) -> Exclusions:
+    """What the project's settings and the user's exclude."""
+    return Exclusions(store.root, (*store.settings.excluded, *store.user_settings().excluded))
+
+
+def _matches(pattern: str, relative: str, full: str) -> bool:
+    name = pattern.removeprefix("**/").removesuffix("/**").rstrip("/")
+    if "/" not in name:
+        return any(fnmatchcase(part, name) for part in relative.split("/"))
+    if pattern.startswith("**/"):
+        return _is_within("/" + relative, "*/" + name)
+    return _is_within(relative, name.removeprefix("./").lstrip("/")) or _is_within(full, name)
+
+
+def _is_within(path: str, pattern: str) -> bool:
+    name = pattern.removesuffix("/**").rstrip("/")
+    return fnmatchcase(path, name) or fnmatchcase(path, name + "/*")

@@ -1,0 +1,173 @@
+"""`import`: transcripts through the same pipeline as hooks, and chat logs, documents, mail and git history."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from memlore.capture import documents
+from memlore.capture.admission import Admission, Admitted
+from memlore.capture.chats import Chats
+from memlore.capture.commits import commits_of, head_of
+from memlore.capture.ledger import Counts
+from memlore.capture.origins import GIT, MAIL, Origin
+from memlore.capture.recorder import Recorder, turn_settler
+from memlore.entry import short_hash
+from memlore.errors import LockTimeoutError, StorageError
+from memlore.files.conversations import Message
+from memlore.files.sources import Warn
+from memlore.files.spool import read_json
+from memlore.files.store import Store
+from memlore.files.writing import overwrite_lightly
+from memlore.semantic.space import Progress
+from memlore.transcripts.events import PROMPT, REPLY
+from memlore.transcripts.reading import FORMATS, Tally, read_events
+
+T = TypeVar("T")
+
+IMPORTED_FILE = "imported.json"
+# The capture lock is free between batches, and only one batch is in memory.
+_BATCH = 1000
+
+
+@dataclass
+class Imported:
+    """What an import added. `broken` and `unknown` count lines, and `skipped` names files with the reason."""
+
+    files: int = 0
+    unchanged: int = 0
+    sessions: int = 0
+    messages: int = 0
+    findings: int = 0
+    documents: int = 0
+    commits: int = 0
+    broken: int = 0
+    unknown: int = 0
+    skipped: list[str] = field(default_factory=list)
+
+
+class Importer:
+    """Imports into one store. An origin that has not changed is not read again, and nothing is stored twice."""
+
+    def __init__(self, store: Store, warn: Warn, progress: Progress | None) -> None:
+        self.result = Imported()
+        self._store = store
+        self._warn = warn
+        self._progress = progress
+        self._admission = Admission(store, live=False)
+        self._sessions: set[str] = set()
+        self._done = self._total = 0
+        stored = read_json(store.make_data_dir() / IMPORTED_FILE)
+        self._versions: dict[str, str] = stored if isinstance(stored, dict) else {}
+
+    def run(self, origins: Sequence[Origin]) -> Imported:
+        self._total = sum(origin.size for origin in origins)
+        try:
+            for origin in origins:
+                self._import_if_changed(origin)
+                self._done += origin.size
+                self._report(0)
+        finally:
+            overwrite_lightly(self._store.data_dir / IMPORTED_FILE, json.dumps(self._versions))
+        self.result.sessions = len(self._sessions)
+        return self.result
+
+    def _import_if_changed(self, origin: Origin) -> None:
+        name = short_hash(str(origin.path), origin.format)
+        try:
+            version = head_of(origin.path) if origin.format == GIT else _version(origin.path)
+            if version == self._versions.get(name, ""):
+                self.result.unchanged += bool(version)
+                return
+            self._import(origin, self._versions.get(name, ""))
+        except LockTimeoutError:
+            raise
+        except (StorageError, OSError) as error:
+            # A full disk is no fault of the file, and the next one would fail too.
+            if str(self._store.data_dir) in str(error):
+                raise
+            self.result.skipped.append(str(error))
+            return
+        self._versions[name] = version
+        self.result.files += 1
+
+    def _import(self, origin: Origin, version: str) -> None:
+        tally = Tally()
+        if origin.format == GIT:
+            self.result.commits += self._chats(commits_of(origin.path, version, self._admission.exclusions.cover_path))
+        elif origin.format == MAIL:
+            self.result.documents += self._chats(documents.mails_of(origin.path))
+        elif origin.format == "chat":
+            self.result.messages += self._chats(self._chat_messages(origin, tally))
+        elif origin.format in FORMATS:
+            self._transcript(origin, tally)
+        else:
+            text = documents.document_text(origin.path)
+            with self._store.capture_lock():
+                self.result.documents += documents.keep_document(self._store, origin.path, text)
+        self.result.broken += tally.broken
+        self.result.unknown += tally.unknown
+        if tally.broken:
+            self._warn(f"{origin.path} has {tally.broken} broken line{'s' * (tally.broken > 1)}; the rest was read.")
+
+    def _transcript(self, origin: Origin, tally: Tally) -> None:
+        events = read_events(origin.path, origin.format, tally, origin.sessions)
+        allowed = (event for event in events if not self._admission.covers(event.session))
+        admitted = ((event.session, item) for event in allowed if (item := self._admission.admit(event)))
+        counts: dict[str, Counts] = {}
+        for batch in _batches(admitted):
+            self._record(batch, origin.format, counts, closing=list(counts) if len(batch) < _BATCH else None)
+            self._report(tally.position)
+
+    def _record(
+        self, batch: Sequence[tuple[str, Admitted]], host: str, counts: dict[str, Counts], closing: list[str] | None
+    ) -> None:
+        with self._store.capture_lock():
+            turns = turn_settler(self._store, self._warn)
+            sessions = dict.fromkeys([*(closing or ()), *(session for session, _ in batch)])
+            recorders = {session: Recorder(self._store, session, turns, live=False) for session in sessions}
+            for session, item in batch:
+                recorders[session].ledger.host = recorders[session].ledger.host or host
+                recorders[session].record(item, counts.setdefault(session, {}))
+            for session, recorder in recorders.items():
+                # Hooks will see the end of a turn that is still going on.
+                if closing is not None and not recorder.ledger.live:
+                    recorder.end_turn()
+                recorder.save()
+                self.result.messages += recorder.messages
+                self.result.findings += recorder.findings
+                self._sessions.update([session] if recorder.messages else [])
+
+    def _chat_messages(self, origin: Origin, tally: Tally) -> Iterator[tuple[str, Message]]:
+        for event in read_events(origin.path, origin.format, tally):
+            if event.type in (PROMPT, REPLY):
+                self._sessions.add(event.session)
+                role = "user" if event.type == PROMPT else "assistant"
+                yield event.session, Message(role, event.text, event.speaker, event.time, event.ref)
+
+    def _chats(self, messages: Iterable[tuple[str, Message]]) -> int:
+        chats = Chats(self._store)
+        return sum(len(chats.add(batch)) for batch in _batches(messages))
+
+    def _report(self, position: int) -> None:
+        if self._progress and self._total:
+            self._progress("Importing", min(self._done + position, self._total), self._total)
+
+
+def _version(path: Path) -> str:
+    # A database's latest changes are in its log.
+    states = [os.stat(file) for file in (path, Path(f"{path}-wal")) if file == path or file.exists()]
+    return " ".join(f"{state.st_size}:{state.st_mtime_ns}" for state in states)
+
+
+def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+    """The last batch is always short, and so may be empty."""
+    rest = iter(items)
+    while len(batch := list(islice(rest, _BATCH))) == _BATCH:
+        yield batch
+    yield batch

@@ -1,0 +1,113 @@
+"""Store findings once each, and count how often a known error comes back. The caller holds the capture lock."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from memlore.capture.admission import error_key
+from memlore.capture.findings.finding import Finding
+from memlore.entry import Pairs, short_hash
+from memlore.files.document import Document, read_bytes
+from memlore.files.findings import finding_lines, findings_path, findings_sources, parse_findings
+from memlore.files.reading import read_all
+from memlore.files.sources import Warn, project_sources
+from memlore.files.store import Store
+from memlore.files.writing import append, edit
+from memlore.text.words import substance
+
+_KEYS = re.compile(rb" (key|error)=([0-9a-f]{12})(?= )")
+_CURATED_KINDS = ("decision", "learning", "pattern", "gotcha", "issue")
+# Enough to show that an error recurs across sessions.
+_SESSIONS_NOTED = 5
+_FIXES_KEPT = 3
+
+
+def text_key(text: str) -> str:
+    """The same for texts with the same words of substance in the same order."""
+    return short_hash(*(substance(text) or (text,)))
+
+
+class Findings:
+    """A store's findings, as far as they are needed to tell a new one from a known one."""
+
+    def __init__(self, store: Store, warn: Warn) -> None:
+        self._store = store
+        self._warn = warn
+        self._texts: set[str] = set()
+        self._errors: dict[str, Path] = {}
+        for source in findings_sources(store):
+            for name, key in _KEYS.findall(read_bytes(source.path) or b""):
+                if name == b"key":
+                    self._texts.add(key.decode())
+                else:
+                    self._errors[key.decode()] = source.path
+
+    def knows(self, text: str) -> bool:
+        """Whether a finding says this already, or a curated lesson does, also in patterns.json or gotchas.json."""
+        return text_key(text) in self._texts or text_key(text) in self._curated
+
+    def knows_error(self, key: str) -> bool:
+        return key in self._errors
+
+    def add(self, finding: Finding, session: str, when: datetime, task_id: str = "") -> Path:
+        """Store a finding, whether or not it is known."""
+        day, error = when.date().isoformat(), error_key(finding.error) if finding.fix else ""
+        fields: Pairs = (
+            ("Category", finding.category), ("What", finding.what), ("Why", finding.why), ("Command", finding.command),
+            ("Error", finding.error), ("Fix", finding.fix), ("Task", finding.task), ("Task ID", task_id),
+            ("Files", ", ".join(finding.files)), ("Agent", finding.agent), ("Date", day),
+            ("Occurrences", "1" if error else ""),
+        )  # fmt: skip
+        provenance = (
+            ("session", session), ("time", when.isoformat(timespec="seconds")), ("origin", finding.origin),
+            ("shape", finding.shape), ("key", text_key(finding.what)), ("error", error),
+        )  # fmt: skip
+        path = findings_path(self._store, day)
+        title = [] if path.exists() else [f"# Findings of {day[:7]}"]
+        append(path, "\n".join([*title, "", *finding_lines(fields, provenance)]) + "\n")
+        self._texts.add(text_key(finding.what))
+        if error:
+            self._errors[error] = path
+        return path
+
+    def recur(self, key: str, session: str, when: datetime, *, turn: str = "", fix: str = "") -> None:
+        """Count that the known error came again in `turn`, once for each turn, and note a `fix` that is new for it."""
+        path = self._errors[key]
+
+        def change(document: Document) -> Document:
+            lines = document.lines
+            start = next((n for n, line in enumerate(lines) if line[:3] == "## " and f" error={key} " in line), None)
+            if start is None:
+                return document
+            end = next((n for n in range(start + 1, len(lines)) if lines[n].startswith("## ")), len(lines))
+            for entry in parse_findings(lines[start:end], path)[:1]:
+                fields, noted = dict(entry.fields), dict(entry.provenance)
+                if turn and turn != noted.get("turn"):
+                    count = fields.get("Occurrences", "")
+                    fields["Occurrences"] = str(int(count[:9]) + 1 if count.isdecimal() else 2)
+                    fields["Last Occurrence"] = max(when.date().isoformat(), entry.date or "")
+                    noted.update(turn=turn, sessions=_with_session(noted, session))
+                fields["Fix"] = "\n".join(_latest([*fields.get("Fix", "").split("\n"), fix], _FIXES_KEPT))
+                record = finding_lines(tuple(fields.items()), tuple(noted.items()))
+                return document.splice(start, start + entry.end_line, record)
+            return document
+
+        edit(path, change)
+
+    @cached_property
+    def _curated(self) -> set[str]:
+        sources = [source for source in project_sources(self._store, self._warn) if source.kind in _CURATED_KINDS]
+        return {text_key(entry.statement) for _, entry in read_all(sources, self._warn)}
+
+
+def _with_session(noted: dict[str, str], session: str) -> str:
+    known = noted.get("sessions") or short_hash(noted.get("session", ""))
+    return ",".join(_latest([*known.split(","), short_hash(session)], _SESSIONS_NOTED))
+
+
+def _latest(values: Iterable[str], most: int) -> list[str]:
+    return list(dict.fromkeys(filter(None, values)))[-most:]

@@ -1,0 +1,39 @@
+"""Recognise what memlore itself said, so that memory never captures itself."""
+
+from __future__ import annotations
+
+import re
+
+from memlore.capture.commands import programs
+from memlore.transcripts.events import COMMAND, SKILL, TOOL, Event
+
+# Everything that memlore injects is one such element. Gemini CLI escapes its angle brackets.
+_ELEMENTS = (("<memory project=", "</memory>"), ("&lt;memory project=", "&lt;/memory&gt;"))
+_RESULT_STARTS = ('RESULTS for "', "ADDED to ", "DUPLICATE in ", "REPLACED in ", "ARCHIVED: scratch.md")
+_RESULT_LINE = (
+    r'(?m)^(?:RESULTS for ".*":|\d+\. \[[^\]\n]+:L\d+\] .*\(score: [\d.]+.*|Nothing in memory matches\.'
+    r"|(?:ADDED to|DUPLICATE in|REPLACED in) [a-z]+: .*|SIMILAR, and kept: .*|ARCHIVED: scratch\.md .*"
+    r"|MIGRATED: \d+ facts to .*|CLEARED: scratch\.md)$\n?"
+)
+_SKILLS = ("memory-search", "memory-compact")
+
+
+def without_own_text(text: str) -> str:
+    """`text` without injected context and without the lines of memlore's results."""
+    for start, end in _ELEMENTS:
+        if start in text:
+            first, *rest = text.split(start)
+            # An element that a host cut short has no end, and all that follows is its own.
+            text = first + "".join(part.partition(end)[2] for part in rest)
+    if any(start in text for start in _RESULT_STARTS):
+        text = re.sub(_RESULT_LINE, "", text)
+    return text
+
+
+def is_own_call(event: Event) -> bool:
+    """Whether the agent is calling memlore, as a command, a tool or a skill."""
+    if event.type == COMMAND:
+        return "memlore" in event.text and "memlore" in programs(event.text)
+    if event.type == TOOL:
+        return "memlore" in event.name or event.output.startswith(_RESULT_STARTS)
+    return event.type == SKILL and event.name.endswith(_SKILLS)

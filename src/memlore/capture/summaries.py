@@ -1,0 +1,58 @@
+"""What a finished turn adds to the day's summary."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from memlore.capture.commands import is_check, is_trivial, written_texts
+from memlore.capture.findings.finding import Finding, Turn
+from memlore.capture.messages import command_line
+from memlore.capture.prompts import is_substantial
+from memlore.files import daily
+from memlore.files.daily import Summary
+from memlore.text.dates import local_time
+from memlore.text.excerpts import first_sentence, one_line
+from memlore.transcripts import events as types
+from memlore.transcripts.events import Event
+
+_COMMANDS_PER_TURN = 3
+_LINE_LENGTH = 200
+
+
+def summary_of(session: str, turn: Turn, findings: Sequence[Finding], ended: datetime) -> Summary | None:
+    """None for a turn in which nothing was asked for and nothing done."""
+    requests = [event.text for event in turn.events if event.type == types.PROMPT and is_substantial(event.text)]
+    files = [path for event in turn.events if event.type == types.EDIT and not event.failed for path in event.files]
+    commands = [event for event in turn.events if event.type == types.COMMAND and not is_trivial(event.text)]
+    if not (requests or files or commands or findings):
+        return None
+    corrections = [finding.what for finding in findings if finding.shape == "correction"]
+    parts = {
+        daily.REQUEST: requests,
+        daily.PROCESSING: _processing(commands),
+        daily.OUTPUT: _output(turn.events, findings),
+        daily.FILES: files,
+        daily.FEEDBACK: corrections,
+        daily.LEARNING: [finding.what for finding in findings if finding.shape not in ("task", "correction")],
+    }
+    start = next(filter(None, (local_time(event.time) for event in turn.events)), ended)
+    return Summary(session, first_sentence(turn.task or "Untitled", 70), start, ended, parts)
+
+
+def _processing(commands: Sequence[Event]) -> list[str]:
+    """How the checks ended, and the commits; failing those, the last commands."""
+    last_runs = {event.text: event for event in commands}.values()
+    telling = [event for event in last_runs if is_check(event.text)] or [*last_runs]
+    lines = [
+        f"Ran {command_line(event, 100)}: {'failed' if event.failed else one_line(event.output, 80) or 'ok'}"
+        for event in telling[-_COMMANDS_PER_TURN:]
+        if not written_texts(event.text)
+    ]
+    written = (pair for event in commands if not event.failed for pair in written_texts(event.text))
+    return lines + [f"Made the {what}: {first_sentence(text, _LINE_LENGTH)}" for what, text in written]
+
+
+def _output(events: Sequence[Event], findings: Sequence[Finding]) -> list[str]:
+    last = next((event.text for event in reversed(events) if event.type == types.REPLY), "")
+    return [finding.what for finding in findings if finding.shape == "task"] or [last.partition("\n\n")[0]]

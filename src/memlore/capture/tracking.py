@@ -1,0 +1,114 @@
+"""Keep a session's working state up to date from its events, without the model's help."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from memlore.capture.commands import is_check, is_trivial, written_texts
+from memlore.capture.messages import command_line
+from memlore.capture.prompts import is_substantial, open_questions
+from memlore.files import working_state as headings
+from memlore.files.working_state import WorkingState
+from memlore.text.excerpts import first_sentence, one_line
+from memlore.transcripts import events as types
+from memlore.transcripts.events import Event
+
+_ASKED = "Asked: "
+_AGENT = "Agent: "
+_COMMAND_LENGTH = 150
+_DETACHED = re.compile(r"(?<![&>|])&(?![&>\d])|\bnohup\b")
+_PID = re.compile(r"\bpid\b\W{0,4}(\d{2,7})\b|^(\d{2,7})$", re.IGNORECASE)
+
+
+def track(state: WorkingState, event: Event) -> None:
+    """Note what `event` changes."""
+    if event.type == types.PROMPT:
+        state.drop(headings.PENDING, _ASKED)
+        state.add(headings.EXCHANGES, f"User: {event.text}")
+        if is_substantial(event.text):
+            set_task(state, event.text)
+    elif event.type == types.REPLY:
+        # Of the agent's running commentary only the latest word counts.
+        exchanges = state.lists[headings.EXCHANGES]
+        if exchanges and exchanges[-1].startswith(_AGENT):
+            exchanges.pop()
+        state.add(headings.EXCHANGES, _AGENT + event.text)
+    elif event.type == types.COMMAND:
+        _track_command(state, event)
+    elif event.type in (types.EDIT, types.TOOL) and not event.failed:
+        _track_files(state, event)
+    elif not event.agent:
+        _track_planning(state, event)
+
+
+def track_turn_end(state: WorkingState, turn: Sequence[Event]) -> None:
+    """Note what the agent's last word leaves to the user."""
+    last = next((event.text for event in reversed(turn) if event.type == types.REPLY), "")
+    for question in open_questions(last):
+        state.add(headings.PENDING, _ASKED + question)
+
+
+def set_task(state: WorkingState, text: str) -> None:
+    """The task before it stays as a topic."""
+    state.add(headings.TOPICS, state.task)
+    state.add(headings.TASK, text)
+
+
+def process_item(command: str, pid: int | None) -> str:
+    return f"`{one_line(command.replace('`', ''), _COMMAND_LENGTH)}`" + (f" (pid {pid})" if pid else "")
+
+
+def _track_command(state: WorkingState, event: Event) -> None:
+    line = command_line(event, _COMMAND_LENGTH)
+    # What a command showed holds until it runs again.
+    state.drop(headings.FACTS, line)
+    if event.failed:
+        state.drop(headings.COMMANDS, line)
+        if is_check(event.text):
+            state.add(headings.FACTS, f"{line} fails: {event.output}".rstrip(": "))
+    elif event.background or _DETACHED.search(_unquoted(event.text.partition("\n")[0])):
+        pid = _PID.search(event.output)
+        state.add(headings.PROCESSES, process_item(event.text, int(pid[1] or pid[2]) if pid else None))
+    elif written := written_texts(event.text):
+        for what, text in written:
+            state.add(headings.FACTS, f"Made the {what}: {first_sentence(text, _COMMAND_LENGTH)}")
+    elif not is_trivial(event.text):
+        if "\n" not in event.text.strip():
+            state.add(headings.COMMANDS, line)
+        if is_check(event.text):
+            state.add(headings.FACTS, f"{line} passes: {event.output}".rstrip(": "))
+
+
+def _unquoted(line: str) -> str:
+    return re.sub(r"""'[^']*'|"[^"]*["]""", "", line)
+
+
+def _track_files(state: WorkingState, event: Event) -> None:
+    files = state.lists[headings.FILES]
+    for path in event.files:
+        if event.type == types.EDIT:
+            state.lists[headings.FILES] = [item for item in state.lists[headings.FILES] if item != f"{path} (read)"]
+            state.add(headings.FILES, path)
+        elif not event.agent and path not in files:
+            # A file that was only read must not push out one that was changed.
+            read = [item for item in files if item.endswith(" (read)")]
+            if len(files) >= headings.LIMITS[headings.FILES][0] and read:
+                files.remove(read[0])
+            if len(files) < headings.LIMITS[headings.FILES][0]:
+                state.add(headings.FILES, f"{path} (read)")
+                files = state.lists[headings.FILES]
+
+
+def _track_planning(state: WorkingState, event: Event) -> None:
+    if event.type == types.PLAN:
+        lines = [line.strip() for line in event.text.split("\n")]
+        boxes = [line[2:] for line in lines if line.startswith(("- [", "* ["))]
+        steps = boxes or [line.lstrip("# ") for line in lines if line.startswith("#") or line[:1].isdigit()] or lines
+        state.lists[headings.PLAN] = []
+        for step in [step for step in steps if not step.startswith("[x]")][: headings.LIMITS[headings.PLAN][0]]:
+            state.add(headings.PLAN, step)
+    elif event.type == types.QUESTION and event.output:
+        state.add(headings.FACTS, f"The user chose: {event.output}")
+    elif event.type == types.QUESTION:
+        state.add(headings.PENDING, _ASKED + event.text)

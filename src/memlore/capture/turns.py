@@ -1,0 +1,66 @@
+"""Settle a finished turn: its findings, its notes for scratch and its lines in the day's summary."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from memlore.capture.admission import error_key
+from memlore.capture.findings.choosing import findings_of
+from memlore.capture.findings.finding import Finding, Turn
+from memlore.capture.keeping import Findings
+from memlore.capture.ledger import Ledger
+from memlore.capture.summaries import summary_of
+from memlore.entry import short_hash
+from memlore.files.daily import add_summary, daily_path
+from memlore.files.sources import Warn
+from memlore.files.spool import OUTBOX, put
+from memlore.files.store import Store
+from memlore.files.writing import edit
+from memlore.text.dates import local_time
+from memlore.text.excerpts import one_line
+from memlore.transcripts.events import COMMAND
+
+_SCRATCH_HEADINGS = {"decision": "Decisions", "cause": "Lessons", "correction": "Lessons"}
+_NOTE_LENGTH = 400
+
+
+class Turns:
+    """Settles the turns of any session of one store, while the caller holds the capture lock."""
+
+    def __init__(self, store: Store, warn: Warn) -> None:
+        self._store = store
+        self._findings = Findings(store, warn)
+
+    def settle(self, session: str, ledger: Ledger, task: str, *, live: bool) -> int:
+        """Store what the ledger's open turn yields, and count the new findings. It can be run again."""
+        turn = Turn(ledger.turn, ledger.before, task)
+        ended = next(filter(None, (local_time(event.time) for event in reversed(turn.events))), None)
+        ended = ended or datetime.now().astimezone()
+        errors = {error_key(event.output) for event in turn.events if event.type == COMMAND and event.failed}
+        name = short_hash(session, *(event.time + event.text for event in turn.events))
+        for key in filter(self._findings.knows_error, errors):
+            self._findings.recur(key, session, ended, turn=name)
+        found = [finding._replace(agent=finding.agent or ledger.host) for finding in findings_of(turn)]
+        new = [finding for finding in found if self._keep(finding, session, ended)]
+        for finding in new if live else ():
+            self._note(finding, session)
+        if summary := summary_of(session, turn, found, ended):
+            edit(daily_path(self._store, ended.date().isoformat()), lambda document: add_summary(document, summary))
+        return len(new)
+
+    def _keep(self, finding: Finding, session: str, when: datetime) -> bool:
+        if finding.fix and self._findings.knows_error(key := error_key(finding.error)):
+            self._findings.recur(key, session, when, fix=one_line(finding.fix))
+            return False
+        if self._findings.knows(finding.what):
+            return False
+        self._findings.add(finding._replace(fix=one_line(finding.fix)), session, when)
+        return True
+
+    def _note(self, finding: Finding, session: str) -> None:
+        # A fix quotes tool output, which is never promoted.
+        if heading := _SCRATCH_HEADINGS.get(finding.shape):
+            reason = f" Why: {finding.why}" if finding.why and finding.why not in finding.what else ""
+            text = next((text for text in (finding.what + reason, finding.what) if len(text) <= _NOTE_LENGTH), None)
+            note = {"text": one_line(text or finding.what, _NOTE_LENGTH), "heading": heading, "session": session}
+            put(self._store.data_dir / OUTBOX, note)

@@ -1,0 +1,134 @@
+"""Daily summaries in ReMe's format: a file for each day, with a section for each session."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from itertools import takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.entry import Entry, short_hash
+from memlore.files.document import Document
+from memlore.files.layouts import DAILY
+from memlore.files.markup import escape, provenance_comment, unescape
+from memlore.files.store import Store
+from memlore.text.dates import find_date
+from memlore.text.excerpts import one_line
+
+REQUEST = "User Request"
+PROCESSING = "Processing"
+OUTPUT = "Output"
+FILES = "Files Generated"
+FEEDBACK = "User Feedback"
+LEARNING = "Learning"
+
+# Each part's line, and the most lines that it takes: a day should stay under 20 KB, and the conversation has the rest.
+_PARTS = {
+    REQUEST: ("- {text}", 12),
+    PROCESSING: ("- {text}", 12),
+    OUTPUT: ("- {text}", 12),
+    FILES: ("{number}. **{text}**", 20),
+    FEEDBACK: ("- {text}", 8),
+    LEARNING: ("✓ {text}", 10),
+}
+_LINE_LENGTH = 240
+_TITLE = re.compile(r"## Session (\d{1,6})\b")
+_TIMES = re.compile(r"\*\*Time\*\*: (\d\d):(\d\d) - (\d\d):(\d\d)")
+_MARK = re.compile(r"^(?:[-*✓] |\d+\. )")
+
+
+class Summary(NamedTuple):
+    """What a stretch of a session adds to its day. `parts` maps a heading to lines of redacted text."""
+
+    session: str
+    title: str
+    start: datetime
+    end: datetime
+    parts: Mapping[str, Sequence[str]]
+
+
+def daily_path(store: Store, day: str) -> Path:
+    return store.data_dir / DAILY / f"{day}.md"
+
+
+def add_summary(document: Document, summary: Summary) -> Document:
+    """Add to the session's section. Apart from its times, no line that is there changes."""
+    lines = document.lines or [f"# {summary.end.date().isoformat()} Session Summary"]
+    mark = provenance_comment((("session", summary.session),))
+    start = next((n for n, line in enumerate(lines) if line.startswith("## ") and line.endswith(mark)), None)
+    if start is None:
+        number = 1 + max((int(match[1]) for line in lines if (match := _TITLE.match(line))), default=0)
+        title = escape(one_line(summary.title, 70).replace("`", ""))[0] or "Untitled"
+        lines += [*(["", "---"] if number > 1 else []), "", f"## Session {number} - {title}{mark}"]
+        start = len(lines) - 1
+    end = _end_of(lines, start, ("## ",))
+    section = _with_times(lines[start:end], summary)
+    for heading, texts in summary.parts.items():
+        _extend(section, heading, texts)
+    return document.splice(0, len(document.lines), lines[:start] + section + lines[end:])
+
+
+def parse_daily(lines: Sequence[str], path: Path) -> list[Entry]:
+    """One entry for each session of a day. Its id stays the same while the session goes on."""
+    day = find_date(path.stem)
+    entries = []
+    for start in (number for number, line in enumerate(lines) if line.startswith("## ")):
+        end = _end_of(lines, start, ("## ",))
+        title, provenance = unescape([lines[start][3:]])
+        body = (line for line in lines[start + 1 : end] if line.strip() and not line.startswith("**Duration"))
+        text = "\n".join([title, *map(_plain, body)])
+        identity = short_hash(DAILY, day or "", title)
+        span = (start + 1, end)
+        entries.append(Entry(identity, DAILY, "record", "summary", "agent", text, *span, (), day, (), provenance))
+    return entries
+
+
+def outline(summary: Entry) -> str:
+    """A session of a day in one line: its title and its last output."""
+    lines = summary.text.split("\n")
+    start = lines.index(f"{OUTPUT}:") + 1 if f"{OUTPUT}:" in lines else len(lines)
+    output = list(takewhile(lambda line: line.removesuffix(":") not in _PARTS, lines[start:]))
+    return " → ".join([lines[0], *output[-1:]])
+
+
+def _plain(line: str) -> str:
+    if line.startswith("### "):
+        return f"{line[4:]}:"
+    return unescape([_MARK.sub("", line)])[0].replace("**", "")
+
+
+def _end_of(lines: Sequence[str], start: int, headings: tuple[str, ...]) -> int:
+    end = next((n for n in range(start + 1, len(lines)) if lines[n].startswith(headings)), len(lines))
+    while end > start + 1 and lines[end - 1].strip() in ("", "---"):
+        end -= 1
+    return end
+
+
+def _with_times(section: list[str], summary: Summary) -> list[str]:
+    end = summary.end.hour * 60 + summary.end.minute
+    start = summary.start.hour * 60 + summary.start.minute if summary.start.date() == summary.end.date() else 0
+    if old := _TIMES.match(section[1] if len(section) > 1 else ""):
+        start, end = min(start, int(old[1]) * 60 + int(old[2])), max(end, int(old[3]) * 60 + int(old[4]))
+    minutes = max(end - start, 1)
+    times = [
+        f"**Time**: {start // 60:02}:{start % 60:02} - {end // 60:02}:{end % 60:02}",
+        f"**Duration**: {minutes} minute{'s' * (minutes > 1)}",
+    ]
+    rest = [line for n, line in enumerate(section[1:]) if n > 1 or not line.startswith(("**Time**", "**Duration**"))]
+    return [section[0], *times, *rest]
+
+
+def _extend(section: list[str], heading: str, texts: Sequence[str]) -> None:
+    form, most = _PARTS[heading]
+    for text in filter(None, (one_line(text[: 4 * _LINE_LENGTH], _LINE_LENGTH) for text in texts)):
+        if f"### {heading}" not in section:
+            later = [f"### {other}" for other in list(_PARTS)[list(_PARTS).index(heading) + 1 :]]
+            at = next((n - 1 for n, line in enumerate(section) if line in later), len(section))
+            section[at:at] = ["", f"### {heading}"]
+        start = section.index(f"### {heading}")
+        end = _end_of(section, start, ("### ",))
+        line = form.format(text=escape(text)[0], number=end - start)
+        if end - start <= most and _MARK.sub("", line) not in (_MARK.sub("", old) for old in section[start:end]):
+            section.insert(end, line)

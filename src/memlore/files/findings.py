@@ -1,0 +1,58 @@
+"""Captured findings: records in one file for each month."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from memlore.entry import KINDS, Entry, Pairs, short_hash
+from memlore.files.layouts import FINDINGS
+from memlore.files.markdown import parse_markdown
+from memlore.files.sections import record_lines
+from memlore.files.sources import Source, memory_files
+from memlore.files.store import Store
+from memlore.text.excerpts import first_sentence
+
+# What a finding says to a reader, after its `What`. The other fields are bookkeeping.
+_SPOKEN = ("Why", "Command", "Error", "Fix", "Task", "Files")
+_TITLE_LENGTH = 70
+
+
+def findings_path(store: Store, day: str) -> Path:
+    return store.data_dir / FINDINGS / f"{day[:7]}.md"
+
+
+def findings_sources(store: Store) -> list[Source]:
+    """The months' files, oldest first."""
+    return [findings_source(path) for path in memory_files(store.data_dir / FINDINGS)]
+
+
+def findings_source(path: Path) -> Source:
+    return Source(path, FINDINGS, "learning", "private")
+
+
+def finding_lines(fields: Pairs, provenance: Pairs) -> list[str]:
+    """The record for a finding. Empty fields are left out."""
+    title = first_sentence(dict(fields).get("What", ""), _TITLE_LENGTH).replace("`", "")
+    return record_lines(title, tuple(pair for pair in fields if pair[1]), 2, provenance)
+
+
+def parse_findings(lines: Sequence[str], path: Path) -> list[Entry]:
+    """The findings of a file. A finding's kind is its category, and counting an occurrence does not change its id."""
+    return [_as_finding(entry) for entry in parse_markdown(lines, findings_source(path))]
+
+
+def _as_finding(entry: Entry) -> Entry:
+    what = entry.field("what")
+    if not what:
+        return entry
+    values = ((name, entry.field(name.casefold())) for name in _SPOKEN)
+    text = "\n".join([what, *(f"{name}: {value}" for name, value in values if value and value not in what)])
+    category = entry.field("category").casefold()
+    return entry._replace(
+        id=short_hash(FINDINGS, what),
+        kind=category if category in KINDS else entry.kind,
+        origin=entry.noted("origin") or "agent",
+        text=text,
+        headings=(),
+    )

@@ -1,0 +1,39 @@
+"""A folder of work that waits for a lock. Putting needs no lock, so a hook never has to wait or lose anything."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from memlore.files.writing import overwrite_lightly
+
+INBOX = "inbox"
+"""Events that wait for the capture lock."""
+OUTBOX = "outbox"
+"""Facts and notes that wait for the store's lock."""
+
+
+def put(folder: Path, work: object) -> Path:
+    """Leave `work`, already redacted, for whoever next holds the lock."""
+    path = folder / f"{time.time_ns():020}-{os.getpid()}.json"
+    overwrite_lightly(path, json.dumps(work, ensure_ascii=False))
+    return path
+
+
+def waiting(folder: Path) -> list[Path]:
+    """The files of work, oldest first."""
+    try:
+        return [folder / name for name in sorted(os.listdir(folder)) if name.endswith(".json")]
+    except OSError:
+        return []
+
+
+def read_json(path: Path) -> Any:
+    """What one of memlore's own JSON files holds, or None when it is missing or a power cut left it unfinished."""
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValueError, RecursionError):
+        return None

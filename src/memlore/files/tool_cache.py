@@ -1,0 +1,54 @@
+"""Long tool output, kept for a week so that an agent can read it again. It is never indexed."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from memlore.entry import short_hash
+from memlore.files.store import Store
+from memlore.files.writing import overwrite_lightly
+from memlore.privacy.redaction import redact
+from memlore.text.controls import storable
+
+TOOL_CACHE = "tool_result"
+CACHED_FROM = 1000
+"""Output of up to this many characters is not worth a file."""
+MAX_BYTES = 1_000_000
+KEPT_SECONDS = 7 * 24 * 3600
+
+_GAP = "\n[... the middle of this output was left out ...]\n"
+# Redaction sees this much beyond each cut, so that no secret is cut in two and missed.
+_MARGIN = 100_000
+
+
+def safe_output(output: str) -> str:
+    """`output`, redacted. Past the size limit its start and its end are kept, since errors come last."""
+    reach = MAX_BYTES // 2 + _MARGIN
+    if len(output) > 2 * reach:
+        output = output[:reach] + _GAP + output[-reach:]
+    data = redact(storable(output), personal=True).text.encode()
+    if len(data) <= MAX_BYTES:
+        return data.decode()
+    half = (MAX_BYTES - len(_GAP)) // 2
+    return data[:half].decode(errors="ignore") + _GAP + data[-half:].decode(errors="ignore")
+
+
+def cache_output(store: Store, safe: str) -> Path:
+    """Keep the result of `safe_output`. The same output has the same file."""
+    path = store.make_data_dir() / TOOL_CACHE / f"{short_hash(safe)}.txt"
+    overwrite_lightly(path, safe)
+    return path
+
+
+def expire_outputs(store: Store) -> int:
+    """Delete the outputs that are older than a week, and count them."""
+    folder, expired = store.data_dir / TOOL_CACHE, 0
+    for file in os.scandir(folder) if folder.is_dir() else ():
+        with suppress(OSError):
+            if file.stat().st_mtime < time.time() - KEPT_SECONDS:
+                os.unlink(file.path)
+                expired += 1
+    return expired

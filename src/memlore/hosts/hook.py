@@ -1,0 +1,69 @@
+"""`memlore hook HOST`. A hook never hurts its host: it exits 0, keeps a deadline, and leaves its faults to `doctor`."""
+
+from __future__ import annotations
+
+import _thread
+import json
+import os
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+
+from memlore import __version__
+
+HOSTS = ("claude-code", "codex", "gemini", "opencode", "cursor")
+DEADLINE_SECONDS = 4.0
+# An edit's payload holds the whole file.
+_MAX_PAYLOAD_BYTES = 64 * 1024 * 1024
+
+
+class _Run:
+    """One call, and the project that its faults are logged for."""
+
+    def __init__(self) -> None:
+        self.project = ""
+
+    def answer(self, arguments: Sequence[str]) -> str:
+        if os.environ.get("MEMLORE_PROBE"):
+            return f"memlore {__version__}\n"
+        if not arguments or arguments[0] not in HOSTS:
+            raise ValueError(f"`memlore hook` needs one of these hosts: {', '.join(HOSTS)}")
+        host = import_module(f"memlore.hosts.{arguments[0].replace('-', '_')}")
+        payload = sys.stdin.buffer.read(_MAX_PAYLOAD_BYTES).decode("utf-8-sig", "replace")
+        call = host.parse(json.loads(payload), os.environ) if payload.strip() else None
+        if call is None:
+            return ""
+        from memlore.hosts.responding import respond
+
+        self.project = arguments[arguments.index("--project") + 1] if "--project" in arguments else call.folder
+        context = respond(call._replace(folder=self.project), arguments[0], "--user" in arguments, self.fault)
+        return str(host.reply(call, context))
+
+    def fault(self, message: str) -> None:
+        with suppress(Exception):
+            from memlore.files.logs import log_fault
+            from memlore.system import data_home
+
+            log_fault(data_home(), self.project, message)
+
+    def watch(self) -> None:
+        time.sleep(DEADLINE_SECONDS)
+        _thread.start_new_thread(self.fault, (f"A hook was stopped after {DEADLINE_SECONDS:g} s.",))
+        # The log gets a moment, but the disk may be the very thing that hangs.
+        time.sleep(0.2)
+        os._exit(0)
+
+
+def run_hook(arguments: Sequence[str]) -> None:
+    """Answer the payload on standard input, and end the process."""
+    run = _Run()
+    _thread.start_new_thread(run.watch, ())
+    try:
+        sys.stdout.buffer.write(run.answer(arguments).encode("utf-8", "replace"))
+        sys.stdout.buffer.flush()
+    except BaseException as error:
+        run.fault(f"A hook failed: {type(error).__name__}: {error}")
+    # Python's own way out takes several milliseconds, and all files are closed.
+    os._exit(0)

@@ -1,0 +1,150 @@
+"""What a hook gives the model. Each moment loads only the parts of recall that it needs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from memlore.capture.admission import error_key, safe_outcome
+from memlore.capture.commands import has_failed, working_steps
+from memlore.capture.own_text import is_own_call, without_own_text
+from memlore.errors import InputError, LockTimeoutError, MemloreError
+from memlore.files.given import Given
+from memlore.files.logs import Injection, log_injection
+from memlore.files.sources import Warn
+from memlore.files.spool import OUTBOX, put
+from memlore.files.store import Store
+from memlore.hosts import calls
+from memlore.hosts.calls import HookCall
+from memlore.recall.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, root_of
+from memlore.text.dates import now
+from memlore.transcripts import events as types
+from memlore.transcripts.events import Event
+
+MOST_ITEMS = 3
+_STARTS = (calls.START, calls.RESTORE, calls.SUBAGENT_START)
+_LOCK_SECONDS = 1.0
+
+Notes = list[tuple[str, str]]
+
+
+class Injector:
+    """Chooses the context for one call. `store` is None outside a project that this user ran `init` in."""
+
+    def __init__(self, store: Store | None, call: HookCall, host: str, fault: Warn) -> None:
+        self._store = store
+        self._call = call
+        self._host = host
+        self._fault = fault
+
+    def owe_restore(self) -> None:
+        if self._store:
+            Given(self._store, self._call.session).owe(calls.RESTORE)
+
+    def context(self) -> str:
+        call, store = self._call, self._store
+        if store is None:
+            return ""
+        given = Given(store, call.session, call.agent)
+        notes = self._remember(store) if call.moment == calls.PROMPT else []
+        if not call.takes_context:
+            if call.moment in (calls.START, calls.RESTORE):
+                given.owe(call.moment)
+            return ""
+        if call.moment == calls.BEFORE_COMPACTION:
+            return ""
+        moment = call.moment if call.moment in _STARTS or call.agent else given.take_owed() or call.moment
+        fitted = self._start(store, moment, notes) if moment in _STARTS else self._reminders(store, given, notes)
+        if fitted is None:
+            return ""
+        # The model needs its memory even where the home cannot be written.
+        with suppress(MemloreError, OSError):
+            given.add(fitted.included)
+            size = len(fitted.xml.encode())
+            log_injection(
+                store, Injection(now(), call.session, self._host, moment, size, [*fitted.included], fitted.omitted)
+            )
+        return fitted.xml
+
+    def _start(self, store: Store, moment: str, notes: Notes) -> Fitted:
+        from memlore.recall.context import Occasion, start_context
+
+        occasion = Occasion(self._call.session, moment == calls.RESTORE, bool(self._call.agent))
+        return start_context(store, self._fault, occasion, notes)
+
+    def _reminders(self, store: Store, given: Given, notes: Notes) -> Fitted | None:
+        sections = []
+        room = MOST_ITEMS
+        for tag, lines in self._candidates(store, given, asked_to_remember=bool(notes)):
+            new = list({line.id: line for line in lines if line.id not in given}.values())[:room]
+            room -= len(new)
+            sections += [Section(tag, new, 0.0, QUOTED)] if new else []
+        return fit(root_of(store.private_root.name), notes, sections, CONTEXT_BYTES) if notes or sections else None
+
+    def _candidates(self, store: Store, given: Given, *, asked_to_remember: bool) -> list[tuple[str, Sequence[Line]]]:
+        events = [event for event in self._call.events if not is_own_call(event)]
+        try:
+            if self._call.moment == calls.PROMPT:
+                return [] if asked_to_remember else [("related", self._related(store, given))]
+            failures = [event for event in events if event.type == types.COMMAND and has_failed(event)]
+            fixes = [line for event in failures for line in self._fixes(store, event)]
+            return [("worked-before", fixes), ("gotchas", self._gotchas(store, given, events))]
+        except MemloreError as error:
+            self._fault(str(error))
+            return []
+
+    def _prompt(self) -> str:
+        return without_own_text("\n".join(event.text for event in self._call.events if event.type == types.PROMPT))
+
+    def _related(self, store: Store, given: Given) -> list[Line]:
+        from memlore.capture.prompts import is_substantial
+
+        if not is_substantial(self._prompt()):
+            return []
+        from memlore.recall.relevance import related
+
+        return related(store, self._prompt(), self._call.session, given, self._fault)
+
+    def _fixes(self, store: Store, event: Event) -> list[Line]:
+        from memlore.recall.reminders import captured_fix, curated_fixes
+
+        error = safe_outcome(event)
+        key = error_key(error)
+        return [*captured_fix(store, key), *curated_fixes(store, error.partition("\n")[0], self._fault)] if key else []
+
+    def _gotchas(self, store: Store, given: Given, events: Sequence[Event]) -> list[Line]:
+        edited = [path for event in events if event.type == types.EDIT for path in event.files]
+        used = [step.program for event in events if event.type == types.COMMAND for step in working_steps(event.text)]
+        used += [event.name.rpartition("__")[2] for event in events if event.type == types.TOOL]
+        files, tools = (
+            [name for name in dict.fromkeys(names) if name and name not in given] for names in (edited, used)
+        )
+        if not files and not tools:
+            return []
+        from memlore.recall.reminders import gotchas
+
+        lines = gotchas(store, files, tools, self._fault)
+        given.add([*files, *tools])
+        return lines
+
+    def _remember(self, store: Store) -> Notes:
+        from memlore.upkeep.requests import requested_fact
+
+        if not (fact := requested_fact(self._prompt())):
+            return []
+        from memlore.files.intake import Intake
+        from memlore.upkeep.remembering import Request, remember
+
+        try:
+            try:
+                outcome = remember(store, Request(fact), self._fault, _LOCK_SECONDS)
+            except LockTimeoutError:
+                put(store.data_dir / OUTBOX, {"text": Intake().text(fact, "The text")})
+                return [("saved", "memlore is saving what the user asked to remember. Do not save it again.")]
+        except MemloreError as error:
+            if not isinstance(error, InputError):
+                self._fault(str(error))
+            return [("not-saved", f"memlore could not save what the user asked to remember. Tell them why: {error}")]
+        place = store.label(outcome.saved.source.path)
+        told = f"memlore has saved this to {place}, so do not save it again: {outcome.summary}"
+        return [("saved", " ".join([told, *outcome.warnings]))]

@@ -1,0 +1,108 @@
+"""Memory that comes with a tool call: the fix that worked before, and the gotchas of a file or a tool."""
+
+from __future__ import annotations
+
+import re
+import sqlite3
+from collections.abc import Sequence
+
+from memlore.files.document import read_bytes
+from memlore.files.findings import findings_sources, parse_findings
+from memlore.files.layouts import FINDINGS
+from memlore.files.sources import Warn
+from memlore.files.store import Store
+from memlore.index import lookup
+from memlore.index.following import view_of
+from memlore.index.lookup import Row, Scope
+from memlore.index.quick import is_still_there, read_quickly
+from memlore.recall.budget import Line
+from memlore.recall.query import parse_query
+from memlore.text.excerpts import one_line
+from memlore.text.words import content_words, split_terms
+
+_LENGTH = 500
+_CANDIDATES = 20
+_REMEDY_KINDS = ("pattern", "gotcha", "issue", "learning")
+# A curated entry answers an error when it has this share of the error's words, or the error this share of its own.
+_ERROR_OVERLAP = 0.75
+_LEAST_ERROR_WORDS = 2
+_STATEMENT = re.compile(r"^(?:Pattern|Description|Common Issues): (.*)", re.MULTILINE)
+
+
+def captured_fix(store: Store, error_key: str) -> list[Line]:
+    """The finding for an error. It is read straight from the files, so it needs no index."""
+    for source in reversed(findings_sources(store)):
+        data = read_bytes(source.path) or b""
+        if (at := data.find(f" error={error_key} ".encode())) >= 0:
+            start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n## ", at)
+            lines = data[start : end if end > 0 else None].decode(errors="replace").splitlines()
+            for entry in parse_findings(lines, source.path)[:1]:
+                count = entry.field("occurrences")
+                seen = f"{count} times, last on {entry.date}" if count not in ("", "1") else f"on {entry.date}"
+                text = f"This error was seen {seen}: {one_line(entry.field('error'), _LENGTH // 2)}"
+                return [Line(entry.id, "", f"{text}\nWhat fixed it: {one_line(entry.field('fix'), _LENGTH)}")]
+    return []
+
+
+def curated_fixes(store: Store, error: str, warn: Warn) -> list[Line]:
+    """The error patterns, issues and gotchas that someone wrote down for this error."""
+    words, query = content_words(error), parse_query(error)
+
+    def answers(row: Row) -> bool:
+        stated = _STATEMENT.search(row.text)
+        own = content_words(stated[1]) if stated else words
+        pairs = ((words, content_words(row.text)), (own, words)) if stated else ((words, content_words(row.text)),)
+        return any(len(some & other) >= max(_ERROR_OVERLAP * len(some), _LEAST_ERROR_WORDS) for some, other in pairs)
+
+    if len(words) < _LEAST_ERROR_WORDS:
+        return []
+    scope = Scope(view_of(store.root), _REMEDY_KINDS, curated=True)
+    rows = read_quickly(store, warn, lambda connection: _matching(connection, scope, query.expression))
+    return _lines([row for row in rows if answers(row)])
+
+
+def gotchas(store: Store, files: Sequence[str], tools: Sequence[str], warn: Warn) -> list[Line]:
+    """What was recorded as a gotcha of these files, and as a note on or a gotcha of these tools."""
+    view = view_of(store.root)
+
+    def find(connection: sqlite3.Connection) -> list[Row]:
+        found = []
+        for path in files:
+            rows = _matching(connection, Scope(view, ("gotcha",)), _phrase(path.rpartition("/")[2]))
+            found += [row for row in rows if _names_file(f"{row.heading}\n{row.text}", path)]
+        for tool in tools:
+            for scope in (Scope(view, roles=("tools",)), Scope(view, ("gotcha",), curated=True)):
+                found += [row for row in _matching(connection, scope, _phrase(tool)) if _names_tool(row, tool)]
+        return found
+
+    return _lines(read_quickly(store, warn, find))
+
+
+def _matching(connection: sqlite3.Connection, scope: Scope, expression: str) -> list[Row]:
+    scores = lookup.keyword_scores(connection, scope, expression, _CANDIDATES) if expression.strip('"') else {}
+    return sorted(lookup.rows_by_number(connection, scope, scores), key=lambda row: -scores[row.number])
+
+
+def _phrase(name: str) -> str:
+    return f'"{" ".join(split_terms(name)[0])}"'
+
+
+def _names_file(text: str, path: str) -> bool:
+    """`config.py` and `api/config.py` name `src/api/config.py`, and `web/config.py` does not."""
+    name = re.escape(path.rpartition("/")[2])
+    mentions = re.findall(rf"(?<![A-Za-z0-9_./-])(?:[A-Za-z0-9_.-]*/)*{name}(?![A-Za-z0-9_-])", text)
+    return any(f"/{path}".endswith("/" + mention.removeprefix("./")) for mention in mentions)
+
+
+def _names_tool(row: Row, tool: str) -> bool:
+    about_it = (
+        row.role == "tools" and row.heading.casefold().startswith("tool: ") and "general" not in row.heading.lower()
+    )
+    text = row.heading[len("tool: ") :] if about_it else row.text
+    return re.search(rf"(?<![A-Za-z0-9_./-]){re.escape(tool)}(?![A-Za-z0-9_/-])", text, re.IGNORECASE) is not None
+
+
+def _lines(rows: Sequence[Row]) -> list[Line]:
+    usable = {row.id: row for row in rows if not row.retired}.values()
+    curated_first = sorted(usable, key=lambda row: row.role == FINDINGS)
+    return [Line(row.id, "", one_line(row.text, _LENGTH)) for row in curated_first if is_still_there(row)]
