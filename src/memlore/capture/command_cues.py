@@ -138,29 +138,13 @@ FAILURE = (
 # A runner's last word that all went well outweighs errors that the code under test printed.
 SUCCESS = r"[=\s]*(?:Tests?:?\s+|Pytest: )?\d+ pass(?:ed|ing)\b(?!.*\b[1-9]\d* (?:failed|error))|OK\b|test result: ok"
 
+# An error line that carries no word of failure. Every other kind holds one of the hints.
+MARKED_ERROR = r"^[×✗✖✘❌●]\s*[^\d\s]|^[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`]|^\S+\.\w+:\d+:\d+: \S"
+ERROR_HINTS = _words(
+    "assert can't cannot conflict couldn't denied err exception fail fatal http invalid missing not panic refused "
+    "reject timed unable unknown unrecognized"
+) | {"no ", "in use"}
 # Lines that name an error, the most telling kind first.
-ERROR_HINTS = (
-    "err",
-    "exception",
-    "fail",
-    "fatal",
-    "not ",
-    "no ",
-    "denied",
-    "refused",
-    "invalid",
-    "unable",
-    "can't",
-    "unknown",
-    "unrecognized",
-    "conflict",
-    "reject",
-    "panic",
-    "assert",
-    "timed out",
-    "missing",
-    "http ",
-)
 ERROR_LINES = (
     r"^(?:E\s+|Uncaught |Caused by: )?(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|Error(?= \[))\b(?: \[\w+\])?(?::|$)",
     r"^E\s+\S|^panic: |panicked at|^CONFLICT \(|^! \[(?:remote )?rejected\]",
@@ -168,13 +152,10 @@ ERROR_LINES = (
     r"^\S+(?: -)? (?:fatal )?error\b|^error(?:\[[\w-]+\]| TS\d+):|^\S+:\d+:\d+:? (?:[A-Z]+\d+ |lint/)"
     r"|^\d+:\d+\s+error ",
     r"^(?:FAILED|ERROR|FAIL:?|--- FAIL:) \S|^(?i:fatal|error)\b:? ?\S|^npm (?:ERR!|error) (?!code|errno|path|A comp)",
+    MARKED_ERROR,
     r"(?i:\berror:|permission denied|no such file|connection refused|already in use|timed out|^HTTP [45]\d\d)",
     r"(?i:\b(?:cannot|can't|could not|couldn't|unable to|failed to|not found|invalid|unknown|unrecognized|missing)\b)",
 )
-# Errors that carry no word of failure, and their place among the kinds above.
-MARKED_RANK = 5
-ERROR_MARKS = ("E ", "×", "✗", "✖", "✘", "❌", "●")
-MARKED_ERROR = r"^[×✗✖✘❌●]\s*[^\d\s]|^[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`]|^\S+\.\w+:\d+:\d+: \S"
 SUMMARY = (
     r"^(?:(?:Tests?|Test Files|Test Suites|Pytest):?\s+)?"
     r"\d+ (?:passed|failed|passing|failing|errors?|examples|deselected)\b"
@@ -194,7 +175,8 @@ NOISE = (
     r":? -?\d+\.?$)"
     r"|(?:Wall time|Chunk ID|Original token count|Process Group PGID|Signal|Directory|Command|Background PIDs):"
     r"|(?:Output|Error|Stdout|Stderr):(?: \((?:none|empty)\))?$|</?\w+>$|Traceback \(most|File \"|at \S.*:\d+|hint: "
-    r"|g?make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)|ELIFECYCLE|npm (?:ERR!|error) (?:A complete log|Lifecycle|code)"
+    r"|g?make(?:\[\d+\])?: (?:\*\*\* \[|Entering|Leaving)|ELIFECYCLE"
+    r"|npm (?:ERR!|error) (?:A complete log|Lifecycle|code)"
     r"|(?i:warn(?:ing)?\b)|\S+ \w+Warning: |\S+ (?:PASSED|SKIPPED)\b|> \S+|Shell cwd was reset|Node\.js v\d|\d+ +[|│]"
     r"|× Some errors were emitted|\(\w+ completed with no output\)"
 )

@@ -36,6 +36,8 @@ class Step(NamedTuple):
     """The file that its output is sent to."""
     joint: str = ""
     """The operator after it."""
+    words: tuple[str, ...] = ()
+    """All of it as it was typed, wrappers included."""
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -63,7 +65,7 @@ def _steps(command: str, heredocs: list[str], depth: int) -> Iterator[Step]:
         if token["redirect"]:
             redirect = text
         elif token["joint"]:
-            yield from _resolved(Step("", tuple(words), stdin, target, text.strip()), heredocs, depth)
+            yield from _resolved(Step("", (), stdin, target, text.strip(), tuple(words)), heredocs, depth)
             words, stdin, target, redirect = [], "", "", ""
         elif token["word"]:
             if "$(" in text and "\0" not in text and text[0] != "'" and depth < _MAX_DEPTH:
@@ -78,7 +80,7 @@ def _steps(command: str, heredocs: list[str], depth: int) -> Iterator[Step]:
                 target = word
             redirect = ""
     # An open quote has swallowed the last line end.
-    yield from _resolved(Step("", tuple(words), stdin, target), heredocs, depth)
+    yield from _resolved(Step("", (), stdin, target, "", tuple(words)), heredocs, depth)
 
 
 def _lift_heredocs(command: str, heredocs: list[str]) -> str:
@@ -115,8 +117,8 @@ def _inside_quotes(quoted: re.Match[str]) -> str:
 
 
 def _resolved(step: Step, heredocs: list[str], depth: int) -> Iterator[Step]:
-    """`step`, whose words are all still in `arguments`, with the program that they come down to."""
-    words = step.arguments
+    """`step` with the program and the arguments that its words come down to."""
+    words = step.words
     at = 0
     while at < len(words) and (skipped := _prefix_length(words, at)):
         at += skipped

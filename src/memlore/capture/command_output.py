@@ -54,6 +54,9 @@ def failure_lines(output: str) -> tuple[str, str]:
     noise, counts = _compiled(cues.NOISE), _compiled(cues.SUMMARY)
     lines = [line for line in lines if not noise.match(line) and not counts.search(line)]
     error = _named_error(lines, chained="Traceback (most" in output and "\nE  " not in output)
+    if not signature(error):
+        # "assert 2 == 1" says less than the name of the test.
+        error = next((line for line in lines if line.startswith(("FAILED ", "--- FAIL", "FAIL: "))), error)
     if not error and not summary:
         # A short output is the complaint itself. In a long one, no line can be trusted to be it.
         worded = [line for line in lines if " " in line and any(map(str.isalpha, line))]
@@ -65,25 +68,20 @@ def _named_error(lines: list[str], chained: bool) -> str:
     suspects = [
         at
         for at, line in enumerate(map(str.lower, lines))
-        if lines[at].startswith(cues.ERROR_MARKS) or "lint/" in line or any(hint in line for hint in cues.ERROR_HINTS)
+        if line.startswith("e ") or "lint/" in line or any(hint in line for hint in cues.ERROR_HINTS)
     ]
     for rank, pattern in enumerate(cues.ERROR_LINES):
-        if rank == cues.MARKED_RANK and (marked := [at for at, line in enumerate(lines) if _is_marked(line)]):
-            return _completed(lines, marked[0])
-        if found := [at for at in suspects if _compiled(pattern).search(lines[at])]:
+        candidates = range(len(lines)) if pattern == cues.MARKED_ERROR else suspects
+        if found := [at for at in candidates if _compiled(pattern).search(lines[at])]:
             # Of Python's chained tracebacks, the last is the one that ended the program.
             return _completed(lines, found[-1 if chained and rank == 0 else 0])
     return ""
 
 
-def _is_marked(line: str) -> bool:
-    return bool(_compiled(cues.MARKED_ERROR).match(line))
-
-
 def _completed(lines: list[str], at: int) -> str:
     """The line at `at`, with the next one if it only announces that."""
     line = lines[at].removeprefix("E ").strip()
-    if at + 1 < len(lines) and (line.endswith(":") or " lint/" in line):
+    if at + 1 < len(lines) and (line.endswith(":") or " lint/" in line or line.startswith("--- FAIL")):
         line += " " + lines[at + 1].removeprefix("E ").strip()
     return line
 

@@ -92,6 +92,8 @@ def _is_an_answer(event: Event) -> bool:
         return False
     last = steps[-1]
     asks = last.program in cues.ANSWERING or (last.program == "git" and last.operands[:1] in cues.GIT_ANSWERING)
+    if f"{last.program}: " in event.output[:_OUTCOME_LIMIT] and asks:
+        return False
     if is_trivial(event.text):
         return asks or event.exit_code == _BROKEN_PIPE or any(step.program in cues.ANSWERING for step in steps)
     # After `&&`, the status may be that of an earlier step, which then has said why.

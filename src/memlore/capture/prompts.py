@@ -46,8 +46,9 @@ def open_questions(reply: str) -> list[str]:
             if sentence.endswith((":", "：")) and _asks(sentence + "?") and re.match(cues.OFFERING, sentence, re.I):
                 found.append(f"{sentence} {_options(following)}")
             elif _asks(sentence) and not _is_answered(sentences[place + 1 :], following):
-                lead = sentences[place - 1] if place and len(sentence) < _SHORT_QUESTION else ""
-                found.append(f"{lead} {sentence}")
+                lead = sentences[place - 1] if place else _plain(lines[at - 1]) if at else ""
+                short = len(sentence) < _SHORT_QUESTION and lead not in found
+                found.append(f"{one_line(lead, _QUESTION_LIMIT - _SHORT_QUESTION)} {sentence}" if short else sentence)
     return list(dict.fromkeys(one_line(question, _QUESTION_LIMIT) for question in found))[-_MAX_QUESTIONS:]
 
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from functools import cache
 
-DEFAULT = "learning"
-
 # English cues are whole words. A tie goes to the earlier row.
 _CUES = {
     "decision": (
@@ -44,10 +42,10 @@ def _cues() -> re.Pattern[str]:
     return re.compile(rf"\b(?:{english})\b|{chinese}", re.ASCII)
 
 
-def category_of(text: str) -> str:
-    """The category with the most different cues in `text`."""
+def category_of(text: str, default: str = "learning") -> str:
+    """The category with the most different cues in `text`, or `default` if it has none."""
     seen: dict[str, set[str]] = {name: set() for name in _CUES}
     for cue in _cues().finditer(text.lower()):
         seen[str(cue.lastgroup).removesuffix("_zh")].add(cue.group().removesuffix("s"))
     best = max(seen, key=lambda name: len(seen[name]))
-    return best if seen[best] else DEFAULT
+    return best if seen[best] else default

@@ -1,36 +1,47 @@
-"""The findings of a turn."""
+"""The findings of a turn, chosen by its structure."""
 
 from __future__ import annotations
 
-from memlore.capture.commands import written_texts
 from memlore.capture.findings.categories import category_of
 from memlore.capture.findings.finding import Finding, Turn
-from memlore.text.excerpts import one_line
-from memlore.transcripts.events import COMMAND, EDIT
+from memlore.capture.findings.fixes import fixes
+from memlore.capture.findings.statements import causes, corrections, decisions
+from memlore.capture.findings.tasks import finished_tasks
+from memlore.text.words import content_words
+
+# A finding that has this share of its words in an earlier one tells the same story.
+_RETOLD = 0.6
+# Enough to find the place. A longer list would tie the finding to every file of a sweeping change.
+_MAX_FILES = 8
+# The category of a shape whose words point to none.
+_USUAL_CATEGORY = {"cause": "issue", "correction": "pattern"}
 
 
 def findings_of(turn: Turn) -> list[Finding]:
-    """What `turn` holds that is worth keeping."""
-    found = []
-    task = one_line(turn.task, 160)
-    for at, event in enumerate(turn.events):
-        if event.type != COMMAND:
-            continue
-        if not event.failed:
-            texts = [one_line(text, 600) for kind, text in written_texts(event.text) if kind == "commit"]
-            found += [Finding("task", category_of(text), text, task=task) for text in texts]
-            continue
-        files: list[str] = []
-        for later in turn.events[at + 1 :]:
-            files += later.files if later.type == EDIT else ()
-            if later.type == COMMAND and later.text == event.text:
-                if files and not later.failed:
-                    fix = "Edited " + ", ".join(files)
-                    what = f"`{event.text}` failed with {event.output}. {fix}."
-                    found.append(
-                        Finding(
-                            "fix", "issue", what, "", task, tuple(files), "", "agent", event.text, event.output, fix
-                        )
-                    )
-                break
-    return found
+    """What `turn` holds that would help someone on the project later, each thing once."""
+    kept: list[Finding] = []
+    for choose in (corrections, fixes, causes, finished_tasks, decisions):
+        for finding in choose(turn):
+            if not any(_retells(finding, earlier) for earlier in kept):
+                kept.append(finding._replace(category=_category(finding), files=finding.files[:_MAX_FILES]))
+    return kept
+
+
+def _retells(finding: Finding, earlier: Finding) -> bool:
+    if finding.shape == "fix":
+        return earlier.shape == "fix" and (finding.error, finding.files) == (earlier.error, earlier.files)
+    if finding.shape == "decision" and earlier.shape == "task":
+        # It is kept apart from the summary that mentions it, since decisions are looked up by themselves.
+        return False
+    words = content_words(finding.what)
+    told = content_words(f"{earlier.what} {earlier.why}")
+    if finding.shape == "task" and earlier.shape == "fix":
+        told |= content_words(f"done {earlier.task}")
+    return len(words & told) >= _RETOLD * len(words)
+
+
+def _category(finding: Finding) -> str:
+    if finding.shape == "fix":
+        # A fault that an edit mended is over; one that a command got round is still there for the next person.
+        return "issue" if finding.files else "gotcha"
+    return finding.category or category_of(finding.what, _USUAL_CATEGORY.get(finding.shape, "learning"))

@@ -1,0 +1,146 @@
+"""Finished work: what a commit, a closing reply, a task tool, a skill or a subagent says was done or found."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from memlore.capture.commands import written_texts
+from memlore.capture.findings import prose_cues
+from memlore.capture.findings import turn_cues as cues
+from memlore.capture.findings.finding import Finding, Turn
+from memlore.capture.findings.prose import (
+    WHAT_LIMIT,
+    closed,
+    cue,
+    digest,
+    is_concrete,
+    outline,
+    section_of,
+    sentences_of,
+    weight,
+)
+from memlore.capture.findings.work import background, changed_files, is_procedure, last_word, task_line
+from memlore.text.excerpts import one_line
+from memlore.text.words import overlap
+from memlore.transcripts.events import COMMAND, REPORT, SKILL, TASK, TOOL, Event
+
+# In words of substance. Below these, real samples only said that something had been done, and not what.
+_SUBJECT_WORDS = 6
+_SUMMARY_WORDS = 5
+_CONCLUSION_WORDS = 12
+_PROSE_CHANGE_WORDS = 25
+# After a reply this short, the request is the only account of the work.
+_TERSE_REPLY = 200
+# A report this short is all conclusion.
+_SHORT_REPORT = 900
+# An answer that took fewer look-ups is quicker to find again than to recall.
+_RESEARCH_STEPS = 3
+
+
+def finished_tasks(turn: Turn) -> Iterator[Finding]:
+    """The work that `turn` finished, each piece from its best account."""
+    published = list(_published(turn))
+    described = [finding for finding in published if weight(finding.what) >= _CONCLUSION_WORDS]
+    reply = last_word(turn.events)
+    told: list[Finding] = []
+    # A commit's body is written for later readers, and the reply after it says the same for this one.
+    if reply and not described:
+        files = changed_files(turn.events)
+        told += _change(reply, files, turn) if _is_change(files, turn) else _answer(reply, turn)
+    # A bare subject is worth keeping only for a change to the product itself.
+    titled = [finding for finding in published if not finding.files or not all(map(_is_side_file, finding.files))]
+    yield from described or told or titled
+    for event in turn.events:
+        if event.type in (TASK, SKILL, REPORT) and not event.failed:
+            yield from _delegated(event, turn)
+
+
+def _is_side_file(file: str) -> bool:
+    return bool(cue(cues.PROSE_FILE).search(file) or cue(cues.TEST_FILE).search(file))
+
+
+def _is_change(files: Sequence[str], turn: Turn) -> bool:
+    """Whether code changed or a document is new. An account of revisions adds nothing to the document itself."""
+    created = changed_files(event for event in turn.events if event.name == "create")
+    return bool(created) or not all(cue(cues.PROSE_FILE).search(file) for file in files)
+
+
+def _published(turn: Turn) -> Iterator[Finding]:
+    start = 0
+    described = False
+    for at, event in enumerate(turn.events):
+        if event.type != COMMAND or event.failed or not ("commit" in event.text or "create" in event.text):
+            continue
+        for kind, text in written_texts(event.text):
+            if (kind == "commit" or (kind == "pr" and not described)) and (what := _message(text)):
+                files = changed_files(turn.events[start:at]) or (() if start else changed_files(turn.before))
+                task = task_line(turn.task)
+                if is_procedure(task) or not overlap(task, what):
+                    task = task_line(text.partition("\n")[0])
+                yield Finding("task", "", what, task=task, files=files, agent=event.agent)
+                described = weight(what) >= _CONCLUSION_WORDS
+                start = at
+
+
+def _message(text: str) -> str:
+    subject, _, rest = text.partition("\n")
+    subject = closed(one_line(subject, WHAT_LIMIT // 3))
+    if cue(cues.CHORE).search(subject):
+        return ""
+    body = digest(sentences_of(rest), WHAT_LIMIT - len(subject) - 1)
+    if cue(cues.SIDE_WORK).match(subject) and not cue(cues.REASON).search(f"{subject} {body}"):
+        return ""
+    return f"{subject} {body}".strip() if weight(f"{subject} {body}") >= _SUBJECT_WORDS else ""
+
+
+def _change(reply: Event, files: Sequence[str], turn: Turn) -> Iterator[Finding]:
+    task = task_line(turn.task)
+    what = outline(reply.text)
+    only_prose = all(cue(cues.PROSE_FILE).search(file) for file in files)
+    if weight(what) < (_PROSE_CHANGE_WORDS if only_prose else _SUMMARY_WORDS) or not cue(cues.CHANGE).search(what):
+        said_done = len(reply.text) <= _TERSE_REPLY and cue(cues.DONE).search(reply.text)
+        if only_prose or not said_done or is_procedure(task) or weight(task) < _SUMMARY_WORDS or task.endswith("…"):
+            return
+        what = f"Done, in {', '.join(files[:3])}: {closed(task)}"
+    if not cue(cues.HOUSEKEEPING).search(task) and not (is_procedure(task) and cue(cues.TIDYING).search(what)):
+        yield Finding("task", "", what, background(turn.task), task, tuple(files), reply.agent)
+
+
+def _answer(reply: Event, turn: Turn) -> Iterator[Finding]:
+    task = task_line(turn.task)
+    steps = sum(event.type in (TOOL, COMMAND, REPORT) for event in turn.events)
+    if steps >= _RESEARCH_STEPS and not is_procedure(task) and (what := _conclusion(reply.text)):
+        yield Finding("task", "", what, task=task, agent=reply.agent)
+
+
+def _delegated(event: Event, turn: Turn) -> Iterator[Finding]:
+    if event.type == TASK:
+        what = digest(sentences_of(event.text))
+        what = what if weight(what) >= _SUMMARY_WORDS else ""
+    elif cue(cues.VERDICT).search(event.text) or (
+        cue(cues.REVIEW).search(event.name) and len(event.text) > _SHORT_REPORT
+    ):
+        what = ""
+    elif len(event.text) <= _SHORT_REPORT:
+        what = digest(sentences_of(event.text))
+        what = what if weight(what) >= (_SUMMARY_WORDS if is_concrete(what) else _CONCLUSION_WORDS) else ""
+    else:
+        what = _conclusion(event.text)
+    task = task_line(turn.task if event.type == SKILL else event.name) or task_line(turn.task) or event.name
+    # A conclusion cannot be understood without the question that it answers.
+    if what and task:
+        yield Finding("task", "", what, task=task, files=event.files, agent=event.agent)
+
+
+def _conclusion(text: str) -> str:
+    """What `text` itself marks as its upshot, by a heading or a label."""
+    if not cue(prose_cues.CONCLUSION).search(text) or cue(cues.VERDICT).search(text):
+        return ""
+    sentences = sentences_of(text)
+    label = cue(prose_cues.CONCLUSION + "[:：，,]")
+    labelled = next((at for at, sentence in enumerate(sentences) if label.match(sentence.text)), None)
+    if labelled is None:
+        what = digest(section_of(sentences, prose_cues.CONCLUSION + "$"))
+    else:
+        what = digest(section_of(sentences[labelled:], ""))
+    return what if weight(what) >= _CONCLUSION_WORDS else ""
