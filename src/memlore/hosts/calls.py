@@ -1,7 +1,5 @@
 """One call of a hook, in the form that every host's payload is turned into."""
 
-from __future__ import annotations
-
 import json
 from typing import NamedTuple
 

@@ -31,6 +31,8 @@ _SKIPPED = frozenset(
 _FIRST_TYPE = rb'"type": ?"([\w-]+)"'
 # Old versions start subagents with this task only to fill the provider's cache.
 _WARM_UP = "Warmup"
+# Still older ones write all their subagents into the parent's file, side by side and without ids.
+_UNNAMED = "subagent"
 
 
 class Reader(LineReader):
@@ -91,7 +93,7 @@ class Reader(LineReader):
             first(entry, "sessionId", "session_id") or self.path.stem,
             time=iso_time(entry.get("timestamp")),
             ref=string(entry.get("uuid")),
-            agent=(string(entry.get("agentId")) or "subagent") if entry.get("isSidechain") is True else "",
+            agent=(string(entry.get("agentId")) or _UNNAMED) if entry.get("isSidechain") is True else "",
             speaker=string(entry.get("attributionAgent")),
             cwd=string(entry.get("cwd")),
         )
@@ -136,7 +138,7 @@ class Reader(LineReader):
         events = prompt_events(place, "\n".join(pieces))
         if entry.get("isMeta") or string(record(entry.get("origin")).get("kind")) not in ("", "human", "user"):
             return [event for event in events if event.type != PROMPT]
-        self._abandon(place.agent)
+        self._calls.clear()
         return events
 
     def _result(self, place: Event, block: Record, response: object) -> list[Event]:
@@ -155,9 +157,9 @@ class Reader(LineReader):
 
     def _assistant(self, place: Event, message: Record) -> list[Event]:
         # The model is asked again only when all its calls are answered, so one that is still open is lost.
-        if (identity := string(message.get("id"))) != self._message and not place.agent:
+        if (identity := string(message.get("id"))) != self._message and place.agent != _UNNAMED:
             self._message = identity
-            self._abandon(place.agent)
+            self._calls = {call: waiting for call, waiting in self._calls.items() if waiting[0].agent != place.agent}
         events = []
         if words := self._last_words:
             events = [words] if words.agent == place.agent else report(words, words.agent, words.text)
@@ -178,8 +180,5 @@ class Reader(LineReader):
 
     def _turn_end(self, place: Event) -> list[Event]:
         working, self._working = self._working, False
-        self._abandon(place.agent)
+        self._calls.clear()
         return [place._replace(type=TURN_END)] if working else []
-
-    def _abandon(self, agent: str) -> None:
-        self._calls = {call: waiting for call, waiting in self._calls.items() if waiting[0].agent != agent}

@@ -17,6 +17,7 @@ _NOT_RUN = r"aborted|unsupported call|.{0,80}(?:(?:rejected|cancelled) by user|u
 # They only wait for other work, or steer it.
 _PLUMBING = frozenset({"write_stdin", "wait", "wait_agent", "close_agent", "list_agents", "tool_search"})
 _FAILED_PATCH = "apply_patch verification failed"
+_NOT_STARTED = (_FAILED_PATCH, "exec_command failed", "execution error", "failed in sandbox")
 _CHANGES = {"add": "create", "delete": "delete"}
 
 
@@ -56,7 +57,7 @@ def with_output(place: Event, given: object) -> tuple[Event, str]:
         exited = re.search(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", head, re.MULTILINE)
         running = re.search(r"^Process running with session ID (\d+)$", head, re.MULTILINE)
         code = int(exited[1]) if exited else None
-    failed = bool(code) or record(given).get("isError") is True or text.startswith(_FAILED_PATCH)
+    failed = bool(code) or record(given).get("isError") is True or (code is None and text.startswith(_NOT_STARTED))
     return place._replace(output=text, exit_code=code, failed=failed), running[1] if running else ""
 
 

@@ -1,7 +1,5 @@
 """What happens in a session, in the one form that hooks and transcripts of every host are turned into."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 PROMPT = "prompt"

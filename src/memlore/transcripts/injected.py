@@ -40,7 +40,9 @@ def without_injected(text: str) -> str:
 
 
 def without_reminders(output: str) -> str:
-    """A tool's output without the notes to the model that the host put after it."""
+    """A tool's output without the notes to the model that the host put before and after it."""
+    if output.startswith("<system-reminder>") and "</system-reminder>" in output:
+        output = output.partition("</system-reminder>")[2].lstrip("\n")
     end = len(output.rstrip())
     while tag := next((tag for tag in ("system-reminder", "hook_context") if output.endswith(f"</{tag}>", 0, end)), ""):
         if (start := output.rfind(f"<{tag}>", 0, end)) < 0:

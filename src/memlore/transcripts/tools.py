@@ -68,6 +68,7 @@ def changed(result: Event, kinds: dict[str, str], diff: Iterable[str]) -> Event:
     distinct = set(kinds.values())
     return result._replace(
         type=EDIT,
+        exit_code=None,
         name=distinct.pop() if len(distinct) == 1 else "edit",
         files=tuple(sorted(paths(kinds, result.cwd))),
         text="\n".join(line[1:] for line in lines if line.startswith("+")),
