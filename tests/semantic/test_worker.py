@@ -82,6 +82,12 @@ def test_the_worker_answers_as_this_process_would_and_fills_the_rest_behind(base
     assert not space.table.exists()
 
 
+def test_the_worker_reranks_as_this_process_would(base, client, engine, space):
+    texts = ["The API listens on port 9090", "端口是9090"]
+    assert client.rerank(space, "which port?", texts) == engine.rerank(space, "which port?", texts)
+    assert worker_pid(base)
+
+
 def test_hooks_start_nothing_and_fetch_nothing(base, tiny):
     wake(base, tiny)
     assert not tiny.models.exists()

@@ -14,7 +14,7 @@ from memlore.errors import SemanticError
 from memlore.semantic import address, wire
 from memlore.semantic.failures import explained
 from memlore.semantic.models import model_is_ready
-from memlore.semantic.space import Coverage, Progress, Similarities, Space
+from memlore.semantic.space import RERANKER, Coverage, Progress, Similarities, Space
 from memlore.system import has_unix_sockets
 
 if TYPE_CHECKING:
@@ -62,6 +62,15 @@ class WorkerClient:
         with suppress(_NoWorkerError):
             return list(self._ask("compare", space, text, list(others)))
         return self._local().compare(space, text, others)
+
+    def rerank(
+        self, space: Space, query: str, texts: Sequence[str], progress: Progress | None = None
+    ) -> list[float | None]:
+        if not texts:
+            return []
+        with suppress(_NoWorkerError):
+            return list(self._ask("rerank", space._replace(model=RERANKER), query, list(texts), progress=progress))
+        return self._local().rerank(space, query, texts, progress)
 
     def drop(self, space: Space) -> None:
         if self._use_worker:

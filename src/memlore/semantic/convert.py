@@ -16,7 +16,7 @@ from memlore.errors import SemanticError
 from memlore.semantic.graph import Architecture, build_graph
 from memlore.semantic.models import FACTS, GRAPH, TOKENIZER, Facts
 from memlore.semantic.scripts import known_scripts
-from memlore.semantic.space import DEFAULT_MODEL
+from memlore.semantic.space import DEFAULT_MODEL, RERANKER
 
 _REQUIRED = ("config.json", "model.safetensors", TOKENIZER)
 _SUPPORTED_CONFIG = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
@@ -34,7 +34,10 @@ def convert(checkpoint: Path, name: str, target: Path) -> None:
     config = _read(checkpoint / "config.json")
     _check_supported(checkpoint, name, config)
     architecture = Architecture(
-        config["num_hidden_layers"], config["num_attention_heads"], config.get("layer_norm_eps", 1e-12)
+        config["num_hidden_layers"],
+        config["num_attention_heads"],
+        config.get("layer_norm_eps", 1e-12),
+        scoring=name == RERANKER,
     )
     positions = config["max_position_embeddings"]
     query_prefix, passage_prefix = _prefixes(checkpoint, name)

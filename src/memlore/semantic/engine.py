@@ -32,6 +32,14 @@ class Engine(Protocol):
     def compare(self, space: Space, text: str, others: Sequence[str]) -> list[float]:
         """The symmetric cosine of `text` with each of `others`; 0 where the model cannot read one. Stores nothing."""
 
+    def rerank(
+        self, space: Space, query: str, texts: Sequence[str], progress: Progress | None = None
+    ) -> list[float | None]:
+        """The cross-encoder's logit for each text as an answer to `query`; None where it cannot read one of the two.
+
+        That model is downloaded on first use. Of `space`, only the model cache counts.
+        """
+
     def drop(self, space: Space) -> None:
         """Remove the table. A folder that holds anything else is left alone."""
 

@@ -22,20 +22,25 @@ class Architecture(NamedTuple):
     layers: int
     heads: int
     epsilon: float
+    scoring: bool
+    """Whether the checkpoint is a cross-encoder, whose head turns a pair of texts into one number."""
 
 
 def build_graph(weights: Mapping[str, NDArray[Any]], architecture: Architecture) -> bytes:
     """A serialised model from `ids` and `types` (batch, tokens) to `states` (batch, tokens, width).
 
-    It takes no mask, so texts cannot be padded. Pooling, or any other head, is the caller's.
+    It takes no mask, so texts cannot be padded. Pooling is the caller's. A cross-encoder gives `logit` (batch, 1).
     """
     graph = _Builder(weights, architecture)
     states = graph.embeddings()
     for number in range(architecture.layers):
         states = graph.layer(states, f"encoder.layer.{number}")
-    graph.nodes.append(helper.make_node("Identity", [states], ["states"]))
+    if architecture.scoring:
+        value, output = graph.logit(states), helper.make_tensor_value_info("logit", TensorProto.FLOAT, ["batch", 1])
+    else:
+        value, output = states, helper.make_tensor_value_info("states", TensorProto.FLOAT, ["batch", "tokens", "width"])
+    graph.nodes.append(helper.make_node("Identity", [value], [output.name]))
     inputs = [helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"]) for name in ("ids", "types")]
-    output = helper.make_tensor_value_info("states", TensorProto.FLOAT, ["batch", "tokens", "width"])
     model = helper.make_model(
         helper.make_graph(graph.nodes, "bert", inputs, [output], graph.constants),
         opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_OPS, 1)],
@@ -82,6 +87,13 @@ class _Builder:
         states = self._add_and_normalise(attended, states, f"{name}.attention.output.LayerNorm")
         inner = self._node("Gelu", self._linear(states, f"{name}.intermediate.dense"), domain=_RUNTIME_OPS)
         return self._add_and_normalise(self._linear(inner, f"{name}.output.dense"), states, f"{name}.output.LayerNorm")
+
+    def logit(self, states: str) -> str:
+        first = self._node("Gather", states, self._node("Constant", value_int=0), axis=1)
+        return self._exact_linear(self._node("Tanh", self._exact_linear(first, "pooler.dense")), "classifier")
+
+    def _exact_linear(self, value: str, name: str) -> str:
+        return self._node("Gemm", value, self._floats(f"{name}.weight"), self._floats(f"{name}.bias"), transB=1)
 
     def _linear(self, value: str, name: str) -> str:
         integers, scales = _quantise(self._weight(f"{name}.weight"), _WEIGHT_RANGE)

@@ -15,8 +15,9 @@ from memlore.semantic.failures import explained
 from memlore.semantic.folder import TableFolder
 from memlore.semantic.models import FACTS, Facts, cache_folder, read_facts, verified_facts
 from memlore.semantic.probe import start_probe
+from memlore.semantic.reranker import Reranker
 from memlore.semantic.scripts import is_readable
-from memlore.semantic.space import Coverage, Progress, Similarities, Space
+from memlore.semantic.space import DEFAULT_MODEL, RERANKER, Coverage, Progress, Similarities, Space
 from memlore.semantic.store import VectorStore
 
 # About a second's work: a write adds little to it, progress moves, and an interruption loses little.
@@ -36,7 +37,9 @@ class LocalEngine:
         # Both in order of last use.
         self._encoders: dict[Path, Encoder] = {}
         self._stores: dict[Path, VectorStore] = {}
+        self._reranker: Reranker | None = None
         self._encoders_lock = threading.Lock()
+        self._reranker_lock = threading.Lock()
         self._stores_lock = threading.Lock()
 
     def prepare(self, space: Space, progress: Progress | None = None) -> None:
@@ -84,6 +87,19 @@ class LocalEngine:
         cosines = dict(zip(readable, (vectors @ vectors[0]).clip(-1, 1).tolist(), strict=True))
         return [cosines.get(other, 0.0) for other in others]
 
+    def rerank(
+        self, space: Space, query: str, texts: Sequence[str], progress: Progress | None = None
+    ) -> list[float | None]:
+        if not texts:
+            return []
+        space = space._replace(model=RERANKER)
+        folder = cache_folder(space)
+        with self._reranker_lock:
+            if self._reranker is None or self._reranker.facts != read_facts(folder):
+                self._reranker = Reranker(folder, self._model(space, progress))
+            reranker = self._reranker
+        return reranker.scores(query, texts)
+
     def drop(self, space: Space) -> None:
         with self._stores_lock:
             if store := self._stores.pop(space.table, None):
@@ -97,6 +113,8 @@ class LocalEngine:
                 self._stores.popitem()[1].close()
         with self._encoders_lock:
             self._encoders.clear()
+        with self._reranker_lock:
+            self._reranker = None
 
     def _embed(self, store: VectorStore, limit: int | None, progress: Progress | None) -> None:
         encoder = self._encoder(store.space, progress, for_table=True)
@@ -141,6 +159,8 @@ class LocalEngine:
         with self._encoders_lock:
             encoder = self._encoders.pop(folder, None)
             if encoder is None or encoder.facts != read_facts(folder):
+                if space.model == RERANKER:
+                    raise SemanticError(f"The model {RERANKER} makes no vectors; choose one such as {DEFAULT_MODEL}.")
                 if for_table:
                     start_probe(space.models)
                 encoder = Encoder(folder, self._model(space, progress))

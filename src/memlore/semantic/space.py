@@ -1,12 +1,11 @@
 """What callers and engines say to each other. Hooks import this, so it stays on the light standard library."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 DEFAULT_MODEL = "intfloat/e5-small-v2"
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
 Progress = Callable[[str, int, int], None]
 """Called with a label, the amount done and the total."""

@@ -87,6 +87,8 @@ class Worker:
     def _answer(self, connection: socket.socket, method: str, space: Space, arguments: list[Any]) -> object:
         if method == "compare":
             return self._engine.compare(space, *arguments)
+        if method == "rerank":
+            return self._engine.rerank(space, *arguments)
         self._backlog.cancel(space, keep_same=method != "drop")
         if method == "nearest":
             similarities = self._engine.nearest(space, *arguments)

@@ -1,0 +1,66 @@
+"""A converted model, loaded into ONNX Runtime."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memlore.semantic.failures import explained
+from memlore.semantic.models import GRAPH, TOKENIZER, Facts
+
+T = TypeVar("T")
+
+# Leaves most of a developer's machine to the developer.
+_MAX_THREADS = 4
+_REMEDY = "delete that folder and run `memlore index`"
+
+
+class Network:
+    """A tokenizer and a graph. Safe to share between threads.
+
+    Each text runs alone, and several run side by side. In a batch, texts share their quantisation ranges, which
+    moved vectors to a cosine of 0.994 from themselves and saved time only on texts of a few words.
+    """
+
+    def __init__(self, folder: Path, facts: Facts) -> None:
+        self.facts = facts
+        self._folder = folder
+        # ONNX Runtime reports usage unless this is set before it loads.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        with explained(f"The model in {folder} cannot be loaded", _REMEDY):
+            import onnxruntime
+            from tokenizers import Tokenizer, Truncation
+
+            tokenizer = Tokenizer.from_file(folder / TOKENIZER)
+            tokenizer.padding = None
+            tokenizer.truncation = Truncation(facts.max_tokens)
+            self._tokenizer = tokenizer.compile()
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 1
+            options.log_severity_level = 3
+            self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+
+    def _each(self, work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
+        with explained(f"The model in {self._folder} failed", _REMEDY):
+            if len(texts) <= 1:
+                return [work(text) for text in texts]
+            with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
+                return list(pool.map(work, texts))
+
+    def _run(self, text: str, second: str | None = None) -> NDArray[np.float32]:
+        """The graph's output for one text or one pair."""
+        tokens = self._tokenizer.encode(_valid(text) if second is None else (_valid(text), _valid(second)))
+        ids = np.array([tokens.ids], np.int64)
+        types = np.zeros_like(ids) if second is None else np.array([tokens.type_ids], np.int64)
+        return np.asarray(self._session.run(None, {"ids": ids, "types": types})[0][0])
+
+
+def _valid(text: str) -> str:
+    # A command line can carry lone surrogates, which the tokenizer refuses.
+    return text.encode(errors="replace").decode()
