@@ -3,9 +3,7 @@
 Types that hooks load are named tuples: importing `dataclasses` would take a quarter of a hook's time budget.
 """
 
-from __future__ import annotations
-
-import hashlib
+from _blake2 import blake2b as blake2b  # What hashlib hands on, without the milliseconds that it takes to load OpenSSL.
 from typing import NamedTuple
 
 KINDS = (
@@ -63,4 +61,4 @@ class Entry(NamedTuple):
 
 def short_hash(*parts: str) -> str:
     """Twelve hex digits: short enough to type, and no clash is expected below ten million entries."""
-    return hashlib.blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=6).hexdigest()
+    return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=6).hexdigest()

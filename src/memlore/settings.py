@@ -1,9 +1,6 @@
 """The two settings files: the project's, which a clone can carry, and the user's own."""
 
-from __future__ import annotations
-
 import os
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +9,8 @@ from memlore.errors import ConfigError
 
 FORMAT = 1
 BLOCK_LIMITS: Mapping[str, int] = {"core": 50, "user": 100, "project": 200, "scratch": 500}
+
+_DEFAULT_LINES = {"", f"format = {FORMAT}", 'layout = "default"'}
 
 
 class ProjectSettings(NamedTuple):
@@ -58,6 +57,11 @@ def parse_user_settings(text: str, path: Path) -> UserSettings:
 
 
 def _parse(text: str, path: Path) -> dict[str, object]:
+    # Loading the parser takes a tenth of a hook's time, and most files are as `init` wrote them.
+    if {line for line in text.split("\n") if not line.startswith("#")} <= _DEFAULT_LINES:
+        return {}
+    import tomllib
+
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -1,7 +1,5 @@
 """The door that events come in by: what must stay out is dropped, and the rest is redacted and condensed."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from typing import NamedTuple

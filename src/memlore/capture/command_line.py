@@ -1,7 +1,5 @@
 """A shell line as the steps that it runs. Nothing is expanded or executed, and a line that is cut short still reads."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache

@@ -1,7 +1,5 @@
 """Capture from hooks. A hook leaves its events in the inbox first, and whoever gets the lock records them all."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress

@@ -55,4 +55,7 @@ def _processing(commands: Sequence[Event]) -> list[str]:
 
 def _output(events: Sequence[Event], findings: Sequence[Finding]) -> list[str]:
     last = next((event.text for event in reversed(events) if event.type == types.REPLY), "")
-    return [finding.what for finding in findings if finding.shape == "task"] or [last.partition("\n\n")[0]]
+    return [finding.what for finding in findings if finding.shape == "task"] or [
+        # A turn that was interrupted ends on what the agent was about to do.
+        "" if last.endswith(":") else last.partition("\n\n")[0]
+    ]

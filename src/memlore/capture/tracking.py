@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from memlore.capture.commands import is_check, is_trivial, written_texts
+from memlore.capture.command_line import steps_of
+from memlore.capture.commands import is_check, is_trivial, working_steps, written_texts
 from memlore.capture.messages import command_line
 from memlore.capture.prompts import is_substantial, open_questions
 from memlore.files import working_state as headings
@@ -60,13 +61,13 @@ def process_item(command: str, pid: int | None) -> str:
 
 
 def _track_command(state: WorkingState, event: Event) -> None:
-    line = command_line(event, _COMMAND_LENGTH)
+    line = command_line(event._replace(text=_essence(event.text)), _COMMAND_LENGTH)
     # What a command showed holds until it runs again.
     state.drop(headings.FACTS, line)
     if event.failed:
         state.drop(headings.COMMANDS, line)
         if is_check(event.text):
-            state.add(headings.FACTS, f"{line} fails: {event.output}".rstrip(": "))
+            state.add(headings.FACTS, f"{line} → failed: {event.output}".rstrip(": "))
     elif event.background or _DETACHED.search(_unquoted(event.text.partition("\n")[0])):
         pid = _PID.search(event.output)
         state.add(headings.PROCESSES, process_item(event.text, int(pid[1] or pid[2]) if pid else None))
@@ -77,7 +78,16 @@ def _track_command(state: WorkingState, event: Event) -> None:
         if "\n" not in event.text.strip():
             state.add(headings.COMMANDS, line)
         if is_check(event.text):
-            state.add(headings.FACTS, f"{line} passes: {event.output}".rstrip(": "))
+            state.add(headings.FACTS, f"{line} → {event.output or 'ok'}")
+
+
+def _essence(command: str) -> str:
+    """A check without the pipes and looks around it, which differ from run to run."""
+    steps = steps_of(command)
+    if not is_check(command) or any(step.stdin for step in steps):
+        return command
+    kept = [step for step in steps if step.program == "cd" or step in working_steps(command)]
+    return " && ".join(" ".join(f'"{word}"' if " " in word else word for word in step.words) for step in kept)
 
 
 def _unquoted(line: str) -> str:

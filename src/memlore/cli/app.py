@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from memlore import __version__
-from memlore.cli import capturing, connecting, demo, finding, saving, service
+from memlore.cli import capturing, connecting, demo, finding, forgetting, maintaining, saving, service
 from memlore.cli.console import fail, use_utf8
 from memlore.errors import MemloreError
 
@@ -24,6 +24,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "capture": capturing.capture,
     "import": capturing.import_files,
     "offload": capturing.offload,
+    **forgetting.COMMANDS,
+    **maintaining.COMMANDS,
     "index": service.index,
     "status": service.status,
     "doctor": service.doctor,

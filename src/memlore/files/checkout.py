@@ -1,7 +1,5 @@
 """The git checkout around a folder, read from git's own files so that no process is started."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -4,8 +4,6 @@ Each message is a heading with its provenance, and its text as a quote. Every li
 so no message can pass for a heading, and a write that was cut off cannot swallow the next one.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path

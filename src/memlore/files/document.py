@@ -1,7 +1,5 @@
 """A text file as its author saved it: encoding, byte-order mark and line ends are kept."""
 
-from __future__ import annotations
-
 import codecs
 import re
 import stat
@@ -45,7 +43,7 @@ class Document(NamedTuple):
         """The bytes of the file."""
         return self.mark + self.raw.encode(self.encoding)
 
-    def splice(self, start: int, end: int, lines: Sequence[str]) -> Document:
+    def splice(self, start: int, end: int, lines: Sequence[str]) -> "Document":
         """Put `lines` in place of the lines `start:end` (counted from 0). Every other line keeps its bytes."""
         old = _LINE.findall(self.raw)
         newline = self._newline()

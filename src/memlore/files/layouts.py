@@ -1,7 +1,5 @@
 """Where each role's memory lives. A layout is data: a table from role to path and heading."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

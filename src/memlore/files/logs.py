@@ -1,7 +1,5 @@
 """The two logs: what reached a model, and what went wrong in a hook. Neither holds the text of a memory."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Markdown to entries: bullets, records and passages."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

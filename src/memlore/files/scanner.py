@@ -7,8 +7,6 @@ It follows CommonMark, except where that would lose what a writer plainly meant:
 - A line that follows a list item without any indent belongs to it only if the item seems unfinished.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Which files hold a store's memory, and in what role."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path

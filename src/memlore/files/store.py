@@ -1,7 +1,5 @@
 """One project's store: the folders that it spans, its settings and its lock."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

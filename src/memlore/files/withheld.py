@@ -1,7 +1,5 @@
 """What must never be captured, also not by a later import: paused times, and sessions that were kept out."""
 
-from __future__ import annotations
-
 import json
 from typing import NamedTuple
 

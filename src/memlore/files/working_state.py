@@ -8,9 +8,9 @@ from pathlib import Path
 from memlore.files.conversations import session_name
 from memlore.files.document import Document, read_document
 from memlore.files.markup import escape, provenance_comment, unescape
-from memlore.files.reading import safe_lines
 from memlore.files.store import Store
 from memlore.files.writing import overwrite_lightly
+from memlore.privacy.redaction import redact
 from memlore.text.excerpts import one_line
 
 STATES = "state"
@@ -108,7 +108,7 @@ def state_files(store: Store) -> list[Path]:
 
 
 def _parse(document: Document) -> WorkingState:
-    lines = safe_lines(document)
+    lines = redact(document.text).text.split("\n")
     state = WorkingState(dict(unescape(document.lines[:1])[1]).get("session", ""))
     heading = "Notes"
     for line in lines:

@@ -133,6 +133,7 @@ def mark_changed(connection: sqlite3.Connection) -> None:
 def tidy(connection: sqlite3.Connection) -> None:
     """Merge the full-text index and give free pages back."""
     connection.execute("INSERT INTO terms(terms) VALUES ('optimize')")
+    connection.execute("INSERT INTO links(links) VALUES ('optimize')")
     connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE);")
 
 

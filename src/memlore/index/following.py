@@ -1,8 +1,5 @@
 """Bring the catalog up to date with the files."""
 
-from __future__ import annotations
-
-import hashlib
 import json
 import os
 import sqlite3
@@ -11,9 +8,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from memlore.entry import blake2b
 from memlore.errors import StorageError
 from memlore.files.document import decode, read_bytes
-from memlore.files.layouts import FOUND
+from memlore.files.layouts import DOCUMENTS, FOUND
 from memlore.files.reading import parse
 from memlore.files.sources import Source, Warn, found_source, memory_files
 from memlore.index.catalog import mark_changed, transaction
@@ -108,7 +106,7 @@ def _read(path: Path) -> tuple[bytes, str, str | None]:
         data = read_bytes(path) or b""
     except StorageError as error:
         return b"", "", str(error)
-    return data, hashlib.blake2b(data, digest_size=16).hexdigest(), None
+    return data, blake2b(data, digest_size=16).hexdigest(), None
 
 
 def _refresh(connection: sqlite3.Connection, view: str, source: Source, state: _Known | None) -> str | None:
@@ -138,7 +136,7 @@ def _refresh(connection: sqlite3.Connection, view: str, source: Source, state: _
 
 def _telling_name(source: Source) -> str:
     """Names such as risks.md or gotchas.json say what a file's entries are; memlore's own files have titles."""
-    return storable(source.path.stem) if source.role == FOUND else ""
+    return storable(source.path.stem) if source.role in (FOUND, DOCUMENTS) else ""
 
 
 def _drop(connection: sqlite3.Connection, files: Sequence[int]) -> None:

@@ -1,7 +1,5 @@
 """Questions to the catalog."""
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3
@@ -9,10 +7,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.files.layouts import CONVERSATIONS
+from memlore.files.layouts import CAPTURED_ROLES
 
-# A word in an entry's headings says less about it than a word of its own.
-_CONTEXT_WEIGHT = 0.5
 
 
 class Row(NamedTuple):
@@ -28,12 +24,15 @@ class Row(NamedTuple):
     kind: str
     origin: str
     date: str | None
+    until: str | None
     session: str | None
     ref: str | None
     speaker: str | None
     retired: int
     key: int
+    priority: int
     heading: str
+    trail: str
     text: str
     scope: str
     raw_path: bytes
@@ -52,6 +51,13 @@ class Scope(NamedTuple):
     since: str | None = None
     until: str | None = None
     curated: bool = False
+    everything: bool = False
+    as_of: str | None = None
+    """What was known on this day. Without it, replaced facts are left out unless a role asks for them."""
+
+    @property
+    def is_narrowed(self) -> bool:
+        return self != Scope(self.view, curated=self.curated)
 
     def clause(self) -> tuple[str, list[object]]:
         """The SQL condition on `entries e` and `files f`, and its values."""
@@ -64,6 +70,11 @@ class Scope(NamedTuple):
             if day:
                 parts.append(f"e.date {comparison} ?")
                 values.append(day)
+        if self.as_of:
+            parts.append("coalesce(e.date, '') <= ? AND coalesce(e.until, '9') > ?")
+            values += [self.as_of, self.as_of]
+        elif not self.roles and not self.everything:
+            parts.append("e.until IS NULL")
         if self.curated:
             parts.append("f.view != ''")
         return " AND ".join(parts), values
@@ -78,14 +89,6 @@ def _rows(connection: sqlite3.Connection, scope: Scope, condition: str, *values:
     return [
         Row._make(row) for row in connection.execute(f"{_SELECT} WHERE {clause} AND {condition}", (*bound, *values))
     ]
-
-
-def keyword_scores(connection: sqlite3.Connection, scope: Scope, expression: str, limit: int) -> dict[int, float]:
-    """The BM25 scores of the best matches for an FTS5 expression, by row number."""
-    clause, bound = scope.clause()
-    query = f"""SELECT terms.rowid, -bm25(terms, 1.0, {_CONTEXT_WEIGHT}) AS score FROM terms CROSS JOIN {_JOIN}
-                WHERE terms MATCH ? AND e.number = terms.rowid AND {clause} ORDER BY score DESC LIMIT ?"""
-    return dict(connection.execute(query, (expression, *bound, limit)).fetchall())
 
 
 def rows_by_number(connection: sqlite3.Connection, scope: Scope, numbers: Collection[int]) -> list[Row]:
@@ -106,10 +109,23 @@ def rows_holding(connection: sqlite3.Connection, scope: Scope, literal: str, lim
     return _rows(connection, scope, "instr(e.text, ?) ORDER BY e.priority DESC LIMIT ?", literal, limit)
 
 
-def rows_dated(connection: sqlite3.Connection, scope: Scope, days: Sequence[str], limit: int) -> list[Row]:
-    """Rows from one of `days`."""
-    condition = "e.date IN (SELECT value FROM json_each(?)) ORDER BY e.priority DESC LIMIT ?"
-    return _rows(connection, scope, condition, json.dumps(days), limit)
+def rows_dated(connection: sqlite3.Connection, scope: Scope, first: str, last: str, limit: int) -> list[Row]:
+    """Rows from the days `first` to `last`, the latest first."""
+    return _rows(connection, scope, "e.date BETWEEN ? AND ? ORDER BY e.date DESC LIMIT ?", first, last, limit)
+
+
+def rows_at(connection: sqlite3.Connection, scope: Scope, places: Collection[tuple[int, int]]) -> list[Row]:
+    """The rows at these pairs of file and position."""
+    numbers = """SELECT number FROM json_each(?) CROSS JOIN entries
+                 WHERE file = value >> 32 AND position = value & 0xFFFFFFFF"""
+    packed = json.dumps([file << 32 | position for file, position in places if position >= 0])
+    return _rows(connection, scope, f"e.number IN ({numbers})", packed)
+
+
+def replaced_rows(connection: sqlite3.Connection, view: str, limit: int) -> list[Row]:
+    """The facts that were replaced, the latest first."""
+    condition = "e.until IS NOT NULL ORDER BY e.until DESC LIMIT ?"
+    return _rows(connection, Scope(view, everything=True), condition, limit)
 
 
 def first_keys(connection: sqlite3.Connection, scope: Scope, limit: int) -> list[int]:
@@ -120,10 +136,9 @@ def first_keys(connection: sqlite3.Connection, scope: Scope, limit: int) -> list
 
 
 def listing(connection: sqlite3.Connection, scope: Scope, limit: int | None) -> list[Row]:
-    """The first piece of each entry, in file order. Conversations come only when a role or a kind is asked for."""
-    left_out = "" if scope.kinds or scope.roles else CONVERSATIONS
-    condition = "e.piece = 0 AND e.role != ? ORDER BY f.view DESC, f.path, e.position LIMIT ?"
-    return _rows(connection, scope, condition, left_out, -1 if limit is None else limit)
+    """The first piece of each entry, in file order. What is captured comes only when a role or a kind is asked for."""
+    condition = "e.piece = 0 ORDER BY f.view DESC, f.path, e.position LIMIT ?"
+    return _rows(connection, scope._replace(curated=not (scope.kinds or scope.roles)), condition, -1 if limit is None else limit)
 
 
 def count_entries(connection: sqlite3.Connection, scope: Scope, column: str) -> dict[str, int]:

@@ -1,15 +1,15 @@
 """Entries as rows of the catalog."""
 
-from __future__ import annotations
-
-import hashlib
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memlore.entry import Entry
-from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES
+from memlore.entry import Entry, blake2b
+from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DOCUMENTS, FOUND
+from memlore.index.lookup import Row
+from memlore.index.schema import posting_of
+from memlore.text.nodes import named, nodes_of, session_node
 from memlore.text.excerpts import one_line, pieces
 from memlore.text.words import index_terms
 
@@ -18,6 +18,7 @@ ENTRY_PIECE = 1500
 # A long message covers several subjects, and a shorter piece has a sharper vector.
 MESSAGE_PIECE = 1000
 _LONGEST_HEADING = 200
+_PAGE_ROLES = ("people", "projects", FOUND, DOCUMENTS)
 
 
 class Content(NamedTuple):
@@ -29,6 +30,7 @@ class Content(NamedTuple):
     kind: str
     origin: str
     date: str | None
+    until: str | None
     session: str | None
     ref: str | None
     speaker: str | None
@@ -40,7 +42,7 @@ class Content(NamedTuple):
 
 
 _COLUMNS = ", ".join(Content._fields)
-_INSERT = f"INSERT INTO entries(file, position, line, key, priority, {_COLUMNS}) VALUES ({', '.join('?' * 19)})"
+_INSERT = f"INSERT INTO entries(file, position, line, key, priority, {_COLUMNS}) VALUES ({', '.join('?' * 20)})"
 
 
 def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[Entry], name: str = "") -> bool:
@@ -53,7 +55,8 @@ def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[En
     for row in connection.execute(stored, (file,)):
         old[row[3:]].append(row[:3])
     changed = False
-    for position, (line, content) in enumerate(row for entry in entries for row in _rows(entry, name)):
+    rows = [row for entry in entries for row in _rows(entry, name)]
+    for position, (line, content) in enumerate(rows):
         if old.get(content):
             number, *place = old[content].pop()
             if place != [position, line]:
@@ -63,16 +66,35 @@ def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[En
         else:
             _insert(connection, (file, position, line), content)
             changed = True
-    for values, places in old.items():
-        for number, _, _ in places:
-            _delete(connection, number, Content._make(values))
-            changed = True
-    return changed
+    gone = [(number, Content._make(values)) for values, places in old.items() for number, _, _ in places]
+    for number, content in gone:
+        _delete(connection, file, number, content)
+    if gone:
+        connection.execute("UPDATE meta SET value = value + ? WHERE name = 'removed'", (len(gone),))
+    connection.execute("UPDATE files SET size = ? WHERE id = ?", (len(rows), file))
+    return changed or bool(gone)
 
 
 def text_key(text: str) -> int:
     """The key of the vector for `text`."""
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
+def node_token(node: str) -> str:
+    """A node as the one word that `links` stores."""
+    return blake2b(node.encode("utf-8", "replace"), digest_size=6).hexdigest()
+
+
+def linked_nodes(row: "Content | Row") -> list[str]:
+    """What a row names, who wrote it, the page that it is on, and for the gist of a session that session."""
+    nodes = nodes_of(f"{row.heading}\n{row.text}" if row.heading else row.text)
+    if row.speaker and row.origin != "agent":
+        nodes.append(named(row.speaker))
+    if row.role in _PAGE_ROLES:
+        nodes += [named(title) for title in row.trail.split(" / ")[:2] if title.strip(" /")]
+    if row.session and (row.role != CONVERSATIONS or (row.origin == "user" and not row.piece)):
+        nodes.append(session_node(row.session))
+    return nodes
 
 
 def _rows(entry: Entry, name: str) -> Iterator[tuple[int, Content]]:
@@ -80,14 +102,15 @@ def _rows(entry: Entry, name: str) -> Iterator[tuple[int, Content]]:
     heading = one_line(entry.heading, _LONGEST_HEADING)
     # A record's text begins with its heading already.
     above = entry.headings[:-1] if entry.shape == "record" else entry.headings
-    trail = one_line(" / ".join((name, *above[-3:])), 2 * _LONGEST_HEADING)
+    trail = one_line(" / ".join(filter(None, (name, *above[-3:]))), 2 * _LONGEST_HEADING)
     limit = MESSAGE_PIECE if entry.shape == "message" else ENTRY_PIECE
     for piece, (offset, text) in enumerate(pieces(entry.text, limit)):
         lead = speaker or ("" if entry.shape == "record" and not piece else heading)
         yield (
             min(entry.line + offset, entry.end_line),
             Content(
-                entry.id, piece, entry.role, entry.kind, entry.origin, entry.date, entry.noted("session"),
+                entry.id, piece, entry.role, entry.kind, entry.origin, entry.date, entry.noted("replaced"),
+                entry.noted("session"),
                 entry.noted("ref"), speaker, int(entry.retired), heading,
                 f"{trail} / {heading}" if piece and entry.shape == "record" else trail, lead and f"{lead}: ", text,
             ),
@@ -100,14 +123,24 @@ def _insert(connection: sqlite3.Connection, place: tuple[int, int, int], content
     day = (content.date or "").replace("-", "")
     priority = curated * 100_000_000 + (int(day) if day.isdecimal() and len(day) == 8 else 0)
     number = connection.execute(_INSERT, (*place, text_key(content.lead + content.text), priority, *content)).lastrowid
-    connection.execute("INSERT INTO terms(rowid, body, context) VALUES (?, ?, ?)", (number, *_terms(content)))
+    posting = posting_of(place[0], number or 0, curated=content.role not in CAPTURED_ROLES)
+    connection.execute("INSERT INTO terms(rowid, body, context) VALUES (?, ?, ?)", (posting, *_terms(content)))
+    if links := _links(content):
+        connection.execute("INSERT INTO links(rowid, nodes) VALUES (?, ?)", (posting, links))
 
 
-def _delete(connection: sqlite3.Connection, number: int, content: Content) -> None:
+def _delete(connection: sqlite3.Connection, file: int, number: int, content: Content) -> None:
     # An index without content forgets a row only when it is given the same terms again.
+    posting = posting_of(file, number, curated=content.role not in CAPTURED_ROLES)
     removal = "INSERT INTO terms(terms, rowid, body, context) VALUES ('delete', ?, ?, ?)"
-    connection.execute(removal, (number, *_terms(content)))
+    connection.execute(removal, (posting, *_terms(content)))
+    if links := _links(content):
+        connection.execute("INSERT INTO links(links, rowid, nodes) VALUES ('delete', ?, ?)", (posting, links))
     connection.execute("DELETE FROM entries WHERE number = ?", (number,))
+
+
+def _links(content: Content) -> str:
+    return " ".join(map(node_token, linked_nodes(content)))
 
 
 def _terms(content: Content) -> tuple[str, str]:

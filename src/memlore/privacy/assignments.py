@@ -45,6 +45,9 @@ def assigned_secrets(view: View) -> Iterator[Span]:
 def _after_cue(view: View, cue: str) -> Iterator[Span]:
     text, done = view.text, 0
     for at in positions(view.lower, cue):
+        # Nearly every test run says "passed", and the pattern takes milliseconds to compile.
+        if view.lower.startswith(("passed", "passing", "passes"), at):
+            continue
         if at < done or not (link := compiled(patterns.NAME_AND_LINK).match(text, at)):
             continue
         if link["word"] and not run_before(text, at, _NAME_CHARACTERS).startswith("--"):

@@ -1,7 +1,5 @@
 """Fit sections of memory into a number of bytes, as one well-formed XML document."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

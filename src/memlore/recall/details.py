@@ -46,7 +46,7 @@ class Details(Item):
 def find_row(index: StoreIndex, identity: str) -> Row:
     """The entry with an id, which may be cut short as long as it names only one."""
     wanted = _ID.fullmatch(identity.strip().casefold())
-    rows = index.read(lambda connection: rows_by_id(connection, Scope(index.view), wanted[1])) if wanted else []
+    rows = index.read(lambda connection: rows_by_id(connection, Scope(index.view, everything=True), wanted[1])) if wanted else []
     if not rows:
         raise NotFoundError(f"No entry has the id {identity!r}. `memlore list` and `memlore search --json` give ids.")
     if len(ids := sorted({row.id for row in rows})) > 1:

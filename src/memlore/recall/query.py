@@ -1,11 +1,8 @@
 """What a query asks for."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
-from memlore.text.dates import find_dates
 from memlore.text.stopwords import STOP_WORDS
 from memlore.text.words import is_unspaced, split_terms
 
@@ -15,16 +12,11 @@ _MAX_CHARACTERS = 2000
 
 
 class Query(NamedTuple):
-    """`terms` are FTS5 phrases, each quoted so that no input is taken for syntax."""
+    """`terms` are FTS5 phrases, each quoted so that no input is taken for syntax. `words` are all its words."""
 
     text: str
     terms: tuple[str, ...]
-    dates: tuple[str, ...]
-
-    @property
-    def expression(self) -> str:
-        """The FTS5 expression that matches any of the terms."""
-        return " OR ".join(self.terms)
+    words: tuple[str, ...]
 
 
 def parse_query(text: str) -> Query:
@@ -40,14 +32,18 @@ def parse_query(text: str) -> Query:
             (common if word in STOP_WORDS else telling).append(term)
         telling += [f'"{word}"' for word in extras if not is_unspaced(word[0])]
         # The parts of `a/b.py` or `2026-03-31` count for more side by side.
-        if len(words) > 1 and chunk.isascii():
+        if len(words) > 1 and chunk.isascii() and not chunk.rstrip("?.,").endswith("'s"):
             (common if STOP_WORDS.issuperset(words) else telling).append(f'"{" ".join(words)}"')
-    return Query(text, tuple(dict.fromkeys(telling or common))[:_MAX_TERMS], tuple(find_dates(text)))
+    return Query(text, tuple(dict.fromkeys(telling or common))[:_MAX_TERMS], tuple(split_terms(text)[0]))
 
 
-def literal_pattern(query: Query) -> re.Pattern[str]:
-    """Matches the query as it was typed, in any case, but not inside a longer word or name."""
-    text = query.text
-    before = r"(?<![A-Za-z0-9])" if text[0].isascii() and text[0].isalnum() else ""
-    after = r"(?![A-Za-z0-9+#])" if text[-1].isascii() and text[-1].isalnum() else ""
-    return re.compile(before + r"\s+".join(map(re.escape, text.split())) + after, re.IGNORECASE)
+def literalness(query: Query, text: str) -> float:
+    """1 where `text` has the query as it was typed, less in another case, and 0 inside a longer word or name."""
+    typed = " ".join(query.text.split())
+    if typed.casefold() not in (text if " " not in typed else " ".join(text.split())).casefold():
+        return 0.0
+    before = r"(?<![A-Za-z0-9])" if typed[0].isascii() and typed[0].isalnum() else ""
+    after = r"(?![A-Za-z0-9+#])" if typed[-1].isascii() and typed[-1].isalnum() else ""
+    if not re.search(before + r"\s+".join(map(re.escape, typed.split())) + after, text, re.IGNORECASE):
+        return 0.0
+    return 1.0 if typed in text else 0.75

@@ -16,6 +16,8 @@ from memlore.index.following import view_of
 from memlore.index.lookup import Row, Scope
 from memlore.index.quick import is_still_there, read_quickly
 from memlore.recall.budget import Line
+from memlore.index.postings import Postings
+from memlore.recall.keywords import HOOK_BUDGET, match_terms
 from memlore.recall.query import parse_query
 from memlore.text.excerpts import one_line
 from memlore.text.words import content_words, split_terms
@@ -57,7 +59,7 @@ def curated_fixes(store: Store, error: str, warn: Warn) -> list[Line]:
     if len(words) < _LEAST_ERROR_WORDS:
         return []
     scope = Scope(view_of(store.root), _REMEDY_KINDS, curated=True)
-    rows = read_quickly(store, warn, lambda connection: _matching(connection, scope, query.expression))
+    rows = read_quickly(store, warn, lambda connection: _matching(connection, scope, query.terms))
     return _lines([row for row in rows if answers(row)])
 
 
@@ -78,13 +80,14 @@ def gotchas(store: Store, files: Sequence[str], tools: Sequence[str], warn: Warn
     return _lines(read_quickly(store, warn, find))
 
 
-def _matching(connection: sqlite3.Connection, scope: Scope, expression: str) -> list[Row]:
-    scores = lookup.keyword_scores(connection, scope, expression, _CANDIDATES) if expression.strip('"') else {}
+def _matching(connection: sqlite3.Connection, scope: Scope, phrases: Sequence[str]) -> list[Row]:
+    scores = match_terms(Postings(connection, scope), phrases, HOOK_BUDGET).best(_CANDIDATES)
     return sorted(lookup.rows_by_number(connection, scope, scores), key=lambda row: -scores[row.number])
 
 
-def _phrase(name: str) -> str:
-    return f'"{" ".join(split_terms(name)[0])}"'
+def _phrase(name: str) -> list[str]:
+    terms = split_terms(name)[0]
+    return [f'"{" ".join(terms)}"'] if terms else []
 
 
 def _names_file(text: str, path: str) -> bool:

@@ -21,7 +21,7 @@ _SPELLINGS = (
     r"(?P<d5>\d\d?)[.-](?P<m5>\d\d?)[.-](?P<y5>\d{4})",
     r"(?P<m6>\d\d?)/(?P<d6>\d\d?)/(?P<y6>\d{4})",
 )
-_ISO_PREFIX = re.compile(r"\[(\d{4})-(\d\d)-(\d\d)\] (?![-–—:：]\s)")
+_ISO_PREFIX = r"\[(\d{4})-(\d\d)-(\d\d)\] (?![-–—:：]\s)"
 _YEAR = re.compile(r"\d{4}")
 _CLOCK = r"(?:(?:T|,? )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?)?"
 _CLOSERS = {"[": "]", "(": ")", "**": "**", "【": "】", "（": "）"}
@@ -72,7 +72,7 @@ def split_leading_date(text: str) -> tuple[str | None, str]:
 
     A date that only begins a sentence ("2026-03-31 is the deadline") stays in the text.
     """
-    if (usual := _ISO_PREFIX.match(text)) and (found := _valid(*map(int, usual.groups()))):
+    if (usual := re.match(_ISO_PREFIX, text)) and (found := _valid(*map(int, usual.groups()))):
         return found, text[usual.end() :]
     if not _YEAR.search(text, 0, 30):
         return None, text

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 _BREAKS = ("\n\n", "\n", ". ", "。", "; ", "；", ", ", "，", " ")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s)|[。！？\n]")
+_SENTENCE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s)|[。！？\n]"
 
 
 def one_line(text: str, limit: int | None = None) -> str:
@@ -19,7 +19,7 @@ def one_line(text: str, limit: int | None = None) -> str:
 
 def first_sentence(text: str, limit: int) -> str:
     """The opening sentence of `text` without its full stop, fit for a title."""
-    end = _SENTENCE_END.search(text)
+    end = re.search(_SENTENCE_END, text)
     sentence = text[: end.start()] if end and end.start() else text
     return one_line(sentence.rstrip(".。") or text, limit)
 

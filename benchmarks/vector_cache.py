@@ -1,0 +1,32 @@
+"""Keep the vectors of one run for the next, since embedding takes nearly all of a quality benchmark's time."""
+
+import hashlib
+import os
+import sqlite3
+from pathlib import Path
+
+import numpy as np
+
+from memlore.semantic.encoder import Encoder
+
+
+def cache_vectors(path: Path) -> None:
+    """From now on this process embeds only texts that the file at `path` does not have."""
+    os.environ["MEMLORE_WORKER"] = "0"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    cache = sqlite3.connect(path, timeout=60, check_same_thread=False)
+    cache.execute("PRAGMA journal_mode=WAL")
+    cache.execute("CREATE TABLE IF NOT EXISTS vectors(key BLOB PRIMARY KEY, vector BLOB)")
+    encode = Encoder._encode
+
+    def cached(encoder: Encoder, texts: list[str]) -> np.ndarray:
+        keys = [hashlib.sha256(f"{encoder.facts.fingerprint} {text}".encode()).digest()[:16] for text in texts]
+        found = {key: cache.execute("SELECT vector FROM vectors WHERE key = ?", (key,)).fetchone() for key in keys}
+        if new := {key: text for key, text in zip(keys, texts, strict=True) if found[key] is None}:
+            rows = [(key, vector.tobytes()) for key, vector in zip(new, encode(encoder, [*new.values()]), strict=True)]
+            with cache:
+                cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+            found.update((key, (data,)) for key, data in rows)
+        return np.array([np.frombuffer(found[key][0], np.float32) for key in keys]).reshape(-1, encoder.facts.width)
+
+    Encoder._encode = cached

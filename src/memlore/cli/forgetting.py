@@ -1,0 +1,5 @@
+"""The commands of forgetting."""
+
+from collections.abc import Callable
+
+COMMANDS: dict[str, Callable[..., None]] = {}

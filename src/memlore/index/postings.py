@@ -1,0 +1,93 @@
+"""Which rows hold a term or name a node. The work is bounded, however common the term and however large the store."""
+
+import math
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memlore.index.lookup import Scope
+from memlore.index.rows import node_token
+from memlore.index.schema import CURATED_BIT, NUMBER_MASK, file_of
+
+# A word in an entry's headings says less about it than a word of its own.
+_CONTEXT_WEIGHT = 0.5
+# About 25 ms of work. Past it the commonest terms, which count least, are only looked for together.
+BUDGET = 10_000
+_JOINED_TERMS = 3
+_ENOUGH_JOINED = 20
+_FTS5_LEAST_IDF = 1e-6
+
+
+class Term(NamedTuple):
+    """A phrase of a query. `matches` maps postings to BM25's part for frequency and length, which is near 1."""
+
+    phrase: str
+    weight: float
+    """How rare it is: BM25's inverse document frequency."""
+    rows: int
+    matches: dict[int, float]
+
+
+class Postings:
+    """Looks terms and nodes up within one scope."""
+
+    def __init__(self, connection: sqlite3.Connection, scope: Scope) -> None:
+        self._connection = connection
+        self._scope = scope
+        files = connection.execute("SELECT id, size, view IN ('', ?) FROM files", (scope.view,)).fetchall()
+        self.rows: int = sum(size for _, size, _ in files)
+        self.file_sizes: dict[int, int] = {file: size for file, size, seen in files if seen}
+        self._sees_all = len(self.file_sizes) == len(files)
+
+    def terms(self, phrases: Sequence[str], budget: int = BUDGET) -> list[Term]:
+        """The rarest first. Those that the budget does not cover come last, as one term."""
+        most = budget // 2
+        counts = {phrase: self._count("terms", phrase, most) for phrase in phrases}
+        found, common = [], []
+        for phrase in sorted(counts, key=counts.__getitem__):
+            if (count := counts[phrase]) < most and count <= budget:
+                budget -= count
+                scale = max(math.log((self.rows - count + 0.5) / (count + 0.5)), _FTS5_LEAST_IDF)
+                found.append(Term(phrase, self.rarity(count), count, self._scores(phrase, most, scale) if count else {}))
+            else:
+                common.append(phrase)
+        return [*found, self._joined(common, counts, most // 2)] if common else found
+
+    def naming(self, node: str, most: int) -> tuple[int, list[int]]:
+        """How many rows name a node, roughly, and up to `most` of them: curated ones first, and then the newest."""
+        count = self._count("links", node_token(node), 4 * most)
+        return count, [posting for posting, _ in self._select("links", "0", node_token(node), most)] if count else []
+
+    def rarity(self, count: int) -> float:
+        return math.log(1 + (max(self.rows - count, 0) + 0.5) / (count + 0.5))
+
+    def _joined(self, phrases: Sequence[str], counts: dict[str, int], most: int) -> Term:
+        for size in range(min(len(phrases), _JOINED_TERMS), 0, -1):
+            expression = " AND ".join(phrases[:size])
+            # Scoring would read every row of each term, which is what the budget forbids.
+            matches = dict(self._select("terms", "1.0", expression, most))
+            if len(matches) >= _ENOUGH_JOINED or (matches and size > 1):
+                break
+        return Term(expression, sum(self.rarity(counts[phrase]) for phrase in phrases[:size]), len(matches), matches)
+
+    def _count(self, table: str, phrase: str, most: int) -> int:
+        """Past `most`, it is estimated from the share of the files that the first matches come from."""
+        query = f"SELECT count(*), max(rowid) FROM (SELECT rowid FROM {table} WHERE {table} MATCH ? LIMIT ?)"
+        count, last = self._connection.execute(query, (phrase, most)).fetchone()
+        if count < most or last & CURATED_BIT:
+            return int(count)
+        passed = sum(size for file, size in self.file_sizes.items() if file <= file_of(last))
+        return int(max(count, count * self.rows // max(passed, 1)))
+
+    def _scores(self, phrase: str, most: int, scale: float) -> dict[int, float]:
+        return dict(self._select("terms", f"bm25(terms, 1.0, {_CONTEXT_WEIGHT}) / {-scale!r}", phrase, most))
+
+    def _select(self, table: str, score: str, phrase: str, most: int) -> list[tuple[int, float]]:
+        source, condition, bound = table, f"{table} MATCH ? AND {table}.rowid >= ?", list[object]()
+        if self._scope.is_narrowed or not self._sees_all:
+            clause, bound = self._scope.clause()
+            source += " CROSS JOIN entries e CROSS JOIN files f"
+            condition += f" AND e.number = {table}.rowid & {NUMBER_MASK} AND f.id = e.file AND {clause}"
+        query = f"SELECT {table}.rowid, {score} FROM {source} WHERE {condition} ORDER BY {table}.rowid DESC LIMIT ?"
+        least = CURATED_BIT if self._scope.curated else 0
+        return self._connection.execute(query, (phrase, least, *bound, most)).fetchall()

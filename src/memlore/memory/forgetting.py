@@ -1,0 +1,7 @@
+"""The verbs of forgetting."""
+
+from memlore.memory.opened import Opened
+
+
+class Forgetting(Opened):
+    pass

@@ -1,0 +1,7 @@
+"""The verbs of maintaining."""
+
+from memlore.memory.opened import Opened
+
+
+class Maintaining(Opened):
+    pass
