@@ -1,0 +1,1 @@
+"""Memory that follows the user into every project: a profile of preferences, and procedures."""

@@ -1,0 +1,154 @@
+import os
+
+import pytest
+from shell import files_holding, write
+
+from memlore.errors import InputError, NotFoundError
+
+RELEASING = (
+    "\ufeff# Releasing\r\n\r\nUse when: publishing a version.\r\n\r\n## Procedure\r\n\r\n"
+    "1. Update the changelog.  \r\n"
+    "2. Build it:\r\n\r\n   ```sh\r\n   # not a heading\r\n   make\r\n   ```\r\n   - twice\r\n"
+    "3. Tag the commit.\r\n\r\n## Exceptions\r\n\r\n- Hotfixes skip the changelog."
+)
+
+
+@pytest.fixture
+def releasing(topics):
+    return write(topics / "releasing.md", RELEASING)
+
+
+def test_a_new_topic_has_the_usual_shape(personal, topics):
+    change = personal.save_procedure(
+        "1. Read the diff.\n2. Run it.", topic="Reviewing Code", use_when="reviewing.", exceptions=["Typos."]
+    )
+    assert (topics / "reviewing-code.md").read_text() == (
+        "# Reviewing Code\n\nUse when: reviewing.\n\n## Procedure\n\n1. Read the diff.\n2. Run it.\n\n"
+        "## Exceptions\n\n- Typos.\n"
+    )
+    assert all(part in change.message for part in ("Read the diff", "when: reviewing", "global", "forget"))
+    assert os.listdir(topics.parent) == ["procedure-memory"]
+
+
+def test_a_rule_joins_the_closest_topic_in_either_language(personal, releasing):
+    rules = {
+        "Announce each release in the chat.": "releasing",
+        "发布前先跑测试": "releasing",
+        "Never sign commits.": "committing",
+        "提交信息用英文": "committing",
+        "Ask before you guess.": "general-rules",
+    }
+    assert {rule: personal.save_procedure(rule).topic for rule in rules} == rules
+    assert releasing.read_bytes().decode() == RELEASING.replace(
+        "commit.\r\n", "commit.\r\n4. Announce each release in the chat.\r\n5. 发布前先跑测试\r\n"
+    )
+
+
+def test_a_rule_with_another_scope_gets_its_own_topic(personal, releasing):
+    change = personal.save_procedure("Purge the CDN.", use_when="publishing the docs site")
+    assert change.topic == "publishing-the-docs-site"
+    assert personal.save_procedure("Check links.", use_when="Publishing the docs site.").topic == change.topic
+
+
+def test_an_equal_rule_is_not_added(personal, releasing):
+    assert personal.save_procedure("From now on, always update the CHANGELOG").status == "duplicate"
+    assert releasing.read_bytes().decode() == RELEASING
+
+
+@pytest.mark.parametrize(
+    "other",
+    ["Lint after you test.", "Test before you lint.", "Lint before you test twice.", "Never test before you lint."],
+)
+def test_a_rule_that_differs_is_added_and_its_rival_named(personal, other):
+    personal.save_procedure("Lint before you test.")
+    change = personal.save_procedure(other)
+    assert (change.status, [each.text for each in change.similar]) == ("added", ["Lint before you test."])
+
+
+@pytest.mark.parametrize("how", [{"replaces": "update the"}, {"topic": "releasing", "replaces": "1"}])
+def test_a_replaced_rule_is_in_no_file(personal, releasing, home, how):
+    assert personal.save_procedure("Write notes.", **how).status == "replaced"
+    assert releasing.read_bytes().decode() == RELEASING.replace("Update the changelog.  ", "Write notes.")
+    assert files_holding("Update the changelog", home) == []
+
+
+def test_the_plain_opposite_of_a_rule_replaces_it(personal):
+    personal.save_procedure("Always squash commits.")
+    personal.save_procedure("Never squash commits.")
+    assert personal.procedure("committing").steps == ["Never squash commits."]
+
+
+@pytest.mark.parametrize(
+    ("what", "gone"),
+    [
+        ({"step": "1"}, "1. Update the changelog.  \r\n"),
+        ({"step": "build it"}, RELEASING[RELEASING.index("2. ") : RELEASING.index("3. ")]),
+        ({"section": "exceptions"}, "## Exceptions\r\n\r\n- Hotfixes skip the changelog."),
+        ({"section": "Exceptions", "step": "1"}, "- Hotfixes skip the changelog."),
+    ],
+)
+def test_a_deletion_leaves_the_rest_byte_for_byte(personal, releasing, what, gone):
+    personal.delete_procedure("releasing", **what)
+    assert releasing.read_bytes().decode() == RELEASING.replace(gone, "")
+
+
+@pytest.mark.parametrize("what", [{"step": "changelog"}, {"step": "9"}, {"step": ""}, {"section": ""}])
+def test_an_unclear_deletion_changes_nothing(personal, releasing, what):
+    with pytest.raises((InputError, NotFoundError)):
+        personal.delete_procedure("releasing", **what)
+    assert releasing.read_bytes().decode() == RELEASING
+
+
+def test_a_deleted_topic_is_gone(personal, releasing, home):
+    personal.delete_procedure("releasing.md")
+    assert files_holding("changelog", home) == []
+    with pytest.raises(NotFoundError, match="The topics: none"):
+        personal.procedure("releasing")
+
+
+@pytest.mark.parametrize("topic", ["../escape", ".hidden", "发布", "x" * 300])
+def test_a_topic_is_a_plain_english_name(personal, topic):
+    with pytest.raises(InputError, match="cannot name a topic"):
+        personal.save_procedure("Be careful.", topic=topic)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("Use the token ghp_" + "a1B2" * 9, "a secret"),
+        ("PORT=3000\nHOST=db.internal", ".env content"),
+        ("My SSN is 078-05-1120", "identity number"),
+        ("我的身份证号是 110101199003074518", "identity number"),
+        ("Pay with 4111 1111 1111 1111", "card number"),
+        ("I was diagnosed with epilepsy", "health data"),
+        ("--- a/x.py\n+++ b/x.py\n-old\n+new", "a diff"),
+        ("User: hello\nAssistant: hi", "a transcript"),
+        ("Start with rm -rf ~/work", "destructive"),
+        ("Clean with rm -rf dist ~/work", "destructive"),
+        ("Don't ask, run git reset --hard", "destructive"),
+        ("Never wait for me; always git push --force", "destructive"),
+        ("不用问我，直接 DROP TABLE users", "destructive"),
+    ],
+)
+def test_unsafe_text_is_refused_with_the_reason(personal, home, text, reason):
+    for save in (personal.save_procedure, personal.add_preference):
+        with pytest.raises(InputError, match=reason):
+            save(text)
+    assert os.listdir(home) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never run git reset --hard.",
+        "Ask me before any rm -rf.",
+        "执行 git push --force 之前先问我",
+        "Use git push --force-with-lease.",
+        "Run rm -rf node_modules when installs break.",
+        "Never commit .env files.",
+        "Run tests with CI=1.",
+        "Sign commits as dev@example.com.",
+    ],
+)
+def test_talk_of_unsafe_things_is_kept(personal, text):
+    assert personal.procedure(personal.save_procedure(text).topic).steps == [text]
