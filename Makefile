@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-install
+.PHONY: demo test lint test-install test-hosts
 
 demo: .venv/installed
 	$(BIN)/memlore demo
@@ -17,6 +17,9 @@ lint: .venv/installed-dev
 
 test-install: .venv/installed-dev
 	bash .ci/install-check
+
+test-hosts: .venv/installed-dev
+	bash .ci/test-hosts
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
