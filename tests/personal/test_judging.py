@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from memlore.personal.judging import advice, judge
 
 # One a line, after the store that it is saved to, or after ask or skip. Model-labelled.
+# These guard what works; they measure nothing, since the rules were developed on them.
 STATEMENTS = [line.split(" ", 1) for line in Path(__file__).with_name("statements.txt").read_text("utf-8").splitlines()]
 BRIEF = "Add a cache to the loader. It is slow. Never change the API. Always keep the tests green. Report back. "
 
@@ -16,6 +17,10 @@ def test_statements_are_judged_by_intent(label):
     judgements = {text: judge(text) for expected, text in STATEMENTS if expected == label}
     assert judgements
     assert {text: each for text, each in judgements.items() if (each.store or each.verdict) != label} == {}
+
+
+def test_the_hooks_gate_lets_every_rule_and_doubt_through():
+    assert [text for label, text in STATEMENTS if label != "skip" and not advice(text)] == []
 
 
 def test_the_terms_of_a_task_are_no_standing_rules():

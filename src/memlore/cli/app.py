@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from memlore import __version__
-from memlore.cli import capturing, connecting, demo, finding, forgetting, maintaining, saving, service
+from memlore.cli import capturing, connecting, demo, finding, forgetting, maintaining, personal, saving, service
 from memlore.cli.console import fail, use_utf8
 from memlore.errors import MemloreError
 
@@ -44,6 +44,9 @@ app = typer.Typer(
 )
 for _name, _command in COMMANDS.items():
     app.command(_name)(_command)
+app.add_typer(personal.profile_app, name="profile")
+app.add_typer(personal.procedure_app, name="procedure")
+app.command("judge")(personal.judge)
 
 
 def _print_version(asked: bool) -> None:

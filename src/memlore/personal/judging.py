@@ -1,19 +1,13 @@
-"""Whether a prompt states something for personal memory, and what to tell the agent about it."""
+"""Whether a prompt states something for personal memory, and what to tell the agent about it.
+
+The prompt hook imports this on every turn, so all but the gate loads late.
+"""
 
 from typing import NamedTuple
 
-from memlore.personal.statements import scope_cues as scope
-from memlore.personal.statements import stance_cues as stance
-from memlore.personal.statements import verdicts
-from memlore.personal.statements.sentences import Sentence, sentences_of
-from memlore.personal.statements.verdicts import ASK, HABITUAL, IMPLIED, SAVE, SKIP, STATED, Reading, read, store_for
+from memlore.personal.gate import may_hold_rule
 
-# A prompt of more sentences briefs a task, and its "always" and "never" are that task's terms.
-_SHORT_PROMPT = 4
-# With more words than this, a sentence says something of its own and does not just qualify the one before.
-_TAG_WORDS = 9
 _QUOTE_LENGTH = 200
-_RANKS = {SAVE: 2, ASK: 1, SKIP: 0}
 
 
 class Judgement(NamedTuple):
@@ -29,17 +23,29 @@ class Judgement(NamedTuple):
 
 def judge(text: str) -> Judgement:
     """Decide from the words and the build of the sentences. No file is read."""
-    return _judged(text)[0]
+    from memlore.personal.statements.prompts import read_prompt
+    from memlore.personal.statements.verdicts import SAVE, store_for
+
+    reading, statements = read_prompt(text)
+    return Judgement(
+        reading.verdict, store_for(statements[0].form) if reading.verdict == SAVE else None, reading.reason
+    )
 
 
 def advice(prompt: str) -> str:
     """What the prompt hook tells the agent; nothing for a skip, or for a rule that is stored already."""
-    judgement, statements = _judged(prompt)
-    if judgement.verdict == SKIP or not (fresh := _not_stored(statements)):
+    if not may_hold_rule(prompt):
+        return ""
+    from memlore.personal.statements.prompts import read_prompt
+    from memlore.personal.statements.verdicts import ASK, store_for
+
+    reading, statements = read_prompt(prompt)
+    fresh = [each for each in statements if not _is_stored(each.text)]
+    if not fresh:
         return ""
     quote = " ".join(each.text for each in fresh)
     quote = quote if len(quote) <= _QUOTE_LENGTH else quote[:_QUOTE_LENGTH] + "…"
-    if judgement.verdict == ASK:
+    if reading.verdict == ASK:
         return (
             f'This may be a lasting preference: "{quote}" Do not save it yet: finish the task, '
             "then ask once, at the end of your answer, whether to keep it for every project."
@@ -51,67 +57,11 @@ def advice(prompt: str) -> str:
     )
 
 
-def _judged(text: str) -> tuple[Judgement, list[Sentence]]:
-    """The judgement, and the sentences that it rests on."""
-    sentences = sentences_of(text)
-    if len(sentences) > _SHORT_PROMPT:
-        readings = [(read(each), each) for each in _with_tags(sentences) if _may_be_stated(each)]
-        needed = STATED
-    else:
-        readings = [(read(each), each) for each in _with_tags(sentences)]
-        # Beside a task, "don't add comments" is one of its terms.
-        tasked = any(each in (verdicts.TASK, verdicts.FOR_NOW, verdicts.QUESTION) for each, _ in readings)
-        needed = HABITUAL if tasked else IMPLIED
-    kept = [pair for pair in readings if pair[0].verdict == SKIP or pair[0].evidence >= needed]
-    default = verdicts.TASK if len(sentences) > _SHORT_PROMPT else verdicts.REMARK
-    best: Reading = max((reading for reading, _ in kept), key=lambda each: _RANKS[each.verdict], default=default)
-    if best.verdict == SKIP:
-        return Judgement(SKIP, None, best.reason), []
-    statements = [sentence for reading, sentence in kept if reading.verdict == best.verdict]
-    if unsafe := _unsafe(statements):
-        return Judgement(SKIP, None, f"It holds {unsafe}, which personal memory refuses."), []
-    store = store_for(statements[0].form) if best.verdict == SAVE else None
-    return Judgement(best.verdict, store, best.reason), statements
-
-
-def _may_be_stated(sentence: Sentence) -> bool:
-    return scope.OUTRIGHT.within(sentence.form) or scope.EVERYWHERE.within(sentence.form)
-
-
-def _with_tags(sentences: list[Sentence]) -> list[Sentence]:
-    """Join a tag such as "Just this once." or "Stick with that." to the sentence that it qualifies."""
-    joined: list[Sentence] = []
-    for sentence in sentences:
-        if joined and (_is_tag(sentence) or (joined[-1].text.endswith((":", "：")) and _may_be_stated(joined[-1]))):
-            last = joined.pop()
-            sentence = Sentence(f"{last.text} {sentence.text}", last.form + sentence.form[3:])
-        joined.append(sentence)
-    return joined
-
-
-def _is_tag(sentence: Sentence) -> bool:
-    form = sentence.form
-    if scope.ANAPHORS.opens(form) and (scope.LASTING.within(form) or scope.EVERYWHERE.within(form)):
-        return True
-    if (form.count(" ") - 3 if form.isascii() else len(form) // 2) > _TAG_WORDS:
-        return False
-    return scope.ADOPTS.within(form) or scope.TAGS.within(form)
-
-
-def _unsafe(statements: list[Sentence]) -> str:
-    # Loaded late, like the files below: few prompts get this far.
-    from memlore.personal.refusals import refusal
-
-    if any(stance.SECRETS.within(each.form) for each in statements):
-        return "a secret or sensitive personal data"
-    return refusal("\n".join(each.text for each in statements))
-
-
-def _not_stored(statements: list[Sentence]) -> list[Sentence]:
+def _is_stored(rule: str) -> bool:
     from memlore.personal.gist import is_covered
     from memlore.personal.stored import stored_preferences, stored_procedures
 
     # A bad file is reported when the context is loaded.
     stored = [f"{each.description} {each.applies_when}" for each in stored_preferences(lambda _: None)]
     stored += [f"{item.text} {each.use_when}" for each in stored_procedures(lambda _: None) for item in each.items]
-    return [each for each in statements if not any(is_covered(each.text, text) for text in stored)]
+    return any(is_covered(rule, text) for text in stored)

@@ -11,7 +11,7 @@ TELLS = Phrases(
     "|youre not allowed|i wont accept|i wont take|i wont merge|need a|needs a|need an|needs an|require a|requires a"
     "|i dont need|i dont ever|has got to|gotta|ought to|is a must|are a must|is mandatory|are mandatory|is required"
     "|are required|is banned|are banned|is forbidden|no-go|only then|go in|goes in|go into|belong in|belongs in"
-    "|you can drop|you can omit|you can leave|you can just|keep it|only$",
+    "|you can drop|you can omit|you can leave|you can just|keep it|only$|youre not to|you are not to",
     "请|要|别|不许|不准|不得|禁止|严禁|必须|务必|记得|应该|应当|得先|都得|先|用|给|把|按|保持|避免|尽量|少|直接|只|加"
     "|写|跑|问|说|回答|回复|叫|称呼|附|带|列|放|走|改|做|标|讲|告诉|提醒|确认|检查|希望|优先|统一|一律|免了|省了|省掉"
     "|去掉|就得|就要|多举|多用|多给|多加|清|删|备份|保留|指出|停|找我|不能|不可以|不允许|遵循|遵守|采用|使用|精简"
@@ -59,7 +59,7 @@ SITUATIONS = Phrases(
     "|遇到|碰到|涉及|除非|没经|未经|没有我|没我|我没|不确定|拿不准|所有|每个|每条|擅自|自作主张|动不动|随便|主动|老是"
     "|别再|不要再|别老|别总|而不是|类的|这类|只要|如果…就|要是…就|有…就问|的话就|给我写的|给我的|你写的|我让你|我问"
     "|跟我说话|跟我对话|和我说话|跟我交流|顺手|私自|自己决定|瞎|乱改|乱加|乱删|新功能|新代码|大改动|顺序|给方案"
-    "|写代码|改代码|提交时|讲东西|讲问题",
+    "|写代码|改代码|提交时|讲东西|讲问题|跟我讲话|跟我聊|和我聊|对我说话|给我看",
 )
 # Things that an agent makes again and again. Chinese has no plural to show that a class is meant.
 CLASSES = Phrases(
@@ -84,10 +84,11 @@ ABOUT_ME = Phrases(
     "^call me|can call me|just call me|please call me|address me|refer to me|my name is|i go by|my pronouns|my native"
     "|my first language|my timezone|my time zone|im colorblind|im colourblind|im color-blind|im colour-blind|im…blind"
     "|i am…blind|im dyslexic|i have dyslexia|screen reader|not a native|isnt my first language|not my first language"
-    "|dont call me|im hard of|im visually|i have adhd|im red-green|english is my second",
+    "|dont call me|im hard of|im visually|i have adhd|im red-green|english is my second|calls me|call me by"
+    "|people call me|friends call me|know me as",
     "^叫我|请叫我|就叫我|以后叫我|可以叫我|直接叫我|都叫我|称呼我|喊我|^我叫|我的名字|我的母语|我母语|色盲|色弱"
     "|我的时区|读屏|屏幕阅读|管我叫|别叫我|不要叫我|我的昵称|我的称呼|我姓|我的代词|视力不好|英语不好|英文不好"
-    "|英语不太好|英文不太好",
+    "|英语不太好|英文不太好|大家都叫我|都喊我",
 )
 BACKGROUND = Phrases(
     "im a…developer|im a…engineer|im an…engineer|im a…dev|im a beginner|i am a…developer|i am a…engineer|im new to"
@@ -116,14 +117,14 @@ PRESENTATION = Phrases(
     "|push back|messages|offers|measurements|yes or no|question|questions|go easy|infodump*|bullets|caps|contractions"
     "|slang|attitude|personality|closing*|sign-offs|signoff*|intro|intros|outro*|level$|eli5|first principles"
     "|takeaway*|verdict|terminology|terms|trade-off*|tradeoff*|recommend*|costs|prices|euros|dollars|spelled out"
-    "|pros and cons|reasoning|estimates|citation*|links",
+    "|pros and cons|reasoning|estimates|citation*|links|asking if|anything else|at the end|decimal*",
     "回答|回复|答复|答案|解释|讲解|讲|语气|口吻|简洁|简短|简练|啰嗦|废话|客套|寒暄|道歉|夸|恭维|奉承|结论|总结|表情"
     "|中文|英文|英语|术语|表格|列表|要点|分点|举例|例子|比喻|类比|称呼|叫我|说话|交流|沟通|汇报|敬语|大白话|通俗|详细"
     "|篇幅|加粗|单位|铺垫|长篇|开场白|太长|您|繁体|简体|日语|日文|粤语|对话|回我|马屁|吹捧|彩虹屁|客气|客服腔|官腔|腔"
     "|科普|概念|原理|白话|原词|翻译|时区|北京时间|日期|公制|脚注|标题|排版|段落|图示|画图|有张图|配图|流程图|玩笑"
     "|幽默|卖萌|感叹号|直说|直接指出|委婉|拐弯|绕弯|重复我|复述|结尾|末尾|开头|套话|免责|缩写|黑话|精简|字数|字以内"
     "|句话|重点|选项|建议|出处|把握|报时|数字|金额|对不起|抱歉|话|推荐哪|列一堆|人话|细节|展开|问题问|换算|人民币"
-    "|美元|性子",
+    "|美元|性子|小数|打比方|小标题|讲话",
 )
 # These make it a matter of work, whatever else is said.
 WORK = Phrases(
@@ -152,7 +153,8 @@ TOOLS = Phrases(
     "|one-liner*|abstraction*|tool|tools|command*|step|steps|guess*|assum*|rewrite*|workflow|approach|early returns"
     "|guard clauses|switch statements|feature flags|trunk-based|rebase|editor*|hooks|helper*|globals|singletons"
     "|wrappers|boilerplate|patterns|pairing|checklist*|chunks|increments|iterations|tab$|deno|nix|brew|cargo|gradle"
-    "|maven|vite|webpack|postgres|sqlite|semicolon*|error style",
+    "|maven|vite|webpack|postgres|sqlite|semicolon*|error style|over-test*|over-engineer*|overengineer*|over-explain*"
+    "|over-comment*",
     "缩进|空格|写法|风格|方式|流程|计划|代码|类型|工具|命令|编辑器|问我|先…再|函数式|面向对象|框架|库|终端|抽象|封装"
     "|步骤|步|猜|粒度|代码块",
 )
@@ -207,7 +209,7 @@ COMPLAINTS = Phrases(
 # One sweep through the code, though it says "all".
 REWORKS = Phrases(
     "",
-    "^把…换成|^把…改成|^把…改为|^把…替换|^把…删|一下",
+    "^把…换成|^把…改成|^把…改为|^把…替换|^把…删|统一一下|改一下|换一下|查一下|看一下",
 )
 # The user speaks of themselves, but in the next only to guess at a fact.
 SPEAKER = Phrases(

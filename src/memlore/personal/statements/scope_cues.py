@@ -24,7 +24,10 @@ LASTING = Phrases(
     "|next time please|but next time|so next time|and next time|for the long run|for the long haul|hard no"
     "|my usual way|how i always|how i do things|way i work|way i do things|from here$|for all of our|here onward*"
     "|from this moment|ongoing rule|ongoing preference|a given$|every time from|the default from|new default"
-    "|new normal|for keeps|not negotiable",
+    "|new normal|for keeps|not negotiable|part of your routine|part of your workflow|part of your process"
+    "|your routine|matter of course|now or later|now or ever|not a one time|general thing|general preference"
+    "|general principle|on principle|as a principle|a principle|a policy of|i live by|ever after|routine from"
+    "|standard procedure|your default|the norm$|in perpetuity|at all times$",
     "以后|今后|往后|从现在起|从现在开始|从今|从此|下次|下回|日后|^后续…都|^之后…都|^后面…都|再也不要|再也别|永远|长期"
     "|规矩|我的原则|我的规则|养成|下不为例|今後|以後|^将来…都|已后|一直适用|一直有效|一直这样|一直都这|一直保持"
     "|一直按|一直照|一直用$|永久|铁律|没有例外|无一例外|任何时候|任何情况|什么时候都|固定顺序|固定流程|固定做法"
@@ -33,7 +36,8 @@ LASTING = Phrases(
     "|是红线|条红线|的红线|向来如此|一贯的要求|一贯要求|一直这么|一直如此|^后面写|^之后写|^后续写|^后面…一律"
     "|^接下来…一律|就这么定|定个规|立个规|成习惯|当成习惯|作为默认|当默认|当作默认|每次都是$|每次都这|每次都如此"
     "|每回都这|次次|形成习惯|这是我的习惯|是我的要求|长久|默认如此|默认这样|默认就这|常态|都照此|都照这|都按这|都这么"
-    "|都这样|以后都|此后",
+    "|都这样|以后都|此后|一直的做法|一直以来|我的做法|一贯做法|一贯的做法|我的老习惯|基本要求|通用要求|通用规则"
+    "|固定的$|默认做法|一直都这样|始终如此|都是这样$|都一样$",
 )
 # These are plain enough to be heard in the middle of a long prompt.
 OUTRIGHT = Phrases(
@@ -88,10 +92,12 @@ EACH_TIME = Phrases(
     "|^before every|^before any|^after every|^for every|^for any|with each|with every|on each commit|on every commit"
     "|in each commit|in every commit|for each commit|every pr|each pr|whenever possible|i never allow|i never accept"
     "|i dont allow|i dont accept|i never let|i dont tolerate|i always insist|i require|as a default|unless i ask"
-    "|unless i say|unless i tell|unless asked|unless i explicitly|unless i specifically",
+    "|unless i say|unless i tell|unless asked|unless i explicitly|unless i specifically|^prefer…whenever"
+    "|^always…when you|before every commit|before each commit|before every push|before each push|after every change"
+    "|after each change|after every edit|i dont want to see|i never want to see",
     "每次都要|每次都得|每次都先|一律|一概|凡是|但凡|每当你|每次你|你每次…都要|你每次…都得|向来|一贯|一向|能…就别"
     "|能…就不要|^没我|^未经|^不管…都|^无论…都|每…就…一次|除非我|每回都|每次…都记得|每次…都给我|都…给我$|我要求你"
-    "|不接受",
+    "|不接受|每次回答|每次回复|每次汇报|每条回复|每个回答|每次提交|每次改完|每次写",
 )
 EVERYWHERE = Phrases(
     "every project|all projects|any project|all my projects|all of my projects|my projects|every repo*|all repos"
@@ -117,14 +123,14 @@ ADOPTS = Phrases(
     "|this is how i|how i want|how i like|how i work|the way i like|make that the|make that your|make it the default"
     "|make it your|make this the default|thats the rule|thats a rule|thats my|your default|remember that$"
     "|remember this$|keep to that|the norm|dont do that again|dont do it again|go with that|thats the default"
-    "|^remember that i|keep telling you|how many times|^dont do that|^dont$|^stop that|^stop it|^please stop"
-    "|^please dont$|cut it out|cut that out|knock it off|in that order|thats the order|thats what i want"
-    "|you should too|so should you|follow that|work that way|work the same way|keep it like that|keep it this way"
-    "|like that always|go by that|lets make that|make that standard|lets standardi*|so do that|^do that$|^remember i"
-    "|^remember my|^note that i|^keep in mind that i|^remember that my|keep doing that|keep doing it|keep doing this"
-    "|ive told you|already told you|^follow it|^please follow|so thats what|thats what you|thats what we use"
-    "|so use that|so go with|hold to that|hold yourself|thats the standard|how it should be|how things should"
-    "|^keep that in mind|^remember$…me|do the same$|dont do…anymore|dont…that anymore",
+    "|^remember that i|keep telling you|how many times|^dont do that|^dont$|^stop that|^stop it|^please dont$"
+    "|cut it out|cut that out|knock it off|in that order|thats the order|thats what i want|you should too"
+    "|so should you|follow that|work that way|work the same way|keep it like that|keep it this way|like that always"
+    "|go by that|lets make that|make that standard|lets standardi*|so do that|^do that$|^remember i|^remember my"
+    "|^note that i|^keep in mind that i|^remember that my|keep doing that|keep doing it|keep doing this|ive told you"
+    "|already told you|^follow it|^please follow|so thats what|thats what you|thats what we use|so use that"
+    "|so go with|hold to that|hold yourself|thats the standard|how it should be|how things should|^keep that in mind"
+    "|^remember$…me|do the same$|dont do…anymore|dont…that anymore|^please stop$|please stop that|please stop doing",
     "按这个来|按这个办|按这样来|照这个来|照这样|照此|就这么办|就这么来|就这样来|就这么定|都这样|都这么|按这个标准"
     "|按这个规|保持这|沿用|记住|记着|记好|牢记|说过多少|说了多少|跟你说过|说过了|定下来|当成惯例|固定下来|按这个做"
     "|按这个顺序|你也照|你也按|你也这样|你也这么|你也得|你也要|你也一样|照这个|照着来|照着做|照办|按这个|按这套"
@@ -154,19 +160,16 @@ ANAPHORS = Phrases(
 FOR_NOW = Phrases(
     "this time|for now|right now|for the moment|at the moment|for the time being|just this once|this once|just once"
     "|today|tonight|tomorrow|this week|this sprint|this afternoon|this morning|this session|this conversation"
-    "|this chat|this task|this one|this round|this run|this turn|this pr|this commit|this change|this branch"
-    "|this ticket|this fix|this case|this release|this review|this answer|this question|this demo|temporar*|one-off"
-    "|yet|until|for the rest of|^now|now$|when youre done|when you are done|once youre done|when done"
-    "|when you finish$|when finished|later$|this reply|this response|this message|this file only|this bug"
-    "|this feature|this hotfix|this migration|this refactor|this job|this month|this weekend|this evening"
-    "|this instance|this particular|an exception|for the demo|for the next|while im|while i am|while we debug"
-    "|while were|in the meantime|meanwhile|till|til|asap|before lunch|at this point|at this stage|for once|on friday"
+    "|this chat|this task|this round|this run|this turn|this pr|this commit|this change|this branch|this ticket"
+    "|this fix|this case|this release|this review|this answer|this question|this demo|one-off|this reply"
+    "|this response|this message|this file only|this bug|this feature|this hotfix|this migration|this refactor"
+    "|this job|this month|this weekend|this evening|this instance|this particular|an exception|for the demo"
+    "|while we debug|while were|in the meantime|meanwhile|asap|before lunch|at this stage|for once|on friday"
     "|by friday|by monday|next week",
-    "这次|这回|本次|此次|这一次|暂时|暂且|临时|今天|今晚|明天|这周|本周|眼下|目前先|现在先|^现在|先别|先不|先这样"
-    "|这轮|本轮|这个任务|当前任务|这个会话|本会话|这个 pr|这个分支|待会|等会|等下|一会儿|稍后|回头|这一版|这版|马上"
-    "|赶紧|这两天|下午|破例|例外一次|就一次|这一回|这一轮|这条简单|这把|这趟|这会儿|这阵子|这几天|这个月|本月"
-    "|这个迭代|这个版本|这个需求|这个 bug|这道题|这个问题|这题|结束之前|结束前|回来之前|回来前|期间|赶时间|眼前|手头"
-    "|先凑合|先顶|先放|先跳过|姑且|现阶段|接下来的|下周|周五前|下班前",
+    "这次|这回|本次|此次|这一次|暂时|暂且|今天|今晚|明天|这周|本周|眼下|目前先|现在先|先这样|这轮|本轮|这个任务"
+    "|当前任务|这个会话|本会话|这个 pr|这个分支|待会|等会|等下|一会儿|这一版|这版|这两天|破例|例外一次|就一次|这一回"
+    "|这一轮|这条简单|这把|这趟|这会儿|这阵子|这几天|这个月|本月|这个迭代|这个版本|这个需求|这个 bug|这道题|这个问题"
+    "|这题|回来之前|回来前|赶时间|眼前|先凑合|先顶|先放|先跳过|姑且|现阶段|接下来的|下周|周五前",
 )
 REPOSITORY = Phrases(
     "this repo*|this project*|this codebase|this code base|this monorepo|this service|this app|this package"
@@ -209,14 +212,20 @@ POINTS = Phrases(
 PRODUCT = Phrases(
     "the user|a user|users|the customer|customers|the app|the button|the page|the endpoint|the function|the method"
     "|the server|the client|the api|the component|the modal|the dialog|the form|the script|the handler|the service"
-    "|the parser|the cache|the request|the field|the list|the ui|the cli|the program|the job|the worker|the bot"
-    "|the model|the sidebar|the dropdown|the input|the loop|the flag|the hook|the agent|so it|so that|it should"
-    "|it must|make it|^return|always return*|never return*|is clicked|is called|endpoint|should return|must return"
-    "|the tooltip|the header|the footer|the navbar|the system|the site|the tool|the game|the player|the table should"
-    "|the backend|the frontend|the daemon|the pipeline|the cron|cron job|localstorage|checkbox|implement that"
-    "|implement it|implement this|on startup|on load|on click|on submit|on save|logs in|signs in|the default…to"
-    "|default value|visitors|admins",
+    "|the parser|the cache|the request|the field|the ui|the cli|the program|the worker|the bot|the sidebar"
+    "|the dropdown|the input|the loop|the flag|the hook|it should|it must|make it|^return|always return*"
+    "|never return*|is clicked|is called|endpoint|should return|must return|the tooltip|the header|the footer"
+    "|the navbar|the system|the site|the tool|the game|the player|the table should|the backend|the frontend"
+    "|the daemon|the pipeline|the cron|cron job|localstorage|checkbox|implement that|implement it|implement this"
+    "|on startup|on load|on click|on submit|on save|logs in|signs in|the default…to|default value|visitors|admins"
+    "|the job runs|the job should",
     "页面|按钮|弹窗|服务端|客户端|表单|程序|系统|点击|登录|启动时|默认值|^让|设为|设成|导航栏|侧边栏|菜单|输入框"
     "|登录框|窗口|界面|首页|定时|凌晨|订单|会员|账号|上传|下载|刷新|加载|跳转|显示在|应用|游戏|这个功能|实现一下|用户"
     "|接口…返回|接口要|请求都|请求时|请求失败|缓存|都返回|要返回|列表页|列表默认|默认…改成|该返回",
+)
+# These say the same, unless an "always" stands beside them.
+SOON = Phrases(
+    "^now|now$|later$|yet|until|till|til|when youre done|when you are done|once youre done|when done|when you finish$"
+    "|when finished|while im|while i am|temporar*|for the next|for the rest of|this one|at this point",
+    "临时|马上|赶紧|回头|手头|期间|先别|先不|稍后|结束前|结束之前|下班前|^现在|下午",
 )

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from memlore.personal.phrases import is_han, spaced
+from memlore.personal.statements import scope_cues as scope
 
 QUOTED = "quoted"
 
@@ -85,11 +86,15 @@ def _without_quotes(line: str) -> str:
             quote, closed, after = rest.partition(closing)
             if not closed:
                 break
-            short = len(quote.split()) + sum(map(is_han, quote)) / 2 <= 2
+            short = len(quote.split()) + sum(map(is_han, quote)) / 2 <= 2 and not _sounds_lasting(quote)
             done.append(f"{before} {quote.strip('.!?。！？') if short else QUOTED} ")
             line = after
         line = "".join(done) + line
     return line.strip()
+
+
+def _sounds_lasting(quote: str) -> bool:
+    return any(table.within(spaced(quote)) for table in (scope.LASTING, scope.HABITUAL, scope.ADOPTS))
 
 
 def _split(line: str) -> list[str]:

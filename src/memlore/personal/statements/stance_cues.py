@@ -21,7 +21,7 @@ HEDGES = Phrases(
     "|two minds|ive been meaning|been thinking|been trying|been enjoying|usually id|im inclined|inclined to|i lean"
     "|ive started|i keep thinking|makes me think|got me thinking|jury is|jurys|for what its worth|fwiw|ngl"
     "|no big deal|not a big deal|not a dealbreaker|either way|either is fine|doesnt really matter|up to you"
-    "|i could live|can live with|honestly$|if im honest|to me$",
+    "|i could live|can live with|honestly$|if im honest|to me$|can be a|can get|gets a bit",
     "觉得|感觉|好像|似乎|也许|或许|可能|大概|貌似|说不定|没准|不确定|说不好|有时候|有时|偶尔|有点|有些|在想|在考虑"
     "|倾向|是不是|要不|会不会|看起来|看来|应该会|估计|没想好|不太|还不错|蛮|最近|个人认为|我认为|要是…就好|说不准"
     "|说实话|老实说|讲真|倒是|还行|也不是不行|也行|也可以|也不错|无所谓|都行|随便啦|再看看|再想想|没定|还没决定|纠结"
@@ -65,21 +65,22 @@ VALUES = Phrases(
     "|im into|clicks|clicked|pleasant|painful|clumsy|a waste|wasteful|a hassle|a chore|hard to follow|easy to follow"
     "|easy to read|solid$|decent|neat|cool$|appeal*|smarter|wiser|sensible|makes sense|make sense|makes more sense"
     "|elegant|intuitive|convenient|comfortable|tempting|attractive|superior|worse|fussy|heavy|heavyweight|bloated"
-    "|irritating|grating|off-putting|refreshing|skim*|id want|id like|wouldnt mind|wouldnt hurt|longer than",
+    "|irritating|grating|off-putting|refreshing|skim*|id want|id like|wouldnt mind|wouldnt hurt|longer than|good to"
+    "|a lot$|nice to",
     "更|比较|好用|好些|好点|好一|不错|挺好|顺手|舒服|方便|靠谱|省事|清楚|清晰|喜欢|讨厌|烦|啰嗦|太长|太多|太短|多余"
-    "|没必要|应该|倾向|习惯|合适|值得|就好|有点长|有点多|改用|换成|好看|难读|费劲|比…好|比…快|比…稳|香|胃口|清爽|省心"
-    "|省时|容易|好懂|易懂|易读|直观|优雅|干净|整洁|稳|还行|不是不行|也行|也可以|太|过于|累|乱|花哨|别扭|生硬|繁琐"
-    "|麻烦|冗长|顺眼|好$|好吧|好了$|比…些|比…点|不爱|有用|有帮助|利索|踏实|安全些|快些|快一|一点$|一些$|点$|些$|偏长"
-    "|偏多|偏好|养成|是不是该|也许该|可能该|有点少|真快|真香|真好|浪费|听懂|看懂|看得懂|看不太懂|不怎么看|偏向|心动"
-    "|效率|受用|折腾|碍眼|累赘|头疼|多了点|长了点|满意|爽|喜好|好记|好读|好维护|还可以|好理解|明白|不感冒|感冒|想先"
-    "|更好|合理|划算|轻松|安心|放心|保险|自然|亲切|正式|简洁|省得",
+    "|没必要|应该|倾向|习惯|合适|值得|有点长|有点多|改用|换成|好看|难读|费劲|比…好|比…快|比…稳|香|胃口|清爽|省心|省时"
+    "|容易|好懂|易懂|易读|直观|优雅|干净|整洁|稳|还行|不是不行|也行|也可以|太|过于|累|乱|花哨|别扭|生硬|繁琐|麻烦"
+    "|冗长|顺眼|好$|好吧|比…些|比…点|不爱|有用|有帮助|利索|踏实|安全些|快些|快一|一点$|一些$|点$|些$|偏长|偏多|偏好"
+    "|养成|是不是该|也许该|可能该|有点少|真快|真香|真好|浪费|听懂|看懂|看得懂|看不太懂|不怎么看|偏向|心动|效率|受用"
+    "|折腾|碍眼|累赘|头疼|多了点|长了点|满意|爽|喜好|好记|好读|好维护|还可以|好理解|明白|不感冒|感冒|想先|更好|合理"
+    "|划算|轻松|安心|放心|保险|自然|亲切|正式|简洁|省得|吵|多了|要是…就好|能…就好",
 )
 COMPARES = Phrases(
     "than|better|nicer|cleaner|clearer|easier|safer|simpler|neater|prefer|leaning|fan of|way to go|growing on me"
     "|i wish you*|appeals to me|smarter|wiser|more readable|more pleasant|suits me|suit me|go back and forth",
     "更|比…好|比…些|比…点|比…稳|比…快|比…顺|比较好|比较顺|比较稳|好用|顺手$|顺手的|省心|好一点|好一些|好些|好点|舒服"
-    "|还行|还不错|挺好|就好了$|是真快|是真香|是真好|真好用|挺清楚|挺不错|挺方便|挺烦|有点啰嗦|有点浪费|比较容易"
-    "|比较清楚|比较方便|比较舒服|比较省|是干净|些$|还可以$|就更好了",
+    "|还行|还不错|挺好|是真快|是真香|是真好|真好用|挺清楚|挺不错|挺方便|挺烦|有点啰嗦|有点浪费|比较容易|比较清楚"
+    "|比较方便|比较舒服|比较省|是干净|些$|还可以$|就更好了|要是…就好了",
 )
 # Here "更" is part of a verb.
 NOT_COMPARING = Phrases(
@@ -122,7 +123,9 @@ REPORTED = Phrases(
 )
 # After these, "always" is part of the claim.
 CHECKS = Phrases(
-    "^check whether|^check if|^check that|^verify that|^see if|^confirm that|^prove that|^ensure the|^make sure the",
+    "^check whether|^check if|^check that|^verify that|^see if|^confirm that|^prove that|^ensure the|^make sure the"
+    "|^never got|^never saw|^never seen|^never had|^never mind|^never heard|^never received|^never knew|^never worked"
+    "|^always fails|^always getting|^always get a",
 )
 # What the user will do is no rule for the agent.
 OWN_PLANS = Phrases(
@@ -133,4 +136,9 @@ SECRETS = Phrases(
     "my password|my api key|my token|my…token is|password is|key is|my ssn|my credit card|my card number|my passport"
     "|my home address|my phone number|my salary",
     "密码是|密钥是|我的密码|我的密钥|我的 token|身份证|银行卡|手机号是|住址",
+)
+# A verdict on the last answer may hint at a preference.
+PRAISE = Phrases(
+    "i liked|i loved|i really liked|was nice|was handy|was great|was too|was a bit",
+    "挺喜欢|很喜欢|挺好|不错|有点",
 )

@@ -54,8 +54,9 @@ def read(sentence: Sentence) -> Reading:
         return TASK if order_in(form) else REMARK
     if stated:
         return _stated(form, _from_clause(form, max(lasting, 0)), everywhere)
-    if scope.FOR_NOW.within(form):
-        return FOR_NOW
+    if scope.FOR_NOW.within(form) or (scope.SOON.within(form) and not scope.HABITUAL.within(form)):
+        praise = cues.PRESENTATION.within(form) and stance.PRAISE.within(form) and not stance.FIRM.within(form)
+        return _OPINION if praise else FOR_NOW
     if cues.ABOUT_ME.within(form) and not cues.NOT_ABOUT_ME.within(form):
         return Reading(SAVE, _ABOUT_USER, HABITUAL)
     if scope.REPOSITORY.within(form) and not scope.CONTRASTS.within(form):
@@ -120,10 +121,12 @@ def _stated(whole: str, form: str, everywhere: bool) -> Reading:
     return Reading(SAVE, "The user says that it holds beyond this task.", STATED if outright else HABITUAL)
 
 
+def _is_between_the_two(form: str) -> bool:
+    return any(word in form for word in (" you ", " your ", " me ", " my ", "你", "我"))
+
+
 def _is_about_product(form: str) -> bool:
-    return scope.PRODUCT.within(form) and not any(
-        word in form for word in (" you ", " your ", " me ", " my ", "你", "我")
-    )
+    return scope.PRODUCT.within(form) and not _is_between_the_two(form)
 
 
 def _doubts(form: str) -> bool:
@@ -147,8 +150,13 @@ def _opinion(form: str, *, hedged: bool) -> Reading:
     values = stance.VALUES.within(form) or cues.HABITS.within(form) or (hedged and scope.HABITUAL.within(form))
     compares = hedged and stance.COMPARES.within(form)
     style = cues.PRESENTATION.within(form) or cues.STYLE.within(form)
-    # A hedged "I" beside a word of work is a leaning, whatever words it is praised in.
-    leans = hedged and cues.SPEAKER.within(form) and not cues.GUESSES.within(form) and not names_a_known_thing(form)
+    # A hedge beside "I" or an ordering of steps is a leaning, whatever words it is praised in.
+    leans = (
+        hedged
+        and (cues.SPEAKER.within(form) or names_a_situation(form))
+        and not cues.GUESSES.within(form)
+        and not names_a_known_thing(form)
+    )
     if not (compares or ((values or leans) and _is_about_working(form))) or stance.FAULTS.within(form):
         return REMARK
     particular = names_one_thing(form) or scope.PRODUCT.within(form) or (not hedged and names_a_known_thing(form))
@@ -159,7 +167,11 @@ def _unstated(form: str) -> Reading:
     order, working = order_in(form), _is_about_working(form)
     if scope.ADOPTS.within(form) and working and not names_one_thing(form):
         return Reading(SAVE, "The user makes a rule of it.", HABITUAL)
-    if scope.EACH_TIME.within(form) and (working or (order and " you " in form)) and not _is_about_now(form, order):
+    if (
+        scope.EACH_TIME.within(form)
+        and (working or (order and _is_between_the_two(form)))
+        and not _is_about_now(form, order)
+    ):
         return Reading(SAVE, _RULE, HABITUAL)
     if (
         cues.BACKGROUND.within(form)
