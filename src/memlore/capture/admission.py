@@ -110,8 +110,10 @@ class Admission:
 
 
 def is_document(event: Event) -> bool:
-    """Whether an edit wrote prose, which is kept as a message is."""
-    return len(event.files) == 1 and event.files[0].casefold().endswith(_DOCUMENT_SUFFIXES)
+    """Whether the agent wrote prose to a file, or to a tracker or wiki through MCP. It is kept as a message is."""
+    if event.type == types.TOOL:
+        return event.name.startswith("mcp__") and "\n\n" in event.text and not event.text.startswith(("{", "["))
+    return event.type == types.EDIT and len(event.files) == 1 and event.files[0].casefold().endswith(_DOCUMENT_SUFFIXES)
 
 
 def safe_outcome(command: Event) -> str:
@@ -135,8 +137,8 @@ def _condensed(event: Event) -> Event | None:
         event, text = event._replace(output=_safe(event.output, _PROSE_LENGTH)), _safe(event.text, _PROSE_LENGTH)
     else:
         output = _safe(event.output, _EXCERPT_LENGTH) if event.failed or event.type == types.EDIT else ""
-        written = event.type == types.EDIT and is_document(event)
-        event, text = event._replace(output=output), _safe(event.text, _DOCUMENT_LENGTH if written else _EXCERPT_LENGTH)
+        limit = _DOCUMENT_LENGTH if is_document(event) else _EXCERPT_LENGTH
+        event, text = event._replace(output=output), _safe(event.text, limit)
     return event._replace(
         text=text,
         name=_safe(event.name, _EXCERPT_LENGTH),

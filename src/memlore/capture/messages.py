@@ -59,6 +59,8 @@ def _contents(event: Event) -> Iterator[tuple[str, str, str]]:
         yield "tool", "action", action_line(event)
         if is_document(event) and len(event.text) >= _DOCUMENT_FROM and f"{STORE_FOLDER}/" not in event.files[0]:
             yield "assistant", "message", f"Wrote in {event.files[0]}:\n{event.text}"
+    elif event.type == types.TOOL and is_document(event) and not event.failed:
+        yield "assistant", "message", f"Sent to {event.name.rpartition('__')[2]}:\n{event.text}"
     elif event.type == types.TASK:
         yield "assistant", "action", "\n".join(filter(None, [f"Finished the task: {event.name}", event.text]))
     elif event.text:

@@ -102,7 +102,7 @@ class Recorder:
         self._state_changed = True
         if when := local_time(event.time):
             self.state.updated = max(self.state.updated, when.timestamp())
-        limit = _TURN_EDIT if event.type == types.EDIT else _TURN_TEXT
+        limit = _TURN_EDIT if event.type in (types.EDIT, types.TOOL) else _TURN_TEXT
         turn = self.ledger.turn
         turn.append(event._replace(text=event.text[:limit], output=event.output[:limit]))
         if len(turn) > _TURN_EVENTS:

@@ -24,6 +24,7 @@ from memlore.transcripts.events import Event
 MOST_ITEMS = 3
 _STARTS = (calls.START, calls.RESTORE, calls.SUBAGENT_START)
 _LOCK_SECONDS = 1.0
+_USERS_OWN = (("about", "How this user wants work done. Current instructions come first."),)
 
 Notes = list[tuple[str, str]]
 
@@ -44,7 +45,7 @@ class Injector:
     def context(self) -> str:
         call, store = self._call, self._store
         if store is None:
-            return ""
+            return self._personal_only()
         given = Given(store, call.session, call.agent)
         notes = self._remember(store) if call.moment == calls.PROMPT else []
         if not call.takes_context:
@@ -66,16 +67,47 @@ class Injector:
             )
         return fitted.xml
 
+    def _personal_only(self) -> str:
+        """Personal memory follows the user into any folder."""
+        if not self._call.takes_context:
+            return ""
+        notes, sections = self._personal_advice(None)
+        if self._call.moment in _STARTS:
+            sections = self._personal_sections()
+        return fit(root_of("any"), notes, sections, CONTEXT_BYTES).xml if notes or sections else ""
+
+    def _personal_sections(self) -> list[Section]:
+        from memlore.personal.context import personal_sections
+
+        return [_unlogged(section) for section in personal_sections(self._fault)]
+
+    def _personal_advice(self, given: Given | None) -> tuple[Notes, list[Section]]:
+        """Whether the prompt states a standing rule, and the procedures that it calls for."""
+        if self._call.moment != calls.PROMPT:
+            return [], []
+        from memlore.personal.context import procedures_for
+        from memlore.personal.judging import advice
+
+        said = advice(self._prompt())
+        lines = [line for line in procedures_for(self._prompt(), self._fault) if line.id not in (given or ())]
+        if given:
+            with suppress(MemloreError):
+                given.add(line.id for line in lines)
+        sections = [_unlogged(Section("procedures", lines, 1.0, _USERS_OWN))] if lines else []
+        return [("standing-rule", said)] if said else [], sections
+
     def _start(self, store: Store, moment: str, notes: Notes) -> Fitted:
         from memlore.recall.context import Occasion, start_context
 
-        occasion = Occasion(self._call.session, moment == calls.RESTORE, bool(self._call.agent))
+        call = self._call
+        occasion = Occasion(call.session, moment == calls.RESTORE, bool(call.agent), self._personal_sections())
         return start_context(store, self._fault, occasion, notes)
 
     def _reminders(self, store: Store, given: Given, notes: Notes) -> Fitted | None:
-        sections = []
+        candidates = self._candidates(store, given, asked_to_remember=bool(notes))
+        notes, sections = (notes, []) if notes else self._personal_advice(given)
         room = MOST_ITEMS
-        for tag, lines in self._candidates(store, given, asked_to_remember=bool(notes)):
+        for tag, lines in candidates:
             new = list({line.id: line for line in lines if line.id not in given}.values())[:room]
             room -= len(new)
             sections += [Section(tag, new, 0.0, QUOTED)] if new else []
@@ -148,3 +180,8 @@ class Injector:
         place = store.label(outcome.saved.source.path)
         told = f"memlore has saved this to {place}, so do not save it again: {outcome.summary}"
         return [("saved", " ".join([told, *outcome.warnings]))]
+
+
+def _unlogged(section: Section) -> Section:
+    """Personal memory leaves no trace in the injection log."""
+    return section._replace(lines=[line._replace(id="") for line in section.lines])

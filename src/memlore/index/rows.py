@@ -6,17 +6,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memlore.entry import Entry, blake2b
-from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DOCUMENTS, FOUND
+from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, FOUND
 from memlore.index.lookup import Row
 from memlore.index.schema import posting_of
-from memlore.text.nodes import named, nodes_of, session_node
 from memlore.text.excerpts import one_line, pieces
+from memlore.text.nodes import named, nodes_of, session_node
 from memlore.text.words import index_terms
 
 # The most that a hit may hold. With its heading it also fits the model's 512 tokens.
 ENTRY_PIECE = 1500
-# A long message covers several subjects, and a shorter piece has a sharper vector.
-MESSAGE_PIECE = 1000
+# A long message covers several subjects. At this length more answers fit an agent's context than at 1,000, and as
+# many as at 400.
+MESSAGE_PIECE = 600
 _LONGEST_HEADING = 200
 _PAGE_ROLES = ("people", "projects", FOUND, DOCUMENTS)
 
@@ -103,7 +104,7 @@ def _rows(entry: Entry, name: str) -> Iterator[tuple[int, Content]]:
     # A record's text begins with its heading already.
     above = entry.headings[:-1] if entry.shape == "record" else entry.headings
     trail = one_line(" / ".join(filter(None, (name, *above[-3:]))), 2 * _LONGEST_HEADING)
-    limit = MESSAGE_PIECE if entry.shape == "message" else ENTRY_PIECE
+    limit = MESSAGE_PIECE if entry.role in (CONVERSATIONS, DAILY) else ENTRY_PIECE
     for piece, (offset, text) in enumerate(pieces(entry.text, limit)):
         lead = speaker or ("" if entry.shape == "record" and not piece else heading)
         yield (
@@ -118,15 +119,22 @@ def _rows(entry: Entry, name: str) -> Iterator[tuple[int, Content]]:
 
 
 def _insert(connection: sqlite3.Connection, place: tuple[int, int, int], content: Content) -> None:
-    # Curated entries get their vectors first, and then the newest.
-    curated = content.role not in (*CAPTURED_ROLES, ARCHIVE)
     day = (content.date or "").replace("-", "")
-    priority = curated * 100_000_000 + (int(day) if day.isdecimal() and len(day) == 8 else 0)
+    priority = _urgency(content) * 100_000_000 + (int(day) if day.isdecimal() and len(day) == 8 else 0)
     number = connection.execute(_INSERT, (*place, text_key(content.lead + content.text), priority, *content)).lastrowid
     posting = posting_of(place[0], number or 0, curated=content.role not in CAPTURED_ROLES)
     connection.execute("INSERT INTO terms(rowid, body, context) VALUES (?, ?, ?)", (posting, *_terms(content)))
     if links := _links(content):
         connection.execute("INSERT INTO links(rowid, nodes) VALUES (?, ?)", (posting, links))
+
+
+def _urgency(content: Content) -> int:
+    """The order in which rows get their vectors, and within each step the newest first."""
+    if content.role not in (*CAPTURED_ROLES, ARCHIVE):
+        return 3
+    if content.role == CONVERSATIONS and content.origin != "user":
+        return 0 if content.piece or content.kind == "action" else 1
+    return 2
 
 
 def _delete(connection: sqlite3.Connection, file: int, number: int, content: Content) -> None:

@@ -14,6 +14,7 @@ from pydantic import Field
 
 from memlore import __version__, wording
 from memlore.errors import MemloreError
+from memlore.mcp.personal import personal
 from memlore.memory import Memory
 
 _INSTRUCTIONS = (
@@ -160,6 +161,7 @@ def serve(project: Path | None) -> None:
         (tools.compact, _ADDS),
         (tools.capture, _ADDS),
         (tools.state, _ADDS),
+        (personal, _ADDS),
     ):
         server.add_tool(tool, annotations=annotations)
     try:

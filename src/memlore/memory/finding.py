@@ -61,8 +61,10 @@ class Finding(Opened):
 
     def context(self) -> str:
         """What an agent gets at its start: one XML document of at most 9,000 bytes."""
+        from memlore.personal.context import personal_sections
+
         self._record_waiting()
-        return start_context(self._store, self._warn, Occasion()).xml
+        return start_context(self._store, self._warn, Occasion(personal=personal_sections(self._warn))).xml
 
     def label(self, item: Item) -> str:
         """Where an item is, in the short form that results print: `project.md:L42`."""

@@ -46,6 +46,7 @@ class Occasion(NamedTuple):
     session: str = ""
     restoring: bool = False
     subagent: bool = False
+    personal: Sequence[Section] = ()
 
 
 def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[tuple[str, str]] = ()) -> Fitted:
@@ -54,6 +55,7 @@ def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[
     roles = _HOT_SHARES if occasion.subagent else (*_HOT_SHARES, "plans", "scratch", "learnings")
     entries = {role: [entry for _, entry in read_role(store, role, warn)] for role in roles}
     sections = [Section(role, lines_of(entries[role], role), share) for role, share in _HOT_SHARES.items()]
+    sections[1:1] = occasion.personal
     if not occasion.subagent:
         notes += _upkeep_notes(store, entries, occasion)
         sections = _with_state(store, sections, occasion, warn) + _warm_sections(store, entries, occasion, warn)

@@ -17,3 +17,14 @@ STOP_WORDS = frozenset(_ENGLISH.split() + _CHINESE.split())
 _TURNING = "after all before but down from no nor not off on once only or out over t to under until up 不是"
 TURNING_WORDS = frozenset(_TURNING.split())
 """Stop words that can turn a statement into its opposite."""
+
+_CHORES = """
+add ahead already anything ask back better branch bug change changes check code commit could create current diff done
+else error everything explain file files fill find first fix follow following get give go going good help implement
+issue keep know last let like look looks main make mean might need new next ok okay one please pr problem project push
+put read really remove repo review right run say see show something start still sure take tell test tests thing things
+think time try update us use used using want way well whether without work works write yes
+帮我 请你 看看 看下 修改 代码 问题 现在 需要 应该 然后 还是 就是 如果 时候 已经 没有 文件 提交 测试 当前 这里 目前 实现
+"""
+CHORE_WORDS = frozenset(_CHORES.split())
+"""Words that are in prompts about any project, and so are no sign that a prompt is about a memory."""
