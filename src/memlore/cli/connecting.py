@@ -13,10 +13,11 @@ import typer
 from memlore import wording
 from memlore.cli.console import progress_display, report, warn
 from memlore.cli.options import AsJson, Project
-from memlore.errors import InputError, SemanticError, StorageError
+from memlore.errors import InputError, MemloreError, SemanticError, StorageError
 from memlore.files.checkout import find_checkout
+from memlore.files.creation import is_trusted
 from memlore.files.store import existing_folder, find_root, find_store
-from memlore.index.store_index import space_of
+from memlore.index.places import space_of
 from memlore.memory import Memory
 from memlore.semantic.engine import Progress, open_engine
 
@@ -46,16 +47,18 @@ def setup(
 ) -> None:
     """Create the store, connect your agents, fetch the model and offer to import past sessions."""
     from memlore.hosts.install.connecting import connect
-    from memlore.hosts.install.host import Scope
+    from memlore.hosts.install.host import scope_of
 
     def say(text: str) -> None:
         if not as_json:
             report(None, text, as_json)
 
     chosen = _chosen(hosts, lambda host: host.is_installed())
-    with progress_display() as progress, Memory.init(_top(project), on_warning=warn, on_progress=progress) as memory:
+    # Like `init`, it makes a named folder the project, unless that folder is in one already.
+    root = (find_root(project.expanduser().resolve()) or project) if project else _top(None)
+    with progress_display() as progress, Memory.init(root, on_warning=warn, on_progress=progress) as memory:
         say(f"READY: {memory.root / '.memory'}")
-        changes = connect(chosen, Scope(memory.root, user))
+        changes = connect(chosen, scope_of(memory.root, user))
         say(_files_text(changes, "CONNECTED") if chosen else _NONE_FOUND)
         steps = _steps(changes)
         if model_ready := _fetch_model(memory, progress):
@@ -89,15 +92,16 @@ def install(
 ) -> None:
     """Give agents memlore's hooks, MCP server and skills."""
     from memlore.hosts.install.connecting import connect
-    from memlore.hosts.install.host import Scope
+    from memlore.hosts.install.host import scope_of
 
-    root = _top(project)
+    scope = scope_of(_top(project), user)
     if not (chosen := _chosen(hosts, lambda host: host.is_installed())):
         raise InputError(_NONE_FOUND)
-    changes = connect(chosen, Scope(root, user), dry_run=dry_run)
+    changes = connect(chosen, scope, dry_run=dry_run)
     steps = _steps(changes)
-    if user or find_root(root) is None:
-        steps.append(f"Run `memlore init` in {'each' if user else 'the'} project. The hooks do nothing until then.")
+    if scope.user or not _was_initialised(scope.root):
+        which = "each" if scope.user else "the"
+        steps.append(f"Run `memlore init` in {which} project. The hooks do nothing until then.")
     text = _files_text(changes, "CONNECTED")
     report(changes, text if dry_run or not steps else f"{text}\n{_steps_text(steps)}", as_json)
     _conclude(changes)
@@ -112,9 +116,9 @@ def uninstall(
 ) -> None:
     """Take memlore out of agents' settings. Your memory stays."""
     from memlore.hosts.install.connecting import disconnect, is_connected
-    from memlore.hosts.install.host import Scope
+    from memlore.hosts.install.host import scope_of
 
-    scope = Scope(_top(project), user)
+    scope = scope_of(_top(project), user)
     chosen = _chosen(hosts, lambda host: host.is_installed() or is_connected(host, scope))
     changes = disconnect(chosen, scope, dry_run=dry_run)
     report(changes, _files_text(changes, "DISCONNECTED") or "No agent is connected.", as_json)
@@ -129,6 +133,14 @@ def _top(project: Path | None) -> Path:
     folder = existing_folder(project or ".")
     checkout = find_checkout(folder)
     return find_root(folder) or (checkout.root if checkout else folder)
+
+
+def _was_initialised(root: Path) -> bool:
+    """A store that came with a clone is not enough."""
+    try:
+        return is_trusted(find_store(root))
+    except MemloreError:
+        return False
 
 
 def _chosen(names: list[str] | None, is_default: Callable[[Host], bool]) -> list[Host]:

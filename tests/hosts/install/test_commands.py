@@ -39,6 +39,11 @@ def test_install_writes_at_the_top_of_the_checkout_and_says_what_is_left(cli, pr
     assert sorted(path.name for path in project.iterdir()) == [".git", "src"]
 
 
+def test_install_in_the_home_folder_is_for_the_user(cli, home):
+    assert cli("install", "claude-code", "--project", home, "--json").json["scope"] == "user"
+    assert not (home / ".mcp.json").exists()
+
+
 def test_an_invalid_file_fails_the_command_by_name(cli, project):
     path = write(project / ".claude/settings.json", "{ not json")
     assert str(path) in cli("install", "claude-code", "--json", expect=1).json["error"]

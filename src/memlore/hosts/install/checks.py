@@ -11,7 +11,7 @@ from memlore import __version__
 from memlore.errors import StorageError
 from memlore.files.document import read_document
 from memlore.hosts.install.connecting import is_connected
-from memlore.hosts.install.host import SKILL, Host, Part, Scope
+from memlore.hosts.install.host import SKILL, Host, Part, Scope, scope_of
 from memlore.hosts.install.json_parts import JsonHooks, JsonServer, has_comments
 from memlore.hosts.install.json_tree import UnreadableError
 from memlore.hosts.install.known import HOSTS
@@ -32,7 +32,7 @@ def check_hosts(root: Path) -> list[Check]:
 
 
 def _check_host(host: Host, root: Path) -> list[Check]:
-    both = (Scope(root), Scope(root, user=True))
+    both = dict.fromkeys(scope_of(root, user) for user in (False, True))
     scopes = [scope for scope in both if is_connected(host, scope)]
     if not scopes:
         if not host.is_installed():

@@ -81,6 +81,11 @@ class Host:
         return any(map(shutil.which, self.programs)) or self.user_folder().is_dir()
 
 
+def scope_of(root: Path, user: bool) -> Scope:
+    """The scope that a command means. In the home folder, a project's settings files would be the user's."""
+    return Scope(root, user or root == Path.home().resolve())
+
+
 def moved_by(variable: str, default: Path) -> Path:
     """The folder that an environment variable names, or else `default`."""
     return Path(os.environ.get(variable) or default).expanduser().absolute()
