@@ -7,11 +7,15 @@ from datetime import datetime
 from memlore.capture.admission import error_key
 from memlore.capture.findings.choosing import findings_of
 from memlore.capture.findings.finding import Finding, Turn
+from memlore.capture.findings.worth import is_retold
 from memlore.capture.keeping import Findings
 from memlore.capture.ledger import Ledger
 from memlore.capture.summaries import summary_of
 from memlore.entry import short_hash
 from memlore.files.daily import add_summary, daily_path
+from memlore.files.document import read_bytes
+from memlore.files.findings import findings_path, parse_findings
+from memlore.files.markup import provenance_comment
 from memlore.files.sources import Warn
 from memlore.files.spool import OUTBOX, put
 from memlore.files.store import Store
@@ -52,10 +56,19 @@ class Turns:
         if finding.fix and self._findings.knows_error(key := error_key(finding.error)):
             self._findings.recur(key, session, when, fix=one_line(finding.fix))
             return False
-        if self._findings.knows(finding.what):
+        if self._findings.knows(finding.what) or (finding.hands_in and is_retold(finding, self._told(session, when))):
             return False
         self._findings.add(finding._replace(fix=one_line(finding.fix)), session, when)
         return True
+
+    def _told(self, session: str, when: datetime) -> list[str]:
+        """The changes that `session` has reported in the month of `when`."""
+        path = findings_path(self._store, when.date().isoformat())
+        # A month holds many sessions, and only this one's records are worth parsing.
+        mark = provenance_comment((("session", session),)).removesuffix("-->").encode()
+        records = [b"## " + record for record in (read_bytes(path) or b"").split(b"\n## ") if mark in record]
+        entries = parse_findings(b"\n".join(records).decode(errors="replace").split("\n"), path)
+        return [f"{entry.field('what')} {entry.field('why')}" for entry in entries if entry.noted("shape") == "task"]
 
     def _note(self, finding: Finding, session: str) -> None:
         # A fix quotes tool output, which is never promoted.

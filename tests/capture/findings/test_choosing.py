@@ -175,7 +175,7 @@ def test_a_plan_gives_the_task_its_title_and_its_reason():
     plan = "Implement this plan:\n\n# 修复索引不刷新\n\n## 背景\n\n切换会话后仍显示旧文件。\n\n## 步骤\n\n改代码。"
     [finding] = found(asks(plan), edits("index.ts"), says("完成。现在 `sessionId` 变化时会清空文件索引并重新加载。"))
     assert (finding.task, finding.why) == ("修复索引不刷新", "切换会话后仍显示旧文件。")
-    assert finding.what == "现在 `sessionId` 变化时会清空文件索引并重新加载。"
+    assert finding.what == "修复索引不刷新。 现在 `sessionId` 变化时会清空文件索引并重新加载。"
 
 
 def test_after_a_terse_reply_the_request_is_the_account():

@@ -7,6 +7,7 @@ from memlore.capture.findings.finding import Finding, Turn
 from memlore.capture.findings.fixes import fixes
 from memlore.capture.findings.statements import causes, corrections, decisions
 from memlore.capture.findings.tasks import finished_tasks
+from memlore.capture.findings.work import as_typed
 from memlore.text.words import content_words
 
 # A finding that has this share of its words in an earlier one tells the same story.
@@ -20,6 +21,7 @@ _USUAL_CATEGORY = {"cause": "issue", "correction": "pattern"}
 def findings_of(turn: Turn) -> list[Finding]:
     """What `turn` holds that would help someone on the project later, each thing once."""
     kept: list[Finding] = []
+    turn = turn._replace(task=as_typed(turn))
     for choose in (corrections, fixes, causes, finished_tasks, decisions):
         for finding in choose(turn):
             if not any(_retells(finding, earlier) for earlier in kept):

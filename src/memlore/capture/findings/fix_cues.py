@@ -20,7 +20,7 @@ SETUP = (
 SLIP = (
     r"\b(?:Syntax|Indentation|Name|Reference|Import|Attribute|UnboundLocal)Error\b|unexpected keyword"
     r"|positional argument|\berror TS\d+|error\[[\w-]+\]|\.pyi?:\d+(?::\d+)?:?(?: -)? error:|undefined: "
-    r"|declared and not used"
+    r"|declared and not used|parse ?error|(?:JSON|TOML)DecodeError"
 )
 STYLE = r" lint/|(?:^|: )[A-Z]{1,4}\d{3,4} |would reformat|\d+:\d+ +(?:error|warning) |code style|unused|\d+ problems?"
 # The command named a place that is not there, which says nothing about the project.

@@ -9,6 +9,7 @@ from memlore.capture.command_line import Step, steps_of
 from memlore.capture.commands import error_signature, working_steps
 from memlore.capture.findings import fix_cues as cues
 from memlore.capture.findings import turn_cues
+from memlore.capture.findings.churn import changed_lines, is_churn
 from memlore.capture.findings.finding import Finding, Turn
 from memlore.capture.findings.prose import WHAT_LIMIT, WHY_LIMIT, closed, cue, digest, sentences_of, weight
 from memlore.capture.findings.statements import stated_cause
@@ -44,8 +45,8 @@ def fixes(turn: Turn) -> Iterator[Finding]:
             continue
         claimed.add(end)
         between = events[at + 1 : end]
-        earlier = changed_files(events[:at]), changed_files(events[start if at >= start else 0 : at])
-        if fix := _remedy(failure, between, events[end], *earlier):
+        churn = is_churn(failure.output, between, events[:at], events[start if at >= start else 0 : at], turn.task)
+        if fix := _remedy(failure, between, events[end], churn):
             yield _finding(failure, fix, between, turn)
 
 
@@ -110,10 +111,8 @@ def _is_inline(step: Step) -> bool:
     return bool(step.stdin) or scratch or any(option in step.arguments for option in cues.INLINE_OPTIONS)
 
 
-def _remedy(
-    failure: Event, between: Sequence[Event], success: Event, known: Sequence[str], fresh: Sequence[str]
-) -> str:
-    """What made the difference. The agent had changed `known` files before the failure, `fresh` ones in its turn."""
+def _remedy(failure: Event, between: Sequence[Event], success: Event, churn: bool) -> str:
+    """What made the difference. With `churn`, only a fault of the machine or the command line counts."""
     error, wanted = failure.output, _culprit(failure)
     setup = bool(cue(cues.SETUP).search(error))
     if not setup and (_is_inline(wanted) or (cue(cues.WRONG_PLACE).search(error) and failure.text != success.text)):
@@ -123,23 +122,9 @@ def _remedy(
     retyped = _retyped(failure, success)
     if setup and (ran or retyped):
         return " ".join(filter(None, (ran, retyped)))
-    if files:
-        mends = len(files) <= _MAX_FILES and not _is_churn(error, files, known, fresh)
-        return f"{_edits(between, files)} {ran}".strip() if mends else ""
-    if cue(cues.STYLE).search(error) or (fresh and cue(cues.SLIP).search(error)):
+    if churn or len(files) > _MAX_FILES:
         return ""
-    return ran or retyped
-
-
-def _is_churn(error: str, mended: Sequence[str], known: Sequence[str], fresh: Sequence[str]) -> bool:
-    """Whether the agent only brought its own unfinished change to an end."""
-    if any(cue(cues.SETTINGS_FILE).search(file) and file not in fresh for file in mended):
-        return False
-    if cue(cues.STYLE).search(error) or (known and cue(cues.SLIP).search(error)):
-        return True
-    is_test = cue(turn_cues.TEST_FILE).search
-    # New tests are meant to fail until their code is there, and old ones until they follow the new code.
-    return bool(fresh) and (any(map(is_test, (*fresh, *mended))) or not set(fresh).isdisjoint(mended))
+    return f"{_edits(between, files)} {ran}".strip() if files else ran or retyped
 
 
 def _commands_run(between: Sequence[Event], success: Event, failure: Event) -> str:
@@ -175,10 +160,15 @@ def _retyped(failure: Event, success: Event) -> str:
     prepared = [_shown(new) for new in steps_of(success.text) if new.program in cues.PREPARING and new.words not in old]
     if not error_signature(failure.output) or not (prepared or _answers(failure.output, wanted, step)):
         return ""
+    cut = "…" in _shown(step)
     relaunched = step.program == wanted.program and _launcher(step) != _launcher(wanted)
-    if relaunched and step.arguments != wanted.arguments and not prepared:
+    if relaunched and (cut or step.arguments != wanted.arguments) and not prepared:
         # Whatever else changed in the line is no part of the fix, and may be unsafe to repeat.
         return f"Use `{_launcher(step)}` instead of `{_launcher(wanted)}`."
+    if cut:
+        # Half a command cannot be run, so only what is new in it is named.
+        new = " && ".join(prepared[-2:]) or " ".join(word for word in step.words if word not in wanted.words)
+        return f"Run it with `{new}`." if 0 < len(new) <= _CODE_LIMIT and not {"…", "\n"} & set(new) else ""
     return f"Use `{' && '.join([*prepared[-2:], _shown(step)])}` instead."
 
 
@@ -216,9 +206,7 @@ def _edits(between: Sequence[Event], files: Sequence[str]) -> str:
 def _edit(file: str, edit: Event) -> str:
     if edit.name in ("create", "delete") or len(edit.files) > 1:
         return f"{ {'create': 'Wrote', 'delete': 'Deleted'}.get(edit.name, 'Changed') } {file}."
-    before, after = ([line.strip() for line in text.splitlines() if line.strip()] for text in (edit.output, edit.text))
-    old = one_line(" ".join(line for line in before if line not in after), _CODE_LIMIT)
-    new = one_line(" ".join(line for line in after if line not in before), _CODE_LIMIT)
+    old, new = (one_line(" ".join(lines), _CODE_LIMIT) for lines in changed_lines(edit))
     if old and new:
         return f"In {file}, changed `{old}` to `{new}`."
     if old or new:
@@ -229,7 +217,7 @@ def _edit(file: str, edit: Event) -> str:
 def _finding(failure: Event, fix: str, between: Sequence[Event], turn: Turn) -> Finding:
     error = one_line(failure.output.partition("\n")[0], _ERROR_LIMIT)
     failed = f"`{_shown(_culprit(failure))}` failed" + (f" with “{error}”." if error else ".")
-    files = changed_files(between) if not fix.startswith(("Use ", "Ran ")) else ()
+    files = changed_files(between) if not fix.startswith(("Use ", "Ran ", "Run ")) else ()
     what = one_line(f"{failed} {fix}", WHAT_LIMIT)
     why = _explanation(between, turn) if files else ""
     task = task_line(turn.task)

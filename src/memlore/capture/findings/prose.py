@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from memlore.capture.findings import prose_cues as cues
@@ -20,11 +21,15 @@ _LINE_LIMIT = 1500
 _INLINE_CODE = 100
 # A shorter line was ended on purpose, and not by wrapping.
 _MARGIN = 50
+# How many times its own length a digest reads in search of reasons.
+_READ_AHEAD = 3
 _BULLET = r"(?:[-*+•]|\d{1,2}[.)])\s+"
 _HEADING = r"#{1,6}\s+(?:\d+[.)]\s*)?(.*)|(?:\*\*([^*]{2,60})\*\*[:：]?)$"
-_DECORATION = r"\*\*|(?<![\w*`])\*(?=\w)|(?<=\w)\*(?![\w*`])|[\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff]"
+_DECORATION = (
+    r"\*\*|(?<![\w*`])\*(?=\w)|(?<=\w)\*(?![\w*`])|[\u2500-\u257f\u2600-\u27bf\u2b50\ufe0f\U0001f300-\U0001faff]"
+)
 _LINK = r"\[([^\[\]]{1,200})\]\([^()\s]{1,400}\)"
-_INNER_STOP = r"`[^`]{0,200}`|e\.g\.|i\.e\.|\bvs\.|[.!?](?= [—–])|[.!?](?![\"”)]?(?:\s|$))"
+_INNER_STOP = r"`[^`]{0,200}`|e\.g\.|i\.e\.|\bvs\.|\.\.\.(?= ?[a-z])|[.!?](?= [—–])|[.!?](?![\"”)]?(?:\s|$))"
 _SENTENCE = rf"(?:{_INNER_STOP}|[^.!?。！？])++(?:[.!?。！？]+[\"”)]?)?"
 _ENDS = (".", "!", "?", "。", "！", "？", "…", ":", "：", '."', ".)")
 
@@ -148,49 +153,90 @@ def weight(text: str) -> int:
     return len(words) - unspaced // 2
 
 
+def explains(text: str) -> bool:
+    """Whether `text` gives a cause, a reason or a constraint."""
+    return bool(cue(cues.EXPLAINING).search(text))
+
+
 def digest(sentences: Iterable[Sentence], limit: int = WHAT_LIMIT) -> str:
-    """The lasting ones of `sentences` as one paragraph of whole sentences, as many as fit in `limit`."""
-    kept: list[str] = []
+    """The lasting ones of `sentences` as one paragraph of whole sentences, as many as fit in `limit`.
+
+    Where not all fit, half of the room is for the opening, and those that explain are next. Their order stays.
+    """
+    points: list[str] = []
+    for point in _points(sentences):
+        if points and leans(point) and len(points[-1]) + len(point) < limit // 2:
+            points[-1] += " " + point
+        else:
+            points.append(point)
+        if sum(map(len, points)) > _READ_AHEAD * limit:
+            break
+    if len(" ".join(points)) <= limit:
+        return " ".join(points)
+    return one_line(points[0], limit) if len(points[0]) > limit else " ".join(_foremost(points, limit))
+
+
+def _foremost(points: Sequence[str], limit: int) -> list[str]:
+    opening = sum(length <= limit // 2 for length in accumulate(len(point) + 1 for point in points[:-1])) or 1
+    kept = set(range(opening))
+    room = limit - len(" ".join(points[:opening]))
+    reasons = [at for at, point in enumerate(points) if explains(point) and not leans(point)]
+    for at in (*reasons, *range(len(points))):
+        if at in kept:
+            continue
+        if len(points[at]) < room:
+            kept.add(at)
+            room -= len(points[at]) + 1
+        elif at not in reasons:
+            break
+    return [points[at] for at in sorted(kept) if not at or at - 1 in kept or not leans(points[at])]
+
+
+def _points(sentences: Iterable[Sentence]) -> Iterator[str]:
+    """The lasting ones of `sentences`, each with what announced it."""
     pending: list[str] = []
     last: Sentence | None = None
     broken = True
-    muted = False
+    muted = labelled = False
     for sentence in sentences:
         text = trimmed(sentence.text)
         if last and last.announces and sentence.depth <= last.depth:
             pending, broken = [], True
+        if not last or sentence.line != last.line:
+            # A label such as "Verification:" speaks for its whole paragraph.
+            labelled = bool(cue(cues.PASSING_LABEL).match(text))
         if not sentence.depth:
-            muted = sentence.announces and bool(cue(cues.PASSING_SECTION).search(text[-40:].rstrip(":：")))
+            muted = sentence.announces and _announces_nothing(text)
         pending += _subject(sentence) if not last or sentence.section != last.section else []
         last = sentence
-        if muted or not lasts(sentence) or (broken and leans(text)):
+        if muted or labelled or not lasts(sentence) or (broken and leans(text)) or cue(cues.BARE_FILE).match(text):
             broken = True
             continue
         broken = False
         if sentence.announces:
             pending.append(text)
             continue
-        text = " ".join([*pending[-2:], closed(text)])
-        if sum(map(len, kept)) + len(kept) + len(text) > limit:
-            return " ".join(kept) or one_line(text, limit)
-        kept.append(text)
+        yield " ".join([*pending[-2:], closed(text)])
         pending = []
-    return " ".join(kept)
 
 
-def outline(markdown: str) -> str:
+def _announces_nothing(text: str) -> bool:
+    return bool(cue(cues.ASIDE).match(text) or cue(cues.PASSING_SECTION).search(text[-40:].rstrip(":：")))
+
+
+def outline(markdown: str, limit: int = WHAT_LIMIT) -> str:
     """A digest of `markdown` that covers its main points before their details."""
     sentences = sentences_of(markdown)
     if sum(len(sentence.text) for sentence in sentences) <= 2 * WHAT_LIMIT:
-        return digest(sentences)
+        return digest(sentences, limit)
     main = []
     announced = False
     for sentence in sentences:
         if sentence.depth < 2:
             announced = sentence.announces
-        if sentence.depth < 2 or announced or is_concrete(sentence.text):
+        if sentence.depth < 2 or announced or is_concrete(sentence.text) or explains(sentence.text):
             main.append(sentence)
-    return digest(main)
+    return digest(main, limit)
 
 
 def _subject(sentence: Sentence) -> list[str]:

@@ -15,7 +15,8 @@ NARRATION = (
     r"| see| (?:now )?have| understand)|we (?:need|should|can))\b|\blet me\b|^now \w+ing\b|^the user\b"
     r"|^(?:here(?:['’]s| is| are)|below)\b|\bhere['’]s (?:what|a|the|my|how)\b|^(?:this way|for example)\b.*:$"
     r"|^based on (?:my|the) \w+|^i(?:['’]ve| have)? (?:thoroughly )?(?:explored|investigated|reviewed|analy[sz]ed"
-    r"|completed|read|gathered|identified)\b|^(?:this|the) (?:report|document|analysis|summary)\b"
+    r"|completed|read|gathered|identified)\b|^(?:summary: )?(?:this|the) (?:report|doc(?:ument)?|analysis|summary)\b"
+    r"|^the \W[^.]{1,60}\W section\b"
     r"|^after (?:reviewing|analy[sz]ing|reading)|让我|我来|我先|我将|我会|我需要|接下来|现在我|^用户|以下是|如下"
 )
 # The state of the work at that moment.
@@ -34,6 +35,9 @@ STATUS = (
     r"|(?:修改|修复|改动|实现)(?:已|均已|全部)?完成|\bpushed cleanly\b|\b(?:runs|exits) (?:cleanly|0)\b"
     r"|\bis working\W*$|^verifi(?:cation|ed)\b|^i verified\b|\bcommit (?:sha|hash)\b|\band pushed\b|\bno conflicts\b"
     r"|\bpush failed\b|网络(?:还是)?不通|网络恢复"
+    r"|^i (?:have )?(?:committed|pushed|staged)\b|\bi (?:could ?n[o'’]t|can['’]?(?:no)?t|was unable to|haven['’]t)\b"
+    r"|\b(?:is|are) (?:now |still )?running (?:at|on)\b|^completed (?:all|the)\b|\bblocked on\b|\bfollow-up\b"
+    r"|\b(?:my|your|mcp|auth) token (?:\w+ )?expired|无需修改|不需要修改"
 )
 # Words for the reader of that moment, and praise of the work.
 ADDRESS = (
@@ -43,13 +47,32 @@ ADDRESS = (
     r"|\b(?:much|far) (?:cleaner|better|simpler)|^(?:better|improved|cleaner|consistent|maintainable"
     r"|enhanced) [\w ]{3,24}(?::| -)|\bshould now\b|^try\b|\b(?:now you can|you['’]ll|when (?:you['’]re )?ready"
     r"|your (?:review|browser|approval))\b|应该会|如果你|你可以|需要我|要不要|上面|上述|如上|下面|请"
-    r"|\byou (?:may|might) (?:need|want)\b"
+    r"|\byou (?:may|might) (?:need|want)\b|^you can find\b|\bmore (?:maintainable|readable)\W*$"
+    r"|^the (?:solution|code|implementation) (?:now )?(?:correctly|properly)\b|^better [\w ]{3,24}\.?$"
 )
 # Sections that hold nothing of lasting use.
 PASSING_SECTION = (
     r"\b(?:benefits?|advantages|next steps?|verif\w+|validation|test(?:s|ing)?(?: results?| plan| coverage)?$|checklist"
     r"|how to (?:test|verify)|to test|try it|status|quality|commits?$|related issues?|sources|references|acceptance)\b"
+    r"|\b(?:self-review\w*|review summary|from you|open questions)\b"
     r"|验证|测试结果|下一步|后续|优点|好处"
+)
+PASSING_LABEL = r"(?:verification|testing|next steps?|验证|下一步)(?:[:：]| [—–] )"
+# What these announce only illustrates or praises.
+ASIDE = r"(?:this way|for example|for instance|examples?|the changes? ensures?)\b|例如|比如"
+# A list item that is only a file's name.
+BARE_FILE = r"`?[\w./-]+\.\w{1,4}`?\.?$"
+# A sentence that gives a cause, a reason or a constraint.
+EXPLAINING = (
+    r"\b(?:because|since(?! (?:then|\d))|so (?:that|it|we|the|an?|they|there|no)|due to|caus(?:e[sd]?|ing)|otherwise"
+    r"|prevent(?:s|ing)?|avoid(?:s|ing)?|rather than|must|cannot|requires?|only (?:when|if)|to (?:keep|stop))\b"
+    r"|因为|由于|导致|以免|避免|防止|否则|为了|以便|必须|根因|原因"
+)
+# An account that opens so does not say what the work was about.
+NO_SUBJECT = (
+    r"(?:the |these |both |all )?(?:changes?|fix(?:es)?|implementation|code|solution|summary|edits?|updates?)"
+    r"(?: (?:is|are|was|has|have|now|in|of|made|adds?)\b|:)|(?:task|step) \d|\(|`?[\w./-]+\.\w{1,4}`?(?::| [—–-])"
+    r"|(?:修改|改动|变更)(?:内容|总结|如下)?[:：]"
 )
 # Sections and labels in which a writer sums up.
 CONCLUSION = (

@@ -15,6 +15,7 @@ from memlore.capture.findings.prose import (
     closed,
     cue,
     digest,
+    explains,
     is_concrete,
     lasts,
     leans,
@@ -40,6 +41,9 @@ def causes(turn: Turn) -> Iterator[Finding]:
     closing = last_word(turn.events)
     for event in reversed(turn.events):
         if event.type in (REPLY, REPORT, PLAN) and (what := stated_cause(event.text, event is closing)):
+            # A subagent's bare observation cannot be understood without the question that it answers.
+            if event.agent and not (turn.task or explains(what)):
+                continue
             files = changed_files(turn.events)
             yield Finding("cause", "", what, task=task_line(turn.task), files=files, agent=event.agent)
             return
@@ -55,7 +59,7 @@ def stated_cause(text: str, settled: bool) -> str:
     for passage in (section_of(sentences, cues.CAUSE_HEADING), *passages):
         what = digest(takewhile(lambda sentence: not cue(cues.HEDGE).search(sentence.text), passage))
         opening = passage[0].text if passage else ""
-        passing = cue(cues.OWN_SLIP).search(opening) or cue(CONNECTION_LOST).search(opening)
+        passing = cue(cues.OWN_SLIP).search(opening) or cue(CONNECTION_LOST).search(what)
         specific = is_concrete(what) or cue(cues.ROOT_CAUSE).search(what)
         if specific and weight(what) >= _CAUSE_WORDS and not passing:
             return what
@@ -122,12 +126,17 @@ def _answered(event: Event, turn: Turn) -> Iterator[Finding]:
         for question, given in pairs
         if (answer := cue(cues.RECOMMENDED).sub("", given[:WHAT_LIMIT]).strip())
         and not cue(cues.NEXT_MOVE).search(question)
-        and not cue(cues.NO_CHOICE).search(answer)
+        and _chooses(answer)
     ]
     if settled and not event.failed:
         # Questions that are asked together are about one thing, and explain each other.
         what = " ".join(text for at, text in enumerate(settled) if len(" ".join(settled[: at + 1])) <= WHAT_LIMIT)
         yield Finding("decision", "decision", what, task=task_line(turn.task), agent=event.agent, origin="user")
+
+
+def _chooses(answer: str) -> bool:
+    label = cue(cues.OPTION_LABEL).match(answer)
+    return not cue(cues.NO_CHOICE).search(answer) and (not label or weight(answer[label.end() :]) > _RULE_WORDS)
 
 
 def _is_remark(event: Event) -> bool:

@@ -13,13 +13,15 @@ from memlore.capture.findings.prose import (
     closed,
     cue,
     digest,
+    explains,
     is_concrete,
     outline,
     section_of,
     sentences_of,
     weight,
 )
-from memlore.capture.findings.work import background, changed_files, is_procedure, last_word, task_line
+from memlore.capture.findings.work import background, changed_files, is_procedure, last_word, task_line, title_of
+from memlore.capture.findings.worth import is_inventory, is_prose, is_side_work, is_tweak
 from memlore.text.excerpts import one_line
 from memlore.text.words import overlap
 from memlore.transcripts.events import COMMAND, REPORT, SKILL, TASK, TOOL, Event
@@ -35,6 +37,9 @@ _TERSE_REPLY = 200
 _SHORT_REPORT = 900
 # An answer that took fewer look-ups is quicker to find again than to recall.
 _RESEARCH_STEPS = 3
+# Shares of words in common: with the first a text is about a request, with the second it repeats its subject.
+_ON_TOPIC = 0.25
+_SAME_SUBJECT = 0.5
 
 
 def finished_tasks(turn: Turn) -> Iterator[Finding]:
@@ -47,22 +52,22 @@ def finished_tasks(turn: Turn) -> Iterator[Finding]:
     if reply and not described:
         files = changed_files(turn.events)
         told += _change(reply, files, turn) if _is_change(files, turn) else _answer(reply, turn)
-    # A bare subject is worth keeping only for a change to the product itself.
-    titled = [finding for finding in published if not finding.files or not all(map(_is_side_file, finding.files))]
-    yield from described or told or titled
+    yield from described or told or [finding for finding in published if _stands_bare(finding, turn)]
     for event in turn.events:
         if event.type in (TASK, SKILL, REPORT) and not event.failed:
             yield from _delegated(event, turn)
 
 
-def _is_side_file(file: str) -> bool:
-    return bool(cue(cues.PROSE_FILE).search(file) or cue(cues.TEST_FILE).search(file))
+def _stands_bare(commit: Finding, turn: Turn) -> bool:
+    """Whether a commit of a few words gives a reason, or is the only account of a change that was asked for."""
+    asked_for = overlap(task_line(turn.task), commit.what) >= _ON_TOPIC
+    return explains(commit.what) or (asked_for and not commit.hands_in and not is_side_work(commit.files))
 
 
 def _is_change(files: Sequence[str], turn: Turn) -> bool:
     """Whether code changed or a document is new. An account of revisions adds nothing to the document itself."""
     created = changed_files(event for event in turn.events if event.name == "create")
-    return bool(created) or not all(cue(cues.PROSE_FILE).search(file) for file in files)
+    return bool(created) or not is_prose(files)
 
 
 def _published(turn: Turn) -> Iterator[Finding]:
@@ -73,11 +78,13 @@ def _published(turn: Turn) -> Iterator[Finding]:
             continue
         for kind, text in written_texts(event.text):
             if (kind == "commit" or (kind == "pr" and not described)) and (what := _message(text)):
-                files = changed_files(turn.events[start:at]) or (() if start else changed_files(turn.before))
+                edited = changed_files(turn.events[start:at])
+                files = edited or (() if start else changed_files(turn.before))
                 task = task_line(turn.task)
                 if is_procedure(task) or not overlap(task, what):
                     task = task_line(text.partition("\n")[0])
-                yield Finding("task", "", what, task=task, files=files, agent=event.agent)
+                if not is_tweak(what, files):
+                    yield Finding("task", "", what, task=task, files=files, agent=event.agent, hands_in=not edited)
                 described = weight(what) >= _CONCLUSION_WORDS
                 start = at
 
@@ -96,14 +103,29 @@ def _message(text: str) -> str:
 def _change(reply: Event, files: Sequence[str], turn: Turn) -> Iterator[Finding]:
     task = task_line(turn.task)
     what = outline(reply.text)
-    only_prose = all(cue(cues.PROSE_FILE).search(file) for file in files)
+    only_prose = is_prose(files)
     if weight(what) < (_PROSE_CHANGE_WORDS if only_prose else _SUMMARY_WORDS) or not cue(cues.CHANGE).search(what):
         said_done = len(reply.text) <= _TERSE_REPLY and cue(cues.DONE).search(reply.text)
         if only_prose or not said_done or is_procedure(task) or weight(task) < _SUMMARY_WORDS or task.endswith("…"):
             return
         what = f"Done, in {', '.join(files[:3])}: {closed(task)}"
-    if not cue(cues.HOUSEKEEPING).search(task) and not (is_procedure(task) and cue(cues.TIDYING).search(what)):
-        yield Finding("task", "", what, background(turn.task), task, tuple(files), reply.agent)
+    chore = cue(cues.HOUSEKEEPING).search(task) or (is_procedure(task) and cue(cues.TIDYING).search(what))
+    if chore or is_tweak(what, files) or is_inventory(reply.text, files):
+        return
+    subjectless = bool(cue(prose_cues.NO_SUBJECT).match(what))
+    if (subjectless or title_of(turn.task)) and (lead := _lead(task, what)):
+        room = WHAT_LIMIT - len(lead) - 1
+        what = f"{lead} {what if len(what) <= room else outline(reply.text, room)}"
+    elif subjectless and task.endswith("…") and not (is_concrete(what) or explains(what)):
+        return
+    yield Finding("task", "", what, background(turn.task), task, tuple(files), reply.agent)
+
+
+def _lead(task: str, what: str) -> str:
+    """`task` as a sentence to put before `what`, if it names the work and `what` opens without doing so."""
+    if task.endswith("…") or is_procedure(task) or cue(cues.POINTING).search(task):
+        return ""
+    return closed(task) if overlap(task, what[: 2 * len(task)]) < _SAME_SUBJECT else ""
 
 
 def _answer(reply: Event, turn: Turn) -> Iterator[Finding]:
@@ -143,4 +165,4 @@ def _conclusion(text: str) -> str:
         what = digest(section_of(sentences, prose_cues.CONCLUSION + "$"))
     else:
         what = digest(section_of(sentences[labelled:], ""))
-    return what if weight(what) >= _CONCLUSION_WORDS else ""
+    return what if weight(what) >= _CONCLUSION_WORDS and not cue(cues.READ_BACK).search(what) else ""

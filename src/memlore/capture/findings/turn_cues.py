@@ -20,16 +20,30 @@ SCRATCH_FILE = (
     r"^/(?:private/)?(?:tmp|var/folders)/|(?:^|/)\.(?:claude|codex|gemini|cursor)/(?:plans|projects|tmp|todos)/"
 )
 TEST_FILE = r"(?:^|/)(?:tests?|__tests__|specs?|testdata|fixtures)/|(?:^|/)(?:test_|conftest)|[._-](?:test|spec)\.\w+$"
-PROSE_FILE = r"\.(?:md|mdx|rst|txt|adoc)$"
+PROSE_FILE = r"\.(?:md|mdx|rst|txt|adoc)$|(?:^|/)docs?/[^/]*\.html$"
 
 # A commit that keeps house. Its subject is all that there is to know.
 CHORE = (
-    r"^(?:wip|merge|fixup!|squash!|release|bump|initial commit|style|v?\d+\.\d+)\b|\b(?:typos?|changelogs?|whitespace"
+    r"^(?:wip|merge|fixup!|squash!|release|bump|initial commit|style|v?\d+\.\d+)\b"
+    r"|^(?:milestone|checkpoint|snapshot):|\b(?:status report|typos?|changelogs?|whitespace"
     r"|lint(?:er|ing)? (?:errors?|warnings?|issues?|fix\w*)|(?:fix|apply|run) (?:\w+ )?(?:lint\w*|format\w*)"
     r"|address\w* (?:\w+ )?(?:review|feedback|comments))\b|错别字|格式化"
 )
 # A commit that goes along with the real change. It counts only if it gives a reason.
 SIDE_WORK = r"(?:docs?|tests?|chore)(?:\([^)]*\))?!?:|(?:add|update)\w* (?:\w+ )?(?:tests?|readme|docs|documentation)\b"
+
+# A change of looks or wording, unless it comes as a feature.
+COSMETIC = (
+    r"\b(?:(?:margin|padding)-\w+|\d+(?:px|r?em)|colou?r (?:from|to)|font[ -](?:size|weight)|spacing|tooltips?|icons?"
+    r"|wording|typos?)\b|#[0-9a-f]{6}\b|颜色|间距|字号|图标|文案|错别字"
+)
+FEATURE = r"\b(?:support|option|setting|feature|theme|mode|component|cach|pars|load)|支持|功能|主题|组件|配置"
+# A request with one of these needs the conversation to be understood.
+POINTING = r"\b(?:this|that|it|them)\W*$|^(?:this|that|it)\b|这个|那个"
+# A request to mend what was broken before the agent came.
+REPAIR = r"\b(?:fix\w*|bugs?|fail\w*|broken?|crash\w*|regress\w*|wrong|debug)\b|修复|修一下|报错|失败|崩溃"
+# An answer that only confirms what a line of code does.
+READ_BACK = r"\banswer: (?:yes|no)\b"
 
 # How a reply says that something is different now.
 CHANGE = (
@@ -49,13 +63,14 @@ DONE = r"\b(?:done|implemented|complete[d]?|fixed|added|applied|finished|updated
 HOUSEKEEPING = (
     r"\bmerge (?:conflicts?|issues)\b|\brebase\b|\bdebug (?:logs?|output|prints?)\b|^!|合并冲突|调试日志"
     r"|\blint(?:er|ing)? (?:errors?|warnings?|issues)\b|^(?:release|bump|tag) (?:the )?v"
+    r"|\breview (?:comments|feedback)\b|\b(?:pending|uncommitted|unstaged) changes\b"
 )
 # What a reply lists after a request to run the checks.
 TIDYING = r"\b(?:lint\w*|format\w*|changelog|biome|ruff|eslint|prettier|unused|conflicts?)\b|冲突|格式"
 
 REASON = (
-    r"\b(?:because|since(?! (?:then|\d))|so that|so (?:it|we|the|a|an|they|there)|to (?:avoid|prevent|keep)|otherwise"
-    r"|due to|as it|given that)\b|因为|由于|以免|避免|否则|为了|以便"
+    r"\b(?:because|since(?! (?:then|\d))|so that|so (?:it|we|the|a|an|they|there)|to (?:avoid|prevent|keep)"
+    r"|otherwise,? (?:\S+ ){2}\w+|due to|as it|given that)\b|因为|由于|以免|避免|否则|为了|以便"
 )
 HEDGE = (
     r"\b(?:might|maybe|perhaps|probably|possibly|likely|seems?|appears? to|suspect|i think|could be|may be|not sure"
@@ -98,7 +113,7 @@ CAUSE = (
 # The agent on a mistake that it has just made.
 OWN_SLIP = (
     r"\b(?:i(?:['’]m|['’]ve| am| was| forgot| used| added| wrote| need)|my|typo|the tests? (?:is|was|expects?))\b"
-    r"|我(?:刚|写|忘)"
+    r"|\bthe (?:mock|stub|fake)s? (?:was|were|did|does)|我(?:刚|写|忘)"
 )
 REMEDY = r"(?:the )?(?:fix|solution|workaround)\b|fixed\b|修复|解决"
 
@@ -151,6 +166,8 @@ NO_CHOICE = (
     r"[?？]|^(?:no preference|skip|other|none|n/a|you (?:decide|choose)|not sure|let['’]?s|explain|approved?|looks good"
     r"|lgtm)\b|随便|都行"
 )
+# An answer that points into a list which is not kept.
+OPTION_LABEL = r"(?:option|approach|plan|方案|选项) ?[a-e1-5一二三](?![a-z0-9])[\s:：.)—–-]*"
 RECOMMENDED = r"\s*[(（](?:recommended|推荐)[)）]"
 
 # A prompt that begins so objects to what the agent did.
@@ -161,8 +178,8 @@ OBJECTION = (
 )
 STANDING_RULE = (
     r"^(?:(?:please|you should|you must|we|and|but) )?(?:always|never)\b(?! mind)"
-    r"|\b(?:from now on|going forward|in (?:the )?future)\b|\b(?:don['’]?t|do not) ever\b|以后|今后|永远不要|一律"
-    r"|每次都?要|始终"
+    r"|\b(?:from now on|going forward)\b|(?:^|[,;] |\b(?:and|but) )in (?:the )?future\b|\bin (?:the )?future\W*$"
+    r"|\b(?:don['’]?t|do not) ever\b|以后|今后|永远不要|一律|每次都?要|始终"
 )
 PROHIBITION = (
     r"^(?:(?:please|but|and) )?(?:don['’]?t|do not|stop \w+ing)\b(?! (?:worry|forget|know|bother|think|see))"
@@ -180,6 +197,8 @@ ONE_OFF = (
     r"|until)\b|\b(?:don['’]?t|do not) (?:do|change|edit|modify|touch|write|implement|make|run|commit"
     r"|push)(?: (?:any\w*|it|that|this|them|the tests))?(?: (?:code|files?|changes|else))?\s*(?:[,.;!]|$)|这次|本次"
     r"|暂时|先不|先别|今天|现在|\b(?:is|it.s|are) still\b|\bstill (?:fails|broken|not|doesn)|还是不|仍然"
+    r"|\b(?:don['’]?t|do not) (?:change|modify|touch|affect) (?:any |the )?(?:other|rest)\b"
+    r"|不要(?:修改|改动?|影响|动).{0,6}(?:其[他它]|别的)"
 )
 # The hook saves these itself.
 ASKS_TO_REMEMBER = r"(?:please )?(?:remember|note)\b|请?记住"

@@ -4,27 +4,46 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from memlore.capture.findings import prose_cues
 from memlore.capture.findings import turn_cues as cues
+from memlore.capture.findings.finding import Turn
 from memlore.capture.findings.prose import WHY_LIMIT, cue, digest, section_of, sentences_of, weight
 from memlore.text.excerpts import one_line
 from memlore.text.words import content_words
-from memlore.transcripts.events import COMMAND, EDIT, REPLY, TOOL, Event
+from memlore.transcripts.events import COMMAND, EDIT, PROMPT, REPLY, TOOL, Event
 
 _TASK_LIMIT = 160
 # A plan or a ticket that is handed over has its title within its first lines.
 _TITLE_REACH = 300
-_TITLE = r"<title>([^<]+)</title>|(?:^|\n)# +(?:(?:implementation )?plan[:：] *)?(\S[^\n]*)"
+_TITLE = r"<title>([^<]+)</title>|(?:^|\n|(?<=[:：]) )# +(?:(?:implementation )?plan[:：] *)?(\S.*?)(?= ##|\n|$)"
 # An opening such as "This is broken." does not say what is wanted; with this many words of substance, a line does.
 _ENOUGH_WORDS = 8
 
 
-def task_line(request: str) -> str:
-    """`request` in one line: the title of the plan or ticket in it, or else how it opens."""
+def as_typed(turn: Turn) -> str:
+    """The turn's task with its lines and headings, which the working state does not keep."""
+    opening = turn.task[:_TASK_LIMIT].split()[:-1]
+    for event in (*reversed(turn.events), *reversed(turn.before)):
+        if event.type == PROMPT and opening and event.text.split(None, len(opening))[:-1] == opening:
+            return event.text
+    return turn.task
+
+
+def title_of(request: str) -> str:
+    """The title of the plan or ticket in `request`, if it has one."""
     title = cue(_TITLE).search(request[: 2 * _TITLE_REACH])
     if title and title.start() < _TITLE_REACH and not cue(prose_cues.BACKGROUND).match(title[2] or ""):
         return one_line(title[1] or title[2], _TASK_LIMIT)
+    return ""
+
+
+@lru_cache(maxsize=8)
+def task_line(request: str) -> str:
+    """`request` in one line: the title of the plan or ticket in it, or else how it opens."""
+    if title := title_of(request):
+        return title
     line = ""
     for sentence in sentences_of(request[: 6 * _TASK_LIMIT]):
         if not weight(sentence.text):
@@ -59,7 +78,7 @@ def last_word(events: Sequence[Event]) -> Event | None:
     own = [event for event in events if not event.agent] or events
     for event in reversed(own):
         if event.type == REPLY:
-            return event
+            return None if event.text.endswith((":", "：")) else event
         if event.type in (COMMAND, EDIT) or (event.type == TOOL and event.files):
             break
     return None
