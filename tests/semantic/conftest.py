@@ -17,11 +17,12 @@ from memlore.semantic.space import DEFAULT_MODEL, Space
 
 SCHEMA = """
 PRAGMA journal_mode = WAL;
-CREATE TABLE texts(key INTEGER, text TEXT, priority INTEGER);
+CREATE TABLE texts(number INTEGER PRIMARY KEY AUTOINCREMENT, key INTEGER, text TEXT, priority INTEGER);
 CREATE INDEX by_key ON texts(key);
-CREATE VIEW embeddable AS SELECT key, text, priority FROM texts;
+CREATE VIEW embeddable AS SELECT number, key, text, priority FROM texts;
 CREATE TABLE meta(name TEXT PRIMARY KEY, value);
-INSERT INTO meta VALUES ('generation', 0);
+INSERT INTO meta VALUES ('generation', 0), ('birth', random()), ('removed', 0);
+CREATE TRIGGER counting AFTER DELETE ON texts BEGIN UPDATE meta SET value = value + 1 WHERE name = 'removed'; END;
 """
 
 
@@ -39,7 +40,7 @@ class Catalog:
     def add(self, *texts, priority=0):
         keys = [int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], signed=True) for text in texts]
         rows = [(key, text, priority) for key, text in zip(keys, texts, strict=True)]
-        self.change("INSERT INTO texts VALUES (?, ?, ?)", rows)
+        self.change("INSERT INTO texts VALUES (NULL, ?, ?, ?)", rows)
         return keys
 
     def remove(self, *keys):
@@ -48,7 +49,7 @@ class Catalog:
     def change(self, statement, rows):
         with self.connection:
             self.connection.executemany(statement, rows)
-            self.connection.execute("UPDATE meta SET value = value + 1")
+            self.connection.execute("UPDATE meta SET value = value + 1 WHERE name = 'generation'")
 
     def close(self):
         self.connection.close()

@@ -29,7 +29,7 @@ def test_what_hooks_import_loads_nothing_heavy():
     code = "import sys; before = set(sys.modules); import memlore.semantic.engine; print(*set(sys.modules) - before)"
     loaded = {name.partition(".")[0] for name in run(code).stdout.split()}
     assert loaded - sys.stdlib_module_names == {"memlore"}
-    assert loaded.isdisjoint({"dataclasses", "subprocess"})
+    assert loaded.isdisjoint({"dataclasses", "hashlib", "socket", "subprocess", "tempfile", "threading"})
 
 
 @pytest.mark.parametrize(
@@ -62,6 +62,17 @@ def test_a_good_lancedb_is_probed_once_until_it_changes(tmp_path):
     assert (imports(), imports()) == (2, 1)
     os.utime(package, (0, 0))
     assert imports() == 2
+
+
+def test_the_part_of_lancedb_that_is_put_off_loads_when_it_is_asked_for(space):
+    code = """
+import gc, pathlib, sys, memlore.semantic.probe as probe
+probe.import_lancedb(pathlib.Path(sys.argv[1]))
+before = "lance_namespace_urllib3_client.api" in sys.modules
+from lance_namespace_urllib3_client import TableApi
+print(before, TableApi.__name__, gc.isenabled())
+"""
+    assert run(code, space.models).stdout == "False TableApi True\n"
 
 
 def test_a_first_fill_prints_nothing_of_its_own(engine, space, catalog):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from memlore.errors import SemanticError
-from memlore.semantic import local, store
+from memlore.semantic import local, neighbours, store
 from memlore.semantic.cache import ensure_model
 from memlore.semantic.local import LocalEngine
 
@@ -206,20 +206,21 @@ def test_single_adds_and_edits_keep_the_folder_within_twice_a_fresh_one(engine, 
         catalog.remove(*keys[:300])
         for number, vector in enumerate(vectors[400:]):
             vector_store.add(catalog.add(f"later note {number}"), vector[None])
+            vector_store.tidy()
         assert vector_store.coverage() == (200, 0)
     assert sum(path.stat().st_size for path in files(space.table)) < 2 * vectors[:200].nbytes
 
 
 def test_a_large_table_is_searched_through_an_index(engine, space, catalog, monkeypatch):
     monkeypatch.setattr(store, "ANN_ROWS", 300)
-    monkeypatch.setattr(store, "_SAMPLE_ROWS", 100)
+    monkeypatch.setattr(neighbours, "_SAMPLE_ROWS", 100)
     vectors = unit_vectors(600)
     keys = catalog.add(*(f"note {number}" for number in range(600)))
     cosines = vectors @ vectors[7]
     order = [keys[row] for row in np.argsort(-cosines)]
     with closing(store.VectorStore(space, ensure_model(space))) as vector_store:
         vector_store.add(keys, vectors)
-        vector_store.clean()
+        vector_store.tidy(thorough=True)
         assert list(lancedb.connect(space.table.parent).open_table("memory").list_indices())
         found = vector_store.nearest(vectors[7], 10, also=order[-1:])
         assert len(found.cosines) == 11 and found.count == 600
@@ -230,11 +231,11 @@ def test_a_large_table_is_searched_through_an_index(engine, space, catalog, monk
         for _ in ("with unused rows", "without"):
             found = vector_store.nearest(vectors[7], 10, also=())
             assert len(found.cosines) == 10 and found.cosines.keys().isdisjoint(order[:20])
-            vector_store.clean()
+            vector_store.tidy(thorough=True)
 
 
 def test_the_lowest_and_highest_keys_work(tiny, catalog):
     keys = {-(2**63), 2**63 - 1}
-    catalog.change("INSERT INTO texts VALUES (?, 'port', 0)", [(key,) for key in keys])
+    catalog.change("INSERT INTO texts VALUES (NULL, ?, 'port', 0)", [(key,) for key in keys])
     LocalEngine().fill(tiny)
     assert set(LocalEngine().nearest(tiny, "port", 5).cosines) == keys

@@ -6,8 +6,9 @@ never start a second process, requests queue while the worker loads, and the sys
 
 from __future__ import annotations
 
+# Not `socket`, which wraps this in enums and selectors that take a hook milliseconds to import.
+import _socket
 import os
-import socket
 import sys
 import time
 from pathlib import Path
@@ -35,11 +36,11 @@ def socket_path(home: Path) -> Path:
     return short_private_path() / f"{sha256(os.fsencode(path)).hexdigest()[:32]}.sock"
 
 
-def connect(home: Path, timeout: float) -> socket.socket:
+def connect(home: Path, timeout: float) -> _socket.socket:
     """A connection to the worker that is up. Raises `OSError` if none is."""
     path = socket_path(home)
     _require_private(path.parent)
-    connection = socket.socket(socket.AF_UNIX)
+    connection = _socket.socket(_socket.AF_UNIX)
     try:
         connection.settimeout(timeout)
         connection.connect(str(path))
@@ -49,7 +50,7 @@ def connect(home: Path, timeout: float) -> socket.socket:
     return connection
 
 
-def connect_or_start(home: Path, timeout: float) -> socket.socket:
+def connect_or_start(home: Path, timeout: float) -> _socket.socket:
     """A connection to the worker, which is started if none is up. Raises `OSError` if that cannot be done."""
     deadline = time.monotonic() + timeout
     while True:
@@ -64,7 +65,7 @@ def connect_or_start(home: Path, timeout: float) -> socket.socket:
         time.sleep(_POLL_SECONDS)
 
 
-def claim(home: Path) -> tuple[int, socket.socket] | None:
+def claim(home: Path) -> tuple[int, _socket.socket] | None:
     """The worker's lock and its listening socket, or None if another process has them."""
     make_private_folder(lock_path(home).parent)
     lock = take_lock(lock_path(home))
@@ -77,11 +78,11 @@ def claim(home: Path) -> tuple[int, socket.socket] | None:
         raise
 
 
-def _listen(path: Path) -> socket.socket:
+def _listen(path: Path) -> _socket.socket:
     make_private_folder(path.parent)
     _require_private(path.parent)
     path.unlink(missing_ok=True)
-    listener = socket.socket(socket.AF_UNIX)
+    listener = _socket.socket(_socket.AF_UNIX)
     try:
         listener.bind(str(path))
         path.chmod(0o600)

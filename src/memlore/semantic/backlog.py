@@ -23,7 +23,7 @@ class _Job(NamedTuple):
 
 
 class Backlog:
-    """The spaces that lack vectors. They take turns, a step each."""
+    """The spaces that lack vectors or need tidying. They take turns, a step each."""
 
     def __init__(self, engine: LocalEngine) -> None:
         self._engine = engine
@@ -88,6 +88,7 @@ class Backlog:
 
     def _step(self, job: _Job) -> _Job | None:
         coverage = self._engine.fill(job.space, _TEXTS_PER_STEP)
+        self._engine.tidy(job.space)
         if job.done is None:
             # Loads the model and the vectors even if none was missing, so that the next hook finds them warm.
             self._engine.nearest(job.space, "warm", 0)

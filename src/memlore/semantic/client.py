@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import socket
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,12 +17,14 @@ from memlore.semantic.space import RERANKER, Coverage, Progress, Similarities, S
 from memlore.system import has_unix_sockets
 
 if TYPE_CHECKING:
+    from _socket import socket
+
     from memlore.semantic.local import LocalEngine
 
 # Between taking the lock and listening there are a few system calls; the rest is for a busy machine.
 _START_SECONDS = 5.0
 _WAKE_SECONDS = 0.05
-# A worker that is silent for this long is stuck: a cold start takes about five seconds, and a fill reports each batch.
+# A worker that is silent for this long is stuck: a cold start takes about five seconds, and a fill keeps reporting.
 _SILENCE_SECONDS = 60.0
 # Naming its process or stopping needs no model, only that Python has started.
 _CONTROL_SECONDS = 10.0
@@ -51,10 +52,23 @@ class WorkerClient:
                 return Coverage(*self._ask("fill", space, limit, progress=progress))
         return self._local().fill(space, limit, progress)
 
-    def nearest(self, space: Space, query: str, limit: int, also: Sequence[int] = ()) -> Similarities:
+    def expect(self, space: Space, query: str) -> None:
+        if self._use_worker:
+            _tell(self._home, "expect", space, query)
+
+    def nearest(
+        self,
+        space: Space,
+        query: str,
+        limit: int,
+        also: Sequence[int] = (),
+        embed: int = 0,
+        progress: Progress | None = None,
+    ) -> Similarities:
         with suppress(_NoWorkerError):
-            return wire.unpack_similarities(self._ask("nearest", space, query, limit, list(also)))
-        return self._local().nearest(space, query, limit, also)
+            packed = self._ask("nearest", space, query, limit, list(also), embed, progress=progress)
+            return wire.unpack_similarities(packed)
+        return self._local().nearest(space, query, limit, also, embed, progress)
 
     def compare(self, space: Space, text: str, others: Sequence[str]) -> list[float]:
         if not others:
@@ -75,7 +89,7 @@ class WorkerClient:
     def drop(self, space: Space) -> None:
         if self._use_worker:
             # A worker that is up has to stop filling this table; none is started for it.
-            with suppress(OSError), address.connect(self._home, _SILENCE_SECONDS) as connection:
+            with suppress(OSError), closing(address.connect(self._home, _SILENCE_SECONDS)) as connection:
                 _exchange(connection, "drop", space)
                 return
         self._local().drop(space)
@@ -100,7 +114,7 @@ class WorkerClient:
 
     def _request(self, method: str, space: Space, arguments: Sequence[object], progress: Progress | None) -> Any:
         try:
-            with address.connect_or_start(self._home, _START_SECONDS) as connection:
+            with closing(address.connect_or_start(self._home, _START_SECONDS)) as connection:
                 connection.settimeout(_SILENCE_SECONDS)
                 return _exchange(connection, method, space, *arguments, progress=progress)
         except OSError as error:
@@ -119,7 +133,7 @@ def nearest_if_warm(
     home: Path, space: Space, query: str, limit: int, also: Sequence[int], timeout: float
 ) -> Similarities | None:
     """`Engine.nearest`, if a worker is up and answers within `timeout` seconds. Starts nothing and never raises."""
-    packed = _ask_if_warm(home, timeout, "nearest", space, query, limit, list(also))
+    packed = _ask_if_warm(home, timeout, "nearest", space, query, limit, list(also), 0)
     return None if packed is None else wire.unpack_similarities(packed)
 
 
@@ -131,16 +145,13 @@ def compare_if_warm(home: Path, space: Space, text: str, others: Sequence[str], 
 
 def wake(home: Path, space: Space) -> None:
     """Have the worker load and fill `space`, if its model is ready. Returns at once, and never downloads or raises."""
-    with suppress(Exception):
-        if _worker_is_allowed() and model_is_ready(space):
-            with address.connect_or_start(home, _WAKE_SECONDS) as connection:
-                wire.send(connection, "wake", wire.pack_space(space))
+    _tell(home, "wake", space)
 
 
 def worker_pid(home: Path) -> int | None:
     """The process id of the worker, or None if none answers."""
     if has_unix_sockets():
-        with suppress(OSError), address.connect(home, _CONTROL_SECONDS) as connection:
+        with suppress(OSError), closing(address.connect(home, _CONTROL_SECONDS)) as connection:
             return int(_exchange(connection, "pid", None))
     return None
 
@@ -148,7 +159,7 @@ def worker_pid(home: Path) -> int | None:
 def stop_worker(home: Path) -> bool:
     """End the worker and wait until it is gone. False if none answered."""
     if has_unix_sockets():
-        with suppress(OSError), address.connect(home, _CONTROL_SECONDS) as connection:
+        with suppress(OSError), closing(address.connect(home, _CONTROL_SECONDS)) as connection:
             _exchange(connection, "stop", None)
             # The worker leaves this connection open, so that it ends with the process.
             connection.recv(1)
@@ -160,17 +171,24 @@ def _worker_is_allowed() -> bool:
     return has_unix_sockets() and os.environ.get("MEMLORE_WORKER") != "0"
 
 
+def _tell(home: Path, method: str, space: Space, *arguments: object) -> None:
+    with suppress(Exception):
+        if _worker_is_allowed() and model_is_ready(space):
+            with closing(address.connect_or_start(home, _WAKE_SECONDS)) as connection:
+                wire.send(connection, method, wire.pack_space(space), *arguments)
+
+
 def _ask_if_warm(home: Path, timeout: float, method: str, space: Space, *arguments: object) -> Any:
     deadline = time.monotonic() + timeout
     with suppress(Exception):
         if _worker_is_allowed():
-            with address.connect(home, timeout) as connection:
+            with closing(address.connect(home, timeout)) as connection:
                 return _exchange(connection, method, space, *arguments, deadline=deadline)
     return None
 
 
 def _exchange(
-    connection: socket.socket,
+    connection: socket,
     method: str,
     space: Space | None,
     *arguments: object,
@@ -183,6 +201,6 @@ def _exchange(
             return value
         if kind == "error":
             raise SemanticError(value)
-        if progress:
+        if kind == "progress" and progress:
             progress(*value)
     raise ConnectionResetError("the worker hung up")

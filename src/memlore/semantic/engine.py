@@ -24,10 +24,28 @@ class Engine(Protocol):
 
         With None, return only when none is missing, and drop unused vectors and old versions. With 0, only count,
         and never load or download the model; while it is not cached, every text counts as missing.
+        In both cases the counts are exact, and otherwise they may include a few deleted rows.
         """
 
-    def nearest(self, space: Space, query: str, limit: int, also: Sequence[int] = ()) -> Similarities:
-        """The cosines of the `limit` nearest keys and of the keys in `also`, highest first."""
+    def expect(self, space: Space, query: str) -> None:
+        """Announce the next `nearest`, so that the worker starts and encodes `query` while the caller does other work.
+
+        Never downloads or raises.
+        """
+
+    def nearest(
+        self,
+        space: Space,
+        query: str,
+        limit: int,
+        also: Sequence[int] = (),
+        embed: int = 0,
+        progress: Progress | None = None,
+    ) -> Similarities:
+        """The cosines of the `limit` nearest keys and of the keys in `also`, highest first.
+
+        It first embeds at most `embed` missing texts. Keys of deleted rows may linger, up to one in a hundred.
+        """
 
     def compare(self, space: Space, text: str, others: Sequence[str]) -> list[float]:
         """The symmetric cosine of `text` with each of `others`; 0 where the model cannot read one. Stores nothing."""

@@ -7,13 +7,16 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
+import numpy as np
+
 from memlore.errors import SemanticError
 from memlore.semantic.cache import ensure_model
 from memlore.semantic.catalog import Catalog
-from memlore.semantic.encoder import Encoder
+from memlore.semantic.encoder import Encoder, Vectors
 from memlore.semantic.failures import explained
 from memlore.semantic.folder import TableFolder
-from memlore.semantic.models import FACTS, Facts, cache_folder, read_facts, verified_facts
+from memlore.semantic.keys import Keys, Numbering
+from memlore.semantic.models import FACTS, Facts, cache_folder, model_is_ready, read_facts, verified_facts
 from memlore.semantic.probe import start_probe
 from memlore.semantic.reranker import Reranker
 from memlore.semantic.scripts import is_readable
@@ -30,10 +33,13 @@ _MAX_RESTARTS = 3
 
 
 class LocalEngine:
-    """Implements `Engine`, and is safe to share between threads. Without `downloads` it uses only cached models."""
+    """Implements `Engine`, and is safe to share between threads.
 
-    def __init__(self, *, downloads: bool = True) -> None:
-        self._downloads = downloads
+    One that is `serving` uses only cached models, and leaves it to its owner to call `tidy` between requests.
+    """
+
+    def __init__(self, *, serving: bool = False) -> None:
+        self._serving = serving
         # Both in order of last use.
         self._encoders: dict[Path, Encoder] = {}
         self._stores: dict[Path, VectorStore] = {}
@@ -63,18 +69,58 @@ class LocalEngine:
                 return Coverage(0, 0)
             facts = self.obtain(space, progress)
         store = self._store(space, facts)
-        if limit != 0 and store.coverage().missing:
-            self._embed(store, limit, progress)
-        if limit is None:
-            store.clean()
-        return store.coverage()
+        if limit == 0:
+            return store.coverage(exact=True)
+        if limit is not None:
+            return (self._embed(store, limit, progress) if store.coverage().missing else store).coverage()
+        # Twice, because tidying may find the table damaged and empty it, or take long enough for new texts to come.
+        for _ in range(2):
+            if store.coverage(exact=True).missing:
+                store = self._embed(store, None, progress)
+            store.tidy(thorough=True)
+        return store.coverage(exact=True)
 
-    def nearest(self, space: Space, query: str, limit: int, also: Sequence[int] = ()) -> Similarities:
-        encoder = self._encoder(space, for_table=True)
+    def put(self, space: Space, keys: Sequence[int] | Keys, vectors: Vectors) -> None:
+        """Store unit vectors that were made elsewhere, for those of the catalog's keys that have none.
+
+        After the last of them, `fill` with no limit builds the index that a large table needs.
+        """
+        self._store(space, self.obtain(space)).add(keys, vectors)
+
+    def expect(self, space: Space, query: str) -> None:
+        with suppress(SemanticError):
+            if model_is_ready(space):
+                encoder = self._encoder(space, for_table=True)
+                encoder.expect(query)
+                if space.table not in self._stores:
+                    self._store(space, encoder.facts).coverage()
+
+    def nearest(
+        self,
+        space: Space,
+        query: str,
+        limit: int,
+        also: Sequence[int] = (),
+        embed: int = 0,
+        progress: Progress | None = None,
+    ) -> Similarities:
+        encoder = self._encoder(space, progress, for_table=True)
         store = self._store(space, encoder.facts)
+        if embed > 0 and store.coverage().missing:
+            store = self._embed(store, embed, progress)
         if not is_readable(query, encoder.facts.scripts):
             return Similarities({}, 0.0, 0.0, *store.coverage())
-        return store.nearest(encoder.queries([query])[0], limit, also)
+        return store.nearest(encoder.query(query), limit, also)
+
+    def is_untidy(self, space: Space) -> bool:
+        """Whether `tidy` has work to do. It reads no file."""
+        store = self._stores.get(space.table)
+        return store is not None and store.is_untidy()
+
+    def tidy(self, space: Space) -> None:
+        """Merge the small files that many writes left, if it is time."""
+        if store := self._stores.get(space.table):
+            store.tidy()
 
     def compare(self, space: Space, text: str, others: Sequence[str]) -> list[float]:
         if not others:
@@ -116,35 +162,39 @@ class LocalEngine:
         with self._reranker_lock:
             self._reranker = None
 
-    def _embed(self, store: VectorStore, limit: int | None, progress: Progress | None) -> None:
+    def _embed(self, store: VectorStore, limit: int | None, progress: Progress | None) -> VectorStore:
         encoder = self._encoder(store.space, progress, for_table=True)
         if encoder.facts.fingerprint != store.facts.fingerprint:
             store = self._store(store.space, encoder.facts)
         done = 0
-        seen: set[int] = set()
+        seen = Numbering()
         restarts = 0
         while True:
             missing = store.coverage().missing
             left = missing if limit is None else min(missing, limit - done)
             if progress:
                 progress("Embedding", done, done + left)
-            if left <= 0:
-                return
+            # A caller with a limit is in a hurry.
+            if left <= 0 or (limit is not None and store.is_indexing()):
+                return store
             texts = store.next_texts(min(left, _TEXTS_PER_WRITE))
-            if not texts or not seen.isdisjoint(texts):
-                seen.clear()
+            keys = np.fromiter(texts, np.int64)
+            if (seen.numbers(keys) >= 0).any():
+                seen = Numbering()
                 restarts += 1
             if restarts > _MAX_RESTARTS:
                 raise SemanticError(
                     f"The vector table {store.space.table} keeps being emptied; "
                     "check that every process that uses it is set to the same model."
                 )
-            store.add(list(texts), encoder.passages(list(texts.values())))
-            seen.update(texts)
+            store.add(keys, encoder.passages(list(texts.values())))
+            seen.extend(keys)
             done += len(texts)
+            if limit is None or not self._serving:
+                store.tidy()
 
     def _model(self, space: Space, progress: Progress | None) -> Facts:
-        if self._downloads:
+        if not self._serving:
             return ensure_model(space, progress)
         folder = cache_folder(space)
         if facts := verified_facts(folder):

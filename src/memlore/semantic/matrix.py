@@ -2,46 +2,45 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence, Set
-
 import numpy as np
 
 from memlore.semantic.encoder import Vectors
+from memlore.semantic.keys import NO_KEYS, Keys, Numbering
 
-# Spare rows, so that adding a few vectors seldom copies the rest.
-_GROWTH = 1.25
+# Growing by a block copies nothing, so the memory in use never doubles on the way.
+_BLOCK_ROWS = 8192
 
 
 class Matrix:
-    """Rows by key, without gaps. Adding and removing cost in proportion to the change."""
+    """Rows in the order of their arrival. Adding costs in proportion to what is added."""
 
     def __init__(self, width: int) -> None:
-        self.keys: list[int] = []
-        self.rows: dict[int, int] = {}
-        self._vectors: Vectors = np.empty((0, width), np.float32)
+        self._width = width
+        self.clear()
 
-    def add(self, keys: Sequence[int], vectors: Vectors) -> None:
+    def clear(self) -> None:
+        self.keys = NO_KEYS
+        self.rows = Numbering()
+        self._blocks: list[Vectors] = []
+
+    def add(self, keys: Keys, vectors: Vectors) -> None:
         """Append the vectors of keys that are not held yet."""
-        start, end = len(self.keys), len(self.keys) + len(keys)
-        if end > len(self._vectors):
-            grown = np.empty((int(end * _GROWTH), self._vectors.shape[1]), np.float32)
-            grown[:start] = self._vectors[:start]
-            self._vectors = grown
-        self._vectors[start:end] = vectors
-        self.keys.extend(keys)
-        self.rows.update(zip(keys, range(start, end), strict=True))
-
-    def keep_only(self, keys: Set[int]) -> None:
-        """Remove the other rows, moving the last row into each gap."""
-        for key in self.rows.keys() - keys:
-            row, last = self.rows.pop(key), self.keys.pop()
-            if last != key:
-                self.keys[row], self.rows[last] = last, row
-                self._vectors[row] = self._vectors[len(self.keys)]
-        if len(self.keys) * 2 * _GROWTH < len(self._vectors):
-            self._vectors = self._vectors[: len(self.keys)].copy()
+        done = 0
+        while done < len(keys):
+            start = (len(self.keys) + done) % _BLOCK_ROWS
+            if not start:
+                self._blocks.append(np.empty((_BLOCK_ROWS, self._width), np.float32))
+            some = vectors[done : done + _BLOCK_ROWS - start]
+            self._blocks[-1][start : start + len(some)] = some
+            done += len(some)
+        self.keys = np.append(self.keys, keys)
+        self.rows.extend(keys)
 
     def cosines(self, vector: Vectors) -> Vectors:
         """One for each of `keys`."""
-        # Not `@`: that wakes BLAS threads, which costs more than it saves on a busy machine.
-        return np.asarray(np.vecdot(self._vectors[: len(self.keys)], vector), np.float32)
+        cosines = np.empty(len(self.keys), np.float32)
+        for start, block in zip(range(0, len(cosines), _BLOCK_ROWS), self._blocks, strict=True):
+            part = cosines[start : start + _BLOCK_ROWS]
+            # Not `@`: that wakes BLAS threads, which costs more than it saves on a busy machine.
+            np.vecdot(block[: len(part)], vector, out=part)
+        return cosines

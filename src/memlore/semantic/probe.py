@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib.util
 import os
 import platform
@@ -28,6 +29,9 @@ with contextlib.suppress(OSError):
     open(sys.argv[1], "w").close()
 """
 
+# LanceDB needs this package's data classes. Its `__init__` also builds a client for servers, in a third of the time.
+_REST_CLIENT = "lance_namespace_urllib3_client"
+
 _lock = threading.Lock()
 _verdicts: dict[str, str | None] = {}
 
@@ -47,7 +51,35 @@ def import_lancedb(cache: Path) -> ModuleType:
         )
     # Otherwise its native part warns on stderr about routine things, such as creating a table.
     os.environ.setdefault("LANCEDB_LOG", "off")
-    return importlib.import_module("lancedb")
+    with _lock:
+        if "lancedb" not in sys.modules:
+            _put_off(_REST_CLIENT)
+    # The import makes many lasting objects, and looking for garbage among them takes a quarter of its time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return importlib.import_module("lancedb")
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _put_off(name: str) -> None:
+    """Let a package's submodules be imported without its `__init__`, which runs when one of its names is asked for."""
+    spec = None if name in sys.modules else importlib.util.find_spec(name)
+    if spec is None or (loader := spec.loader) is None:
+        return
+    package = importlib.util.module_from_spec(spec)
+
+    def complete(attribute: str) -> object:
+        if attribute.startswith("__") and attribute not in ("__all__", "__version__"):
+            raise AttributeError(attribute)
+        del vars(package)["__getattr__"]
+        loader.exec_module(package)
+        return getattr(package, attribute)
+
+    vars(package)["__getattr__"] = complete
+    sys.modules[name] = package
 
 
 def _fault(cache: Path) -> str | None:

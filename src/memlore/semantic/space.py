@@ -17,7 +17,10 @@ class Space(NamedTuple):
     table: Path
     """The LanceDB table's folder."""
     catalog: Path
-    """A SQLite file with the view `embeddable(key, text, priority)` and a `generation` in `meta`. Only read."""
+    """A SQLite file, only read. In its view `embeddable(number, key, text, priority)` new rows have higher numbers.
+
+    Its `meta` has a `birth` of its own, a `generation` that every change moves, and a count of the rows `removed`.
+    """
     model: str
     """A hub id, a preset's name, or a folder whose path is absolute or starts with `.` or `~`."""
     models: Path

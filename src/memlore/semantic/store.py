@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import heapq
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -16,80 +14,112 @@ from memlore.semantic.catalog import Catalog
 from memlore.semantic.encoder import Vectors
 from memlore.semantic.failures import explained
 from memlore.semantic.folder import Stamp, TableFolder
-from memlore.semantic.matrix import Matrix
+from memlore.semantic.keys import NO_KEYS, Keys
+from memlore.semantic.ledger import Ledger
 from memlore.semantic.models import Facts
-from memlore.semantic.scripts import is_readable
+from memlore.semantic.neighbours import Neighbours
 from memlore.semantic.space import Coverage, Similarities, Space
 from memlore.semantic.table import VectorTable
 
 T = TypeVar("T")
 
-# Here exact search takes 150 MB and as long as LanceDB's ANN index does (8 and 9 ms).
-ANN_ROWS = 100_000
-# Puts the mean within about 2% of a standard deviation.
-_SAMPLE_ROWS = 2048
+# Up to here exact search is quicker than the index and the reading of single rows, and takes 200 MB.
+ANN_ROWS = 131_072
 # A write leaves three small files, so this many cost under 300 kB of disk blocks; merging them takes about 50 ms.
 _VERSIONS_BEFORE_TIDYING = 24
+# Tidying may write the whole index again, so a table that has one waits longer, or until 25 MB are held beside it.
+_VERSIONS_BEFORE_INDEXING = 128
+_ROWS_BEFORE_INDEXING = 16_384
 # With the versions above, this keeps the folder well within twice the size of a fresh one.
 _UNUSED_SHARE = 0.25
 
 
 class VectorStore:
-    """Safe to share between threads. Every method first catches up, which costs little when nothing changed."""
+    """Safe to share between threads. Every method first catches up, at a cost in proportion to what changed."""
 
     def __init__(self, space: Space, facts: Facts) -> None:
         self.space = space
         self.facts = facts
         self._lock = threading.Lock()
         self._catalog = Catalog(space.catalog)
+        self._ledger = Ledger(self._catalog, facts.scripts)
+        self._neighbours = Neighbours(facts.width)
         self._folder = TableFolder(space.table)
         self._table = VectorTable(self._folder, facts, space.models)
-        self._catalog_stamp: tuple[int, int] | None = None
         self._table_stamp: Stamp | None = None
         self._table_is_open = False
-        self._wanted: dict[int, None] = {}  # The catalog's keys, the most urgent first.
-        self._stored: set[int] = set()  # The table's keys.
-        self._live: set[int] = set()  # The keys in both.
-        self._missing: dict[int, None] = {}
-        self._readable: dict[int, bool] = {}
-        self._held = Matrix(facts.width)  # The live vectors, or past ANN_ROWS a sample of them.
-        self._held_is_current = False
+        self._is_tidying = False
 
-    def coverage(self) -> Coverage:
-        return self._reading(lambda: Coverage(len(self._live), len(self._missing)))
+    def coverage(self, *, exact: bool = False) -> Coverage:
+        """Unless `exact`, the keys of a few deleted rows may still count."""
+        return self._reading(self._coverage, exact=exact)
 
     def next_texts(self, limit: int) -> dict[int, str]:
         """The most urgent of the texts that lack a vector."""
-
-        def read() -> dict[int, str]:
-            with self._catalog.explaining():
-                return dict(self._catalog.texts(list(islice(self._missing, limit))))
-
-        return self._reading(read)
+        return self._reading(lambda: self._ledger.next_texts(limit))
 
     def nearest(self, vector: Vectors, limit: int, also: Sequence[int]) -> Similarities:
-        return self._reading(lambda: self._nearest(vector, limit, also))
+        asked = np.array(also, np.int64)
 
-    def add(self, keys: Sequence[int], vectors: Vectors) -> None:
-        """Store vectors, except those that another writer stored meanwhile."""
+        def search() -> Similarities:
+            found = self._neighbours.nearest(self._table, self._ledger.unused, vector, max(limit, 0), asked)
+            return Similarities(*found, *self._coverage())
+
+        return self._reading(search)
+
+    def add(self, keys: Sequence[int] | Keys, vectors: Vectors) -> None:
+        """Store the vectors of those keys that are missing: another writer may have stored some meanwhile."""
         with self._using_table(), self._folder.writing(), self._lock:
-            self._healing(lambda: self._add(keys, vectors))
+            self._healing(lambda: self._add(np.asarray(keys, np.int64), vectors))
 
-    def clean(self) -> None:
-        """Leave no unused vector and no old version on disk."""
-        if self._reading(lambda: self._table_stamp is not None and not self._is_clean()):
-            with self._using_table(), self._folder.writing(), self._lock:
-                self._healing(lambda: self._tidy(thorough=True))
+    def is_indexing(self) -> bool:
+        """Whether another thread is tidying a large table, for which `add` might wait minutes."""
+        return self._is_tidying and self._is_large()
+
+    def is_untidy(self) -> bool:
+        """Whether `tidy` has work to do, as of the last call of another method."""
+        table = self._table
+        if table.indexed_rows:
+            return self._versions() >= _VERSIONS_BEFORE_INDEXING or len(table.unindexed_keys) > _ROWS_BEFORE_INDEXING
+        return self._versions() >= _VERSIONS_BEFORE_TIDYING or self._is_large()
+
+    def tidy(self, *, thorough: bool = False) -> None:
+        """Merge what many writes left, if it is time. If `thorough`, leave no unused vector and no old version."""
+
+        def is_due() -> bool:
+            return self._table_stamp is not None and (not self._is_clean() if thorough else self.is_untidy())
+
+        if not self._reading(is_due, exact=thorough):
+            return
+        with self._using_table(), self._folder.writing():
+            with self._lock:
+                if not self._healing(is_due, exact=thorough):
+                    return
+                done, unused = self._coverage().done, self._ledger.unused
+                if not done:
+                    self._folder.clear()
+                    return
+                self._is_tidying = True
+            try:
+                self._tidy(unused if thorough or len(unused) > _UNUSED_SHARE * done else NO_KEYS)
+            except Exception:
+                with self._lock:
+                    self._recover()
+                # Damage is healed by starting again, with nothing left to tidy.
+                if self._folder.stamp() is not None:
+                    raise
+            finally:
+                self._is_tidying = False
 
     def close(self) -> None:
         with self._lock:
             self._catalog.close()
 
-    def _reading(self, action: Callable[[], T]) -> T:
+    def _reading(self, action: Callable[[], T], *, exact: bool = False) -> T:
         with self._using_table():
             with self._lock:
                 try:
-                    self._catch_up()
+                    self._catch_up(exact)
                     return action()
                 except (SemanticError, ImportError):
                     raise
@@ -97,135 +127,76 @@ class VectorStore:
                     self._table_is_open = False
             # Perhaps a writer removed the version that was being read. Only a failure under its lock means damage.
             with self._folder.writing(), self._lock:
-                return self._healing(action)
+                return self._healing(action, exact=exact)
 
-    def _healing(self, action: Callable[[], T]) -> T:
+    def _healing(self, action: Callable[[], T], *, exact: bool = False) -> T:
         """Run `action` under the folder's lock, and start the table again if it turns out to be damaged."""
         try:
-            self._catch_up()
+            self._catch_up(exact)
             return action()
         except (SemanticError, ImportError):
             raise
         except Exception:
-            self._table_is_open = False
-            # A full disk fails a write too, and is no reason to throw good vectors away.
-            if self._is_damaged():
-                self._folder.clear()
-        self._catch_up()
+            self._recover()
+        self._catch_up(exact)
         return action()
 
-    def _is_damaged(self) -> bool:
+    def _recover(self) -> None:
+        self._table_is_open = False
+        # A full disk fails a write too, and is no reason to throw good vectors away.
         try:
-            _, vectors = self._table.read(self._table.open())
-            if len(vectors):
-                self._table.search(vectors[0], 1)
+            VectorTable(self._folder, self.facts, self.space.models).check()
         except (SemanticError, ImportError):
             raise
         except Exception:
-            return True
-        return False
-
-    def _catch_up(self) -> None:
-        # Each stamp is taken before the read that it stands for, so a write in between shows next time.
-        with self._catalog.explaining():
-            catalog_stamp = self._catalog.stamp()
-        table_stamp = self._folder.stamp()
-        table_changed = not self._table_is_open or table_stamp != self._table_stamp
-        if catalog_stamp == self._catalog_stamp and not table_changed:
-            return
-        known_stamp, self._catalog_stamp = self._catalog_stamp, None
-        if table_changed:
-            self._table_is_open = False
-            self._stored = set(self._table.open())
-            self._table_stamp, self._table_is_open = table_stamp, True
-        with self._catalog.explaining():
-            if catalog_stamp != known_stamp:
-                self._wanted = dict.fromkeys(self._catalog.keys())
-            self._find_missing()
-        self._catalog_stamp = catalog_stamp
-
-    def _find_missing(self) -> None:
-        self._live = self._stored.intersection(self._wanted)
-        self._held_is_current = False
-        lacking = [key for key in self._wanted if key not in self._stored]
-        readable = {key: self._readable[key] for key in lacking if key in self._readable}
-        for key, text in self._catalog.texts([key for key in lacking if key not in readable]):
-            readable[key] = is_readable(text, self.facts.scripts)
-        self._readable = readable
-        self._missing = dict.fromkeys(key for key in lacking if readable.get(key))
-
-    def _add(self, keys: Sequence[int], vectors: Vectors) -> None:
-        rows = [row for row, key in enumerate(keys) if key in self._missing]
-        if not rows:
-            return
-        keys, vectors = [keys[row] for row in rows], vectors[rows]
-        self._table.add(keys, vectors)
-        self._table_stamp = self._folder.stamp()
-        self._stored.update(keys)
-        self._live.update(keys)
-        for key in keys:
-            del self._missing[key]
-        if self._held_is_current and not self._is_large():
-            self._held.add(keys, vectors)
-        else:
-            self._held_is_current = False
-        if self._versions() >= _VERSIONS_BEFORE_TIDYING:
-            self._tidy(thorough=False)
-
-    def _tidy(self, *, thorough: bool) -> None:
-        if not self._live:
             self._folder.clear()
+
+    def _catch_up(self, exact: bool) -> None:
+        # Taken before the read that it stands for, so that a write in between shows next time.
+        stamp = self._folder.stamp()
+        if not self._table_is_open or (stamp != self._table_stamp and not self._is_tidying):
             self._table_is_open = False
-            return
-        if len(self._stored) - len(self._live) > (0 if thorough else _UNUSED_SHARE * len(self._live)):
-            self._table.keep_only(self._live)
-            self._stored = set(self._live)
-        self._table.tidy(indexed=self._is_large())
-        self._table_stamp = self._folder.stamp()
+            self._ledger.expire()
+            self._neighbours.expire()
+            table = VectorTable(self._folder, self.facts, self.space.models)
+            table.open()
+            self._table, self._table_stamp, self._table_is_open = table, stamp, True
+        self._ledger.catch_up(self._table.offsets, exact=exact)
+
+    def _coverage(self) -> Coverage:
+        return self._ledger.coverage(self._table.offsets)
+
+    def _add(self, keys: Keys, vectors: Vectors) -> None:
+        keys, rows = np.unique(keys, return_index=True)
+        lacking = self._ledger.lacks(keys)
+        if len(lacking):
+            keys, vectors = keys[lacking], np.asarray(vectors[rows[lacking]], np.float32)
+            self._table.add(keys, vectors)
+            self._table_stamp = self._folder.stamp()
+            self._ledger.strike_off(keys)
+            self._neighbours.add(keys, vectors)
+
+    def _tidy(self, without: Keys) -> None:
+        # The long part holds only the folder's lock, so searches go on in the old version.
+        table = self._table.tidied(without, indexed=self._is_large())
+        with self._lock:
+            self._table = table
+            self._neighbours.expire()
+            if len(without):
+                self._ledger.expire()
+            table.prune()
+            self._table_stamp = self._folder.stamp()
 
     def _is_clean(self) -> bool:
-        if not self._live or self._stored != self._live or self._versions() > 1:
+        if not self._coverage().done or len(self._ledger.unused) or self._versions() > 1:
             return False
-        return not self._is_large() or self._table.has_index()
+        return not self._is_large() or not len(self._table.unindexed_keys)
 
     def _versions(self) -> int:
         return sum(name.endswith(".manifest") for name in self._table_stamp[1]) if self._table_stamp else 0
 
     def _is_large(self) -> bool:
-        return len(self._live) > ANN_ROWS
-
-    def _nearest(self, vector: Vectors, limit: int, also: Sequence[int]) -> Similarities:
-        if not self._live:
-            return Similarities({}, 0.0, 0.0, 0, len(self._missing))
-        if not self._held_is_current:
-            # Keys are hashes, so the lowest are a fair sample, and the same one in every process.
-            keys = set(heapq.nsmallest(_SAMPLE_ROWS, self._live)) if self._is_large() else self._live
-            self._held.keep_only(keys)
-            self._held.add(*self._table.read(keys - self._held.rows.keys()))
-            self._held_is_current = True
-        scores = self._held.cosines(vector)
-        limit = max(0, min(limit, len(self._live)))
-        asked = self._live.intersection(also)
-        if self._is_large():
-            cosines = self._search_table(vector, limit, asked)
-        else:
-            rows = [*np.argpartition(-scores, limit - 1)[:limit], *(self._held.rows[key] for key in asked)]
-            cosines = {self._held.keys[row]: float(scores[row]) for row in rows}
-        ranked = dict(sorted(cosines.items(), key=lambda pair: (-pair[1], pair[0])))
-        return Similarities(ranked, float(scores.mean()), float(scores.std()), len(self._live), len(self._missing))
-
-    def _search_table(self, vector: Vectors, limit: int, asked: set[int]) -> dict[int, float]:
-        cosines: dict[int, float] = {}
-        fetch = limit
-        # Unused rows can take the nearest places, so ask for more until enough live ones are among them.
-        while len(cosines) < limit:
-            found = self._table.search(vector, fetch)
-            cosines = dict(islice(((key, cosine) for key, cosine in found.items() if key in self._live), limit))
-            if len(found) < fetch:
-                break
-            fetch *= 4
-        keys, vectors = self._table.read(asked - cosines.keys())
-        return cosines | dict(zip(keys, np.vecdot(vectors, vector).tolist(), strict=True))
+        return self._coverage().done > ANN_ROWS
 
     def _using_table(self) -> AbstractContextManager[None]:
         remedy = "check that its folder is writable and the disk has room, or run `memlore index --rebuild`"

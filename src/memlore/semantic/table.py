@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -13,17 +13,24 @@ import numpy as np
 from memlore.errors import SemanticError
 from memlore.semantic.encoder import Vectors
 from memlore.semantic.folder import TableFolder
+from memlore.semantic.keys import NO_KEYS, Keys, Numbering, among
 from memlore.semantic.models import Facts
 from memlore.semantic.probe import import_lancedb
 
 _MODEL = b"memlore.model"
 # Compaction leaves full fragments alone, so it rewrites some 6 MB at most however large the table is.
-_FRAGMENT_ROWS = 4096
-# Beyond this many keys, one scan of the table is quicker than a filter.
-_FILTER_KEYS = 4096
-# The index has a partition for about every 4,000 rows, and its one-bit codes only shortlist: true cosines decide.
+_COMPACTION = {"target_rows_per_fragment": 4096}
+_KEEP_VERSIONS = timedelta(days=3650)
+# Rows are read this many at a time. A scan of the whole table reads ahead, and its memory is not given back.
+_ROWS_PER_READ = 4096
+# Few partitions, half of them searched: such an index stays accurate as the table grows, and is never trained again.
+_PARTITIONS = 64
 _PROBED_PARTITIONS = 32
-_REFINE_FACTOR = 8
+_TRAINING_ROUNDS = 10
+# Among a million mixtures of real vectors, five bits for each dimension found all of the ten nearest, and one bit 94%.
+_CODE_BITS = 5
+# The codes only shortlist, and true cosines decide. A short list needs some slack for that.
+_SHORTEST_LIST = 64
 
 
 class VectorTable:
@@ -34,42 +41,44 @@ class VectorTable:
         self._facts = facts
         self._probe_cache = probe_cache
         self._table: Any = None
+        self.offsets = Numbering()
+        self.indexed_rows = 0
+        self.unindexed_keys = NO_KEYS
+        """The keys of the rows that `search` does not see."""
 
-    def open(self) -> list[int]:
-        """Return the keys that have a vector from this model."""
-        self._table = None
-        if self._folder.stamp() is None:
-            return []
-        table = self._connect().open_table(self._folder.path.stem)
-        model = (table.schema.metadata or {}).get(_MODEL)
-        if model is None:
-            raise SemanticError(
-                f"The table {self._folder.path} was not made by memlore; choose another index folder, "
-                "or replace it with `memlore index --rebuild`."
-            )
-        if model.decode() != self._facts.fingerprint:
-            return []
-        self._table = table
-        return list(table.search().select(["key"]).limit(None).to_arrow()["key"].to_pylist())
+    def open(self) -> None:
+        """Read the keys. A table that another model made counts as empty."""
+        self._adopt(None if self._folder.stamp() is None else self._latest())
 
-    def read(self, keys: Collection[int]) -> tuple[list[int], Vectors]:
-        """The vectors of those keys, in the table's order."""
-        if not keys:
-            return [], np.empty((0, self._facts.width), np.float32)
-        query = self._table.search().limit(None)
-        if len(keys) <= _FILTER_KEYS:
-            query = query.where(f"key IN ({','.join(map(str, keys))})")
-        found, vectors = self._unpack(query.to_arrow())
-        wanted = np.isin(found, list(keys))
-        return found[wanted].tolist(), vectors[wanted]
+    def check(self) -> None:
+        """Open the table and read all of it, which raises if any part is damaged."""
+        self.open()
+        vector = None
+        for _, vectors in self.read(self.offsets.ascending()):
+            vector = vectors[0]
+        if vector is not None and self.indexed_rows:
+            self.search(vector, 1)
 
-    def search(self, vector: Vectors, limit: int) -> dict[int, float]:
-        """The cosines of about the `limit` nearest rows."""
-        query = self._table.search(vector).distance_type("cosine").select(["key", "_distance"]).limit(limit)
-        rows = query.nprobes(_PROBED_PARTITIONS).refine_factor(_REFINE_FACTOR).to_arrow()
-        return dict(zip(rows["key"].to_pylist(), (1 - rows["_distance"].to_numpy()).tolist(), strict=True))
+    def read(self, keys: Keys) -> Iterator[tuple[Keys, Vectors]]:
+        """The vectors of those keys that have one, a few at a time and in any order."""
+        offsets = np.sort(self.offsets.numbers(keys))
+        offsets = offsets[offsets >= 0]
+        for start in range(0, len(offsets), _ROWS_PER_READ):
+            some = offsets[start : start + _ROWS_PER_READ].tolist()
+            if some[-1] - some[0] == len(some) - 1:
+                rows = self._table.search().offset(some[0]).limit(len(some)).to_arrow()
+            else:
+                rows = self._table.take_offsets(some).to_arrow()
+            values = rows["vector"].combine_chunks().flatten().to_numpy()
+            yield rows["key"].to_numpy(), values.reshape(len(some), self._facts.width)
 
-    def add(self, keys: Sequence[int], vectors: Vectors) -> None:
+    def search(self, vector: Vectors, limit: int) -> tuple[Keys, Vectors]:
+        """The keys and cosines of about the `limit` nearest of the rows in the index, or of more."""
+        query = self._table.search(vector).distance_type("cosine").select(["key", "_distance"]).fast_search()
+        rows = query.limit(max(limit, _SHORTEST_LIST)).nprobes(_PROBED_PARTITIONS).refine_factor(1).to_arrow()
+        return rows["key"].to_numpy(), 1 - rows["_distance"].to_numpy()
+
+    def add(self, keys: Keys, vectors: Vectors) -> None:
         """Append rows. Another model's table, or the remains of one, gives way."""
         if self._table is None:
             database = self._connect()
@@ -77,39 +86,68 @@ class VectorTable:
             self._table = database.create_table(self._folder.path.stem, self._pack(keys, vectors))
         else:
             self._table.add(self._pack(keys, vectors))
+        self.offsets.extend(keys)
+        self.unindexed_keys = np.append(self.unindexed_keys, keys)
 
-    def keep_only(self, keys: Collection[int]) -> None:
-        """Write the table anew. Deleting rows would leave their bytes in its files."""
-        self._table.add(self._pack(*self.read(keys)), mode="overwrite")
+    def tidied(self, without: Keys, *, indexed: bool) -> VectorTable:
+        """Write the next version: these keys left out, small fragments merged, and an ANN index brought up to date.
 
-    def tidy(self, *, indexed: bool) -> None:
-        """Merge small fragments, remove old versions, and bring the ANN index up to date if there is to be one."""
-        if indexed and not self.has_index():
+        This version stays whole, and can be searched meanwhile.
+        """
+        table = self._latest()
+        if len(without):
+            import pyarrow as pa
+
+            # Deleting rows would leave their bytes in the files.
+            keys = self.offsets.ascending()
+            parts = self.read(keys[~among(keys, without)])
+            batches = (batch for part in parts for batch in self._pack(*part).to_batches())
+            table.add(pa.RecordBatchReader.from_batches(table.schema, batches), mode="overwrite")
+        if indexed and not table.list_indices():
             from lancedb.index import IvfRq
 
-            self._table.create_index("vector", config=IvfRq(distance_type="cosine"))
+            table.create_index("vector", config=IvfRq("cosine", _PARTITIONS, _CODE_BITS, _TRAINING_ROUNDS))
+        table.optimize(cleanup_older_than=_KEEP_VERSIONS, compaction_options=_COMPACTION)
+        successor = VectorTable(self._folder, self._facts, self._probe_cache)
+        successor._adopt(table)
+        return successor
+
+    def prune(self) -> None:
+        """Remove the files of all versions before this one."""
         # It warns that readers of an old version will fail. Ours then open the latest one.
         warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than=0\)")
-        self._table.optimize(
-            cleanup_older_than=timedelta(0),
-            delete_unverified=True,
-            compaction_options={"target_rows_per_fragment": _FRAGMENT_ROWS},
-        )
+        version = self._table.version
+        self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True, compaction_options=_COMPACTION)
+        # There is no call that only prunes. If this one merged fragments too, rows have moved.
+        if self._table.version != version:
+            self._adopt(self._table)
 
-    def has_index(self) -> bool:
-        return bool(list(self._table.list_indices()))
+    def _latest(self) -> Any:
+        table = self._connect().open_table(self._folder.path.stem)
+        model = (table.schema.metadata or {}).get(_MODEL)
+        if model is None:
+            raise SemanticError(
+                f"The table {self._folder.path} was not made by memlore; choose another index folder, "
+                "or replace it with `memlore index --rebuild`."
+            )
+        return table if model.decode() == self._facts.fingerprint else None
+
+    def _adopt(self, table: Any) -> None:
+        keys, indexed = NO_KEYS, 0
+        if table is not None:
+            keys = table.search().select(["key"]).limit(None).to_arrow()["key"].to_numpy()
+            indexed = sum(table.index_stats(index.name).num_indexed_rows for index in table.list_indices())
+        self._table = table
+        self.offsets = Numbering(keys)
+        self.indexed_rows = indexed
+        # New rows are appended, and every tidying indexes them all.
+        self.unindexed_keys = keys[indexed:].copy()
 
     def _connect(self) -> Any:
         return import_lancedb(self._probe_cache).connect(self._folder.path.parent)
 
-    def _pack(self, keys: Sequence[int], vectors: Vectors) -> Any:
+    def _pack(self, keys: Keys, vectors: Vectors) -> Any:
         import pyarrow as pa
 
         column = pa.FixedSizeListArray.from_arrays(pa.array(vectors.ravel()), self._facts.width)
-        return pa.table(
-            {"key": pa.array(keys, pa.int64()), "vector": column}, metadata={_MODEL: self._facts.fingerprint}
-        )
-
-    def _unpack(self, rows: Any) -> tuple[Any, Vectors]:
-        values = rows["vector"].combine_chunks().flatten().to_numpy()
-        return rows["key"].to_numpy(), values.reshape(-1, self._facts.width)
+        return pa.table({"key": keys, "vector": column}, metadata={_MODEL: self._facts.fingerprint})

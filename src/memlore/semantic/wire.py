@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 import json
-import socket
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from memlore.semantic.models import source_of
 from memlore.semantic.space import Similarities, Space
 
+if TYPE_CHECKING:
+    from _socket import socket
+
 _CHUNK_BYTES = 65536
 
 
-def send(connection: socket.socket, *message: object) -> None:
-    """A request is a method, a space and arguments. A reply is "progress", "result" or "error", and a value."""
+def send(connection: socket, *message: object) -> None:
+    """A request is a method, a space and arguments. A reply is "progress", "busy", "result" or "error", and a value."""
     connection.sendall(json.dumps(message).encode() + b"\n")
 
 
-def receive(connection: socket.socket, deadline: float | None = None) -> Iterator[list[Any]]:
+def receive(connection: socket, deadline: float | None = None) -> Iterator[list[Any]]:
     """The messages that arrive until the other side hangs up. `deadline` is on the monotonic clock."""
     pending = b""
     while True:
@@ -45,6 +47,14 @@ def unpack_space(packed: list[str]) -> Space:
     return Space(Path(table), Path(catalog), model, Path(models))
 
 
+def pack_similarities(similarities: Similarities) -> list[object]:
+    """With the cosines as the bytes of two arrays: JSON takes a millisecond to write and read as many numbers."""
+    from array import array
+
+    keys, values = array("q", similarities.cosines), array("d", similarities.cosines.values())
+    return [keys.tobytes().hex(), values.tobytes().hex(), *similarities[1:]]
+
+
 def unpack_similarities(packed: list[Any]) -> Similarities:
-    cosines, *figures = packed
-    return Similarities({int(key): cosine for key, cosine in cosines.items()}, *figures)
+    keys, values = (memoryview(bytes.fromhex(part)) for part in packed[:2])
+    return Similarities(dict(zip(keys.cast("q"), values.cast("d"), strict=True)), *packed[2:])

@@ -6,7 +6,8 @@ import os
 import socket
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,7 +15,7 @@ from memlore.errors import SemanticError
 from memlore.semantic import address, wire
 from memlore.semantic.backlog import Backlog
 from memlore.semantic.local import LocalEngine
-from memlore.semantic.space import Space
+from memlore.semantic.space import Progress, Space
 from memlore.system import data_home
 
 # Outlasts the pauses within a working session, and gives the memory back soon after it.
@@ -23,6 +24,8 @@ _IDLE_SECONDS = 600.0
 _WATCH_SECONDS = 0.5
 # A caller sends its request at once and reads replies as they come. One that does neither must not hold a thread.
 _CALLER_SECONDS = 10.0
+# Building an index reports no progress for minutes, and a caller gives up on a worker that is silent for one.
+_BUSY_SECONDS = 5.0
 
 
 class Worker:
@@ -34,7 +37,7 @@ class Worker:
         self._lock_path, self._lock_file = address.lock_path(home), os.fstat(lock)
         self._socket_path = address.socket_path(home)
         self._socket_file = self._socket_path.stat()
-        self._engine = LocalEngine(downloads=False)
+        self._engine = LocalEngine(serving=True)
         self._backlog = Backlog(self._engine)
 
     def serve(self) -> NoReturn:
@@ -89,30 +92,59 @@ class Worker:
             return self._engine.compare(space, *arguments)
         if method == "rerank":
             return self._engine.rerank(space, *arguments)
+        if method == "expect":
+            self._engine.expect(space, *arguments)
+            return None
         self._backlog.cancel(space, keep_same=method != "drop")
         if method == "nearest":
-            similarities = self._engine.nearest(space, *arguments)
-            if similarities.missing:
-                self._backlog.add(space)
-            return similarities
+            query, limit, also, embed = arguments
+            with self._embedding(connection, space) as progress:
+                similarities = self._engine.nearest(space, query, limit, also, embed, progress)
+            self._follow_up(space, similarities.missing)
+            return wire.pack_similarities(similarities)
         if method == "fill":
-            return self._fill(connection, space, *arguments)
+            (limit,) = arguments
+            with self._embedding(connection, space, long=limit is None) as progress:
+                coverage = self._engine.fill(space, limit, progress)
+            if limit != 0:
+                self._follow_up(space, coverage.missing)
+            return coverage
         if method == "wake":
             self._backlog.add(space)
         elif method == "drop":
             self._engine.drop(space)
         return None
 
-    def _fill(self, connection: socket.socket, space: Space, limit: int | None) -> object:
+    @contextmanager
+    def _embedding(self, connection: socket.socket, space: Space, *, long: bool = False) -> Iterator[Progress]:
+        """A way to report progress. During `long` work the caller also hears that the worker is not stuck."""
+        sending, over = threading.Lock(), threading.Event()
+
+        def send(kind: str, value: object) -> None:
+            with sending:
+                if not over.is_set():
+                    wire.send(connection, kind, value)
+
+        def reassure() -> None:
+            with suppress(OSError):
+                while not over.wait(_BUSY_SECONDS):
+                    send("busy", None)
+
+        if long:
+            threading.Thread(target=reassure, daemon=True).start()
         try:
-            coverage = self._engine.fill(space, limit, lambda *report: wire.send(connection, "progress", report))
+            yield lambda *report: send("progress", report)
         except OSError:
             # The caller is gone. What it asked for is still wanted, but no longer urgent.
             self._backlog.add(space)
             raise
-        if coverage.missing and limit != 0:
+        finally:
+            with sending:
+                over.set()
+
+    def _follow_up(self, space: Space, missing: int) -> None:
+        if missing or self._engine.is_untidy(space):
             self._backlog.add(space)
-        return coverage
 
 
 def _is_still(path: Path, file: os.stat_result) -> bool:
@@ -135,7 +167,7 @@ def main(arguments: list[str]) -> None:
         home, lock, listener = arguments
         Worker(Path(home), int(lock), socket.socket(fileno=int(listener)), _idle_seconds()).serve()
     elif claimed := address.claim(data_home()):
-        Worker(data_home(), *claimed, _idle_seconds()).serve()
+        Worker(data_home(), claimed[0], socket.socket(fileno=claimed[1].detach()), _idle_seconds()).serve()
 
 
 if __name__ == "__main__":
