@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from memlore.transcripts.discovery import PastSession, host_memory_files, past_sessions
+from memlore.transcripts.discovery import PastSession, past_sessions
 from memlore.transcripts.reading import Tally, format_of, read_events
 
 
@@ -20,7 +20,6 @@ def found(project):
 
 def test_an_empty_home_has_nothing(project):
     assert past_sessions([project]) == []
-    assert host_memory_files(project) == []
 
 
 @pytest.mark.parametrize("moved", [False, True])
@@ -37,9 +36,6 @@ def test_claude_code_sessions_come_before_their_subagents(moved, home, project, 
     parent, below = session(project, "s.jsonl"), session(project / "old", "t.jsonl")
     session(f"{project}-old", "namesake.jsonl")
     assert found(project) == [parent, subagent, old_subagent, below]
-    notes = session(project, "memory/MEMORY.md")
-    session(f"{project}-old", "memory/MEMORY.md")
-    assert host_memory_files(project) == [notes]
 
 
 def test_codex_rollouts_are_chosen_by_their_folder(home, project, write, monkeypatch, tmp_path):

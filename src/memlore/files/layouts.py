@@ -7,6 +7,8 @@ from memlore.errors import InputError
 
 STORE_FOLDER = ".memory"
 PRIVATE_FOLDER = ".memory/private"
+REPLACED_FOLDER = "archive/replaced"
+OLD_DAYS_FOLDER = "archive/daily"
 SCRATCH_ARCHIVES = "history/memory-archive"
 BLOCKS = ("core", "user", "project", "scratch")
 

@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from memlore.errors import StorageError
 from memlore.files import layouts
+from memlore.files.host_memory import host_memory_folders
 from memlore.files.layouts import ARCHIVE, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND
 from memlore.files.store import Store
 
 Warn = Callable[[str], None]
 
 _CAPTURED_FOLDERS = (
+    (layouts.OLD_DAYS_FOLDER, DAILY, "summary"),
+    (layouts.REPLACED_FOLDER, ARCHIVE, "fact"),
     (CONVERSATIONS, CONVERSATIONS, "message"),
     (FINDINGS, FINDINGS, "learning"),
     (DAILY, DAILY, "summary"),
@@ -54,7 +58,7 @@ def project_sources(store: Store, warn: Warn) -> list[Source]:
     root, private_root = store.root, store.private_root
     found = [source for role in store.layout for source in role_sources(store, role, warn)]
     for folder, scope in (
-        (root / layouts.STORE_FOLDER / "archive", "project"),
+        (store.archive_folder(private=False), "project"),
         (private_root / layouts.SCRATCH_ARCHIVES, "private"),
     ):
         found += [Source(path, ARCHIVE, "fact", scope) for path in _project_files(store, folder, warn)]
@@ -65,6 +69,9 @@ def project_sources(store: Store, warn: Warn) -> list[Source]:
         *((root / name, "project") for name in (layouts.STORE_FOLDER, *layouts.FOUND_FOLDERS)),
     ):
         found += [found_source(path, scope) for path in _project_files(store, folder, warn)]
+    # Claude Code keeps one memory for a repository and all its worktrees.
+    for folder in host_memory_folders((root, private_root, *([store.checkout.main] if store.checkout else []))):
+        found += [found_source(path, "private") for path in memory_files(folder)]
     # The first role wins, and a link to a file that is listed already (CLAUDE.md to AGENTS.md) is the same file.
     unique: dict[str, Source] = {}
     for source in found:
@@ -90,11 +97,27 @@ def found_source(path: Path, scope: str) -> Source:
 
 def memory_files(folder: Path) -> Iterator[Path]:
     """The Markdown files and record lists below `folder`, without hidden ones and without entering links."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
-        for name in sorted(names):
-            if not name.startswith(".") and (name.casefold().endswith(".md") or name in layouts.RECORD_LISTS):
-                yield Path(parent, name)
+    waiting = [folder]
+    while waiting:
+        parent = waiting.pop()
+        names, folders = _listing(parent)
+        yield from map(parent.joinpath, names)
+        waiting += map(parent.joinpath, reversed(folders))
+
+
+def _listing(folder: Path) -> tuple[list[str], list[str]]:
+    """The names of a folder's memory files, and of the folders to enter."""
+    names, folders = [], []
+    with suppress(OSError), os.scandir(folder) as listing:
+        for item in listing:
+            name = item.name
+            if name.startswith(".") or name == "node_modules":
+                continue
+            if item.is_dir(follow_symlinks=False):
+                folders.append(name)
+            elif name[-3:].lower() == ".md" or name in layouts.RECORD_LISTS:
+                names.append(name)
+    return sorted(names), sorted(folders)
 
 
 def _project_files(store: Store, folder: Path, warn: Warn) -> list[Path]:

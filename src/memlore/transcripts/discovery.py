@@ -1,4 +1,4 @@
-"""Where the hosts keep a project's past sessions, and their own memory of it."""
+"""Where the hosts keep a project's past sessions."""
 
 from __future__ import annotations
 
@@ -11,14 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlore.errors import StorageError
+from memlore.files.host_memory import SLUG_LENGTH, claude_projects, claude_slug
 from memlore.transcripts.injected import inside
 from memlore.transcripts.lines import document_of, lines_of
 from memlore.transcripts.values import Record, first, joined, parsed, record
 
 # Titles and snapshots may come before the first line that names the working folder.
 _TRIED_LINES = 200
-# Claude Code cuts a longer folder name here, and adds a hash.
-_SLUG_LENGTH = 200
 
 
 class PastSession(NamedTuple):
@@ -35,19 +34,10 @@ def past_sessions(roots: Sequence[Path]) -> list[PastSession]:
     return list(dict.fromkeys(found))
 
 
-def host_memory_files(root: Path) -> list[Path]:
-    """The Markdown that Claude Code's own memory keeps for the project at `root`."""
-    found = []
-    for slug in dict.fromkeys(map(_slug, _spellings(root))):
-        name = slug if len(slug) <= _SLUG_LENGTH else f"{slug[:_SLUG_LENGTH]}-*"
-        found += _files(_claude_home() / "projects", f"{name}/memory/**/*.md")
-    return sorted(found)
-
-
 def _claude_code(roots: list[Path]) -> Iterator[PastSession]:
     # A folder's name only narrows the search: /a/app-old and /a/app/old have the same one.
-    slugs = tuple(_slug(root)[:_SLUG_LENGTH].casefold() for root in roots)
-    for folder in _listed(_claude_home() / "projects", "*"):
+    slugs = tuple(claude_slug(root)[:SLUG_LENGTH].casefold() for root in roots)
+    for folder in _listed(claude_projects(), "*"):
         if folder.name.casefold().startswith(slugs):
             for path in sorted(_files(folder, "*.jsonl"), key=lambda path: path.name.startswith("agent-")):
                 if _within(_working_folder(path), roots):
@@ -123,17 +113,8 @@ def _spellings(folder: Path) -> list[Path]:
     return list(dict.fromkeys((Path(os.path.abspath(folder)), Path(os.path.realpath(folder)))))
 
 
-def _slug(folder: Path) -> str:
-    # JavaScript counts a character beyond the basic plane as two.
-    return re.sub(r"[^A-Za-z0-9]", lambda found: "--" if found[0] > "\uffff" else "-", str(folder))
-
-
 def _squeezed(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-").casefold()
-
-
-def _claude_home() -> Path:
-    return _home("CLAUDE_CONFIG_DIR", ".claude")
 
 
 def _home(variable: str, default: str) -> Path:
