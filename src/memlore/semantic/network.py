@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 # Leaves most of a developer's machine to the developer.
 _MAX_THREADS = 4
+# Encoding the query is most of a search's time. The results are the same for any number.
+_THREADS_PER_TEXT = 2
 _REMEDY = "delete that folder and run `memlore index`"
 
 
@@ -42,7 +44,9 @@ class Network:
             tokenizer.truncation = Truncation(facts.max_tokens)
             self._tokenizer = tokenizer.compile()
             options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = 1
+            options.intra_op_num_threads = min(_THREADS_PER_TEXT, os.cpu_count() or 1)
+            # A thread that spins while it waits doubled a query's time on a busy machine.
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
             options.log_severity_level = 3
             self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
 
