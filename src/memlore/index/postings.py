@@ -16,6 +16,8 @@ BUDGET = 10_000
 _JOINED_TERMS = 3
 _ENOUGH_JOINED = 20
 _FTS5_LEAST_IDF = 1e-6
+# A word that four of a new store's five entries have is not yet a common one.
+_LEAST_ROWS = 100
 
 
 class Term(NamedTuple):
@@ -48,7 +50,9 @@ class Postings:
             if (count := counts[phrase]) < most and count <= budget:
                 budget -= count
                 scale = max(math.log((self.rows - count + 0.5) / (count + 0.5)), _FTS5_LEAST_IDF)
-                found.append(Term(phrase, self.rarity(count), count, self._scores(phrase, most, scale) if count else {}))
+                found.append(
+                    Term(phrase, self.rarity(count), count, self._scores(phrase, most, scale) if count else {})
+                )
             else:
                 common.append(phrase)
         return [*found, self._joined(common, counts, most // 2)] if common else found
@@ -59,7 +63,7 @@ class Postings:
         return count, [posting for posting, _ in self._select("links", "0", node_token(node), most)] if count else []
 
     def rarity(self, count: int) -> float:
-        return math.log(1 + (max(self.rows - count, 0) + 0.5) / (count + 0.5))
+        return math.log(1 + (max(self.rows, _LEAST_ROWS, count) - count + 0.5) / (count + 0.5))
 
     def _joined(self, phrases: Sequence[str], counts: dict[str, int], most: int) -> Term:
         for size in range(min(len(phrases), _JOINED_TERMS), 0, -1):

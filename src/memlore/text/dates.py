@@ -39,7 +39,7 @@ def today() -> str:
 
 def now() -> str:
     """The local time in ISO 8601, with its offset."""
-    return datetime.now().astimezone().isoformat(timespec="seconds")
+    return datetime.now().astimezone().isoformat(timespec="milliseconds")
 
 
 def local_time(time: str) -> datetime | None:
