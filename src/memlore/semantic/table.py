@@ -23,9 +23,9 @@ _COMPACTION = {"target_rows_per_fragment": 4096}
 _KEEP_VERSIONS = timedelta(days=3650)
 # Rows are read this many at a time. A scan of the whole table reads ahead, and its memory is not given back.
 _ROWS_PER_READ = 4096
-# Few partitions, half of them searched: such an index stays accurate as the table grows, and is never trained again.
+# All are searched, so the index stays accurate as the table grows and is never trained again. Searching half of them
+# saved a tenth of the time at a million rows, and lost 4% of the neighbours in a smaller table.
 _PARTITIONS = 64
-_PROBED_PARTITIONS = 32
 _TRAINING_ROUNDS = 10
 # Among a million mixtures of real vectors, five bits for each dimension found all of the ten nearest, and one bit 94%.
 _CODE_BITS = 5
@@ -75,7 +75,7 @@ class VectorTable:
     def search(self, vector: Vectors, limit: int) -> tuple[Keys, Vectors]:
         """The keys and cosines of about the `limit` nearest of the rows in the index, or of more."""
         query = self._table.search(vector).distance_type("cosine").select(["key", "_distance"]).fast_search()
-        rows = query.limit(max(limit, _SHORTEST_LIST)).nprobes(_PROBED_PARTITIONS).refine_factor(1).to_arrow()
+        rows = query.limit(max(limit, _SHORTEST_LIST)).nprobes(_PARTITIONS).refine_factor(1).to_arrow()
         return rows["key"].to_numpy(), 1 - rows["_distance"].to_numpy()
 
     def add(self, keys: Keys, vectors: Vectors) -> None:
