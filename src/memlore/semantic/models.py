@@ -1,7 +1,6 @@
 """Name a model, find its converted copy in the cache, and read what is known of it. Standard library only."""
 
-from __future__ import annotations
-
+# No postponed annotations: NamedTuple would compile each one, which takes a hook milliseconds.
 import json
 import os
 import zlib
