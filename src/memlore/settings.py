@@ -10,7 +10,7 @@ from memlore.errors import ConfigError
 FORMAT = 1
 BLOCK_LIMITS: Mapping[str, int] = {"core": 50, "user": 100, "project": 200, "scratch": 500}
 
-_DEFAULT_LINES = {"", f"format = {FORMAT}", 'layout = "default"'}
+_DEFAULT_LINES = {"", f"format = {FORMAT}"}
 
 
 class ProjectSettings(NamedTuple):
@@ -58,8 +58,12 @@ def parse_user_settings(text: str, path: Path) -> UserSettings:
 
 def _parse(text: str, path: Path) -> dict[str, object]:
     # Loading the parser takes a tenth of a hook's time, and most files are as `init` wrote them.
-    if {line for line in text.split("\n") if not line.startswith("#")} <= _DEFAULT_LINES:
-        return {}
+    said = [line.split('"') for line in text.split("\n") if not line.startswith("#") and line not in _DEFAULT_LINES]
+    match said:
+        case []:
+            return {}
+        case [["layout = ", name, ""]] if name.replace("-", "").isalpha():
+            return {"layout": name}
     import tomllib
 
     try:

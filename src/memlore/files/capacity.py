@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memlore.entry import Entry
 from memlore.errors import StorageError
 from memlore.files.document import read_document
+from memlore.files.reading import read_role
 from memlore.files.store import Store
 from memlore.text.excerpts import one_line
 from memlore.text.words import overlap
@@ -22,19 +23,28 @@ _COMPARED = 60
 
 
 class Capacity(NamedTuple):
-    """The lines of a block's file against its limit."""
+    """The lines of a block's file against its limit. `shared` names the file if the block is only a part of it."""
 
     block: str
     lines: int
     limit: int
+    shared: str = ""
 
     @property
     def percent(self) -> int:
         return 100 * self.lines // self.limit
 
 
-def capacity_of(store: Store, block: str) -> Capacity:
-    """A block that cannot be read counts as empty; whoever reads its entries names the fault."""
+def capacity_of(store: Store, block: str, entries: Sequence[Entry] | None = None) -> Capacity:
+    """A block that cannot be read counts as empty; whoever reads its entries names the fault.
+
+    In a file that roles share, only the lines of the block's `entries` count. They are read if they are not given.
+    """
+    place = store.layout[block]
+    if place.heading:
+        entries = [entry for _, entry in read_role(store, block, lambda _: None)] if entries is None else entries
+        lines = sum(entry.end_line - entry.line + 1 for entry in entries)
+        return Capacity(block, lines, store.settings.limits[block], place.path)
     try:
         lines = len(read_document(store.confined(store.path_of(block))).lines)
     except StorageError:
@@ -46,7 +56,9 @@ def capacity_warning(capacity: Capacity, entries: Sequence[Entry]) -> str | None
     """From 80% on: how full the block is, and what could go."""
     if capacity.percent < WARN_PERCENT:
         return None
-    state = f"{capacity.block}.md has {capacity.lines} of {capacity.limit} lines ({capacity.percent}%)."
+    name = f"The {capacity.block} part of {capacity.shared}" if capacity.shared else f"{capacity.block}.md"
+    entries = [entry for entry in entries if entry.role == capacity.block]
+    state = f"{name} has {capacity.lines} of {capacity.limit} lines ({capacity.percent}%)."
     named = [f'L{entry.line} "{one_line(entry.statement, 40)}" ({why})' for entry, why in _could_go(entries)]
     advice = ["Run `memlore compact`."] if capacity.block == "scratch" else []
     return " ".join([state, *advice, *([f"Could go: {'; '.join(named)}."] if named else [])])

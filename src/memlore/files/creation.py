@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memlore.errors import InputError
 from memlore.files.document import Document, read_document
-from memlore.files.layouts import BLOCKS, LAYOUTS, STORE_FOLDER
+from memlore.files.layouts import BLOCKS, DEFAULT, LAYOUTS, STORE_FOLDER, title_of_file
 from memlore.files.store import Store, data_name, kept_data_name, key_file, store_at
 from memlore.files.writing import create, edit, naming_failures, overwrite
 from memlore.settings import BLOCK_LIMITS, FORMAT
@@ -38,31 +38,51 @@ layout = "{layout}"
 
 
 def create_store(root: Path, layout: str | None = None) -> list[Path]:
-    """Write the files that `root` lacks, and return their paths. No file that is there is overwritten."""
+    """Write the files that `root` lacks, and return their paths. No file that is there is overwritten.
+
+    Without `layout`, a new store takes that of the files in `root`.
+    """
+    from memlore.files.adoption import check_switch, detect_layout, with_layout
+    from memlore.files.ignoring import keep_captured_text_ignored
+
     if layout is not None and layout not in LAYOUTS:
         raise InputError(f"There is no layout {layout!r}. The layouts are {', '.join(LAYOUTS)}.")
-    store = store_at(root)
-    limits = "\n".join(f"# {block} = {lines}" for block, lines in BLOCK_LIMITS.items())
-    files = {
-        root / STORE_FOLDER / "config.toml": _CONFIG.format(format=FORMAT, layout=layout or "default", limits=limits),
-        **{store.path_of(block): f"# {block.title()}\n" for block in BLOCKS},
-        store.path_of("pointers"): _POINTERS,
-    }
-    with store.lock():
+    with store_at(root).lock():
+        store = store_at(root)
+        config = root / STORE_FOLDER / "config.toml"
+        chosen = layout or (store.settings.layout if config.exists() else detect_layout(root))
+        if config.exists() and chosen != store.settings.layout:
+            check_switch(store, chosen)
+            edit(store.confined(config), lambda document: with_layout(document, chosen))
+        store = store._replace(settings=store.settings._replace(layout=chosen))
+        limits = "\n".join(f"# {block} = {lines}" for block, lines in BLOCK_LIMITS.items())
+        files = {config: _CONFIG.format(format=FORMAT, layout=chosen, limits=limits), **_first_files(store)}
+        missing = {path: text for path, text in files.items() if not os.path.lexists(path)}
+        targets = {path: store.confined(path) for path in missing}
         keep_private_files_ignored(store)
-        return [path for path, text in files.items() if not os.path.lexists(path) and create(path, text)]
+        keep_captured_text_ignored(store)
+        return [path for path, text in missing.items() if create(targets[path], text)]
 
 
 def keep_private_files_ignored(store: Store) -> None:
     """Make sure that git ignores the store's private files. Call it before writing one."""
+    for root in {store.root, store.private_root}:
+        ignore(store.confined(root / STORE_FOLDER / ".gitignore"), *_IGNORED)
+
+
+def ignore(file: Path, *patterns: str) -> None:
+    """Add to an ignore file the patterns that it lacks."""
 
     def complete(document: Document) -> Document:
         lines = document.lines
-        missing = [pattern for pattern in _IGNORED if pattern not in lines]
-        return document.splice(len(lines), len(lines), missing)
+        return document.splice(len(lines), len(lines), [pattern for pattern in patterns if pattern not in lines])
 
-    for root in {store.root, store.private_root}:
-        edit(store.confined(root / STORE_FOLDER / ".gitignore"), complete)
+    edit(file, complete)
+
+
+def _first_files(store: Store) -> dict[Path, str]:
+    files = {store.path_of(role): f"# {title_of_file(store.layout[role])}\n" for role in (*BLOCKS, "pointers")}
+    return {**files, store.path_of("pointers"): _POINTERS} if store.settings.layout == DEFAULT else files
 
 
 def register(store: Store) -> Store:

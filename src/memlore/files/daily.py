@@ -12,9 +12,11 @@ from typing import NamedTuple
 from memlore.entry import Entry, short_hash
 from memlore.files.document import Document
 from memlore.files.layouts import DAILY
+from memlore.files.markdown import parse_markdown
 from memlore.files.markup import escape, provenance_comment, unescape
+from memlore.files.sources import Source, Warn, found_source, project_file
 from memlore.files.store import Store
-from memlore.text.dates import find_date
+from memlore.text.dates import find_date, today
 from memlore.text.excerpts import one_line
 
 REQUEST = "User Request"
@@ -35,6 +37,7 @@ _PARTS = {
 }
 _LINE_LENGTH = 240
 _TITLE = re.compile(r"## Session (\d{1,6})\b")
+_SECTION_STARTS = ("# ", "## ")
 _TIMES = re.compile(r"\*\*Time\*\*: (\d\d):(\d\d) - (\d\d):(\d\d)")
 _MARK = re.compile(r"^(?:[-*✓] |\d+\. )")
 
@@ -50,39 +53,59 @@ class Summary(NamedTuple):
 
 
 def daily_path(store: Store, day: str) -> Path:
+    """The file that a day's summaries go to. Past days in the project are a record, which an import leaves alone."""
+    if store.extras.days and day >= today():
+        from memlore.files.ignoring import writable_day
+
+        if path := writable_day(store, day):
+            return path
     return store.data_dir / DAILY / f"{day}.md"
+
+
+def day_sources(store: Store, day: str, warn: Warn) -> list[Source]:
+    """The files that tell of a day: in the data folder, and in the project where the layout has daily notes."""
+    paths = [store.data_dir / DAILY / f"{day}.md"]
+    if store.extras.days:
+        paths += project_file(store, store.private_root / store.extras.days / f"{day}.md", warn)
+    return [Source(path, DAILY, "summary", "private") for path in paths]
 
 
 def add_summary(document: Document, summary: Summary) -> Document:
     """Add to the session's section. Apart from its times, no line that is there changes."""
-    lines = document.lines or [f"# {summary.end.date().isoformat()} Session Summary"]
+    lines = document.lines
     mark = provenance_comment((("session", summary.session),))
     start = next((n for n, line in enumerate(lines) if line.startswith("## ") and line.endswith(mark)), None)
     if start is None:
         number = 1 + max((int(match[1]) for line in lines if (match := _TITLE.match(line))), default=0)
         title = escape(one_line(summary.title, 70).replace("`", ""))[0] or "Untitled"
-        lines += [*(["", "---"] if number > 1 else []), "", f"## Session {number} - {title}{mark}"]
-        start = len(lines) - 1
-    end = _end_of(lines, start, ("## ",))
-    section = _with_times(lines[start:end], summary)
+        start = end = len(lines)
+        lead, section = _lead(lines, summary, number), [f"## Session {number} - {title}{mark}"]
+    else:
+        end = _end_of(lines, start, _SECTION_STARTS)
+        lead, section = [], lines[start:end]
+    section = _with_times(section, summary)
     for heading, texts in summary.parts.items():
         _extend(section, heading, texts)
-    return document.splice(0, len(document.lines), lines[:start] + section + lines[end:])
+    return document.splice(start, end, [*lead, *section])
 
 
 def parse_daily(lines: Sequence[str], path: Path) -> list[Entry]:
-    """One entry for each session of a day. Its id stays the same while the session goes on."""
+    """One entry for each session of a day, whose id stays the same while it goes on, and the notes around them."""
     day = find_date(path.stem)
     entries = []
-    for start in (number for number, line in enumerate(lines) if line.startswith("## ")):
-        end = _end_of(lines, start, ("## ",))
+    notes = list(lines)
+    for start in (number for number, line in enumerate(lines) if _TITLE.match(line)):
+        end = _end_of(lines, start, _SECTION_STARTS)
         title, provenance = unescape([lines[start][3:]])
         body = (line for line in lines[start + 1 : end] if line.strip() and not line.startswith("**Duration"))
         text = "\n".join([title, *map(_plain, body)])
         identity = short_hash(DAILY, day or "", title)
         span = (start + 1, end)
         entries.append(Entry(identity, DAILY, "record", "summary", "agent", text, *span, (), day, (), provenance))
-    return entries
+        notes[start:end] = [""] * (end - start)
+    if any(line not in ("", "---") and not line.startswith("# ") for line in notes):
+        entries += parse_markdown(notes, found_source(path, "private"))
+    return sorted(entries, key=lambda entry: entry.line)
 
 
 def outline(summary: Entry) -> str:
@@ -91,6 +114,14 @@ def outline(summary: Entry) -> str:
     start = lines.index(f"{OUTPUT}:") + 1 if f"{OUTPUT}:" in lines else len(lines)
     output = list(takewhile(lambda line: line.removesuffix(":") not in _PARTS, lines[start:]))
     return " → ".join([lines[0], *output[-1:]])
+
+
+def _lead(lines: Sequence[str], summary: Summary, number: int) -> list[str]:
+    """What goes between the end of a day's file and a new session."""
+    if not lines:
+        return [f"# {summary.end.date().isoformat()} Session Summary", ""]
+    last = next((line.strip() for line in reversed(lines) if line.strip()), "")
+    return [*([""] if lines[-1].strip() else []), *(["---", ""] if number > 1 and last != "---" else [])]
 
 
 def _plain(line: str) -> str:

@@ -193,7 +193,7 @@ def _front_matter(block: Block, top: Heading) -> tuple[Heading, list[tuple[int, 
 
 def _entry(body: _Body, start: int, end: int, trail: Sequence[Heading], source: Source) -> Entry:
     headings = tuple(heading.title for heading in trail if heading.title)
-    role, kind = _role_and_kind(body, headings, source)
+    role, kind = _role_and_kind(body, trail, source)
     # A file that memlore does not keep cannot vouch for who wrote it.
     origin = "file" if source.role in (FOUND, DOCUMENTS) else dict(body.provenance).get("origin", "user")
     identity = short_hash(role, headings[-1] if headings else "", body.text)
@@ -204,13 +204,22 @@ def _entry(body: _Body, start: int, end: int, trail: Sequence[Heading], source: 
     )  # fmt: skip
 
 
-def _role_and_kind(body: _Body, headings: Sequence[str], source: Source) -> tuple[str, str]:
-    for heading, role, kind in source.sections:
-        if any(title.casefold().startswith(heading.casefold()) for title in headings):
-            return role, kind
-    if source.kind != "fact":
-        return source.role, source.kind
+def _section_of(trail: Sequence[Heading], source: Source) -> tuple[str, str] | None:
+    """The role and kind of the outermost section that has one. A file's title counts last, and only as a whole."""
+    for heading in sorted(trail, key=lambda heading: heading.level < 2):
+        title = heading.title.casefold()
+        for name, role, kind in source.sections:
+            rest = title.removeprefix(name.casefold())
+            if rest != title and not (rest if heading.level < 2 else rest[:1].isalnum() and rest[0].isascii()):
+                return role, kind
+    return None
+
+
+def _role_and_kind(body: _Body, trail: Sequence[Heading], source: Source) -> tuple[str, str]:
+    role, kind = (source.sections and _section_of(trail, source)) or (source.role, source.kind)
+    if kind != "fact":
+        return role, kind
     if body.shape == "record":
         kinds = (_KIND_BY_FIELD.get(name.casefold()) for name, _ in body.fields)
-        return source.role, next(filter(None, kinds), "fact")
-    return source.role, "passage" if body.shape == "passage" else "fact"
+        return role, next(filter(None, kinds), "fact")
+    return role, "passage" if body.shape == "passage" else "fact"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from memlore.entry import Entry
 from memlore.errors import StorageError
@@ -10,11 +10,12 @@ from memlore.files.conversations import parse_conversation
 from memlore.files.daily import parse_daily
 from memlore.files.document import Document, read_document, split_lines
 from memlore.files.findings import parse_findings
-from memlore.files.layouts import CONVERSATIONS, DAILY, FINDINGS
+from memlore.files.layouts import CONVERSATIONS, DAILY, FINDINGS, FOUND
 from memlore.files.markdown import parse_markdown
 from memlore.files.record_lists import parse_record_list
 from memlore.files.sources import Source, Warn, role_sources
 from memlore.files.store import Store
+from memlore.files.working_state import STATE_FILE
 from memlore.privacy.redaction import redact
 
 
@@ -33,6 +34,11 @@ def parse(document: Document, source: Source) -> list[Entry]:
         return parse_findings(safe_lines(document), source.path)
     if source.role == DAILY:
         return parse_daily(safe_lines(document), source.path)
+    if source.role == FOUND and source.path.name == STATE_FILE:
+        from memlore.files.shared_state import without_own_part
+
+        # memlore's part is a copy of the working state, which is not searched.
+        return parse_markdown(safe_lines(Document("\n".join(without_own_part(document.lines)))), source)
     return parse_markdown(safe_lines(document), source)
 
 
@@ -48,5 +54,13 @@ def read_all(sources: Iterable[Source], warn: Warn) -> list[tuple[Source, Entry]
 
 
 def read_role(store: Store, role: str, warn: Warn) -> list[tuple[Source, Entry]]:
-    """The entries in a role's files, straight from disk."""
-    return read_all(role_sources(store, role, warn), warn)
+    """A role's entries, straight from disk. A role that has a whole file takes in the roles of its sections."""
+    found = read_all(role_sources(store, role, warn), warn)
+    return [pair for pair in found if pair[1].role == role] if store.layout[role].heading else found
+
+
+def read_roles(store: Store, roles: Collection[str], warn: Warn) -> list[tuple[Source, Entry]]:
+    """The entries of exactly these roles, each once. A file that they share is read once."""
+    places = {(store.layout[role].path, store.layout[role].other_files): role for role in roles}
+    sources = dict.fromkeys(source for role in places.values() for source in role_sources(store, role, warn))
+    return [pair for pair in read_all(sources, warn) if pair[1].role in roles]

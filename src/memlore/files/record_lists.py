@@ -4,16 +4,30 @@ from __future__ import annotations
 
 import json
 import re
+import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
 from typing import NamedTuple
 
-from memlore.entry import Entry, short_hash
-from memlore.errors import StorageError
+from memlore.entry import Entry, Pairs, short_hash
+from memlore.errors import LockTimeoutError, StorageError
+from memlore.files.document import Document
+from memlore.files.layouts import FOUND, RECORD_LISTS
 from memlore.files.sources import Source
+from memlore.files.writing import naming_failures
 from memlore.privacy.redaction import redact
 from memlore.text.controls import storable
-from memlore.text.dates import find_date
+from memlore.text.dates import find_date, today
 
+# These are Agent Studio's own.
+_POLL_SECONDS = 0.02
+_LOCK_SECONDS = 5.0
+_STALE_SECONDS = 60.0
+_AREA = "main"
+
+_OWN_KEY = "memlore"
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _BOOKKEEPING = frozenset({"id", "timestamp", "lastAccessed", "area", "writeSource", "dedupStatus", "source"})
 
@@ -33,12 +47,65 @@ def parse_record_list(text: str, source: Source) -> list[Entry]:
     entries = []
     for item in _items(text, str(source.path)):
         if said := _said(item.value):
-            date = find_date(str(item.value.get("timestamp", ""))) if isinstance(item.value, dict) else None
-            identity = short_hash(source.role, "", said)
-            entries.append(
-                Entry(identity, source.role, "record", source.kind, "file", said, item.line, item.end_line, (), date)
+            record = item.value if isinstance(item.value, dict) else {}
+            noted = record.get(_OWN_KEY)
+            provenance = (
+                tuple((key, storable(str(value))) for key, value in noted.items()) if isinstance(noted, dict) else ()
             )
+            origin = "file" if source.role == FOUND else dict(provenance).get("origin", "user")
+            entries.append(
+                Entry(
+                    short_hash(source.role, "", said), source.role, "record", source.kind, origin, said, item.line,
+                    item.end_line, (), find_date(str(record.get("timestamp", ""))), (), provenance,
+                )
+            )  # fmt: skip
     return entries
+
+
+def memory_record(text: str, date: str, category: str, provenance: Pairs) -> str:
+    """A new MemoryRecord as JSON, with the keys and the id that Agent Studio would give it."""
+    from hashlib import sha1
+
+    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    timestamp = now if date == today() else f"{date}T00:00:00.000Z"
+    record = {
+        "text": text, "timestamp": timestamp, "category": category, "accessCount": 0, "lastAccessed": None,
+        "area": _AREA, "writeSource": _OWN_KEY, "dedupStatus": "create",
+        "id": sha1("\n".join((text, timestamp, category, _AREA)).encode(), usedforsecurity=False).hexdigest(),
+    }  # fmt: skip
+    return json.dumps({**record, _OWN_KEY: dict(provenance)} if provenance else record, indent=2, ensure_ascii=False)
+
+
+def with_record(document: Document, record: str, path: Path) -> tuple[Document, int]:
+    """Add `record` to the end of a list, and give its line. A list that cannot be parsed is refused."""
+    raw = document.raw if document.raw.strip() else "[]\n"
+    items = list(_items(raw, str(path)))
+    newline = "\r\n" if "\r\n" in raw else "\n"
+    end = items[-1].end if items else raw.index("[") + 1
+    before = raw[:end] + ("," if items else "") + newline
+    added = newline.join(f"  {line}" for line in record.split("\n"))
+    return document._replace(raw=before + added + newline + raw[end:].lstrip()), _line_ends(before) + 1
+
+
+@contextmanager
+def holding_list(path: Path) -> Iterator[None]:
+    """Hold Agent Studio's lock on a list, which is a folder beside it. Other files need none."""
+    if path.name not in RECORD_LISTS:
+        yield
+        return
+    lock = path.with_name(f"{path.name}.lock")
+    deadline = time.monotonic() + _LOCK_SECONDS
+    with naming_failures(lock):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        while not _take(lock):
+            if time.monotonic() > deadline:
+                raise LockTimeoutError(f"Another program has held {lock} for {_LOCK_SECONDS:g} s. Try again.")
+            time.sleep(_POLL_SECONDS)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            lock.rmdir()
 
 
 def without_records(text: str, entries: Iterable[Entry]) -> str:
@@ -55,6 +122,18 @@ def without_records(text: str, entries: Iterable[Entry]) -> str:
     return "".join([text[: items[0].start], *with_commas, text[last.start : last.end], text[items[-1].end :]])
 
 
+def _take(lock: Path) -> bool:
+    with suppress(FileExistsError):
+        lock.mkdir()
+        return True
+    with suppress(FileNotFoundError):
+        if time.time() - lock.lstat().st_mtime > _STALE_SECONDS:
+            from shutil import rmtree
+
+            rmtree(lock)
+    return False
+
+
 def _said(value: object) -> str:
     record = value if isinstance(value, dict) else {"text": value}
     values = [value for key, value in record.items() if isinstance(value, str) and key not in _BOOKKEEPING]
@@ -66,7 +145,7 @@ def _items(text: str, name: str) -> Iterator[_Item]:
     try:
         whole = json.loads(text) if text.strip() else []
     except (ValueError, RecursionError) as error:
-        raise StorageError(f"{name} is not valid JSON: {error}.") from error
+        raise StorageError(f"{name} is not valid JSON: {error}. Mend it; memlore leaves it as it is.") from error
     if not isinstance(whole, list):
         raise StorageError(f"{name} is not a JSON array of records.")
     position = text.find("[") + 1

@@ -30,13 +30,18 @@ def heading_line(title: str, level: int) -> str:
     return f"{'#' * level} {escape(title)[0]}" + (" #" if title.endswith(" #") or not title.strip("#") else "")
 
 
-def add_bullet(document: Document, heading: str, bullet: Sequence[str]) -> tuple[Document, int]:
-    """Add a bullet after the last thing under `heading`, creating that at need. Also returns the bullet's line."""
+def add_bullet(document: Document, heading: str, bullet: Sequence[str], within: str = "") -> tuple[Document, int]:
+    """Add a bullet after the last thing under `heading`, creating that at need. Also returns the bullet's line.
+
+    With `within`, the heading is one inside the section of that name, which is there already.
+    """
     lines = document.lines
     blocks = scan(lines)
-    section = _section(blocks, heading, with_subsections=False)
+    outer = _section(blocks, within, with_subsections=True) if within else []
+    section = _section(outer[1:] if outer else blocks, heading, with_subsections=False)
     if not section:
-        return _insert(document, lines, len(lines), [heading_line(heading, 2), "", *bullet], skip=2)
+        end, level = (outer[-1].end, min(outer[0].level + 1, 6)) if outer else (len(lines), 2)
+        return _insert(document, lines, end, [heading_line(heading, level), "", *bullet], skip=2)
     last = section[-1]
     if last.type == "item" and lines[last.start][:2] in ("- ", "* ", "+ "):
         # Another mark would start a new list.
@@ -55,17 +60,28 @@ def add_record(document: Document, heading: str, record: Sequence[str]) -> tuple
     return _insert(document, lines, len(lines), [heading_line(heading, 2), "", *record], skip=2)
 
 
+def with_section(document: Document, heading: str, *, ruled: bool = False) -> Document:
+    """The document with the section `heading`, added at its end at need. With `ruled`, `---` parts it from others."""
+    lines = document.lines
+    blocks = scan(lines)
+    # Deeper down, the same words are a topic within another section.
+    if _section(blocks, heading, with_subsections=False, deepest=2):
+        return document
+    parted = ruled and any(block.level > 1 for block in blocks if block.type == "heading") and blocks[-1].type != "rule"
+    return _insert(document, lines, len(lines), [*(["---", ""] if parted else []), heading_line(heading, 2)])[0]
+
+
 def _item(label: str, text: str, provenance: Pairs = ()) -> list[str]:
     first, *rest = escape(text)
     return [f"- {label}{first}{provenance_comment(provenance)}", *(f"  {line}" if line else "" for line in rest)]
 
 
-def _section(blocks: Sequence[Block], heading: str, *, with_subsections: bool) -> list[Block]:
-    """The heading and the blocks below it, without a rule that closes the section."""
+def _section(blocks: Sequence[Block], heading: str, *, with_subsections: bool, deepest: int = 6) -> list[Block]:
+    """The outermost such heading and the blocks below it, without a rule that closes the section."""
     wanted = plain_form(heading)
     matches = [n for n, block in enumerate(blocks) if block.type == "heading" and plain_form(title_of(block)) == wanted]
     # The file's own title is no category.
-    start = next((n for n in matches if blocks[n].level > 1), None)
+    start = min((n for n in matches if 1 < blocks[n].level <= deepest), key=lambda n: blocks[n].level, default=None)
     if start is None:
         return []
     section = [blocks[start]]

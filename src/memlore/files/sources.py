@@ -37,8 +37,13 @@ class Source(NamedTuple):
 def source_for(store: Store, role: str, path: Path, *, private: bool) -> Source:
     """The file `path` of a role in the layout. Roles that share a file get the same source."""
     sharing = [(name, place) for name, place in store.layout.items() if place.path == store.layout[role].path]
-    owner, place = sharing[0]
-    sections = tuple((other.heading, name, other.kind) for name, other in sharing if other.heading)
+    owner, place = next(pair for pair in sharing if pair[1].takes_the_rest or not pair[1].heading)
+    sections = tuple(
+        (heading, name, other.kind)
+        for name, other in sharing
+        for heading in (other.heading, *other.other_headings)
+        if heading
+    )
     return Source(path, owner, place.kind, "private" if private or not place.in_git else "project", sections)
 
 
@@ -48,8 +53,10 @@ def role_sources(store: Store, role: str, warn: Warn) -> list[Source]:
     found = []
     for private in (False, True) if place.in_git else (True,):
         path = store.path_of(role, private=private)
-        paths = _project_files(store, path, warn) if place.is_folder else _project_file(store, path, warn)
+        paths = _project_files(store, path, warn) if place.is_folder else project_file(store, path, warn)
         found += [source_for(store, role, file, private=private) for file in paths]
+    for name in place.other_files:
+        found += [Source(file, role, place.kind, "project") for file in project_file(store, store.root / name, warn)]
     return found
 
 
@@ -62,8 +69,10 @@ def project_sources(store: Store, warn: Warn) -> list[Source]:
         (private_root / layouts.SCRATCH_ARCHIVES, "private"),
     ):
         found += [Source(path, ARCHIVE, "fact", scope) for path in _project_files(store, folder, warn)]
+    if store.settings.layout != layouts.DEFAULT:
+        found += _days(store, warn) + _left_behind(store, warn)
     for names, scope in ((layouts.FOUND_FILES, "project"), (layouts.FOUND_PRIVATE_FILES, "private")):
-        found += [found_source(path, scope) for name in names for path in _project_file(store, root / name, warn)]
+        found += [found_source(path, scope) for name in names for path in project_file(store, root / name, warn)]
     for folder, scope in (
         (private_root / layouts.PRIVATE_FOLDER, "private"),
         *((root / name, "project") for name in (layouts.STORE_FOLDER, *layouts.FOUND_FOLDERS)),
@@ -120,13 +129,36 @@ def _listing(folder: Path) -> tuple[list[str], list[str]]:
     return sorted(names), sorted(folders)
 
 
+def _days(store: Store, warn: Warn) -> list[Source]:
+    """The daily notes in the project. A worktree may have some of its own besides those of the main checkout."""
+    folders = dict.fromkeys(root / store.extras.days for root in (store.root, store.private_root) if store.extras.days)
+    return [
+        Source(path, DAILY, "summary", "private")
+        for folder in folders
+        for path in _project_files(store, folder, warn)
+        if path.parent == folder and path.match(layouts.DAY_NAME)
+    ]
+
+
+def _left_behind(store: Store, warn: Warn) -> list[Source]:
+    """The default layout's files that mean more than their names show: replaced facts, and what git ignores."""
+    archive = store.root / layouts.EXTRAS[layouts.DEFAULT].archive
+    found = [Source(path, ARCHIVE, "fact", "project") for path in _project_files(store, archive, warn)]
+    for place in layouts.LAYOUTS[layouts.DEFAULT].values():
+        if not place.in_git:
+            paths = (_project_files if place.is_folder else project_file)(store, store.private_root / place.path, warn)
+            found += [found_source(path, "private") for path in paths]
+    return found
+
+
 def _project_files(store: Store, folder: Path, warn: Warn) -> list[Path]:
-    if not _project_file(store, folder, warn):
+    if not project_file(store, folder, warn):
         return []
-    return [path for path in memory_files(folder) if not path.is_symlink() or _project_file(store, path, warn)]
+    return [path for path in memory_files(folder) if not path.is_symlink() or project_file(store, path, warn)]
 
 
-def _project_file(store: Store, path: Path, warn: Warn) -> list[Path]:
+def project_file(store: Store, path: Path, warn: Warn) -> list[Path]:
+    """`path` alone in a list, or nothing if it is missing or leads out of the project."""
     if not os.path.lexists(path):
         return []
     try:

@@ -11,7 +11,7 @@ from memlore.entry import short_hash
 from memlore.errors import ConfigError, InputError, NoStoreError, StorageError
 from memlore.files.checkout import Checkout, find_checkout
 from memlore.files.document import read_document
-from memlore.files.layouts import LAYOUTS, PRIVATE_FOLDER, REPLACED_FOLDER, STORE_FOLDER, Layout
+from memlore.files.layouts import EXTRAS, LAYOUTS, PRIVATE_FOLDER, REPLACED_FOLDER, STORE_FOLDER, Extras, Layout
 from memlore.files.writing import naming_failures
 from memlore.settings import ProjectSettings, UserSettings, parse_project_settings, parse_user_settings
 from memlore.system import data_home, locked, make_private_folder
@@ -36,18 +36,22 @@ class Store(NamedTuple):
     def layout(self) -> Layout:
         return LAYOUTS[self.settings.layout]
 
+    @property
+    def extras(self) -> Extras:
+        return EXTRAS[self.settings.layout]
+
     def path_of(self, role: str, *, private: bool = False) -> Path:
         """A role's file or folder. With `private`, a role that is in git gives its ignored twin."""
         place = self.layout[role]
         if not place.in_git:
             return self.private_root / place.path
         if private:
-            return self.private_root / PRIVATE_FOLDER / place.path.removeprefix(STORE_FOLDER + "/")
+            return self.private_root / PRIVATE_FOLDER / place.path.removeprefix(STORE_FOLDER + "/").lstrip(".")
         return self.root / place.path
 
     def archive_folder(self, private: bool) -> Path:
         """Where replaced facts go. Private ones leave the project."""
-        return self.data_dir / REPLACED_FOLDER if private else self.root / STORE_FOLDER / "archive"
+        return self.data_dir / REPLACED_FOLDER if private else self.root / self.extras.archive
 
     def confined(self, path: Path) -> Path:
         """`path` with its links resolved. A link that leaves the project, or enters `.git`, is refused."""

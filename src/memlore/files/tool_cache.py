@@ -38,17 +38,30 @@ def safe_output(output: str) -> str:
 
 def cache_output(store: Store, safe: str) -> Path:
     """Keep the result of `safe_output`. The same output has the same file."""
-    path = store.make_data_dir() / TOOL_CACHE / f"{short_hash(safe)}.txt"
+    path = (_in_project(store) or store.make_data_dir() / TOOL_CACHE) / f"{short_hash(safe)}.txt"
     overwrite_lightly(path, safe)
     return path
 
 
+def cache_folders(store: Store) -> list[Path]:
+    """The folders that may hold outputs: one in the data folder, and the layout's own."""
+    return [store.data_dir / TOOL_CACHE, *filter(None, [_in_project(store)])]
+
+
 def expire_outputs(store: Store) -> int:
     """Delete the outputs that are older than a week, and count them."""
-    folder, expired = store.data_dir / TOOL_CACHE, 0
-    for file in os.scandir(folder) if folder.is_dir() else ():
+    expired = 0
+    for file in (file for folder in cache_folders(store) if folder.is_dir() for file in os.scandir(folder)):
         with suppress(OSError):
-            if file.stat().st_mtime < time.time() - KEPT_SECONDS:
+            if file.name.endswith((".txt", ".tmp")) and file.stat().st_mtime < time.time() - KEPT_SECONDS:
                 os.unlink(file.path)
                 expired += 1
     return expired
+
+
+def _in_project(store: Store) -> Path | None:
+    if not store.extras.tool_cache:
+        return None
+    from memlore.files.ignoring import writable_cache
+
+    return writable_cache(store)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from pathlib import Path
 
 from memlore.files.conversations import session_name
@@ -38,6 +39,8 @@ LIMITS = {
     TOPICS: (8, 160),
     EXCHANGES: (6, 500),
 }
+# A state that is older than this when it is written comes from an import, and not from the session at work.
+_RUNNING_SECONDS = 600
 
 
 class WorkingState:
@@ -95,6 +98,10 @@ def write_state(store: Store, state: WorkingState) -> None:
     path = state_folder(store, state.session) / STATE_FILE
     overwrite_lightly(path, state.render())
     os.utime(path, (state.updated, state.updated))
+    if store.extras.state and time.time() - state.updated < _RUNNING_SECONDS:
+        from memlore.files.shared_state import share_state
+
+        share_state(store, state.render().splitlines()[1:])
 
 
 def state_files(store: Store) -> list[Path]:

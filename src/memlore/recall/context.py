@@ -9,10 +9,10 @@ from typing import NamedTuple
 from memlore.entry import Entry
 from memlore.errors import StorageError
 from memlore.files.capacity import capacity_of, capacity_warning
-from memlore.files.daily import daily_path, outline
-from memlore.files.layouts import BLOCKS, DAILY
-from memlore.files.reading import read_all, read_role
-from memlore.files.sources import Source, Warn
+from memlore.files.daily import day_sources, outline
+from memlore.files.layouts import BLOCKS, DAILY, FOUND
+from memlore.files.reading import read_all, read_roles
+from memlore.files.sources import Warn, found_source, project_file
 from memlore.files.store import Store
 from memlore.files.working_state import read_state
 from memlore.recall.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, root_of
@@ -23,9 +23,11 @@ from memlore.text.excerpts import one_line
 # In order of priority, each with the share of the room that is kept for it.
 _HOT_SHARES = {"rules": 0.25, "core": 0.2, "user": 0.15, "project": 0.2, "pointers": 0.05}
 _WARM_SHARE = 0.05
+_LESSONS = ("learnings", "patterns", "gotchas", "errors")
 # Older ones are a search away, and every line here costs tokens in every turn.
 _NEWEST_LEARNINGS = 5
 _SESSIONS_OF_TODAY = 4
+_NOTES_OF_TODAY = 12
 _COMPACT_REQUEST = (
     "scratch.md holds {count} {notes} from earlier work. When the task allows, call memlore's `compact` tool, which "
     "moves the lasting ones to project.md."
@@ -52,8 +54,10 @@ class Occasion(NamedTuple):
 def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[tuple[str, str]] = ()) -> Fitted:
     """The hot memory, and then the warm, within the hosts' limit. A subagent gets only the hot."""
     notes = [("about", _ABOUT), *notes]
-    roles = _HOT_SHARES if occasion.subagent else (*_HOT_SHARES, "plans", "scratch", "learnings")
-    entries = {role: [entry for _, entry in read_role(store, role, warn)] for role in roles}
+    roles = _HOT_SHARES if occasion.subagent else (*_HOT_SHARES, "plans", "scratch", *_LESSONS)
+    entries: dict[str, list[Entry]] = {role: [] for role in roles}
+    for _, entry in read_roles(store, roles, warn):
+        entries["learnings" if entry.role in _LESSONS else entry.role].append(entry)
     sections = [Section(role, lines_of(entries[role], role), share) for role, share in _HOT_SHARES.items()]
     sections[1:1] = occasion.personal
     if not occasion.subagent:
@@ -63,7 +67,7 @@ def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[
 
 
 def _upkeep_notes(store: Store, entries: Mapping[str, Sequence[Entry]], occasion: Occasion) -> list[tuple[str, str]]:
-    warnings = (capacity_warning(capacity_of(store, block), entries[block]) for block in BLOCKS)
+    warnings = (capacity_warning(capacity_of(store, block, entries[block]), entries[block]) for block in BLOCKS)
     notes = [("warning", warning) for warning in warnings if warning]
     if (count := len(entries["scratch"])) and not occasion.restoring:
         notes.append(("request", _COMPACT_REQUEST.format(count=count, notes="note" if count == 1 else "notes")))
@@ -83,16 +87,28 @@ def _with_state(store: Store, hot: list[Section], occasion: Occasion, warn: Warn
 def _warm_sections(
     store: Store, entries: Mapping[str, Sequence[Entry]], occasion: Occasion, warn: Warn
 ) -> list[Section]:
-    day = read_all([Source(daily_path(store, today()), DAILY, "summary", "private")], warn)
-    others = [entry for _, entry in day if entry.noted("session") != occasion.session][-_SESSIONS_OF_TODAY:]
-    notes = [Line(entry.id, "", outline(entry), (0, "", entry.line)) for entry in others]
     learnings = sorted(lines_of(entries["learnings"], "learnings"), key=lambda line: line.worth[1:])
     return [
         Section("plans", lines_of(entries["plans"], "plans"), _WARM_SHARE),
-        Section("today", notes, 0.0, QUOTED),
+        Section("session-notes", _session_notes(store, warn), _WARM_SHARE, QUOTED),
+        Section("today", _today(store, occasion, warn), 0.0, QUOTED),
         Section("newest-learnings", learnings[-_NEWEST_LEARNINGS:], 0.0),
         Section("scratch", lines_of(entries["scratch"], "scratch"), 0.0, QUOTED),
     ]
+
+
+def _today(store: Store, occasion: Occasion, warn: Warn) -> list[Line]:
+    """The day's other sessions, and what people have noted in its file."""
+    day = [entry for _, entry in read_all(day_sources(store, today(), warn), warn)]
+    others = [entry for entry in day if entry.role == DAILY and entry.noted("session") != occasion.session]
+    sessions = [Line(entry.id, "", outline(entry), (0, "", entry.line)) for entry in others[-_SESSIONS_OF_TODAY:]]
+    return sessions + lines_of([entry for entry in day if entry.role != DAILY][-_NOTES_OF_TODAY:], DAILY)
+
+
+def _session_notes(store: Store, warn: Warn) -> list[Line]:
+    """What people and agents wrote into the layout's own file for the session's state."""
+    paths = project_file(store, store.private_root / store.extras.state, warn) if store.extras.state else []
+    return lines_of([entry for _, entry in read_all((found_source(path, "private") for path in paths), warn)], FOUND)
 
 
 def lines_of(entries: Sequence[Entry], role: str) -> list[Line]:

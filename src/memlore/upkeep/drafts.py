@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from memlore.entry import Pairs, short_hash
 from memlore.files.document import Document
+from memlore.files.layouts import BLOCKS, title_of_file
 from memlore.files.markdown import NUMBERED_TITLE, title_of
+from memlore.files.record_lists import memory_record, with_record
 from memlore.files.scanner import scan
-from memlore.files.sections import add_bullet, add_record, bullet_lines, record_lines
+from memlore.files.sections import add_bullet, add_record, bullet_lines, heading_line, record_lines, with_section
 from memlore.files.store import Store
 from memlore.text.excerpts import first_sentence
 
@@ -76,6 +78,44 @@ FORMS = {
 }  # fmt: skip
 
 
+class Style(NamedTuple):
+    """How a layout's own tool writes, where that differs from the default layout."""
+
+    forms: Mapping[str, Form] = FORMS
+    ruled_sections: bool = False
+    ruled_records: tuple[str, ...] = ()
+    dated_headings: tuple[str, ...] = ()
+    preferences_are_rules: bool = False
+
+
+_STYLES = {
+    "reme": Style(
+        {
+            **FORMS,
+            "rules": FORMS["rules"]._replace(title="{category}", level=3),
+            "learnings": Form(
+                "Learning {number}", (("Lesson", _TEXT), ("Context", ""), ("Date", _TODAY)), "Learning", level=3
+            ),
+        },
+        ruled_sections=True,
+        preferences_are_rules=True,
+    ),
+    "agent-studio": Style(ruled_records=("decisions", "issues"), dated_headings=("learnings",)),
+}
+# The one heading of the user's block that is a profile. The others are preferences.
+_PROFILE = "About Me"
+
+
+def style_of(store: Store) -> Style:
+    return _STYLES.get(store.settings.layout, Style())
+
+
+def as_the_layout_has_it(store: Store, draft: Draft) -> Draft:
+    """A draft whose role memlore chose, in the role that the layout's own tool would give it."""
+    is_preference = draft.role == "user" and draft.category != _PROFILE
+    return draft._replace(role="rules") if is_preference and style_of(store).preferences_are_rules else draft
+
+
 def file_name(category: str) -> str:
     """The file for a topic. Only letters and digits reach the name, so it cannot leave its folder."""
     words = re.findall(r"[^\W_]+", category.casefold().replace("++", "pp").replace("#", "sharp"))
@@ -88,16 +128,24 @@ def add_draft(
     store: Store, document: Document, draft: Draft, related: Callable[[], Sequence[Document]]
 ) -> tuple[Document, int]:
     """Add `draft` to `document` and give its line. `related` gives the other files that share its numbers."""
-    place = store.layout[draft.role]
-    if not document.text.strip():
-        title = draft.category if place.is_folder else place.path.rpartition("/")[2].removesuffix(".md").title()
-        document = document.splice(0, 0, record_lines(title, (), 1)[:1])
+    place, style = store.layout[draft.role], style_of(store)
     provenance = (*((("origin", draft.origin),) if draft.origin != "user" else ()), *draft.provenance)
-    if form := FORMS.get(draft.role):
+    if place.path.endswith(".json"):
+        record = memory_record(draft.bullet_text, draft.date, draft.category, provenance)
+        return with_record(document, record, store.path_of(draft.role))
+    if not document.text.strip():
+        document = document.splice(0, 0, [heading_line(draft.category if place.is_folder else title_of_file(place), 1)])
+    if place.heading:
+        document = with_section(document, place.heading, ruled=style.ruled_sections)
+    if form := style.forms.get(draft.role):
         number = _next_number([document, *related()], form.numbered) if form.numbered else 0
-        return add_record(document, place.heading, _record(form, draft, number, provenance))
+        closing = ["", "---"] if draft.role in style.ruled_records else []
+        return add_record(document, place.heading, [*_record(form, draft, number, provenance), *closing])
     bullet = bullet_lines(draft.bullet_text, draft.date, provenance, checkbox=draft.role == "plans")
-    return add_bullet(document, place.heading or ("Notes" if place.is_folder else draft.category), bullet)
+    if place.heading and draft.role in BLOCKS:
+        return add_bullet(document, draft.category, bullet, within=place.heading)
+    category = f"{draft.category} ({draft.date})" if draft.role in style.dated_headings else draft.category
+    return add_bullet(document, place.heading or ("Notes" if place.is_folder else category), bullet)
 
 
 def _record(form: Form, draft: Draft, number: int, provenance: Pairs) -> list[str]:

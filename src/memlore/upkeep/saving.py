@@ -10,13 +10,14 @@ from memlore.entry import Entry
 from memlore.errors import StorageError
 from memlore.files.creation import keep_private_files_ignored
 from memlore.files.document import Document, read_document
-from memlore.files.layouts import BLOCKS, STORE_FOLDER
+from memlore.files.layouts import BLOCKS
 from memlore.files.reading import parse, read_all
+from memlore.files.record_lists import holding_list
 from memlore.files.sources import Source, Warn, memory_files, role_sources, source_for
 from memlore.files.store import Store
 from memlore.files.writing import edit
 from memlore.text.words import plain_form
-from memlore.upkeep.drafts import FORMS, Draft, add_draft, file_name
+from memlore.upkeep.drafts import Draft, add_draft, as_the_layout_has_it, file_name, style_of
 
 LASTING_BLOCKS = tuple(block for block in BLOCKS if block != "scratch")
 
@@ -33,15 +34,18 @@ class Saved(NamedTuple):
 
 def save(store: Store, draft: Draft, warn: Warn, *, private: bool = False, anywhere: bool = False) -> Saved:
     """Save `draft`. An equal entry in its role is a duplicate; with `anywhere`, one in any lasting block is too."""
+    draft = as_the_layout_has_it(store, draft) if anywhere else draft
     target = _target(store, draft, private)
     roles = dict.fromkeys((draft.role, *LASTING_BLOCKS))
-    sources = [source for role in roles for source in role_sources(store, role, warn) if source.path != target.path]
-    elsewhere = read_all(sources, warn)
+    sources = dict.fromkeys(source for role in roles for source in role_sources(store, role, warn))
+    elsewhere = read_all((source for source in sources if source.path != target.path), warn)
     here = parse(read_document(store.confined(target.path)), target)
     known = [*((target, entry) for entry in here), *elsewhere]
     others = [entry for _, entry in known]
     for source, entry in known:
-        if (anywhere or entry.role == draft.role) and _is_equal(store, draft, entry, source.path == target.path):
+        if (entry.role == draft.role or (anywhere and entry.role in (*roles, "rules"))) and _is_equal(
+            store, draft, entry, source.path == target.path
+        ):
             return Saved(source, entry, False, (), others)
     if target.scope == "private":
         keep_private_files_ignored(store)
@@ -59,7 +63,7 @@ def _target(store: Store, draft: Draft, private: bool) -> Source:
 def _is_equal(store: Store, draft: Draft, entry: Entry, same_file: bool) -> bool:
     if entry.retired or entry.done:
         return False
-    if draft.role not in FORMS:
+    if draft.role not in style_of(store).forms:
         # "Prefers e-mail" on Ana's page says nothing about Ben.
         comparable = same_file or not store.layout[draft.role].is_folder
         return comparable and plain_form(entry.statement) == plain_form(draft.bullet_text)
@@ -86,20 +90,24 @@ def _write(store: Store, draft: Draft, target: Source) -> tuple[Entry, list[Entr
         written.append((entry, entries))
         return changed
 
-    edit(store.confined(target.path), change)
+    with holding_list(path := store.confined(target.path)):
+        edit(path, change)
     return written[-1]
 
 
 def _sharing_numbers(store: Store, draft: Draft, target: Source) -> list[Document]:
     """A number is never given twice: not in the private twin, and not after its record was archived."""
-    stem = target.path.stem
-    archived = [path for path in memory_files(store.root / STORE_FOLDER / "archive") if path.name.startswith(stem)]
     twins = [store.path_of(draft.role, private=private) for private in (False, True)]
-    return [document for path in (*twins, *archived) if path != target.path and (document := _readable(store, path))]
+    archives = [store.archive_folder(private) for private in (False, True)]
+    # Agent Studio also keeps an `issues-archive.md` beside its `issues.md`.
+    nearby = [*twins[0].parent.glob("*.md"), *(path for folder in archives for path in memory_files(folder))]
+    archived = [path for path in nearby if path.name.startswith((target.path.stem, draft.role))]
+    paths = dict.fromkeys((*twins, *archived))
+    return [document for path in paths if path != target.path and (document := _readable(store, path))]
 
 
 def _readable(store: Store, path: Path) -> Document | None:
     try:
-        return read_document(store.confined(path))
+        return read_document(path if path.is_relative_to(store.data_dir) else store.confined(path))
     except StorageError:
         return None
