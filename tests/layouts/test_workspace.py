@@ -5,6 +5,8 @@ from hooks import Session
 from shell import files_holding, git, snapshot, write
 
 from memlore import Memory
+from memlore.files.shared_state import withdraw_state
+from memlore.files.store import find_store
 from memlore.text.dates import today
 
 STATE = "# Where I am\n\n- Waiting for the harbour master's reply\n"
@@ -110,3 +112,10 @@ def test_an_import_of_past_sessions_changes_nothing_in_the_project(workspace):
         before = snapshot(workspace)
         assert memory.import_files(session.transcript).sessions == 1
     assert snapshot(workspace) == before
+
+
+def test_the_state_can_be_withdrawn_without_what_someone_wrote(workspace):
+    with Memory.init(workspace) as memory:
+        memory.state(task="Mend the chart")
+    withdraw_state(find_store(workspace))
+    assert (workspace / "SESSION-STATE.md").read_text().strip() == STATE.strip()
