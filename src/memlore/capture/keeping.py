@@ -13,6 +13,7 @@ from memlore.capture.findings.finding import Finding
 from memlore.entry import Pairs, short_hash
 from memlore.files.document import Document, read_bytes
 from memlore.files.findings import finding_lines, findings_path, findings_sources, parse_findings
+from memlore.files.markup import provenance_comment, unescape
 from memlore.files.reading import read_all
 from memlore.files.sources import Warn, project_sources
 from memlore.files.store import Store
@@ -37,12 +38,12 @@ class Findings:
     def __init__(self, store: Store, warn: Warn) -> None:
         self._store = store
         self._warn = warn
-        self._texts: set[str] = set()
+        self._texts: dict[str, Path] = {}
         self._errors: dict[str, Path] = {}
         for source in findings_sources(store):
             for name, key in _KEYS.findall(read_bytes(source.path) or b""):
                 if name == b"key":
-                    self._texts.add(key.decode())
+                    self._texts[key.decode()] = source.path
                 else:
                     self._errors[key.decode()] = source.path
 
@@ -69,7 +70,7 @@ class Findings:
         path = findings_path(self._store, day)
         title = [] if path.exists() else [f"# Findings of {day[:7]}"]
         append(path, "\n".join([*title, "", *finding_lines(fields, provenance)]) + "\n")
-        self._texts.add(text_key(finding.what))
+        self._texts[text_key(finding.what)] = path
         if error:
             self._errors[error] = path
         return path
@@ -97,6 +98,24 @@ class Findings:
             return document
 
         edit(path, change)
+
+    def repeat(self, text: str, session: str) -> None:
+        """Note that `session` too has found what a stored finding says, which is what `maintain` promotes by."""
+        key = text_key(text)
+
+        def change(document: Document) -> Document:
+            for number, line in enumerate(document.lines):
+                if line[:3] == "## " and f" key={key} " in line:
+                    noted = dict(unescape([line])[1])
+                    sessions = _with_session(noted, session)
+                    if "," not in sessions:
+                        break
+                    comment = provenance_comment(tuple({**noted, "sessions": sessions}.items()))
+                    return document.splice(number, number + 1, [line.rpartition(" <!-- memlore ")[0] + comment])
+            return document
+
+        if key in self._texts:
+            edit(self._texts[key], change)
 
     @cached_property
     def _curated(self) -> set[str]:

@@ -44,7 +44,13 @@ def respond(call: HookCall, host: str, for_user: bool, fault: Warn) -> str:
                 injector.owe_restore()
         with _logged(fault):
             _look_after(store, call, fault)
-    return injector.context()
+    context = injector.context()
+    if store and call.moment == calls.START:
+        from memlore.upkeep.schedule import start_when_due
+
+        with _logged(fault):
+            start_when_due(store)
+    return context
 
 
 def _trusted_store(folder: str, fault: Warn) -> Store | None:

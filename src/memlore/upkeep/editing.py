@@ -1,0 +1,153 @@
+"""Change an entry's text where it stands. Its date, its other fields and its provenance stay."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from memlore.entry import Entry
+from memlore.errors import InputError, NotFoundError
+from memlore.files.document import Document
+from memlore.files.intake import Intake
+from memlore.files.markdown import NUMBERED_TITLE
+from memlore.files.markup import escape, provenance_comment
+from memlore.files.reading import parse, safe_lines
+from memlore.files.scanner import scan
+from memlore.files.sources import Source, Warn
+from memlore.files.store import Store
+from memlore.files.writing import edit
+from memlore.text.dates import split_leading_date
+from memlore.text.excerpts import first_sentence
+from memlore.upkeep.curated import read_curated
+from memlore.upkeep.marks import note_recalled
+
+_BULLET_MARKS = re.compile(r"([ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]+)(?:\[[ xX]\]\s+)?")
+_FIELD_LABEL = re.compile(r"([ \t]*(?:[-*+•][ \t]+)?)\*\*([^*\n]{1,60}?)(?:\*\*\s?[:：]|[:：]\*\*)")
+_TITLE_LENGTH = 80
+_BY_HAND = "Nothing was changed. Edit the file by hand."
+
+
+@dataclass(frozen=True)
+class Edited:
+    """The entry after `edit`. An id comes from the text, so it has a new one."""
+
+    id: str
+    old_id: str
+    path: str
+    line: int
+    text: str
+    redacted: list[str]
+
+
+def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
+    """`text` is a bullet's or a passage's new text. For a record it is the main field, or all that `show` gives."""
+    intake = Intake()
+    text = intake.text(text, "The text")
+    if not text.replace("[REDACTED]", "").strip():
+        raise InputError("The text is empty, so nothing was changed. `forget` removes an entry.")
+    written: list[Entry] = []
+
+    def change(document: Document) -> Document:
+        before = parse(document, source)
+        if (position := next((n for n, entry in enumerate(before) if entry.id == identity), None)) is None:
+            raise _gone(identity)
+        changed, texts = _rewritten(document, before[position], text, source)
+        after = parse(changed, source)
+        if not _reads_back(before, after, position, texts):
+            raise InputError(f"That text would not stay one entry at {source.path}:{before[position].line}. {_BY_HAND}")
+        written.append(after[position])
+        return changed
+
+    with store.lock():
+        if (
+            found := next((source for source, entry in read_curated(store, warn) if entry.id == identity), None)
+        ) is None:
+            raise _gone(identity)
+        source = found
+        edit(store.confined(source.path), change)
+    entry = written[-1]
+    # Whoever edits an entry has use for it.
+    note_recalled(store, [entry.id])
+    return Edited(entry.id, identity, store.shown(source.path), entry.line, entry.text, intake.redacted)
+
+
+def _gone(identity: str) -> NotFoundError:
+    return NotFoundError(
+        f"No entry in the store's own files has the id {identity!r}. If its file has changed on disk, look the entry "
+        "up again. Captured text, archives and others' files cannot be edited this way."
+    )
+
+
+def _rewritten(document: Document, entry: Entry, text: str, source: Source) -> tuple[Document, dict[str, str]]:
+    """The changed document, and the new values by field. That of a bullet or a passage has no name."""
+    start, end, lines = entry.line - 1, entry.end_line, document.lines
+    if source.path.suffix == ".json":
+        raise InputError(f"{source.path} is a list of records in JSON. {_BY_HAND}")
+    if lines[start:end] != safe_lines(document)[start:end]:
+        raise InputError(f"{source.path}:{entry.line} has a secret or private part that would be lost. {_BY_HAND}")
+    if entry.shape == "record":
+        return _record(document, entry, text, source)
+    marks = _BULLET_MARKS.match(lines[start]) if entry.shape == "bullet" else None
+    rest = split_leading_date(lines[start][marks.end() if marks else 0 :])[1]
+    first, *others = escape(text, inline=bool(marks))
+    indent = " " * len(marks[1].expandtabs(4)) if marks else ""
+    new = [lines[start].removesuffix(rest) + first + provenance_comment(entry.provenance), *_indented(others, indent)]
+    return document.splice(start, end, new), {"": text}
+
+
+def _record(document: Document, entry: Entry, text: str, source: Source) -> tuple[Document, dict[str, str]]:
+    title, values = _record_parts(entry, text, source)
+    lines = document.lines
+    starts = [
+        number
+        for block in scan(lines)
+        if entry.line <= block.start < entry.end_line
+        for number in (range(block.start, block.end) if block.type == "paragraph" else [block.start])
+        if _FIELD_LABEL.match(lines[number])
+    ]
+    for start, end in reversed(list(zip(starts, [*starts[1:], entry.end_line], strict=False))):
+        label = _FIELD_LABEL.match(lines[start])
+        if label and (value := values.get(label[2].strip())) is not None:
+            first, *others = escape(value)
+            last = max(number for number in range(start, end) if lines[number].strip())
+            new = [f"{label[0]} {first}".rstrip(), *_indented(others, " " * len(label[1]))]
+            document = document.splice(start, last + 1, new)
+    if title != (old := entry.text.partition("\n")[0]):
+        heading = lines[entry.line - 1].replace(escape(old)[0], escape(title)[0], 1)
+        document = document.splice(entry.line - 1, entry.line, [heading])
+    return document, values
+
+
+def _record_parts(entry: Entry, text: str, source: Source) -> tuple[str, dict[str, str]]:
+    """The record's new title, and the fields that change."""
+    fields, title = dict(entry.fields), entry.text.partition("\n")[0]
+    first, *rest = text.split("\n")
+    if rest and rest[0].partition(":")[0] in fields:
+        values: dict[str, str] = {}
+        for line in rest:
+            name, _, value = line.partition(":")
+            if name in fields and name not in values:
+                values[name] = value.strip()
+            else:
+                values[next(reversed(values))] += f"\n{line}"
+        return first, {name: value for name, value in values.items() if value != fields[name]}
+    main = next((name for name, value in entry.fields if value == entry.statement), None)
+    if main is None:
+        raise InputError(f"The record at {source.path}:{entry.line} has no main field. Give its whole text.")
+    # A title that was made from the old text would go on saying it.
+    number = NUMBERED_TITLE.match(title)
+    if title[number.end() if number else 0 :].strip() == first_sentence(entry.statement, _TITLE_LENGTH):
+        title = f"{number[0] if number else ''} {first_sentence(text, _TITLE_LENGTH)}".strip()
+    return title, {main: text}
+
+
+def _indented(lines: Sequence[str], indent: str) -> list[str]:
+    return [indent + line if line else "" for line in lines]
+
+
+def _reads_back(before: Sequence[Entry], after: Sequence[Entry], position: int, texts: Mapping[str, str]) -> bool:
+    if len(before) != len(after) or before[position].shape != after[position].shape:
+        return False
+    values = {"": after[position].text, **dict(after[position].fields)}
+    return all(values.get(name, "").split() == text.split() for name, text in texts.items())

@@ -1,0 +1,100 @@
+"""Curated entries that say the same twice, or that contradict each other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from memlore.entry import Entry
+from memlore.files.layouts import BLOCKS
+from memlore.files.store import Store
+from memlore.text.claims import relation
+from memlore.text.stopwords import TURNING_WORDS
+from memlore.text.words import plain_form, substance
+from memlore.upkeep.curated import Placed
+from memlore.upkeep.neighbours import near_pairs
+
+DUPLICATE, CONFLICT = "duplicate", "conflict"
+
+# "We use npm" and "We moved from npm to pnpm" share this much.
+_LEAST_OVERLAP = 0.4
+_PARTNERS = 3
+# From this overlap, a text that only lacks some of another's words is a shorter copy and no statement of its own.
+_SHORTER_COPY = 0.75
+_BOOKKEEPING = frozenset({"status", "learned", "source", "date", "last updated", "last occurrence", "occurrences"})
+_HOT_ROLES = ("rules", "core", "user", "project")
+# The file's title and a category, and in a shared file the block's name. A heading below those names a subject.
+_GENERAL_HEADINGS = 2
+
+
+class Clash(NamedTuple):
+    """Of two entries, the one that would go to the archive and the one that would stay."""
+
+    kind: str
+    going: Placed
+    staying: Placed
+    reason: str
+
+
+def clashes(store: Store, entries: Sequence[Placed]) -> Iterator[Clash]:
+    """Each entry goes in at most one clash."""
+    by_age = sorted(entries, key=lambda placed: (placed[1].date or "", placed[1].line))
+    going: set[tuple[object, int]] = set()
+    for earlier, later, overlap in near_pairs([entry.statement for _, entry in by_age], _LEAST_OVERLAP, _PARTNERS):
+        old, new = by_age[earlier], by_age[later]
+        if going & {_place(old), _place(new)} or len({_subject(store, old), _subject(store, new)} - {""}) > 1:
+            continue
+        if clash := _duplicate(old, new, overlap) or _conflict(old, new):
+            going.add(_place(clash.going))
+            yield clash
+
+
+def _duplicate(old: Placed, new: Placed, overlap: float) -> Clash | None:
+    lesser, greater = sorted((new, old), key=_standing)
+    if plain_form(_said(old[1])) == plain_form(_said(new[1])):
+        return Clash(DUPLICATE, lesser, greater, "Both say the same.")
+    for going, staying in ((lesser, greater), (greater, lesser)):
+        # What only this user has cannot stand in for what the team has.
+        is_shared = going[0].scope == "private" or staying[0].scope == "project"
+        if overlap >= _SHORTER_COPY and is_shared and _adds_nothing(_said(going[1]), _said(staying[1])):
+            return Clash(DUPLICATE, going, staying, "One says nothing that the other does not.")
+    return None
+
+
+def _conflict(old: Placed, new: Placed) -> Clash | None:
+    if relation(old[1].statement, new[1].statement) != "replaces":
+        return None
+    dated = old[1].date and old[1].date != new[1].date
+    order = f"The one from {new[1].date} is newer." if dated else "Their dates do not show which is newer."
+    return Clash(CONFLICT, old, new, f"They cannot both hold. {order}")
+
+
+def _said(entry: Entry) -> str:
+    return "\n".join(value for name, value in entry.fields if name.casefold() not in _BOOKKEEPING) or entry.text
+
+
+def _adds_nothing(text: str, known: str) -> bool:
+    ours, theirs = substance(text), substance(known)
+    remaining = iter(theirs)
+    same_sense = [word for word in ours if word in TURNING_WORDS] == [word for word in theirs if word in TURNING_WORDS]
+    return same_sense and all(word in remaining for word in ours)
+
+
+def _standing(placed: Placed) -> tuple[bool, bool, bool, bool]:
+    """Of two copies, the one in git stays; then the one that is loaded, a record, and the user's own."""
+    source, entry = placed
+    return source.scope == "project", entry.role in _HOT_ROLES, entry.shape == "record", entry.origin == "user"
+
+
+def _subject(store: Store, placed: Placed) -> str:
+    """What an entry is about, where its page or its heading says so: "Prefers e-mail" may hold for two people."""
+    source, entry = placed
+    if entry.role != "rules" and store.layout[entry.role].is_folder:
+        return source.path.stem
+    general = _GENERAL_HEADINGS + (entry.role in BLOCKS and bool(store.layout[entry.role].heading))
+    is_named = entry.role == "tools" or (entry.shape != "record" and len(entry.headings) > general)
+    return plain_form(entry.heading) if is_named else ""
+
+
+def _place(placed: Placed) -> tuple[object, int]:
+    return placed[0].path, placed[1].line

@@ -1,0 +1,178 @@
+"""`review`: what a person or an agent should decide about, and doing what they chose. Nothing is deleted."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from memlore.entry import short_hash
+from memlore.errors import NotFoundError
+from memlore.files.findings import findings_path, findings_source
+from memlore.files.sources import Warn
+from memlore.files.store import Store
+from memlore.recall.staleness import Staleness
+from memlore.text.dates import today
+from memlore.upkeep.curated import Placed, read_curated
+from memlore.upkeep.likeness import CONFLICT, DUPLICATE, clashes
+from memlore.upkeep.marks import DISMISSED, add_marks, read_marks, recalled_ids
+from memlore.upkeep.pointers import is_pointer
+from memlore.upkeep.promoting import SESSIONS_TO_RECUR, promote, role_for
+from memlore.upkeep.recurrence import Lesson, not_yet_kept, open_lessons, read_findings
+from memlore.upkeep.replacing import replace_entry
+
+STALE, NEVER_RECALLED, PROMOTE = "stale", "never-recalled", "promote"
+KINDS = (CONFLICT, DUPLICATE, STALE, PROMOTE, NEVER_RECALLED)
+
+# Work on a part of a project comes round about once in a quarter.
+YOUNG_DAYS = 90
+# These hold whether or not anything asks for them.
+_NEEDING_NO_RECALL = ("rules", "core", "plans", "pointers")
+
+
+@dataclass(frozen=True)
+class ReviewedEntry:
+    id: str
+    text: str
+    path: str
+    line: int
+    date: str | None
+    role: str
+
+
+@dataclass(frozen=True)
+class ReviewItem:
+    """`action` says what applying does: to the first of `entries`. The id stays as long as those entries do."""
+
+    id: str
+    kind: str
+    entries: list[ReviewedEntry]
+    reason: str
+    action: str
+
+
+@dataclass(frozen=True)
+class Review:
+    """The open `items`, and their number by kind. `skipped` were chosen, but an earlier choice took their entry."""
+
+    items: list[ReviewItem]
+    counts: dict[str, int]
+    applied: list[ReviewItem]
+    dismissed: list[ReviewItem]
+    skipped: list[ReviewItem]
+
+
+def review(store: Store, warn: Warn, apply: Sequence[str] = (), dismiss: Sequence[str] = ()) -> Review:
+    """Apply and dismiss the items with these ids, and list what is open after that."""
+    items = open_items(store, warn)
+    applied: list[ReviewItem] = []
+    skipped: list[ReviewItem] = []
+    chosen, dismissed = _named(items, apply), _named(items, dismiss)
+    # A finding's own id is noted too, so that `maintain` does not promote it either, in any later wording.
+    passed = [item.entries[0].id for item in dismissed if item.kind == PROMOTE]
+    add_marks(store, DISMISSED, [*(item.id for item in dismissed), *passed])
+    gone: set[tuple[str, int]] = set()
+    for item in chosen:
+        places = [(entry.path, entry.line) for entry in item.entries]
+        if item in dismissed or gone.intersection(places):
+            skipped.append(item)
+            continue
+        _apply(store, item, warn)
+        applied.append(item)
+        gone.add(places[0])
+    if chosen or dismissed:
+        items = open_items(store, warn)
+    return Review(items, dict(Counter(item.kind for item in items)), applied, dismissed, skipped)
+
+
+def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
+    """The most pressing kinds first. An entry is to go for one reason at a time."""
+    live = [
+        (source, entry)
+        for source, entry in read_curated(store, warn)
+        if not (entry.retired or entry.done or entry.role == "scratch" or is_pointer(entry))
+    ]
+    dismissed, recalled = read_marks(store, DISMISSED), recalled_ids(store)
+    found = [
+        *_clashing(store, live),
+        *_stale(store, live),
+        *_promotable(store, dismissed, recalled, warn),
+        *_never_recalled(store, live, recalled),
+    ]
+    first: dict[str, ReviewItem] = {}
+    for item in found:
+        if item.id not in dismissed:
+            first.setdefault(item.entries[0].id, item)
+    return sorted(first.values(), key=lambda item: KINDS.index(item.kind))
+
+
+def _clashing(store: Store, entries: Sequence[Placed]) -> Iterator[ReviewItem]:
+    for kind, going, staying, reason in clashes(store, entries):
+        action = "Archive the first" + (
+            ", as replaced by the second." if kind == CONFLICT else ", and keep the second."
+        )
+        yield _item(store, kind, [going, staying], reason, action)
+
+
+def _stale(store: Store, entries: Sequence[Placed]) -> Iterator[ReviewItem]:
+    staleness = Staleness(store)
+    for source, entry in entries:
+        # A plan may well name a file that is still to be written.
+        if entry.role != "plans" and (reason := staleness.reason(entry.text, entry.date)):
+            yield _item(store, STALE, [(source, entry)], reason, "Archive it.")
+
+
+def _never_recalled(store: Store, entries: Sequence[Placed], recalled: Collection[str]) -> Iterator[ReviewItem]:
+    young = (date.fromisoformat(today()) - timedelta(days=YOUNG_DAYS)).isoformat()
+    for source, entry in sorted(entries, key=lambda placed: placed[1].date or ""):
+        needs_recall = entry.role not in _NEEDING_NO_RECALL and entry.kind != "rule"
+        if needs_recall and entry.date and entry.date < young and entry.id not in recalled:
+            reason = f"It is from {entry.date}, and no search or hook on this machine has recalled it."
+            yield _item(store, NEVER_RECALLED, [(source, entry)], reason, "Archive it.")
+
+
+def _promotable(
+    store: Store, dismissed: Collection[str], recalled: Collection[str], warn: Warn
+) -> Iterator[ReviewItem]:
+    lessons = open_lessons(store, read_findings(store, warn), dismissed)
+    for lesson in not_yet_kept(store, [lesson for lesson in lessons if _worth(lesson, recalled)], warn):
+        finding = lesson.finding
+        source = findings_source(findings_path(store, finding.noted("time") or finding.date or ""))
+        action = f"Copy it to {store.label(store.path_of(role_for(finding)))}."
+        yield _item(store, PROMOTE, [(source, finding)], _worth(lesson, recalled), action)
+
+
+def _worth(lesson: Lesson, recalled: Collection[str]) -> str:
+    """Why a finding is worth promoting, or nothing."""
+    if lesson.sessions >= SESSIONS_TO_RECUR:
+        return f"It came up in {lesson.sessions} sessions."
+    if lesson.finding.origin == "user":
+        return "The user said it, and no curated entry holds it."
+    return "It was recalled for later work." if any(id in recalled for id in lesson.ids) else ""
+
+
+def _item(store: Store, kind: str, placed: Sequence[Placed], reason: str, action: str) -> ReviewItem:
+    entries = [
+        ReviewedEntry(entry.id, entry.text, store.shown(source.path), entry.line, entry.date, entry.role)
+        for source, entry in placed
+    ]
+    return ReviewItem(short_hash(kind, *(entry.id for entry in entries)), kind, entries, reason, action)
+
+
+def _named(items: Sequence[ReviewItem], ids: Sequence[str]) -> list[ReviewItem]:
+    by_id = {item.id: item for item in items}
+    if unknown := [identity for identity in ids if identity not in by_id]:
+        raise NotFoundError(
+            f"No open item has the id {unknown[0]!r}, so nothing was changed. Its entries may have changed: "
+            "`memlore review` lists the items as they are now."
+        )
+    return [by_id[identity] for identity in dict.fromkeys(ids)]
+
+
+def _apply(store: Store, item: ReviewItem, warn: Warn) -> None:
+    first, *others = item.entries
+    if item.kind == PROMOTE:
+        promote(store, first.id, None, warn)
+    else:
+        replace_entry(store, first.id, others[0].id if others else None, warn)
