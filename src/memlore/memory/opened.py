@@ -51,11 +51,14 @@ class Opened:
         on_progress: Progress | None = None,
     ) -> Self:
         """Create the store in the folder `path`, or adopt the one that is there. No file is overwritten."""
+        from memlore.files.merging_setup import register_driver
+
         root = Path(path).expanduser().resolve()
         create_store(existing_folder(root) if root.exists() else root, layout)
         store, fault = store_at(root), None
         try:
             store = register(store)
+            register_driver(store)
         except StorageError as error:
             fault = f"{error} Saving and keyword search work; run `memlore init` again once that is mended."
         memory = cls(store, on_warning=on_warning, on_progress=on_progress)

@@ -1,0 +1,83 @@
+"""Git's merge driver: three files in, and the result in the place of ours."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from memlore.errors import StorageError
+from memlore.files.document import Document, read_document, split_lines
+from memlore.files.merging import CONFLICT_START, merge_lines
+from memlore.files.writing import naming_failures
+
+
+def merge_files(base: Path, ours: Path, theirs: Path, name: Path) -> bool:
+    """Merge into `ours`, and say whether that went without a conflict. `name` is the file's path in the repository."""
+    try:
+        versions = [read_document(path) for path in (base, ours, theirs)]
+    except StorageError:
+        return _by_line(base, ours, theirs)
+    # Git marks the conflicts of several common ancestors in the base that it makes of them.
+    if any(line.startswith(CONFLICT_START[:-1]) for version in versions for line in version.lines):
+        return _by_line(base, ours, theirs)
+    if name.suffix == ".json":
+        lines, is_clean = _merged_records(versions), True
+    else:
+        lines, is_clean, numbers = merge_lines(*(version.lines for version in versions))
+        for (kind, old), new in numbers.items():
+            print(f"memlore: in {name}, both sides have {kind} {old}. The one merged in is now {new}.", file=sys.stderr)
+    if lines is None:
+        return _by_line(base, ours, theirs)
+    with naming_failures(ours):
+        ours.write_bytes(_with_lines(_model(*versions), lines).encode())
+    return is_clean
+
+
+def _by_line(base: Path, ours: Path, theirs: Path) -> bool:
+    labels = ("-L", "ours", "-L", "base", "-L", "theirs")
+    return subprocess.run(["git", "merge-file", *labels, "--", ours, base, theirs], check=False).returncode == 0
+
+
+def _model(base: Document, ours: Document, theirs: Document) -> Document:
+    """The version whose encoding and line ends the result has: ours, unless only they changed them."""
+    old, our, their = ((each.encoding, each.mark, "\r\n" in each.raw) for each in (base, ours, theirs))
+    return theirs if not ours.raw or (base.raw and our == old != their) else ours
+
+
+def _with_lines(document: Document, lines: Sequence[str]) -> Document:
+    """`document` changed to have `lines`. Those that it has already keep their bytes."""
+    old = document.lines
+    for change, start, end, first, last in reversed(SequenceMatcher(None, old, lines).get_opcodes()):
+        if change != "equal":
+            document = document.splice(start, end, lines[first:last])
+    return document
+
+
+def _merged_records(versions: Sequence[Document]) -> list[str] | None:
+    """The lines of a merged `patterns.json` or `gotchas.json`. None if one is no such list, or they conflict."""
+    base, ours, theirs = map(_records, versions)
+    if base is None or ours is None or theirs is None:
+        return None
+    merged = []
+    for key in {**ours, **theirs}:
+        old, our, their = base.get(key), ours.get(key), theirs.get(key)
+        if old is not None and old not in (our, their) and our != their:
+            return None
+        merged.append(their if our == old else our)
+    return split_lines(json.dumps([each for each in merged if each is not None], indent=2, ensure_ascii=False))
+
+
+def _records(document: Document) -> dict[str, object] | None:
+    """Each record by its text. None where that does not tell them apart."""
+    try:
+        values = json.loads(document.text or "[]")
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(values, list):
+        return None
+    keyed = {json.dumps(each.get("text", each) if isinstance(each, dict) else each): each for each in values}
+    return keyed if len(keyed) == len(values) else None
