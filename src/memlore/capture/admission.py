@@ -10,7 +10,9 @@ from memlore.capture.own_text import is_own_call, without_own_text
 from memlore.entry import short_hash
 from memlore.files.store import Store
 from memlore.files.tool_cache import CACHED_FROM, cache_output, safe_output
-from memlore.files.withheld import read_withheld, withhold
+from memlore.files.withheld import OUTPUTS_FILE, WithheldFile, withhold
+from memlore.files.working_state import state_folder
+from memlore.files.writing import append
 from memlore.privacy.redaction import redact
 from memlore.text.controls import storable
 from memlore.text.dates import local_time
@@ -55,19 +57,21 @@ class Admission:
     def __init__(self, store: Store, *, live: bool) -> None:
         self._store = store
         self._live = live
-        self._withheld = read_withheld(store)
+        self._withheld_file = WithheldFile(store)
+        self._withheld = self._withheld_file.now()
         self._roots = [f"{root.as_posix()}/" for root in (store.root, store.private_root)]
         self._first_folders: dict[str, str] = {}
         self.exclusions = exclusions_of(store)
 
     def covers(self, session: str) -> bool:
         """Whether nothing at all may be captured of a session."""
+        self._withheld = self._withheld_file.now()
         return self._withheld.covers_session(session) or self.exclusions.cover_project
 
     def keep_out(self, session: str) -> None:
         """Capture nothing more of a session, also not in a later import."""
         withhold(self._store, "session", short_hash(session))
-        self._withheld = read_withheld(self._store)
+        self._withheld = self._withheld_file.now()
 
     def admit(self, event: Event) -> Admitted | None:
         """The event as it may be stored, or None when it is of no use."""
@@ -86,7 +90,18 @@ class Admission:
             return Admitted(identity, unique, Event(WITHHELD, ""))
         cached = self._cache(event)
         condensed = _condensed(event._replace(files=files))
-        return Admitted(identity, unique, condensed, cached) if condensed else None
+        return self.without_forgotten(Admitted(identity, unique, condensed, cached)) if condensed else None
+
+    def without_forgotten(self, item: Admitted) -> Admitted:
+        """`item` without what has been forgotten. One that waited for the lock may have missed a `forget`."""
+        event, withheld = item.event, self._withheld
+        names = (event.name, event.agent, event.speaker, *event.files)
+        if not withheld.covers_text(event.text, event.output, *names):
+            return item
+        text = withheld.rest_of(event.text)
+        if (event.text and not text) or withheld.covers_text(*names):
+            return Admitted(item.identity, item.unique, Event(WITHHELD, ""))
+        return item._replace(event=event._replace(text=text, output=withheld.rest_of(event.output)))
 
     def _is_kept_out(self, event: Event, files: Sequence[str]) -> bool:
         if self._withheld.pauses:
@@ -106,7 +121,10 @@ class Admission:
     def _cache(self, event: Event) -> str:
         if not self._live or event.type not in (types.COMMAND, types.TOOL) or len(event.output) <= CACHED_FROM:
             return ""
-        return cache_output(self._store, safe_output(event.output)).stem
+        name = cache_output(self._store, self._withheld.rest_of(safe_output(event.output), by_line=True)).stem
+        # Not every output gets a line in the conversation, and `forget --session` has to find them all.
+        append(state_folder(self._store, event.session) / OUTPUTS_FILE, f"{name}\n", sync=False)
+        return name
 
 
 def is_document(event: Event) -> bool:

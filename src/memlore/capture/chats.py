@@ -11,9 +11,10 @@ from memlore.errors import InputError
 from memlore.files.conversations import Message, append_messages, as_message, conversation_paths, parse_conversation
 from memlore.files.document import read_document
 from memlore.files.intake import Intake
+from memlore.files.layouts import CONVERSATIONS
 from memlore.files.sources import Warn
 from memlore.files.store import Store
-from memlore.files.withheld import read_withheld
+from memlore.files.withheld import Withheld, WithheldFile
 from memlore.privacy.redaction import redact
 from memlore.text.controls import storable
 from memlore.text.dates import find_date
@@ -29,7 +30,7 @@ class Chats:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._withheld = read_withheld(store)
+        self._withheld = WithheldFile(store)
         # Counted, since someone may well say "yes" twice.
         self._stored: dict[str, Counter[str]] = {}
         self._sizes: dict[str, int] = {}
@@ -40,10 +41,12 @@ class Chats:
         sessions: dict[str, list[Message]] = {}
         for session, message in messages:
             safe = message._replace(text=_safe(message.text[:MAX_MESSAGE]), speaker=one_line(_safe(message.speaker)))
-            if safe.text and not self._withheld.covers_session(session):
+            if safe.text:
                 sessions.setdefault(session, []).append(safe)
         with self._store.capture_lock():
-            return [message for session, given in sessions.items() for message in self._add(session, given)]
+            withheld = self._withheld.now()
+            allowed = {session: _allowed(withheld, session, given) for session, given in sessions.items()}
+            return [message for session, given in allowed.items() if given for message in self._add(session, given)]
 
     def _add(self, session: str, given: list[Message]) -> list[Message]:
         # Another process may have added to it since the last batch.
@@ -63,6 +66,24 @@ class Chats:
 
     def _size(self, session: str) -> int:
         return sum(path.stat().st_size for path in conversation_paths(self._store, session))
+
+
+def _allowed(withheld: Withheld, session: str, messages: list[Message]) -> list[Message]:
+    """The messages without what has been forgotten."""
+    if withheld.covers_session(session) or withheld.covers_name(session):
+        return []
+    if withheld.entries:
+        ids = (short_hash(CONVERSATIONS, session, message.ref, message.text) for message in messages)
+        messages = [
+            message for message, identity in zip(messages, ids, strict=True) if identity not in withheld.entries
+        ]
+    # All at once, since most conversations have none of it.
+    if not withheld.phrases or not withheld.covers_text(
+        *(part for each in messages for part in (each.speaker, each.text))
+    ):
+        return messages
+    others = (message for message in messages if not withheld.covers_text(message.speaker))
+    return [message._replace(text=text) for message in others if (text := withheld.rest_of(message.text))]
 
 
 def _key(message: Message) -> str:

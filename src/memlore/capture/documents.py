@@ -15,10 +15,14 @@ from pathlib import Path
 
 from memlore.entry import short_hash
 from memlore.files.conversations import Message
-from memlore.files.document import read_bytes, read_document
+from memlore.files.document import Document, read_bytes, read_document
 from memlore.files.layouts import DOCUMENTS
 from memlore.files.markup import escape
+from memlore.files.reading import parse
+from memlore.files.removal import without_entries
+from memlore.files.sources import Source
 from memlore.files.store import Store
+from memlore.files.withheld import read_withheld
 from memlore.files.writing import overwrite
 from memlore.privacy.redaction import redact
 from memlore.text.controls import storable
@@ -45,8 +49,14 @@ def document_text(path: Path) -> str:
 
 
 def keep_document(store: Store, path: Path, text: str) -> bool:
-    """Store or renew the copy, and say whether it changed."""
-    copy = copy_path(store, path)
+    """Store or renew the copy, without what has been forgotten, and say whether it changed."""
+    copy, withheld = copy_path(store, path), read_withheld(store)
+    if withheld.covers_name(copy.stem):
+        return False
+    if withheld.entries:
+        entries = parse(Document(text), Source(copy, DOCUMENTS, "fact", "private"))
+        text = without_entries(Document(text), [entry for entry in entries if entry.id in withheld.entries]).raw
+    text = withheld.rest_of(text, by_line=True)
     changed = read_document(copy).raw != text
     overwrite(copy, text)
     return changed

@@ -23,6 +23,7 @@ from memlore.files.conversations import Message
 from memlore.files.sources import Warn
 from memlore.files.spool import read_json
 from memlore.files.store import Store
+from memlore.files.withheld import WithheldFile
 from memlore.files.writing import overwrite_lightly
 from memlore.semantic.space import Progress
 from memlore.transcripts.events import PROMPT, REPLY
@@ -59,6 +60,8 @@ class Importer:
         self._store = store
         self._warn = warn
         self._progress = progress
+        self._withheld = WithheldFile(store)
+        self._admitted_under = self._withheld.now()
         self._admission = Admission(store, live=False)
         self._sessions: set[str] = set()
         self._done = self._total = 0
@@ -129,9 +132,14 @@ class Importer:
     ) -> None:
         with self._store.capture_lock():
             turns = turn_settler(self._store, self._warn)
-            sessions = dict.fromkeys([*(closing or ()), *(session for session, _ in batch)])
+            named = dict.fromkeys([*(closing or ()), *(session for session, _ in batch)])
+            sessions = [session for session in named if not self._admission.covers(session)]
+            # A `forget` may have run since the batch was admitted.
+            if (withheld := self._withheld.now()) is not self._admitted_under:
+                self._admitted_under = withheld
+                batch = [(name, self._admission.without_forgotten(item)) for name, item in batch]
             recorders = {session: Recorder(self._store, session, turns, live=False) for session in sessions}
-            for session, item in batch:
+            for session, item in (pair for pair in batch if pair[0] in recorders):
                 recorders[session].ledger.host = recorders[session].ledger.host or host
                 recorders[session].record(item, counts.setdefault(session, {}))
             for session, recorder in recorders.items():

@@ -1,7 +1,119 @@
-"""The verbs of forgetting."""
+"""The verbs of forgetting. Their modules load on first use, so that a search starts quickly."""
 
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memlore.entry import short_hash
+from memlore.errors import InputError, MemloreError, NotFoundError, StorageError
+from memlore.files.sources import project_sources
+from memlore.files.spool import read_json
+from memlore.files.writing import overwrite
+from memlore.index.following import with_added_folders
+from memlore.index.places import index_paths
+from memlore.index.store_index import StoreIndex
 from memlore.memory.opened import Opened
+from memlore.recall.details import find_row
+from memlore.upkeep.forgetting_report import Copy, Forgotten
+
+if TYPE_CHECKING:
+    from memlore.upkeep.forgetting import Sweep
+    from memlore.upkeep.forgetting_target import Target
 
 
 class Forgetting(Opened):
-    pass
+    def forget(
+        self,
+        ids: str | Iterable[str] = (),
+        *,
+        text: str | None = None,
+        session: str | None = None,
+        dry_run: bool = False,
+    ) -> Forgotten:
+        """Remove entries by id, all that holds a phrase, or all of a session, from every copy that memlore made.
+
+        There is no undo. `dry_run` only says what would go. The same call finishes a run that was cut short.
+        """
+        from memlore.upkeep.forgetting import UNFINISHED, Sweep
+        from memlore.upkeep.forgetting_target import unpack
+
+        names = sorted({str(name).strip().casefold() for name in ([ids] if isinstance(ids, str) else ids)})
+        if (bool(names), text is not None, session is not None).count(True) != 1:
+            raise InputError("Say what to forget in one way: by ids, by a phrase or by a session.")
+        # Once its files are changed, an id or a session no longer tells what it stood for.
+        unfinished = self.data_dir / UNFINISHED / f"{short_hash(*names, str(text), str(session))}.json"
+        with self._reading():
+            target = unpack(read_json(unfinished)) or self._aim(names, text, session)
+            sweep = Sweep(self._store, target, self._warn, dry_run=dry_run)
+            if dry_run:
+                sweep.run()
+                for fault in sweep.faults:
+                    self._warn(fault)
+            else:
+                self._remove(sweep, target, unfinished)
+            return Forgotten(dry_run, sweep.removed, [*sweep.unreached, *self._elsewhere(sweep, target)])
+
+    def _aim(self, ids: list[str], text: str | None, session: str | None) -> Target:
+        from memlore.upkeep.forgetting import Sweep
+        from memlore.upkeep.forgetting_aim import aim_at_rows, aim_at_session, aim_at_text
+
+        if text is not None:
+            return aim_at_text(text)
+        if session is None:
+            return aim_at_rows(self._store, [find_row(self._index, identity) for identity in ids], self._warn)
+        target = aim_at_session(self._store, session, self._warn)
+        trial = Sweep(self._store, target, self._warn, dry_run=True)
+        trial.run()
+        if not (trial.faults or any(not removal.path.endswith(".tmp") for removal in trial.removed)):
+            raise NotFoundError(f"Nothing came from a session {session!r}. `memlore search --json` gives sessions.")
+        return target
+
+    def _remove(self, sweep: Sweep, target: Target, unfinished: Path) -> None:
+        from memlore.index.erasing import erase
+        from memlore.upkeep.forgetting import keep_out
+        from memlore.upkeep.forgetting_target import pack
+
+        store = self._store
+        with store.lock(), store.capture_lock():
+            overwrite(unfinished, pack(target))
+            keep_out(store, target)
+            sweep.run()
+        try:
+            erase(self._index, self._warn)
+            if self._index.catalog.path != index_paths(store)[0]:
+                with closing(StoreIndex(store, None, self._warn, None)) as usual:
+                    erase(usual, self._warn)
+        except MemloreError as error:
+            sweep.faults.append(str(error))
+        if sweep.faults:
+            raise StorageError(f"Not all is forgotten yet. {' '.join(sweep.faults)} Then run the same command again.")
+        unfinished.unlink(missing_ok=True)
+
+    def _elsewhere(self, sweep: Sweep, target: Target) -> list[Copy]:
+        from memlore.capture.origins import past_transcripts
+        from memlore.upkeep.forgetting_elsewhere import copies_elsewhere
+
+        store = self._store
+        sources = project_sources(store, self._warn)
+        others = self._index.catalog.run(lambda connection: with_added_folders(connection, sources))
+        copies = copies_elsewhere(store, target, sweep.changed, others, has_transcripts=bool(past_transcripts(store)))
+        return [*copies, *self._in_personal_memory(target)]
+
+    def _in_personal_memory(self, target: Target) -> Iterator[Copy]:
+        from memlore.files.phrases import spans_of
+        from memlore.personal.facade import PersonalMemory
+
+        personal, phrases = PersonalMemory(on_warning=self._warn), target.verbatim
+        with suppress(MemloreError):
+            for each in personal.preferences().preferences:
+                if spans_of(f"{each.description} | {each.applies_when} | {each.do_not_apply_when}", phrases):
+                    yield Copy("Personal memory", f"holds it. `memlore profile delete {each.id}` deletes it there.")
+        with suppress(MemloreError):
+            for topic in personal.procedures():
+                if spans_of(topic.text, phrases):
+                    command = f"memlore procedure delete {shlex.quote(topic.topic)}"
+                    yield Copy("Personal memory", f"holds it. `{command}` deletes the topic, or one `--step` of it.")

@@ -1,0 +1,168 @@
+"""Find a phrase by its hash, so that what was forgotten can be kept out without being kept.
+
+Text is compared by its letters: without case, spacing, quotes, Markdown's marks and escapes. Hashing every place in a
+text would be slow, so a phrase also has a hint, two bits for each of its first bytes, which `bytes.find` looks for.
+"""
+
+import json
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from memlore.entry import blake2b
+from memlore.text.words import is_unspaced
+
+GAP = "[forgotten]"
+SHORT = 600
+"""A text up to this long is about one thing, and so goes whole. It is one piece of a message in the index."""
+
+_PASSED_OVER = "\\*_`>-'\"‘’“”‐"
+_END_PUNCTUATION = b".,;:!?"
+_IDEOGRAPHIC_STOP = {"。": ".", "、": ","}
+_CLASSES = bytes(b"wxyz"[(byte ^ byte >> 2) & 3] for byte in range(256))
+# 24 bits: one false lead in megabytes of text, and too few to read the words from.
+_HINT_BYTES = 12
+# About three words: enough to know the start of a text that a summary has cut short.
+_OPENING_BYTES = 16
+# A phrase this long is hardly ever part of another word by chance, as "ann" is of "planning".
+_LOOSE_BYTES = 8
+_JSON_ESCAPES = r"(?:\\u[0-9a-fA-F]{4})+|\\[nrt\\]"
+_SENTENCE_END = r"[.!?]\s|[。！？]"
+
+Span = tuple[int, int]
+
+
+class Phrase(NamedTuple):
+    """`size` counts the bytes of its letters. A `loose` phrase counts inside a word too."""
+
+    hint: str
+    size: int
+    opening: str
+    digest: str
+    loose: bool
+
+
+class _Folding(dict[int, str | None]):
+    def __missing__(self, code: int) -> str | None:
+        plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", chr(code)).casefold())
+        kept = (each for each in plain if each not in _PASSED_OVER and unicodedata.category(each)[0] not in "CZ")
+        self[code] = "".join(_IDEOGRAPHIC_STOP.get(each, each) for each in kept) or None
+        return self[code]
+
+
+_FOLDED = _Folding()
+
+
+def phrase_of(text: str, *, typed: bool = False) -> Phrase:
+    """`text` without its end punctuation. A long phrase that the user `typed` is loose."""
+    letters = _letters(text).rstrip(_END_PUNCTUATION)
+    hint, loose = letters[:_HINT_BYTES].translate(_CLASSES).decode(), typed and len(letters) >= _LOOSE_BYTES
+    return Phrase(hint, len(letters), _digest(letters[:_OPENING_BYTES]), _digest(letters), loose)
+
+
+def spans_of(text: str, phrases: Sequence[Phrase], *, cut: bool = False) -> list[Span]:
+    """Where the phrases are in `text`. With `cut`, so is the start of one that breaks off at an ellipsis."""
+    found = set()
+    for view in _views(text) if phrases else ():
+        ends: list[int] = []
+        for phrase, at, whole in _leads(view, phrases):
+            if not (whole or cut):
+                continue
+            ends = ends or list(accumulate(len((_FOLDED[ord(each)] or "").encode()) for each in view))
+            start, end = bisect_right(ends, at), bisect_left(ends, at + phrase.size) + 1
+            if whole and _stands_apart(view, start, end, phrase):
+                found.add((start, end))
+            elif not whole and (ellipsis := view.find("…", start, end)) >= 0 and "\n" not in view[start:ellipsis]:
+                found.add((start, ellipsis))
+    return sorted(found)
+
+
+def leads_in(text: str, phrases: Sequence[Phrase]) -> list[Phrase]:
+    """The phrases whose opening is in `text`, in their order: a quick way to rule out the others."""
+    found = {phrase for view in (_views(text) if phrases else ()) for phrase, _, _ in _leads(view, phrases)}
+    return [phrase for phrase in phrases if phrase in found] if found else []
+
+
+def without_phrases(text: str, phrases: Sequence[Phrase], *, short: int = SHORT) -> str:
+    """`text` with a gap for each line that holds a phrase. It is empty if it was `short`, or if only gaps are left."""
+    # One at a time, so that an import arrives at the same text as several runs of `forget` did.
+    for phrase in leads_in(text, phrases):
+        if spans := spans_of(text, [phrase]):
+            text = _with_gaps(text, spans) if len(text) > short else ""
+            text = text if any(map(str.isalnum, text.replace(GAP, ""))) else ""
+    return text
+
+
+def _letters(text: str) -> bytes:
+    return text.translate(_FOLDED).encode()
+
+
+def _digest(letters: bytes) -> str:
+    return blake2b(letters, digest_size=8).hexdigest()
+
+
+def _views(text: str) -> set[str]:
+    """The text, and the same with JSON's escapes undone and every other character in its place."""
+    return {text, re.sub(_JSON_ESCAPES, _unescaped, text)} if "\\" in text else {text}
+
+
+def _unescaped(escapes: re.Match[str]) -> str:
+    plain: str = json.loads(f'"{escapes[0]}"')
+    return plain.ljust(len(escapes[0]))
+
+
+def _leads(text: str, phrases: Sequence[Phrase]) -> Iterator[tuple[Phrase, int, bool]]:
+    """Each place in the letters where a phrase opens, and whether all of it is there."""
+    letters = _letters(text)
+    classes = letters.translate(_CLASSES).decode()
+    for phrase in phrases:
+        at = classes.find(phrase.hint) if phrase.size else -1
+        while at >= 0:
+            if _digest(letters[at : at + min(phrase.size, _OPENING_BYTES)]) == phrase.opening:
+                yield phrase, at, _digest(letters[at : at + phrase.size]) == phrase.digest
+            at = classes.find(phrase.hint, at + 1)
+
+
+def _stands_apart(text: str, start: int, end: int, phrase: Phrase) -> bool:
+    before, first, last, after = text[max(start - 1, 0) : start], text[start], text[end - 1], text[end : end + 2]
+    # Port 80 is not port 8080, nor version 3 version 3.1.
+    if (before + first).isdecimal() and before:
+        return False
+    if last.isdecimal() and after.removeprefix(".")[:1].isdecimal():
+        return False
+    is_plural = after[:1] == "s" and not after[1:].isalpha()
+    return phrase.loose or not (_one_word(before, first) or (_one_word(last, after[:1]) and not is_plural))
+
+
+def _one_word(left: str, right: str) -> bool:
+    if not (left.isalpha() and right.isalpha()) or is_unspaced(left) or is_unspaced(right):
+        return False
+    return not (left.islower() and right.isupper())
+
+
+def _with_gaps(text: str, spans: Sequence[Span]) -> str:
+    parts, done = [], 0
+    for start, end in spans:
+        if end > done:
+            parts += [text[done : _reach_back(text, start)], GAP] if start >= done else []
+            done = _reach_on(text, end)
+    return "".join([*parts, text[done:]])
+
+
+def _reach_back(text: str, start: int) -> int:
+    """The start of the line; in a very long one, that of the sentence."""
+    least = max(start - SHORT, 0)
+    if (line := text.rfind("\n", least, start) + 1) or not least:
+        return line
+    return max((found.end() for found in re.compile(_SENTENCE_END).finditer(text, least, start)), default=least)
+
+
+def _reach_on(text: str, end: int) -> int:
+    most = min(end + SHORT, len(text))
+    if (line := text.find("\n", end, most)) >= 0 or most == len(text):
+        return most if line < 0 else line
+    found = re.compile(_SENTENCE_END).search(text, end, most)
+    return found.start() + 1 if found else most

@@ -1,0 +1,226 @@
+"""`forget`: go through every file that memlore wrote. The caller holds both locks, unless it is a dry run."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from memlore.entry import short_hash
+from memlore.errors import StorageError
+from memlore.files.document import Document, decode, read_bytes, read_document
+from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, DAILY, STORE_FOLDER
+from memlore.files.logs import fault_log
+from memlore.files.record_lists import holding_list
+from memlore.files.sources import Source, Warn, captured_sources, project_sources
+from memlore.files.spool import INBOX
+from memlore.files.store import Store
+from memlore.files.tool_cache import TOOL_CACHE, cache_folders
+from memlore.files.withheld import OUTPUTS_FILE, WITHHELD_FILE, phrase_line, read_withheld, withhold
+from memlore.files.working_state import STATE_FILE, STATES
+from memlore.files.writing import edit, naming_failures
+from memlore.text.excerpts import one_line
+from memlore.upkeep.forgetting_aim import is_own, shared_state
+from memlore.upkeep.forgetting_formats import Cut, Scrubbed, scrub, whole_file, without_shown_state
+from memlore.upkeep.forgetting_report import Copy, Removal
+from memlore.upkeep.forgetting_target import Target
+from memlore.upkeep.holdings import replacing
+
+UNFINISHED = "forgetting"
+"""The folder for the targets of runs that have not ended."""
+
+# These hold hashes only, or are erased in their own way.
+_PASSED_OVER = ("index", UNFINISHED, WITHHELD_FILE, "imported.json", "manifest.json", "marks")
+_TEXT_SUFFIXES = (".md", ".json", ".jsonl", ".txt", ".log")
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
+_EXCERPT = 100
+
+
+def keep_out(store: Store, target: Target) -> None:
+    """See to it that capture never stores the target again."""
+    known = read_withheld(store)
+    withhold(store, "phrase", *(phrase_line(phrase) for phrase in target.verbatim if phrase not in known.phrases))
+    withhold(store, "entry", *set(target.messages) - known.entries)
+    withhold(store, "session", *set(target.sessions) - known.sessions)
+
+
+class Sweep:
+    """One pass over the files. It can be run again, and one file's fault does not keep it from the others."""
+
+    def __init__(self, store: Store, target: Target, warn: Warn, *, dry_run: bool) -> None:
+        self.removed: list[Removal] = []
+        self.unreached: list[Copy] = []
+        self.faults: list[str] = []
+        self.changed: list[Source] = []
+        self._store = store
+        self._target = target
+        self._warn = warn
+        self._dry_run = dry_run
+        self._session_folders: list[Path] = []
+        self._outputs: set[str] = set()
+        self._states: list[Document] = []
+        self._clean: set[str] = set()
+
+    def run(self) -> None:
+        self._find_session_files()
+        for source in self._sources():
+            try:
+                self._sweep(source)
+            except StorageError as error:
+                self.faults.append(str(error))
+        # Last, since they say which cached outputs are the session's.
+        for folder in self._session_folders:
+            self._note(folder, whole_file().cuts)
+            if not self._dry_run and not self.faults:
+                with naming_failures(folder):
+                    shutil.rmtree(folder)
+
+    def _find_session_files(self) -> None:
+        for session in self._target.sessions:
+            self._session_folders += (self._store.data_dir / STATES).glob(f"*-{session[:8]}")
+            talks = self._store.data_dir.glob(f"conversations/*/*/*-{session[:8]}*.md")
+            noted = (name for path in talks for name in re.findall(r" output=(\w+)", read_document(path).raw))
+            self._outputs.update(noted)
+        for folder in self._session_folders:
+            self._outputs.update(read_document(folder / OUTPUTS_FILE).lines)
+            self._states.append(read_document(folder / STATE_FILE))
+
+    def _sources(self) -> Iterator[Source]:
+        store = self._store
+        listed = [source for source in project_sources(store, self._warn) if is_own(store, source)]
+        listed += captured_sources(store)
+        yield from listed
+        seen = {source.path for source in listed}
+        beside = {source.path.parent for source in listed if not source.path.is_relative_to(store.data_dir)}
+        drafts = [path for folder in beside for path in folder.glob(".*.tmp") if _is_draft_of(path, seen, store)]
+        for root in dict.fromkeys((store.root, store.private_root)):
+            drafts += (path for path in _files_below(root / STORE_FOLDER) if path.suffix == ".tmp")
+        logs = [fault_log(store.home), fault_log(store.home).with_suffix(".old.jsonl")]
+        # Hooks write to the inbox without a lock, so it is looked at as late as can be.
+        rest = (path for path in _files_below(store.data_dir) if path.parent.name != INBOX)
+        cached = (path for folder in cache_folders(store)[1:] for path in _files_below(folder))
+        for paths in (dict.fromkeys(drafts), logs, cached, rest, _files_below(store.data_dir / INBOX)):
+            for path in paths:
+                if path not in seen and not any(map(path.is_relative_to, self._session_folders)):
+                    yield _source_like(path, path.parts[len(store.data_dir.parts) :])
+
+    def _sweep(self, source: Source) -> None:
+        path = source.path
+        if path.suffix == ".zip":
+            self._sweep_zip(path)
+        elif path.suffix.casefold() in (*_TEXT_SUFFIXES, ".tmp") and (data := read_bytes(path)) is not None:
+            scrubbed = self._scrubbed(data, source)
+            if scrubbed.cuts:
+                self.changed.append(source)
+                if not self._dry_run:
+                    self._write(source, whole=scrubbed.document is None)
+                self._note(path, scrubbed.cuts)
+
+    def _scrubbed(self, data: bytes, source: Source) -> Scrubbed:
+        path, untouched = source.path, Scrubbed(Document())
+        if path.parent.name == TOOL_CACHE and path.stem in self._outputs:
+            return whole_file()
+        if path.suffix == ".tmp":
+            # What a killed writer left is of no use to anyone, and half a zip file cannot be looked into.
+            return whole_file() if data.startswith(b"PK") or self._is_in(data, path) else untouched
+        try:
+            return self._scrub(decode(data, path), source)
+        except StorageError:
+            if not self._is_in(data, path):
+                return untouched
+            if path.parent.name == TOOL_CACHE:
+                return whole_file()
+            raise
+
+    def _scrub(self, document: Document, source: Source) -> Scrubbed:
+        is_shared = source.path == shared_state(self._store)
+        rest, cuts = without_shown_state(document, self._states) if is_shared else Scrubbed(document)
+        scrubbed = scrub(rest or document, source, self._target)
+        return scrubbed._replace(cuts=[*cuts, *scrubbed.cuts])
+
+    def _is_in(self, data: bytes, path: Path) -> bool:
+        with suppress(StorageError):
+            return self._target.is_in(decode(data, path).raw)
+        return self._target.is_in(data.decode("utf-8", "replace"))
+
+    def _write(self, source: Source, *, whole: bool) -> None:
+        store, path = self._store, source.path
+        is_captured = path.is_relative_to(store.data_dir) or path.parent == store.home
+        real = path if is_captured else store.confined(path)
+        with naming_failures(path):
+            if whole:
+                for each in {real, path}:
+                    each.unlink(missing_ok=True)
+                return
+            before = real.stat()
+            with holding_list(real):
+                edit(real, lambda document: self._scrub(document, source).document or Document())
+            if is_captured or path.parent.name == TOOL_CACHE:
+                # Its time says which session is the latest, and when a cached output expires.
+                os.utime(real, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def _sweep_zip(self, path: Path) -> None:
+        try:
+            with naming_failures(path), zipfile.ZipFile(path) as archive:
+                changes = dict(self._changed_members(archive, path))
+        except _DAMAGE as error:
+            self.unreached.append(Copy(str(path), f"is damaged ({error}), and may hold it. Delete it."))
+            return
+        if changes and not self._dry_run:
+            before = path.stat()
+            with replacing(path) as file, zipfile.ZipFile(path) as old, zipfile.ZipFile(file, "w") as new:
+                for member in old.infolist():
+                    data = changes[member.filename] if member.filename in changes else old.read(member)
+                    if data is not None:
+                        new.writestr(member, data)
+            os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        self._note(path, [Cut(1, "backup", name) for name in changes])
+
+    def _changed_members(self, archive: zipfile.ZipFile, path: Path) -> Iterator[tuple[str, bytes | None]]:
+        for member in archive.infolist():
+            name = Path(member.filename)
+            # Most files are the same from one backup to the next.
+            version = short_hash(member.filename, str(member.CRC), str(member.file_size))
+            if version in self._clean or name.name in _PASSED_OVER or name.suffix.casefold() not in _TEXT_SUFFIXES:
+                continue
+            try:
+                scrubbed = self._scrubbed(archive.read(member), _source_like(path / name, name.parts))
+            except StorageError:
+                scrubbed = whole_file()  # It holds the words and cannot be edited, and it is only a copy.
+            if scrubbed.cuts:
+                yield member.filename, scrubbed.document and scrubbed.document.encode()
+            else:
+                self._clean.add(version)
+
+    def _note(self, path: Path, cuts: Sequence[Cut]) -> None:
+        shown = self._store.label(path)
+        self.removed += [
+            Removal(shown, cut.line, cut.what, one_line(cut.text[: 4 * _EXCERPT], _EXCERPT)) for cut in cuts
+        ]
+
+
+def _source_like(path: Path, parts: tuple[str, ...]) -> Source:
+    """A copy's role shows in the folders that it is in."""
+    folders = parts[:-1]
+    role = next((role for role in CAPTURED_ROLES if role in folders), ARCHIVE)
+    is_day = role == ARCHIVE and "archive" not in folders[-1:] and re.fullmatch(r"\d{4}-\d\d-\d\d", path.stem)
+    return Source(path, DAILY if is_day else role, "fact", "private")
+
+
+def _is_draft_of(path: Path, files: set[Path], store: Store) -> bool:
+    """In the project's top folder, a temporary file may well be another program's."""
+    return path.parent not in (store.root, store.private_root) or any(
+        path.name.startswith(f".{file.name}.") for file in files if file.parent == path.parent
+    )
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder) if not folder.is_symlink() else ():
+        if parent == str(folder):
+            folders[:], names = (sorted(set(found) - set(_PASSED_OVER)) for found in (folders, names))
+        yield from (path for name in sorted(names) if not (path := Path(parent, name)).is_symlink())

@@ -1,0 +1,134 @@
+"""From what the user named to the target of a `forget`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from memlore.entry import Entry, short_hash
+from memlore.errors import InputError
+from memlore.files.conversations import conversation_paths
+from memlore.files.intake import Intake
+from memlore.files.layouts import CONVERSATIONS, DAILY, DOCUMENTS, FOUND, STORE_FOLDER
+from memlore.files.phrases import Phrase, phrase_of, spans_of
+from memlore.files.reading import read_all
+from memlore.files.sources import Source, Warn, captured_sources, project_sources
+from memlore.files.store import Store
+from memlore.index.lookup import Row
+from memlore.text.controls import storable
+from memlore.text.words import is_unspaced, split_terms
+from memlore.upkeep.forgetting_target import Target
+from memlore.upkeep.requests import requested_fact
+
+# Three letters, or two Chinese characters, can be a name. Anything shorter is in most texts.
+_SHORTEST_PHRASE = 3
+# Text with fewer words than this is said by chance: "use pnpm", "yes please".
+_QUOTE_WORDS = 3
+_ECHO_WORDS = 5
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|[。！？\n]")
+
+
+def is_own(store: Store, source: Source) -> bool:
+    """Whether memlore may edit the file."""
+    folders = (store.root / STORE_FOLDER, store.private_root / STORE_FOLDER)
+    if any(source.path == store.root / name for place in store.layout.values() for name in place.other_files):
+        return False
+    return source.role != FOUND or source.path == shared_state(store) or any(map(source.path.is_relative_to, folders))
+
+
+def shared_state(store: Store) -> Path | None:
+    """The file in the project that shows the latest working state, if the layout has one."""
+    return store.private_root / store.extras.state if store.extras.state else None
+
+
+def aim_at_text(text: object) -> Target:
+    if not isinstance(text, str):
+        raise InputError(f"The phrase must be text, not {type(text).__name__}.")
+    # Not redacted: a secret that slipped into a file is a good thing to forget.
+    text = storable(text)
+    if sum(2 if is_unspaced(each) else each.isalnum() for each in text) < _SHORTEST_PHRASE:
+        raise InputError(f"The phrase is too short: give {_SHORTEST_PHRASE} letters or more. Nothing was changed.")
+    return Target(phrases=(phrase_of(text, typed=True),))
+
+
+def aim_at_session(store: Store, session: str, warn: Warn) -> Target:
+    """The session, and the facts that its prompts asked to remember."""
+    name = Intake().name(session, "The session's id")
+    if not name:
+        raise InputError("The session's id is empty. Nothing was changed.")
+    parts = [Source(path, CONVERSATIONS, "message", "private") for path in conversation_paths(store, name)]
+    facts = (requested_fact(entry.text) for _, entry in read_all(parts, warn) if entry.noted("role") == "user")
+    return Target(facts=_phrases(filter(None, facts)), sessions=(short_hash(name),))
+
+
+def aim_at_rows(store: Store, rows: Sequence[Row], warn: Warn) -> Target:
+    """The entries, their earlier versions, and what quotes them."""
+    captured = captured_sources(store)
+    sources = {source.path: source for source in (*project_sources(store, warn), *captured) if is_own(store, source)}
+    for row in rows:
+        if row.path not in sources:
+            place = f"{store.shown(row.path)}, line {row.line}"
+            raise InputError(f"{row.id} is in {place}, which memlore only reads. Delete it there. Nothing was changed.")
+    paths, ids = {row.path for row in rows}, {row.id for row in rows}
+    read = (source for source in sources.values() if source.path in paths or source.role != CONVERSATIONS)
+    entries = [entry for _, entry in read_all(read, warn)]
+    named = [entry for entry in entries if entry.id in ids]
+    successors, earlier = _earlier_versions(named, entries)
+    # A value that was replaced may have become true again since.
+    holding = {entry.statement for entry in entries if entry.id not in ids and _is_current(entry)}
+    said = [entry for entry in (*named, *earlier) if not (entry.noted("replaced") and entry.statement in holding)]
+    is_message = {entry.id: entry.role in (CONVERSATIONS, DOCUMENTS) for entry in named}
+    return replace(
+        _aim_at_words([entry for entry in said if entry.role != DAILY or entry.shape != "record"], captured, warn),
+        ids=tuple(identity for identity in is_message if not is_message[identity]),
+        messages=tuple(identity for identity in is_message if is_message[identity]),
+        successors=tuple(sorted(successors)),
+    )
+
+
+def _is_current(entry: Entry) -> bool:
+    return entry.kind != "summary" and entry.role != CONVERSATIONS and not entry.noted("replaced")
+
+
+def _earlier_versions(named: Sequence[Entry], entries: Sequence[Entry]) -> tuple[set[str], list[Entry]]:
+    replaced = [entry for entry in entries if entry.noted("replaced")]
+    ids: set[str] = set()
+    found = list(named)
+    while new := {identity for entry in found for identity in (entry.id, entry.noted("was")) if identity} - ids:
+        ids |= new
+        found = [entry for entry in replaced if entry.noted("by") in ids]
+    return ids, found
+
+
+def _aim_at_words(entries: Sequence[Entry], captured: Sequence[Source], warn: Warn) -> Target:
+    long = [entry.statement for entry in entries if _words(entry.statement) >= _QUOTE_WORDS]
+    facts = [entry.statement for entry in entries if entry.statement in long or entry.role != CONVERSATIONS]
+    sentences = (part for entry in entries for text in _texts(entry) for part in _SENTENCE_BREAK.split(text))
+    return Target(
+        facts=_phrases(facts),
+        quotes=_phrases([*long, *_requests_for(set(facts) - set(long), captured, warn)]),
+        echoes=_phrases(sentence for sentence in sentences if _words(sentence) >= _ECHO_WORDS),
+    )
+
+
+def _texts(entry: Entry) -> list[str]:
+    return [value for _, value in entry.fields] or [entry.text]
+
+
+def _requests_for(facts: set[str], captured: Sequence[Source], warn: Warn) -> list[str]:
+    """The prompts that asked to remember these facts, which are too short to be looked for by themselves."""
+    wanted = _phrases(facts)
+    talks = (source for source in captured if wanted and source.role == CONVERSATIONS)
+    prompts = (entry.text for source in talks for _, entry in read_all([source], warn) if entry.origin == "user")
+    asked = ((prompt, requested_fact(prompt)) for prompt in prompts if spans_of(prompt, wanted))
+    return [prompt.partition("\n\n")[0] for prompt, fact in asked if fact and phrase_of(fact) in wanted]
+
+
+def _words(text: str) -> int:
+    return len(split_terms(text)[0])
+
+
+def _phrases(texts: Iterable[str]) -> tuple[Phrase, ...]:
+    return tuple(dict.fromkeys(phrase for phrase in map(phrase_of, texts) if phrase.size))

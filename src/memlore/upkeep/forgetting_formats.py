@@ -1,0 +1,265 @@
+"""Take a target out of one file's text, in the way that suits the file."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import NamedTuple
+
+from memlore.entry import Entry
+from memlore.files.document import Document
+from memlore.files.layouts import CONVERSATIONS, DAILY, DOCUMENTS, RECORD_LISTS
+from memlore.files.markdown import title_of
+from memlore.files.markup import escape, unescape
+from memlore.files.phrases import Phrase, phrase_of, spans_of, without_phrases
+from memlore.files.reading import parse
+from memlore.files.record_lists import without_records
+from memlore.files.removal import without_entries, without_lines
+from memlore.files.scanner import scan
+from memlore.files.shared_state import without_own_part
+from memlore.files.sources import Source
+from memlore.files.working_state import STATE_FILE
+from memlore.text.words import plain_form
+from memlore.upkeep.forgetting_target import Target, readable, without_provenance
+
+_PAGE_FOLDERS = ("people", "projects", "rules")
+_THREAD = "Session thread: "
+# What capture puts in the place of an event that it keeps out.
+_WITHHELD_EVENT = {"type": "withheld"}
+
+
+class Cut(NamedTuple):
+    """What goes from a file: `what` is entry, message, lines, section or file."""
+
+    line: int
+    what: str
+    text: str
+
+
+class Scrubbed(NamedTuple):
+    """`document` is None when the whole file goes."""
+
+    document: Document | None
+    cuts: Sequence[Cut] = ()
+
+
+def whole_file(text: str = "") -> Scrubbed:
+    return Scrubbed(None, [Cut(1, "file", text)])
+
+
+def scrub(document: Document, source: Source, target: Target) -> Scrubbed:
+    path = source.path
+    if path.name in RECORD_LISTS:
+        return _record_list(document, source, target)
+    if path.suffix == ".json":
+        return _spooled(document, target)
+    if path.suffix in (".jsonl", ".log"):
+        return _log(document, target)
+    if path.suffix.casefold() != ".md":
+        return _by_line(document, target)
+    if target.is_session(session := _session_of(document)):
+        return whole_file(session)
+    if source.role == CONVERSATIONS:
+        return whole_file(session) if target.is_in_name(session) else _conversation(document, source, target)
+    if source.role == DOCUMENTS:
+        return whole_file(path.stem) if target.is_in_name(path.stem) else _document(document, source, target)
+    if source.role == DAILY or path.name == STATE_FILE:
+        return _summary(document, source, target)
+    return _curated(document, source, target)
+
+
+def without_shown_state(document: Document, states: Sequence[Document]) -> Scrubbed:
+    """A workspace's `SESSION-STATE.md` without memlore's part, if that shows one of `states`."""
+    lines = document.lines
+    own = [number for number, line in enumerate(without_own_part(lines)) if line != lines[number]]
+    items = {lines[number] for number in own if lines[number].startswith("- ")}
+    if not items or not any(items <= set(state.lines) for state in states):
+        return Scrubbed(document)
+    return Scrubbed(without_lines(document, own), [Cut(own[0] + 1, "section", "the session's state")])
+
+
+def _session_of(document: Document) -> str:
+    first = document.raw[: document.raw.find("\n") + 1]
+    return dict(unescape([first])[1]).get("session", "") if first.startswith("# ") else ""
+
+
+def _taken(document: Document, source: Source, target: Target) -> list[Entry]:
+    lines = document.lines
+    return [entry for entry in parse(document, source) if target.takes(entry, lines)]
+
+
+def _entry_cuts(entries: Sequence[Entry]) -> list[Cut]:
+    return [Cut(entry.line, "entry", entry.statement) for entry in entries]
+
+
+def _lines_of(entries: Sequence[Entry]) -> set[int]:
+    return {number for entry in entries for number in range(entry.line - 1, entry.end_line)}
+
+
+def _lines_holding(lines: Sequence[str], phrases: Sequence[Phrase], *, cut: bool = False) -> set[int]:
+    text = "\n".join(map(without_provenance, lines))
+    numbers: set[int] = set()
+    line = done = 0
+    for start, end in spans_of(text, phrases, cut=cut):
+        line, done = line + text.count("\n", done, start), start
+        numbers.update(range(line, line + text.count("\n", start, end) + 1))
+    return numbers
+
+
+def _curated(document: Document, source: Source, target: Target) -> Scrubbed:
+    """An entry goes whole, and so does a section whose heading holds the phrase."""
+    lines, entries = document.lines, _taken(document, source, target)
+    is_page = source.path.parent.name in _PAGE_FOLDERS
+    if is_page and spans_of(source.path.stem, target.phrases):
+        return whole_file(source.path.stem)
+    gone, cuts = _lines_of(entries), _entry_cuts(entries)
+    rest = _lines_holding(lines, target.phrases) - gone
+    rest |= {n for n, line in enumerate(lines) if line.startswith(_THREAD) and _is_thread(line, target)}
+    blocks = scan(lines) if rest else []
+    for position, block in enumerate(blocks):
+        if not (hit := rest.intersection(range(block.start, block.end)) - gone):
+            continue
+        if block.type != "heading":
+            gone |= set(range(block.start, block.end)) if block.type == "comment" else hit
+            cuts.append(Cut(min(hit) + 1, "lines", lines[min(hit)]))
+        elif block.level > 1 or is_page:
+            later = (
+                other for other in blocks[position + 1 :] if other.type == "heading" and other.level <= block.level
+            )
+            gone.update(range(block.start, next((other.start for other in later), len(lines))))
+            cuts.append(Cut(block.start + 1, "section", title_of(block)))
+        elif not _is_own_title(title_of(block), source.path):
+            gone |= hit
+            cuts.append(Cut(block.start + 1, "lines", title_of(block)))
+    return Scrubbed(without_lines(document, gone), sorted(cuts))
+
+
+def _is_thread(line: str, target: Target) -> bool:
+    return target.is_session(unescape([line.removeprefix(_THREAD)])[0])
+
+
+def _is_own_title(title: str, path: PurePath) -> bool:
+    return plain_form(title) == plain_form(path.stem)
+
+
+def _summary(document: Document, source: Source, target: Target) -> Scrubbed:
+    """A day's summary and a working state have one line for each thing, and it may be cut short."""
+    lines, entries = document.lines, _taken(document, source, target)
+    gone, cuts = _lines_of(entries), _entry_cuts(entries)
+    for number in sorted(_lines_holding(lines, target.derived, cut=True) - gone):
+        line = lines[number]
+        if line.startswith("## Session ") and " - " in line:
+            mark = line.removeprefix(without_provenance(line))
+            document = document.splice(number, number + 1, [f"{line.partition(' - ')[0]} - Untitled{mark}"])
+        elif number or not line.startswith("# "):
+            gone.add(number)
+        else:
+            continue
+        cuts.append(Cut(number + 1, "lines", without_provenance(line).lstrip("#-✓ ")))
+    # The rule between two sessions goes with the later one, or else with the first.
+    for entry in (entry for entry in entries if entry.role == DAILY and entry.shape == "record"):
+        rules = (n for n in (entry.line - 3, entry.end_line + 1) if 0 <= n < len(lines) and n not in gone)
+        gone.update([n for n in rules if lines[n] == "---"][:1])
+    return Scrubbed(without_lines(document, gone), sorted(cuts))
+
+
+def _conversation(document: Document, source: Source, target: Target) -> Scrubbed:
+    if not target.may_be_in(document.raw):
+        return Scrubbed(document)
+    cuts = []
+    lines = document.lines
+    for entry in reversed(parse(document, source)):
+        rest = "" if target.takes(entry, []) else without_phrases(entry.text, target.verbatim)
+        if not rest:
+            # With its heading, and the blank line above that.
+            del lines[max(entry.line - 3, 1) : entry.end_line]
+            cuts.append(Cut(entry.line, "message", entry.text))
+        elif rest != entry.text:
+            lines[entry.line - 1 : entry.end_line] = [
+                f"> {line}" if line else ">" for line in escape(rest, inline=False)
+            ]
+            cuts.append(Cut(entry.line, "lines", _first_hit(entry.text, target)))
+    return Scrubbed(document.splice(0, len(document.lines), lines) if cuts else document, cuts[::-1])
+
+
+def _document(document: Document, source: Source, target: Target) -> Scrubbed:
+    named = [entry for entry in parse(document, source) if entry.id in target.messages] if target.messages else []
+    rest, cuts = _by_line(without_entries(document, named), target)
+    return Scrubbed(rest, [*_entry_cuts(named), *cuts])
+
+
+def _by_line(document: Document, target: Target) -> Scrubbed:
+    rest = without_phrases(document.raw, target.verbatim, short=0)
+    if rest == document.raw:
+        return Scrubbed(document)
+    line = document.raw.count("\n", 0, spans_of(document.raw, target.verbatim)[0][0]) + 1
+    return Scrubbed(document._replace(raw=rest), [Cut(line, "lines", _first_hit(document.raw, target))])
+
+
+def _first_hit(text: str, target: Target) -> str:
+    """The first place with the words, and a little of its line before them."""
+    start, end = spans_of(text, target.verbatim)[0]
+    return text[max(text.rfind("\n", 0, start) + 1, start - 30) : end] + text[end : end + 100].partition("\n")[0]
+
+
+def _log(document: Document, target: Target) -> Scrubbed:
+    if not target.is_in(document.raw):
+        return Scrubbed(document)
+    gone = [number for number, line in enumerate(document.lines) if _is_logged(line, target)]
+    return Scrubbed(without_lines(document, gone), [Cut(number + 1, "lines", "") for number in gone])
+
+
+def _is_logged(line: str, target: Target) -> bool:
+    record = _json(line)
+    if not isinstance(record, dict):
+        return target.is_in(line)
+    return target.is_session(str(record.get("session", ""))) or target.is_in(str(record.get("message", "")))
+
+
+def _record_list(document: Document, source: Source, target: Target) -> Scrubbed:
+    # Several records may share a line, so the lines of one say nothing about it.
+    entries = parse(document, source)
+    values = _json(document.raw)
+    hidden = [value for value in values if _holds(value, target)] if isinstance(values, list) else []
+    ids = {entry.id for entry in parse(Document(json.dumps(hidden)), source)}
+    taken = [entry for entry in entries if entry.id in ids or target.takes(entry, [])]
+    return Scrubbed(document._replace(raw=without_records(document.raw, taken)), _entry_cuts(taken))
+
+
+def _holds(value: object, target: Target) -> bool:
+    if isinstance(value, dict | list):
+        return any(_holds(each, target) for each in (value.values() if isinstance(value, dict) else value))
+    return isinstance(value, str) and bool(spans_of(readable(value), target.phrases))
+
+
+def _spooled(document: Document, target: Target) -> Scrubbed:
+    """A ledger or a delivery in the inbox, which hold events, or a note in the outbox."""
+    work = _json(document.raw)
+    if work is None or (isinstance(work, dict) and "text" in work):
+        note = str(work["text"]) if work else document.raw
+        is_taken = target.is_in(document.raw) or spans_of(note, target.derived) or phrase_of(note) in target.facts
+        return whole_file() if is_taken else Scrubbed(document)
+    if isinstance(work, list) and work and target.is_session(str(work[0])):
+        return whole_file()
+    rest = _without_events(work, target.derived)
+    return Scrubbed(document) if rest == work else Scrubbed(Document(json.dumps(rest)), [Cut(1, "lines", "")])
+
+
+def _without_events(value: object, phrases: Sequence[Phrase]) -> object:
+    if isinstance(value, list):
+        return [_without_events(each, phrases) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if "type" not in value:
+        return {key: _without_events(each, phrases) for key, each in value.items()}
+    rest = {key: without_phrases(str(value[key]), phrases) for key in ("text", "output") if key in value}
+    names = "\n|\n".join(str(value.get(key, "")) for key in ("name", "agent", "speaker", "files"))
+    return _WITHHELD_EVENT if rest.get("text") == "" or spans_of(names, phrases) else {**value, **rest}
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None

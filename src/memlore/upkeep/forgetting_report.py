@@ -1,0 +1,80 @@
+"""What `forget` returns, and the same in words."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+_FILES_SHOWN = 25
+_SHOWN_PER_FILE = 5
+_LABELS = {
+    "entry": "",
+    "message": "the message: ",
+    "lines": "only the lines with it: ",
+    "section": "the whole section: ",
+    "file": "all of it: ",
+    "backup": "its copy in ",
+}
+
+
+@dataclass(frozen=True)
+class Removal:
+    """`what` is entry, message, lines, section, file or backup, and `text` the start of it."""
+
+    path: str
+    line: int
+    what: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A place that `forget` leaves alone, and what can be done about it."""
+
+    place: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """What `forget` removed, or would remove."""
+
+    dry_run: bool
+    removed: list[Removal]
+    unreached: list[Copy]
+
+
+def described(result: Forgotten) -> str:
+    files: dict[str, list[Removal]] = {}
+    for removal in result.removed:
+        files.setdefault(removal.path, []).append(removal)
+    lines = [_headline(result, len(files))]
+    for removals in list(files.values())[:_FILES_SHOWN]:
+        lines += _about_file(removals)
+    if len(files) > _FILES_SHOWN:
+        lines.append(f"  and {_counted(len(files) - _FILES_SHOWN, 'more file')}, which --json lists")
+    if result.unreached:
+        lines += ["NOT REACHED:", *(f"  {copy.place} {copy.advice}" for copy in result.unreached)]
+    return "\n".join(lines)
+
+
+def _headline(result: Forgotten, files: int) -> str:
+    if not files:
+        kept_out = "would be" if result.dry_run else "is"
+        return f"NOTHING to remove from memlore's files. It {kept_out} kept out of capture from now on."
+    verb = "WOULD FORGET" if result.dry_run else "FORGOT"
+    return f"{verb} {_counted(len(result.removed), 'place')} in {_counted(files, 'file')}:"
+
+
+def _about_file(removals: Sequence[Removal]) -> list[str]:
+    lines = []
+    for removal in removals[:_SHOWN_PER_FILE]:
+        place = removal.path if removal.what in ("file", "backup") else f"{removal.path}:L{removal.line}"
+        lines.append(f"  [{place}] {_LABELS[removal.what]}{removal.text}".removesuffix(": "))
+    if len(removals) > _SHOWN_PER_FILE:
+        lines.append(f"  [{removals[0].path}] and {len(removals) - _SHOWN_PER_FILE} more")
+    return lines
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

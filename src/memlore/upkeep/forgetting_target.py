@@ -1,0 +1,114 @@
+"""What one `forget` is after. It is hashes only, so that it can wait on disk for the run after a killed one."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import astuple, dataclass
+
+from memlore.entry import Entry, short_hash
+from memlore.files.layouts import CONVERSATIONS, DAILY, FINDINGS
+from memlore.files.markup import unescape
+from memlore.files.phrases import Phrase, leads_in, phrase_of, spans_of
+from memlore.files.withheld import Withheld
+
+_PROVENANCE = re.compile(r" ?<!-- memlore [^<>\n]*-->")
+# The provenance that memlore's own words and hashes fill. A forgotten word there is a coincidence.
+_BOOKKEEPING = frozenset(
+    {"by", "error", "key", "kind", "origin", "output", "ref", "replaced", "role", "session", "sessions", "shape"}
+    | {"time", "turn", "was"}
+)
+_QUOTED_NAME = re.compile(r'(?<=["])[^"\n]{1,200}(?=["])')
+
+
+@dataclass(frozen=True)
+class Target:
+    phrases: tuple[Phrase, ...] = ()
+    """What the user typed. Everything that holds one goes."""
+    facts: tuple[Phrase, ...] = ()
+    """What the named entries say. An entry that says the same goes."""
+    quotes: tuple[Phrase, ...] = ()
+    """Those facts that are too long to be said by chance. They go from all that was captured."""
+    echoes: tuple[Phrase, ...] = ()
+    """Their sentences, which go from what memlore drew from conversations."""
+    ids: tuple[str, ...] = ()
+    messages: tuple[str, ...] = ()
+    """The ids of messages and of passages in imported documents."""
+    successors: tuple[str, ...] = ()
+    """The ids of facts whose earlier versions go."""
+    sessions: tuple[str, ...] = ()
+    """Hashes of ids."""
+
+    @property
+    def verbatim(self) -> tuple[Phrase, ...]:
+        """What must not stay in a conversation, a document or a tool's output."""
+        return self.phrases + self.quotes
+
+    @property
+    def derived(self) -> tuple[Phrase, ...]:
+        """What must not stay in a finding, a summary or a working state."""
+        return self.verbatim + self.echoes
+
+    def takes(self, entry: Entry, lines: list[str]) -> bool:
+        """Whether `entry`, which was read from `lines`, goes whole."""
+        if entry.id in self.ids + self.messages or self.is_session(entry.noted("session") or ""):
+            return True
+        if entry.noted("replaced") and entry.noted("by") in self.successors:
+            return True
+        if entry.role == CONVERSATIONS or (entry.role == DAILY and entry.shape == "record"):
+            return bool(spans_of(_telling(entry.provenance), self.phrases))
+        if self.facts and phrase_of(entry.statement) in self.facts:
+            return True
+        is_derived = entry.role in (FINDINGS, DAILY) or entry.noted("session") is not None
+        # The lines, since a secret that someone typed into the file is not in the entry's text.
+        text = readable("\n".join([*lines[entry.line - 1 : entry.end_line], "|", entry.text]))
+        return bool(spans_of(text, self.derived if is_derived else self.phrases, cut=is_derived))
+
+    def is_session(self, session: str) -> bool:
+        return bool(self.sessions and session) and short_hash(session) in self.sessions
+
+    def is_in_name(self, name: str) -> bool:
+        return Withheld(phrases=self.verbatim).covers_name(name)
+
+    def may_be_in(self, text: str) -> bool:
+        """A quick look that spares reading a long conversation message by message."""
+        return bool(self.messages or leads_in(readable(text), self.verbatim))
+
+    def is_in(self, text: str) -> bool:
+        """Whether a text of any format holds the words, or names the session."""
+        if self.sessions:
+            noted = (dict(unescape([comment])[1]).get("session", "") for comment in _PROVENANCE.findall(text))
+            if any(map(self.is_session, {*noted, *_QUOTED_NAME.findall(text)})):
+                return True
+        return bool(spans_of(readable(text), self.verbatim))
+
+
+def readable(text: str) -> str:
+    """`text` without its provenance comments, followed by the names that they hold."""
+    comments = _PROVENANCE.findall(text)
+    if not comments:
+        return text
+    return "\n|\n".join([_PROVENANCE.sub("", text), _telling(unescape(comments)[1])])
+
+
+def without_provenance(line: str) -> str:
+    return _PROVENANCE.sub("", line)
+
+
+def pack(target: Target) -> str:
+    return json.dumps(astuple(target))
+
+
+def unpack(stored: object) -> Target | None:
+    """None for anything but the JSON of `pack`."""
+    if not isinstance(stored, list) or len(stored) != len(astuple(Target())):
+        return None
+    try:
+        phrases, facts, quotes, echoes = (tuple(map(Phrase._make, group)) for group in stored[:4])
+        return Target(phrases, facts, quotes, echoes, *(tuple(map(str, group)) for group in stored[4:]))
+    except TypeError:
+        return None
+
+
+def _telling(provenance: tuple[tuple[str, str], ...]) -> str:
+    return "\n|\n".join(dict.fromkeys(value for key, value in provenance if key not in _BOOKKEEPING))
