@@ -10,12 +10,12 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from memlore.capture import documents
+from memlore.capture import documents, perpetual
 from memlore.capture.admission import Admission, Admitted
 from memlore.capture.chats import Chats
 from memlore.capture.commits import commits_of, head_of
 from memlore.capture.ledger import Counts
-from memlore.capture.origins import GIT, MAIL, Origin
+from memlore.capture.origins import GIT, MAIL, PERPETUAL, Origin
 from memlore.capture.recorder import Recorder, turn_settler
 from memlore.entry import short_hash
 from memlore.errors import LockTimeoutError, StorageError
@@ -83,7 +83,7 @@ class Importer:
     def _import_if_changed(self, origin: Origin) -> None:
         name = short_hash(str(origin.path), origin.format)
         try:
-            version = head_of(origin.path) if origin.format == GIT else _version(origin.path)
+            version = {GIT: head_of, PERPETUAL: perpetual.version_of}.get(origin.format, _version)(origin.path)
             if version == self._versions.get(name, ""):
                 self.result.unchanged += bool(version)
                 return
@@ -103,6 +103,8 @@ class Importer:
         tally = Tally()
         if origin.format == GIT:
             self.result.commits += self._chats(commits_of(origin.path, version, self._admission.exclusions.cover_path))
+        elif origin.format == PERPETUAL:
+            self.result.findings += perpetual.import_table(self._store, origin.path, self._warn)
         elif origin.format == MAIL:
             self.result.documents += self._chats(documents.mails_of(origin.path))
         elif origin.format == "chat":

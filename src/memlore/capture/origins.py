@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from memlore.capture.documents import MAIL_SUFFIXES, MARKDOWN_SUFFIXES, TEXT_SUFFIXES
 from memlore.capture.exclusions import exclusions_of
+from memlore.capture.perpetual import TABLE, USUAL_PLACE, tables_at
 from memlore.errors import InputError
 from memlore.files.checkout import worktrees_of
 from memlore.files.sources import Warn, project_sources
@@ -19,6 +20,7 @@ from memlore.transcripts.reading import format_of
 GIT = "git"
 MAIL = "mail"
 DOCUMENT = "document"
+PERPETUAL = "perpetual"
 
 _DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".log", ".txt", "")
 _NOT_ENTERED = ("node_modules", "venv", "site-packages", "__pycache__", "tool-results")
@@ -26,7 +28,7 @@ _KNOWN = "a transcript, a chat log in JSON Lines, Markdown, text or e-mail"
 
 
 class Origin(NamedTuple):
-    """A file, or a repository. `sessions` narrows a database that also holds other projects' sessions."""
+    """A file, a table or a repository. `sessions` narrows a database that also holds other projects' sessions."""
 
     path: Path
     format: str
@@ -41,8 +43,11 @@ def past_transcripts(store: Store) -> list[Origin]:
 
 
 def history_of(store: Store) -> list[Origin]:
-    """This project's past sessions and its commits."""
-    return past_transcripts(store) + ([Origin(store.root, GIT)] if store.checkout else [])
+    """This project's past sessions, its `perpetual_memory` table and its commits."""
+    # The table is rarely in git, so a worktree finds it in the main checkout.
+    folders = dict.fromkeys(root / USUAL_PLACE.partition("/")[0] for root in (store.root, store.private_root))
+    tables = [Origin(table, PERPETUAL) for folder in folders for table in tables_at(folder)]
+    return past_transcripts(store) + tables + ([Origin(store.root, GIT)] if store.checkout else [])
 
 
 def origins_in(store: Store, paths: Sequence[Path], warn: Warn) -> tuple[list[Origin], list[str]]:
@@ -70,6 +75,8 @@ def origins_in(store: Store, paths: Sequence[Path], warn: Warn) -> tuple[list[Or
 
 
 def _origin(path: Path, *, named: bool = False) -> Origin | None:
+    if path.name == TABLE and path.is_dir():
+        return Origin(path, PERPETUAL)
     suffix = path.suffix.casefold()
     format = format_of(path) if named or suffix in _DATA_SUFFIXES else None
     if format is None and suffix in (*MARKDOWN_SUFFIXES, *TEXT_SUFFIXES, *MAIL_SUFFIXES):
@@ -78,8 +85,15 @@ def _origin(path: Path, *, named: bool = False) -> Origin | None:
 
 
 def _files_below(folder: Path, home: Path) -> Iterator[Path]:
-    """A session's file comes before the folder of its subagents. Links and hidden things are passed over."""
+    """Files and tables. A session's file comes before the folder of its subagents.
+
+    Links and hidden things are passed over, except for a table in its usual place.
+    """
     for parent, folders, names in os.walk(folder):
+        yield from tables_at(Path(parent))
+        if parent.endswith(".lance"):
+            folders.clear()
+            continue
         entered = (name for name in folders if name not in _NOT_ENTERED and Path(parent, name) != home)
         folders[:] = sorted(name for name in entered if not name.startswith("."))
         files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
