@@ -5,8 +5,6 @@ from hooks import Session
 from shell import files_holding, git, snapshot, write
 
 from memlore import Memory
-from memlore.files.shared_state import withdraw_state
-from memlore.files.store import find_store
 from memlore.text.dates import today
 
 STATE = "# Where I am\n\n- Waiting for the harbour master's reply\n"
@@ -114,8 +112,11 @@ def test_an_import_of_past_sessions_changes_nothing_in_the_project(workspace):
     assert snapshot(workspace) == before
 
 
-def test_the_state_can_be_withdrawn_without_what_someone_wrote(workspace):
+@pytest.mark.parametrize("aim", [{"text": "forecast tests"}, {"session": "one"}])
+def test_forget_reaches_the_copies_in_the_project_and_keeps_what_someone_wrote(aim, workspace):
+    notes = write(workspace / f"memory/{today()}.md", NOTES)
     with Memory.init(workspace) as memory:
-        memory.state(task="Mend the chart")
-    withdraw_state(find_store(workspace))
-    assert (workspace / "SESSION-STATE.md").read_text().strip() == STATE.strip()
+        Session(workspace).mend_a_failure()
+        memory.forget(**aim)
+    assert files_holding("forecast tests", workspace) == []
+    assert (workspace / "SESSION-STATE.md").read_text().startswith(STATE) and notes.read_text().startswith(NOTES)

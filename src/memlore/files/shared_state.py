@@ -27,19 +27,6 @@ def share_state(store: Store, lines: Sequence[str]) -> None:
             edit(path, lambda document: _with_own_part(document, lines))
 
 
-def withdraw_state(store: Store) -> None:
-    """Take memlore's lines out of the project's file, for `forget`. The next change of a state brings them anew."""
-
-    def withdraw(document: Document) -> Document:
-        lines = document.lines
-        start, end, theirs = _own_part(lines)
-        return document.splice(start, end, [lines[number] for number in theirs])
-
-    path = store.private_root / store.extras.state
-    if store.extras.state and path.is_file() and not path.is_symlink():
-        edit(path, withdraw)
-
-
 def without_own_part(lines: Sequence[str]) -> list[str]:
     """The file's lines, each still at its own number, with memlore's left empty."""
     start, end, theirs = _own_part(lines)
