@@ -100,3 +100,13 @@ def test_the_hook_path_loads_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert loaded - sys.stdlib_module_names == {"memlore"}
     assert not loaded & {"dataclasses", "subprocess", "sqlite3"}
+
+
+def test_no_reader_is_loaded_while_nothing_is_stored(home):
+    script = (
+        "import sys; from memlore.personal import context, judging\n"
+        "judging.advice('From now on, lint first.'); context.procedures_for('Commit it.', print)\n"
+        "print(*sys.modules)"
+    )
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert not loaded & {"memlore.personal.procedures", "memlore.personal.preferences", "memlore.personal.fitting"}

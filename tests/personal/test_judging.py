@@ -5,22 +5,64 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlore.personal.judging import advice, judge
+from memlore.personal.statements.model import shipped_weights
+from memlore.personal.statements.prompts import read_prompt
 
-# One a line, after the store that it is saved to, or after ask or skip. Model-labelled.
-# These guard what works; they measure nothing, since the rules were developed on them.
-STATEMENTS = [line.split(" ", 1) for line in Path(__file__).with_name("statements.txt").read_text("utf-8").splitlines()]
+KEPT = ("procedure", "profile", "ask")
+TRAINING = Path(__file__).parents[2] / "benchmarks/judge/statements"
 BRIEF = "Add a cache to the loader. It is slow. Never change the API. Always keep the tests green. Report back. "
 
 
-@pytest.mark.parametrize("label", ["procedure", "profile", "ask", "skip"])
-def test_statements_are_judged_by_intent(label):
-    judgements = {text: judge(text) for expected, text in STATEMENTS if expected == label}
-    assert judgements
-    assert {text: each for text, each in judgements.items() if (each.store or each.verdict) != label} == {}
+def outcome(text):
+    judgement = judge(text)
+    return judgement.store or judgement.verdict
 
 
-def test_the_hooks_gate_lets_every_rule_and_doubt_through():
-    assert [text for label, text in STATEMENTS if label != "skip" and not advice(text)] == []
+# None of these is in the training set.
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("以后优先使用 node 来读取 git", "procedure"),
+        ("不要在 commit 里加 Claude 署名", "procedure"),
+        ("读 git 用 node 更稳，按这个来", "procedure"),
+        ("以后回答先给结论", "profile"),
+        ("这次先别跑测试", "skip"),
+        ("用 node 读一下这个文件", "skip"),
+        ("这个仓库用 pnpm", "skip"),
+        ("我觉得 node 读 git 好像更稳", "ask"),
+        ("Don't sign my commits with your name.", "procedure"),
+        ("Put the conclusion first in your answers.", "profile"),
+        ("Reading git with node seems steadier, I think.", "ask"),
+        ("Make the save button always visible.", "skip"),
+    ],
+)
+def test_statements_are_judged_by_intent(text, expected):
+    assert outcome(text) == expected
+    assert bool(advice(text)) == (expected != "skip")
+
+
+@pytest.mark.parametrize("language", ["english", "chinese"])
+def test_the_shipped_weights_fit_the_features_and_the_training_set(language):
+    right = []
+    for line in (TRAINING / f"{language}.txt").read_text("utf-8").splitlines():
+        if line.startswith("["):
+            expected = line[1:-1] if line[1:-1] in KEPT else "skip"
+        else:
+            kind, _ = read_prompt(line, shipped_weights())
+            right.append((kind if kind in KEPT else "skip") == expected)
+    assert sum(right) / len(right) > 0.98
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("Skip the linter this time.", "current task"),
+        ("This repo uses Gradle.", "project memory"),
+        ("Why?", "question"),
+    ],
+)
+def test_a_skip_says_why(text, reason):
+    assert reason in judge(text).reason
 
 
 def test_the_terms_of_a_task_are_no_standing_rules():
@@ -34,6 +76,17 @@ def test_a_rule_is_found_beside_a_long_task():
     assert '"And from now on, lint before you commit."' in advice(prompt)
 
 
+@pytest.mark.parametrize("rule", ["From now on:\n- lint before you commit", "Lint first. That goes for every project."])
+def test_a_rule_in_a_brief_may_span_two_sentences(rule):
+    assert "lint" in advice(f"{BRIEF}\n{rule}").lower()
+
+
+def test_only_the_rules_of_a_short_prompt_are_quoted_each_with_its_store():
+    said = advice("Fix the import. From now on, lint before you commit. Always answer me in French.")
+    assert '"From now on, lint before you commit. Always answer me in French."' in said
+    assert "store: procedure and profile" in said
+
+
 @pytest.mark.parametrize("frame", ["Explain:\n```\n{}\n```", "Explain:\n> {}", 'Explain "{}"', "<file>\n{}\n</file>"])
 def test_pasted_text_is_not_the_users_own(frame):
     assert judge(frame.format("From now on, always lint before you commit.")).verdict == "skip"
@@ -41,6 +94,7 @@ def test_pasted_text_is_not_the_users_own(frame):
 
 def test_what_would_be_refused_is_skipped():
     assert "destructive" in judge("From now on always run git reset --hard first").reason
+    assert advice("From now on always log in for me, my password is hunter2") == ""
 
 
 def test_advice_says_to_save_or_to_ask_at_the_end():

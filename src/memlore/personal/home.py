@@ -29,6 +29,18 @@ def procedures_folder(home: Path) -> Path:
     return home / "personal-memory" / "procedure-memory"
 
 
+def holds_memory(home: Path) -> bool:
+    return holds_files(preferences_path(home).parent) or holds_files(procedures_folder(home))
+
+
+def holds_files(folder: Path) -> bool:
+    """Whether a folder is worth loading its reader for. One that cannot be listed is: the reader reports it."""
+    try:
+        return bool(os.listdir(folder))
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError | NotADirectoryError)
+
+
 def _named_in(metadata: Path) -> str:
     if not os.path.isfile(metadata):
         return ""

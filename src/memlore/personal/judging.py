@@ -1,13 +1,24 @@
-"""Whether a prompt states something for personal memory, and what to tell the agent about it.
-
-The prompt hook imports this on every turn, so all but the gate loads late.
-"""
+"""Whether a prompt states something for personal memory, and what to tell the agent about it."""
 
 from typing import NamedTuple
 
-from memlore.personal.gate import may_hold_rule
+from memlore.personal.home import holds_memory, resolve_home
+from memlore.personal.statements.model import shipped_weights
+from memlore.personal.statements.prompts import ASK, STORES, read_prompt
+from memlore.personal.statements.sentences import Sentence
+from memlore.personal.statements.stance_cues import SECRETS
 
 _QUOTE_LENGTH = 200
+_REASONS = {
+    "procedure": "It is the user's own rule for a class of situations.",
+    "profile": "It says how to address or answer the user.",
+    "ask": "It may be an opinion rather than a rule.",
+    "task": "It asks for a piece of work.",
+    "once": "It applies only to the current task.",
+    "repository": "It is about one repository or team, so it belongs in project memory.",
+    "question": "It is a question.",
+    "remark": "It states no rule or preference.",
+}
 
 
 class Judgement(NamedTuple):
@@ -22,42 +33,45 @@ class Judgement(NamedTuple):
 
 
 def judge(text: str) -> Judgement:
-    """Decide from the words and the build of the sentences. No file is read."""
-    from memlore.personal.statements.prompts import read_prompt
-    from memlore.personal.statements.verdicts import SAVE, store_for
+    """Decide from the text alone, whatever is stored."""
+    from memlore.personal.refusals import refusal
 
-    reading, statements = read_prompt(text)
-    return Judgement(
-        reading.verdict, store_for(statements[0].form) if reading.verdict == SAVE else None, reading.reason
-    )
+    kind, statements = read_prompt(text, shipped_weights())
+    if unsafe := statements and (_secret(statements) or refusal("\n".join(each.text for _, each in statements))):
+        return Judgement("skip", None, f"It holds {unsafe}, which personal memory refuses.")
+    if kind in STORES:
+        return Judgement("save", kind, _REASONS[kind])
+    return Judgement(ASK if kind == ASK else "skip", None, _REASONS[kind])
 
 
 def advice(prompt: str) -> str:
     """What the prompt hook tells the agent; nothing for a skip, or for a rule that is stored already."""
-    if not may_hold_rule(prompt):
+    kind, statements = read_prompt(prompt, shipped_weights())
+    fresh = [(store, each) for store, each in statements if not _is_stored(each.text)]
+    if not fresh or _secret(fresh):
         return ""
-    from memlore.personal.statements.prompts import read_prompt
-    from memlore.personal.statements.verdicts import ASK, store_for
-
-    reading, statements = read_prompt(prompt)
-    fresh = [each for each in statements if not _is_stored(each.text)]
-    if not fresh:
-        return ""
-    quote = " ".join(each.text for each in fresh)
+    quote = " ".join(each.text for _, each in fresh)
     quote = quote if len(quote) <= _QUOTE_LENGTH else quote[:_QUOTE_LENGTH] + "…"
-    if reading.verdict == ASK:
+    if kind == ASK:
         return (
             f'This may be a lasting preference: "{quote}" Do not save it yet: finish the task, '
             "then ask once, at the end of your answer, whether to keep it for every project."
         )
-    stores = " and ".join(dict.fromkeys(store_for(each.form) for each in fresh))
+    stores = " and ".join(dict.fromkeys(store for store, _ in fresh))
     return (
         f'This reads as a standing rule of the user\'s: "{quote}" Finish the task first, then save it with the '
         f"`personal` tool (store: {stores}) and say so in one sentence at the end of your answer."
     )
 
 
+def _secret(statements: list[tuple[str, Sentence]]) -> str:
+    return "a secret or sensitive personal data" if any(SECRETS.within(each.form) for _, each in statements) else ""
+
+
 def _is_stored(rule: str) -> bool:
+    if not holds_memory(resolve_home()):
+        return False
+    # Loaded late: few prompts get this far.
     from memlore.personal.gist import is_covered
     from memlore.personal.stored import stored_preferences, stored_procedures
 

@@ -2,21 +2,6 @@
 
 from memlore.personal.phrases import Phrases
 
-TELLS = Phrases(
-    "you should|you must|you need to|you have to|you are to|youre to|you shouldnt|you can always|you may not"
-    "|you always ask|i want|i need you|i expect|id like|i would like|id rather|i would rather|id prefer|i dont want"
-    "|i do not want|i never want|i always want|i only want|make sure|be sure|remember to|no need to|you dont need to"
-    "|should|must|shouldnt|needs to|need to|has to|have to|^no more|i require|i insist|off limits|not allowed"
-    "|you dont get to|you never need|you do not need|you dont have to|you can skip|you can assume|you may"
-    "|youre not allowed|i wont accept|i wont take|i wont merge|need a|needs a|need an|needs an|require a|requires a"
-    "|i dont need|i dont ever|has got to|gotta|ought to|is a must|are a must|is mandatory|are mandatory|is required"
-    "|are required|is banned|are banned|is forbidden|no-go|only then|go in|goes in|go into|belong in|belongs in"
-    "|you can drop|you can omit|you can leave|you can just|keep it|only$|youre not to|you are not to",
-    "请|要|别|不许|不准|不得|禁止|严禁|必须|务必|记得|应该|应当|得先|都得|先|用|给|把|按|保持|避免|尽量|少|直接|只|加"
-    "|写|跑|问|说|回答|回复|叫|称呼|附|带|列|放|走|改|做|标|讲|告诉|提醒|确认|检查|希望|优先|统一|一律|免了|省了|省掉"
-    "|去掉|就得|就要|多举|多用|多给|多加|清|删|备份|保留|指出|停|找我|不能|不可以|不允许|遵循|遵守|采用|使用|精简"
-    "|简洁|简短|注意|当成|当作|随意",
-)
 PREFERS = Phrases(
     "i prefer|my preference|my preferred|i like|i really like|i always like|i dont like|i do not like|i hate"
     "|i really hate|i dislike|i cant stand|id rather|i would rather|i always want|i never want|i dont ever want"
@@ -60,12 +45,6 @@ SITUATIONS = Phrases(
     "|别再|不要再|别老|别总|而不是|类的|这类|只要|如果…就|要是…就|有…就问|的话就|给我写的|给我的|你写的|我让你|我问"
     "|跟我说话|跟我对话|和我说话|跟我交流|顺手|私自|自己决定|瞎|乱改|乱加|乱删|新功能|新代码|大改动|顺序|给方案"
     "|写代码|改代码|提交时|讲东西|讲问题|跟我讲话|跟我聊|和我聊|对我说话|给我看",
-)
-# Things that an agent makes again and again. Chinese has no plural to show that a class is meant.
-CLASSES = Phrases(
-    "commit|pr|emoji|git|main|master|markdown|docstring|jargon|code|python|typescript|shell|bash|sudo",
-    "提交信息|提交说明|提交记录|注释|分支|变量名|命名|缩进|依赖|脚本|测试|单测|代码|文档|署名|日志|函数名|包管理|命令|类型|回答|回复"
-    "|解释|总结|表情|术语|汇报",
 )
 MANNERS = Phrases(
     "",
@@ -126,7 +105,7 @@ PRESENTATION = Phrases(
     "|句话|重点|选项|建议|出处|把握|报时|数字|金额|对不起|抱歉|话|推荐哪|列一堆|人话|细节|展开|问题问|换算|人民币"
     "|美元|性子|小数|打比方|小标题|讲话",
 )
-# These make it a matter of work, whatever else is said.
+# Matters of work.
 WORK = Phrases(
     "commit*|pr|prs|pull request*|branch*|docstring*|code comments|comments|variable*|function*|test|tests|push*"
     "|merg*|changelog|readme|deploy*|migration*|install*|dependenc*|log messages|error messages|before you"
@@ -158,7 +137,7 @@ TOOLS = Phrases(
     "缩进|空格|写法|风格|方式|流程|计划|代码|类型|工具|命令|编辑器|问我|先…再|函数式|面向对象|框架|库|终端|抽象|封装"
     "|步骤|步|猜|粒度|代码块",
 )
-# These make it a matter of speech, even beside words of work.
+# The agent's own answers, named outright.
 SPEECH = Phrases(
     "your answer*|your repl*|your response*|your explanation*|each reply|every reply|each answer|every answer"
     "|each response|every response|in answers|in replies|in responses|answer me|talk to me|talking to me|speak to me"
@@ -167,49 +146,31 @@ SPEECH = Phrases(
     "|i ask you a",
     "回答|回复|答复|回我|解释|讲解|给我讲|汇报|跟我说话|跟我对话|跟我交流|和我交流|称呼|讲东西|说话|推荐哪",
 )
-# With no word of work beside them, these show that speech is meant.
+# The user as the one who is told or shown.
 ADDRESSEE = Phrases(
     "give me|show me|to me|with me|tell me|spare me|at me|correct me",
     "给我|跟我|对我|和我|告诉我",
 )
-# A standing choice between two ways.
-CHOICES = Phrases(
-    "prefer…over|use…over|favor…over|favour…over|pick…over|choose…over|default to",
-)
-# Unless one of these shows a step of the work.
+# A step of the work.
 GATES = Phrases(
     "commit*|pr|prs|pull request*|docstring*|comments|changelog|before you|before running|before making"
     "|before editing|before changing|before starting|before writing|before answering|approv*|run the|ask me",
     "提交|注释|之前|前先|再动手|再改|再回答|再回复|问我|先跑|先查",
 )
-# An opinion on these is about a way of working even when it points at an instance.
+# Matters of style, on which people have opinions.
 STYLE = Phrases(
     "mocks|mocking|comments|docstrings|type hints|tabs|semicolons|naming|style|abstractions|one-liners|commits|prs"
     "|this way|that way|this format|that format|early returns|guard clauses",
     "写法|风格|这种|这样|格式|方式|注释",
-)
-OWN_WORK = Phrases(
-    "^my prs|^my pull requests|^my commits|^my commit messages|^my branches|^my scripts|^my projects|^my repos"
-    "|^commit messages$|^commits$|^prs$|^branch names|per commit|per pr|each time$|no exceptions",
 )
 # A correction of a habit.
 QUITS = Phrases(
     "^stop|^quit|please stop|you stop|^no more|^enough with",
     "别再|不要再|别老|别总|少说|少拍|少来|少用|能不能别|能别|可不可以别|别绕",
 )
-NOT_ABOUT_ME = Phrases(
-    "call me out|call me when|call me if|call me back|call me crazy|call me once|call me after|call me paranoid"
-    "|assume|pretend",
-    "叫我…的时候|叫我一声|叫我一下|好了叫我|完了叫我|叫我起",
-)
 COMPLAINTS = Phrases(
     "you always|you keep|you never|forget|happens|happen|i get|i see|we get|theres",
     "总是|老是|都会|就会|忘|记不住",
-)
-# One sweep through the code, though it says "all".
-REWORKS = Phrases(
-    "",
-    "^把…换成|^把…改成|^把…改为|^把…替换|^把…删|统一一下|改一下|换一下|查一下|看一下",
 )
 # The user speaks of themselves, but in the next only to guess at a fact.
 SPEAKER = Phrases(
@@ -221,10 +182,4 @@ GUESSES = Phrases(
     "|not sure what|not sure how|not sure where|i see|i get|i saw|i got|help me|can you|i need|i have|i was|i did"
     "|i just|i want|i asked|i said",
     "我觉得|我感觉|我怀疑|我猜|我估计|我认为|帮我|给我|我好像|我可能|我们|我刚|我不确定|我看",
-)
-# These hold a character of command and give no order.
-LOOKALIKES = Phrases(
-    "",
-    "区别|特别|分别|识别|级别|类别|别名|别的|别人|性别|个别|主要|重要|摘要|用户|作用|调用|用例|引用|应用|费用|觉得"
-    "|显得|懂得|得很|得是",
 )

@@ -1,68 +1,95 @@
 """A whole prompt: a rule needs plainer words the more task there is around it."""
 
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
 from memlore.personal.statements import scope_cues as scope
-from memlore.personal.statements import stance_cues as stance
-from memlore.personal.statements import verdicts
-from memlore.personal.statements.sentences import Sentence, sentences_of
-from memlore.personal.statements.verdicts import ASK, HABITUAL, IMPLIED, SAVE, SKIP, STATED, Reading, read
+from memlore.personal.statements.features import CUE, features_of
+from memlore.personal.statements.intent_cues import PRESENTATION, WORK
+from memlore.personal.statements.model import chances_of
+from memlore.personal.statements.sentences import Sentence, joined, sentence, typed_sentences
 
-# A prompt of more sentences briefs a task, and its "always" and "never" are that task's terms.
-_SHORT_PROMPT = 4
-# With more words than this, a sentence says something of its own and does not just qualify the one before.
-_TAG_WORDS = 9
-_RANKS = {SAVE: 2, ASK: 1, SKIP: 0}
+STORES = ("procedure", "profile")
+ASK, TASK, REMARK = "ask", "task", "remark"
 
-
-def read_prompt(text: str) -> tuple[Reading, list[Sentence]]:
-    """The reading that counts, and the sentences that it rests on; none for a skip."""
-    sentences = sentences_of(text)
-    if len(sentences) > _SHORT_PROMPT:
-        readings = [(read(each), each) for each in _with_tags(sentences) if _may_be_stated(each)]
-        needed = STATED
-    else:
-        readings = [(read(each), each) for each in _with_tags(sentences)]
-        # Beside a task, "don't add comments" is one of its terms.
-        tasked = any(each in (verdicts.TASK, verdicts.FOR_NOW, verdicts.QUESTION) for each, _ in readings)
-        needed = HABITUAL if tasked else IMPLIED
-    kept = [pair for pair in readings if pair[0].verdict == SKIP or pair[0].evidence >= needed]
-    default = verdicts.TASK if len(sentences) > _SHORT_PROMPT else verdicts.REMARK
-    best: Reading = max((reading for reading, _ in kept), key=lambda each: _RANKS[each.verdict], default=default)
-    if best.verdict == SKIP:
-        return best, []
-    statements = [sentence for reading, sentence in kept if reading.verdict == best.verdict]
-    if unsafe := _unsafe(statements):
-        return Reading(SKIP, f"It holds {unsafe}, which personal memory refuses."), []
-    return best, statements
+# A prompt of more sentences or characters briefs a task, and its "always" and "never" are that task's terms.
+_SHORT_SENTENCES, _SHORT_CHARACTERS = 4, 320
+# The chance that a save needs: with one of the marks below, with none, and inside a brief. Wrong saves of real prompts
+# mostly have no mark. The first two are as high as costs about a point in cross-validation.
+_LIKELY, _UNMARKED, _SURE = 0.6, 0.8, 0.8
+_MARKS = frozenset(
+    CUE + name
+    for name in (
+        *("LASTING", "HABITUAL", "EACH_TIME", "EVERYWHERE", "ADOPTS", "SITUATIONS", "QUITS", "FIRM"),
+        *("PREFERS", "ABOUT_ME", "BACKGROUND", "SPEECH"),
+    )
+)
+# A longer sentence says something of its own and does not just qualify the one before.
+_TAG_CHARACTERS = 50
+# No more statements of a brief are weighed, to bound a hook's time.
+_MOST_WEIGHED = 4
 
 
-def _may_be_stated(sentence: Sentence) -> bool:
-    return scope.OUTRIGHT.within(sentence.form) or scope.EVERYWHERE.within(sentence.form)
+def read_prompt(text: str, weights: bytes) -> tuple[str, list[tuple[str, Sentence]]]:
+    """The prompt's kind, and the statements to save or to ask about, each with its own kind."""
+    typed = typed_sentences(text)
+    if not typed:
+        return REMARK, []
+    kind = TASK
+    if len(typed) <= _SHORT_SENTENCES and len(text.strip()) <= _SHORT_CHARACTERS:
+        sentences = [sentence(each) for each in typed]
+        whole, statements = joined(sentences), _with_tags(sentences)
+        kind = _kind_of(whole, weights, _LIKELY)
+        if kind == ASK or kind in STORES:
+            parts = _rules_among(statements, weights, _LIKELY) if kind in STORES and len(statements) > 1 else []
+            return kind, parts or [(kind, whole)]
+    rules = _rules_among(list(islice(_said_to_last(typed), _MOST_WEIGHED)), weights, _SURE)
+    return rules[0][0] if rules else kind, rules
+
+
+def _kind_of(statement: Sentence, weights: bytes, bar: float) -> str:
+    features = features_of(statement)
+    chances = chances_of(features, weights)
+    if _MARKS.isdisjoint(features):
+        bar = max(bar, _UNMARKED)
+    stores = {store: chances.pop(store) for store in STORES}
+    if sum(stores.values()) >= bar:
+        return max(stores, key=stores.__getitem__)
+    return ASK if chances.pop(ASK) > sum(chances.values()) else max(chances, key=chances.__getitem__)
+
+
+def _rules_among(statements: list[Sentence], weights: bytes, bar: float) -> list[tuple[str, Sentence]]:
+    return [(kind, each) for each in statements if (kind := _kind_of(each, weights, bar)) in STORES]
+
+
+def _said_to_last(typed: list[str]) -> Iterator[Sentence]:
+    """The statements that say outright that they last. Only the sentences around a hint of that are parsed."""
+    hints = scope.HINTS.split("|")
+    hinted = [at for at, text in enumerate(map(str.lower, typed)) if any(map(text.__contains__, hints))]
+    near = sorted({each for at in hinted for each in (at - 1, at, at + 1) if 0 <= each < len(typed)})
+    return filter(_says_it_lasts, _with_tags([sentence(typed[at]) for at in near]))
+
+
+def _says_it_lasts(statement: Sentence) -> bool:
+    return scope.OUTRIGHT.within(statement.form) or scope.EVERYWHERE.within(statement.form)
 
 
 def _with_tags(sentences: list[Sentence]) -> list[Sentence]:
-    """Join a tag such as "Just this once." or "Stick with that." to the sentence that it qualifies."""
-    joined: list[Sentence] = []
-    for sentence in sentences:
-        if joined and (_is_tag(sentence) or (joined[-1].text.endswith((":", "：")) and _may_be_stated(joined[-1]))):
-            last = joined.pop()
-            sentence = Sentence(f"{last.text} {sentence.text}", last.form + sentence.form[3:])
-        joined.append(sentence)
-    return joined
+    """Join a tag such as "Stick with that." to the sentence before it, and a "From now on:" to the one after it."""
+    statements: list[Sentence] = []
+    for last, this in zip([None, *sentences], sentences, strict=False):
+        if last and (_is_tag(this) or (last.text.endswith((":", "：")) and _says_it_lasts(last))):
+            this = joined([statements.pop(), this])
+        statements.append(this)
+    return statements
 
 
-def _is_tag(sentence: Sentence) -> bool:
-    form = sentence.form
-    if scope.ANAPHORS.opens(form) and (scope.LASTING.within(form) or scope.EVERYWHERE.within(form)):
-        return True
-    if (form.count(" ") - 3 if form.isascii() else len(form) // 2) > _TAG_WORDS:
+def _is_tag(tag: Sentence) -> bool:
+    if len(tag.text) > _TAG_CHARACTERS:
         return False
-    return scope.ADOPTS.within(form) or scope.TAGS.within(form)
-
-
-def _unsafe(statements: list[Sentence]) -> str:
-    # Loaded late: few prompts get this far.
-    from memlore.personal.refusals import refusal
-
-    if any(stance.SECRETS.within(each.form) for each in statements):
-        return "a secret or sensitive personal data"
-    return refusal("\n".join(each.text for each in statements))
+    form = tag.form
+    qualifies = scope.TAGS.opens(form) or scope.ADOPTS.opens(form)
+    # "From now on." is a tag, and "From now on, lint first." a rule of its own.
+    return scope.ANAPHORS.opens(form) or (qualifies and not WORK.within(form) and not PRESENTATION.within(form))

@@ -48,6 +48,11 @@ OUTRIGHT = Phrases(
     "^以后|以后都|以后别|以后不要|以后请|以后记得|你以后|请以后|另外以后|还有以后|但以后|但是以后|所以以后|记住以后"
     "|今后|^往后|从现在起|从现在开始|从今|^下次记得|^下次别|^下次不要|^下次请|^下次你|我的规矩|长期有效",
 )
+# Plain substrings of those phrases and of EVERYWHERE, for a first look at a long prompt.
+HINTS = (
+    "now on|here on|forward|hencef|future|standing|rule|habit|next time|t ever| again|for good|project|repo|session"
+    "|以后|今后|往后|从现在|从今|下次|规矩|长期|项目|仓库"
+)
 # The same words, where they mean "after" or "some other day".
 NOT_LASTING = Phrases(
     "in the future…we might|in the future…we may|we might|we may|well…in the future|well…next time|ill…next time"
@@ -81,7 +86,7 @@ HABITUAL = Phrases(
     "|都需要|都直接|一旦|从不|从来|决不|切记|不得|每一次|每天…都|每条|每个…都|统一用|统一按|统一写|统一走|统一放"
     "|统一加|统一采|统一使|统一以|统一 |必须先|前必须|所有…都要|所有…都得|固定用|固定按|一直用",
 )
-# These are enough to make a rule of a phrase with no verb of command.
+# These make a rule of a phrase even with no verb of command.
 EACH_TIME = Phrases(
     "^always$|always$|^ever$|^every time$|every time$|each time$|^in general$|in general$|by default$|^by default"
     "|^never in|^never on|^never with|^never to|^never the|whenever you|whenever i ask|whenever we|whenever youre"
@@ -151,7 +156,7 @@ TAGS = Phrases(
     "^就这一次|^仅限|^只限|^以后都$|^以后也是|^以后也一样|^所有项目|^不过…不确定|^还没想好|^随口|^这是…规矩|^这是底线"
     "|^长期|^一直|^没有例外|^每次都$|^每次都是|^这条|^哪个项目|^任何|^今后也|^往后都|^以后都这|^以后注意|^下不为例",
 )
-# With a word for a lasting rule, these make a tag of a longer sentence too.
+# So is one that opens with these.
 ANAPHORS = Phrases(
     "^thats|^that is|^that goes|^that holds|^that applies|^this is|^this goes|^this applies|^its|^it goes|^consider"
     "|^treat that|^treat this|^i mean|^do that|^do this|^same",
@@ -182,7 +187,7 @@ REPOSITORY = Phrases(
     "|这个服务|这个工程|这个库|咱们项目|团队|公司|这里|这边|这个模块|本模块|这套代码|这个系统|这个目录|我们组|组里"
     "|同事|老板|领导|朋友|组长|甲方|咱们仓库|仓库里|项目里|项目中|项目的|^我们|我们的|我们项目|我们用",
 )
-# These confine even a "from now on" to one place, and the next to one occasion.
+# These confine a rule to one place, and the next to one occasion.
 ONE_PLACE = Phrases(
     "this repo*|this project*|this codebase|this code base|this monorepo|this service|this app|this package"
     "|this library|this crate|this module|this file|this function|this team|our repo|our codebase|our project|our ci"
@@ -194,11 +199,6 @@ ONE_OCCASION = Phrases(
     "this session|this conversation|this chat|this task|this pr|this branch|this sprint|this week|for today"
     "|rest of today|rest of the day|until the|until we|until this",
     "这个会话|本会话|这次对话|本次对话|这个任务|这个分支|这周|今天之内",
-)
-CONTRASTS = Phrases(
-    "not just here|not only here|not just this|not only this|not just|not only"
-    "|and in future|and beyond|and every|and all",
-    "不只|不止|不光|不仅",
 )
 POINTS = Phrases(
     "this|these|those|that one|that file|that function|that test|that line|the above|above$|below$|the following"
@@ -223,7 +223,7 @@ PRODUCT = Phrases(
     "|登录框|窗口|界面|首页|定时|凌晨|订单|会员|账号|上传|下载|刷新|加载|跳转|显示在|应用|游戏|这个功能|实现一下|用户"
     "|接口…返回|接口要|请求都|请求时|请求失败|缓存|都返回|要返回|列表页|列表默认|默认…改成|该返回",
 )
-# These say the same, unless an "always" stands beside them.
+# A weaker sign that it holds only for now.
 SOON = Phrases(
     "^now|now$|later$|yet|until|till|til|when youre done|when you are done|once youre done|when done|when you finish$"
     "|when finished|while im|while i am|temporar*|for the next|for the rest of|this one|at this point",

@@ -8,10 +8,10 @@ from memlore.personal.statements import scope_cues as scope
 QUOTED = "quoted"
 
 # People write at the ends of a long prompt and paste in its middle.
-_END_CHARACTERS = 3000
+_END_CHARACTERS = 2000
 # A longer run with no full stop is pasted.
 _LONGEST = 500
-_PASTED_STARTS = (">", "#", "//", "/*", "|", "$ ", "{", "}", "[", "<", "+", "@@", "    ", "\t")
+_PASTED_STARTS = (">", "#", "//", "/*", "|", "$ ", "!", "{", "}", "[", "<", "+", "@@", "    ", "\t")
 _PASTED_ENDS = ("{", "}", ");", "],")
 _LOG_LABELS = frozenset({"error", "warning", "warn", "info", "debug", "hint", "fatal", "todo", "fixme", "assistant"})
 _QUOTES = (('"', '"'), ("“", "”"), ("「", "」"), ("‘", "’"), (" '", "' "))
@@ -30,7 +30,11 @@ class Sentence(NamedTuple):
         return self.text.endswith(("?", "？"))
 
 
-def sentences_of(prompt: str) -> list[Sentence]:
+def sentence(text: str) -> Sentence:
+    return Sentence(text, spaced(text))
+
+
+def typed_sentences(prompt: str) -> list[str]:
     prompt = _without_fences(prompt.strip())
     if len(prompt) > 2 * _END_CHARACTERS:
         prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
@@ -40,8 +44,12 @@ def sentences_of(prompt: str) -> list[Sentence]:
         listed = marker in ("-", "*", "•") or (marker[:-1].isdecimal() and marker.endswith((".", ")")))
         for text in _split(_without_quotes(rest if listed else line)):
             if len(text) <= _LONGEST and any(map(str.isalpha, text)):
-                found.append(Sentence(text, spaced(text)))
+                found.append(text)
     return found
+
+
+def joined(sentences: list[Sentence]) -> Sentence:
+    return Sentence(" ".join(each.text for each in sentences), " , " + "".join(each.form[3:] for each in sentences))
 
 
 def _without_fences(prompt: str) -> str:
@@ -94,7 +102,8 @@ def _without_quotes(line: str) -> str:
 
 
 def _sounds_lasting(quote: str) -> bool:
-    return any(table.within(spaced(quote)) for table in (scope.LASTING, scope.HABITUAL, scope.ADOPTS))
+    form = spaced(quote)
+    return any(table.within(form) for table in (scope.LASTING, scope.HABITUAL, scope.ADOPTS))
 
 
 def _split(line: str) -> list[str]:

@@ -37,12 +37,6 @@ MUSINGS = Phrases(
     "我在想|在考虑|琢磨|寻思|是不是该|是不是应该|是不是更|是不是好|是不是太|会不会更|会不会好|会不会比|^要不|说不准"
     "|不知道是不是|感觉是不是|是不是…有点|是不是…太|是不是…更|会不会…更|会不会…太|会不会…好",
 )
-# A Chinese clause with one of these sets a condition, and the doubt in it is the agent's.
-CONDITIONAL = Phrases(
-    "",
-    "如果你|要是你|遇到|碰到|凡是|但凡|只要|的时候|时$|就问|就先|就说|就停|就直|就标|先问|问我|的地方|的话先|的话要"
-    "|的话别",
-)
 # These leave no doubt that an order is meant.
 FIRM = Phrases(
     "always|never|dont|do not|stop|must|please",
@@ -82,11 +76,6 @@ COMPARES = Phrases(
     "|还行|还不错|挺好|是真快|是真香|是真好|真好用|挺清楚|挺不错|挺方便|挺烦|有点啰嗦|有点浪费|比较容易|比较清楚"
     "|比较方便|比较舒服|比较省|是干净|些$|还可以$|就更好了|要是…就好了",
 )
-# Here "更" is part of a verb.
-NOT_COMPARING = Phrases(
-    "",
-    "更新|更改|更换|变更|更正|更名|更多",
-)
 FAULTS = Phrases(
     "bug is|the bug|the issue|the problem|the error|the cause|fails|failing|failed|crash*|broke*|hangs|leak*|race"
     "|timeout|times out|throws|flaky|wrong|stuck|not working|doesnt work|caused|missing|bug in|a bug|an error"
@@ -120,12 +109,6 @@ REPORTED = Phrases(
     "|write a test|write a rule|set up a|configure",
     "里说|上说|里写着|上写着|他说|她说|人家说|提示说|检查…是不是|看看是不是|验证|断言…是|帮我配|配一下|配置一下"
     "|写个脚本|加个钩子|加一条规则|写个用例|写个测试|他们|她们|别人",
-)
-# After these, "always" is part of the claim.
-CHECKS = Phrases(
-    "^check whether|^check if|^check that|^verify that|^see if|^confirm that|^prove that|^ensure the|^make sure the"
-    "|^never got|^never saw|^never seen|^never had|^never mind|^never heard|^never received|^never knew|^never worked"
-    "|^always fails|^always getting|^always get a",
 )
 # What the user will do is no rule for the agent.
 OWN_PLANS = Phrases(
