@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from memlore.files import working_state as headings
 from memlore.memory import Memory
+from memlore.memory.saving import Replacement
 from memlore.recall.details import Details, Neighbour
 from memlore.recall.hits import Hit, Item
 from memlore.reports import Check, FoundFinding, Indexed, Offloaded, Remembered, State, Status
@@ -24,7 +25,12 @@ def remembered(result: Remembered) -> str:
     if result.status == "duplicate":
         return f"DUPLICATE in {result.role}: {result.summary}"
     similar = f"\nSIMILAR, and kept: {', '.join(result.similar)}" if result.similar else ""
-    return f"ADDED to {result.role}: {result.summary}{similar}"
+    former = result.former if isinstance(result, Replacement) else {}
+    replaced = "".join(
+        f"\nREPLACED: {text}\n  To undo, and keep both: memlore remember --bring-back {identity}"
+        for identity, text in former.items()
+    )
+    return f"ADDED to {result.role}: {result.summary}{replaced}{similar}"
 
 
 def results(memory: Memory, query: str, hits: Sequence[Hit], *, with_ids: bool = False) -> str:
@@ -33,6 +39,8 @@ def results(memory: Memory, query: str, hits: Sequence[Hit], *, with_ids: bool =
     for number, hit in enumerate(hits, start=1):
         about = f", id: {hit.id}, {hit.kind} by {hit.origin}, {hit.date or 'undated'}" if with_ids else ""
         lines.append(f"{number}. [{memory.label(hit)}] {_flat(hit.text)} (score: {hit.score:.2f}{about})")
+        lines += [f"   STALE: {hit.stale}"] if hit.stale else []
+        lines += ["   " + ", ".join(f"{name} {part:+.2f}" for name, part in hit.parts.items())] if hit.parts else []
     return "\n".join(lines if hits else [*lines, "Nothing in memory matches."])
 
 
@@ -53,10 +61,15 @@ def details(entry: Details) -> str:
         "origin": entry.origin,
         "scope": entry.scope,
         "date": entry.date,
+        "stale": entry.stale,
     }
     lines = [entry.text, "", *(f"{name}: {value}" for name, value in {**entry.provenance, **about}.items() if value)]
     for title, neighbours in (("Before", entry.before), ("After", entry.after)):
         lines += ["", f"{title}:", *map(_neighbour, neighbours)] if neighbours else []
+    for link in entry.links:
+        lines += ["", f"Also on the {link.kind} {link.name}:", *map(_neighbour, link.entries)] if link.entries else []
+    versions = [f"  {old.id} {old.date or '?'} to {old.until or 'now'}: {_flat(old.text)}" for old in entry.history]
+    lines += ["", "History:", *versions] if versions else []
     return "\n".join(lines)
 
 

@@ -37,7 +37,7 @@ class Delivery(NamedTuple):
 
 
 def admit_payload(admission: Admission, events: Sequence[Event]) -> list[Admitted]:
-    return [*filter(None, (admission.admit(event._replace(time=event.time or now())) for event in events))]
+    return [*filter(None, (admission.admit(_timed(event)) for event in events))]
 
 
 def deliver(store: Store, delivery: Delivery) -> None:
@@ -101,7 +101,7 @@ class Recording:
         if delivery.events and content != ledger.last_delivery:
             ledger.last_delivery = content
             for item in delivery.events:
-                self._record(recorder, item, _PAYLOADS)
+                self._record(recorder, self._admission.without_forgotten(item), _PAYLOADS)
 
     def _follow_transcript(self, recorder: Recorder, delivery: Delivery) -> None:
         source = short_hash(delivery.transcript)
@@ -111,10 +111,12 @@ class Recording:
         except OSError:
             return  # It is not there yet, or no longer.
         recorder.ledger.offsets[source] = offset
+        # An output is cached from its hook, and need not be redacted and written a second time.
+        admission = Admission(self._store, live=False)
         for event in events:
             # A transcript lags, so its end of a turn could fall into the next one. The hook's own is on time.
-            if event.type != types.TURN_END and (item := self._admission.admit(event)):
-                self._record(recorder, item._replace(event=item.event._replace(time=item.event.time or now())), source)
+            if event.type != types.TURN_END and (item := admission.admit(_timed(event))):
+                self._record(recorder, item, source)
 
     def _record(self, recorder: Recorder, item: Admitted, source: str) -> None:
         is_new = recorder.record(item, recorder.ledger.counts.setdefault(source, {}))
@@ -137,6 +139,10 @@ def record_waiting(store: Store, warn: Warn, timeout: float) -> None:
     if waiting(store.data_dir / INBOX):
         with recording(store, Admission(store, live=True), warn, timeout):
             pass
+
+
+def _timed(event: Event) -> Event:
+    return event._replace(time=event.time or now())
 
 
 def _read_delivery(path: Path) -> Delivery | None:

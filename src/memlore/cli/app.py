@@ -34,6 +34,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "mcp": service.mcp,
     "demo": demo.demo,
 }
+_INTERNAL = ("merge-driver",)
 
 app = typer.Typer(
     add_completion=False,
@@ -43,7 +44,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name, _command in COMMANDS.items():
-    app.command(_name)(_command)
+    app.command(_name, hidden=_name in _INTERNAL)(_command)
 app.add_typer(personal.profile_app, name="profile")
 app.add_typer(personal.procedure_app, name="procedure")
 app.command("judge")(personal.judge)

@@ -14,25 +14,33 @@ class Mode(StrEnum):
     hybrid = "hybrid"
     keyword = "keyword"
     vector = "vector"
+    graph = "graph"
 
 
 def search(
     words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="Words or a question.")] = None,
     query: Annotated[str | None, typer.Option(metavar="TEXT", help="The query, as an option.")] = None,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most hits to show.")] = 5,
-    mode: Annotated[Mode, typer.Option(help="Search by keyword, by meaning, or by both.")] = Mode.hybrid,
+    mode: Annotated[
+        Mode, typer.Option(help="Search by keyword, by meaning, by relation, or by all three.")
+    ] = Mode.hybrid,
     kind: Kinds = None,
     since: Since = None,
+    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Answer with what was known on this day.")] = None,
+    deep: Annotated[bool, typer.Option("--deep", help="Also ask the cross-encoder, which takes seconds.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show what each signal added to a hit's rank.")] = False,
     index: IndexFolder = None,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find entries by keyword and by meaning."""
+    """Find entries by keyword, meaning and relation."""
     if (query is None) == (not words):
         raise typer.BadParameter("give the query once, as an argument or with --query.")
     text = typed(" ".join(words) if words else query or "")
     with opened(project, index) as memory:
-        hits = memory.search(text, limit, mode=mode.value, kind=kind, since=since)
+        hits = memory.search(
+            text, limit, mode=mode.value, kind=kind, since=since, as_of=as_of, deep=deep, explain=explain
+        )
     report({"query": text, "hits": hits}, wording.results(memory, text, hits), as_json)
 
 
@@ -56,7 +64,7 @@ def show(
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show one entry with its provenance and surroundings."""
+    """Show one entry with its provenance, surroundings, links and history."""
     with opened(project) as memory:
         entry = memory.show(identity)
     report(entry, wording.details(entry), as_json)

@@ -14,7 +14,9 @@ from memlore.files.store import Store
 from memlore.text.excerpts import first_sentence
 
 # What a finding says to a reader, after its `What`. The other fields are bookkeeping.
-_SPOKEN = ("Why", "Command", "Error", "Fix", "Task", "Files")
+_SPOKEN = ("Why", "Command", "Error", "Fix")
+# These are searched as a heading is, and cost a hit no room.
+_SETTING = ("task", "files")
 _TITLE_LENGTH = 70
 
 
@@ -54,5 +56,5 @@ def _as_finding(entry: Entry) -> Entry:
         kind=category if category in KINDS else entry.kind,
         origin=entry.noted("origin") or "agent",
         text=text,
-        headings=(),
+        headings=tuple(filter(None, map(entry.field, _SETTING))),
     )

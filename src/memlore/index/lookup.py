@@ -3,12 +3,9 @@
 import json
 import os
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
-
-from memlore.files.layouts import CAPTURED_ROLES
-
 
 
 class Row(NamedTuple):
@@ -29,6 +26,7 @@ class Row(NamedTuple):
     ref: str | None
     speaker: str | None
     retired: int
+    closing: int
     key: int
     priority: int
     heading: str
@@ -122,6 +120,18 @@ def rows_at(connection: sqlite3.Connection, scope: Scope, places: Collection[tup
     return _rows(connection, scope, f"e.number IN ({numbers})", packed)
 
 
+def rows_of_entries(connection: sqlite3.Connection, scope: Scope, ids: Collection[str], limit: int) -> list[Row]:
+    """All pieces of these entries."""
+    return _rows(connection, scope, "e.id IN (SELECT value FROM json_each(?)) LIMIT ?", json.dumps(list(ids)), limit)
+
+
+def closing_rows(connection: sqlite3.Connection, scope: Scope, file: int, limit: int) -> list[Row]:
+    """The starts of the agent's last words in each turn of a conversation, the latest first."""
+    return _rows(
+        connection, scope, "e.file = ? AND e.closing AND e.piece < 2 ORDER BY e.position DESC LIMIT ?", file, limit
+    )
+
+
 def replaced_rows(connection: sqlite3.Connection, view: str, limit: int) -> list[Row]:
     """The facts that were replaced, the latest first."""
     condition = "e.until IS NOT NULL ORDER BY e.until DESC LIMIT ?"
@@ -138,7 +148,9 @@ def first_keys(connection: sqlite3.Connection, scope: Scope, limit: int) -> list
 def listing(connection: sqlite3.Connection, scope: Scope, limit: int | None) -> list[Row]:
     """The first piece of each entry, in file order. What is captured comes only when a role or a kind is asked for."""
     condition = "e.piece = 0 ORDER BY f.view DESC, f.path, e.position LIMIT ?"
-    return _rows(connection, scope._replace(curated=not (scope.kinds or scope.roles)), condition, -1 if limit is None else limit)
+    return _rows(
+        connection, scope._replace(curated=not (scope.kinds or scope.roles)), condition, -1 if limit is None else limit
+    )
 
 
 def count_entries(connection: sqlite3.Connection, scope: Scope, column: str) -> dict[str, int]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memlore.entry import Entry, blake2b
-from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, FOUND
+from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND
 from memlore.index.lookup import Row
 from memlore.index.schema import posting_of
 from memlore.text.excerpts import one_line, pieces
@@ -19,6 +19,9 @@ ENTRY_PIECE = 1500
 # many as at 400.
 MESSAGE_PIECE = 600
 _LONGEST_HEADING = 200
+# A request says in its opening what it is about, and a very short one ("yes, go on") leaves the last one standing.
+_REQUEST = 150
+_ACKNOWLEDGEMENT = 30
 _PAGE_ROLES = ("people", "projects", FOUND, DOCUMENTS)
 
 
@@ -36,6 +39,8 @@ class Content(NamedTuple):
     ref: str | None
     speaker: str | None
     retired: int
+    closing: int
+    """It is the agent's last word in a turn."""
     heading: str
     trail: str
     lead: str
@@ -43,7 +48,7 @@ class Content(NamedTuple):
 
 
 _COLUMNS = ", ".join(Content._fields)
-_INSERT = f"INSERT INTO entries(file, position, line, key, priority, {_COLUMNS}) VALUES ({', '.join('?' * 20)})"
+_INSERT = f"INSERT INTO entries(file, position, line, key, priority, {_COLUMNS}) VALUES ({', '.join('?' * 21)})"
 
 
 def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[Entry], name: str = "") -> bool:
@@ -56,7 +61,7 @@ def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[En
     for row in connection.execute(stored, (file,)):
         old[row[3:]].append(row[:3])
     changed = False
-    rows = [row for entry in entries for row in _rows(entry, name)]
+    rows = [row for entry, setting in _with_settings(entries, name) for row in _rows(entry, setting)]
     for position, (line, content) in enumerate(rows):
         if old.get(content):
             number, *place = old[content].pop()
@@ -88,8 +93,8 @@ def node_token(node: str) -> str:
 
 def linked_nodes(row: "Content | Row") -> list[str]:
     """What a row names, who wrote it, the page that it is on, and for the gist of a session that session."""
-    nodes = nodes_of(f"{row.heading}\n{row.text}" if row.heading else row.text)
-    if row.speaker and row.origin != "agent":
+    nodes = nodes_of(f"{row.text}\n{row.trail if row.role == FINDINGS else row.heading}")
+    if row.speaker:
         nodes.append(named(row.speaker))
     if row.role in _PAGE_ROLES:
         nodes += [named(title) for title in row.trail.split(" / ")[:2] if title.strip(" /")]
@@ -98,12 +103,37 @@ def linked_nodes(row: "Content | Row") -> list[str]:
     return nodes
 
 
-def _rows(entry: Entry, name: str) -> Iterator[tuple[int, Content]]:
+class _Setting(NamedTuple):
+    """What an entry stands under besides its headings, and whether it closes a turn."""
+
+    title: str
+    closing: bool = False
+
+
+def _with_settings(entries: Sequence[Entry], name: str) -> Iterator[tuple[Entry, _Setting]]:
+    """An agent's message stands under the request that it answers."""
+    request = ""
+    for entry, following in zip(entries, [*entries[1:], None], strict=False):
+        if entry.shape != "message" or entry.origin != "agent":
+            request = (
+                entry.text[:_REQUEST] if entry.origin == "user" and len(entry.text) > _ACKNOWLEDGEMENT else request
+            )
+            yield entry, _Setting(name)
+        else:
+            closing = entry.kind == "message" and (following is None or following.origin == "user")
+            yield entry, _Setting(request, closing)
+
+
+def _rows(entry: Entry, setting: _Setting) -> Iterator[tuple[int, Content]]:
     speaker = entry.noted("speaker")
-    heading = one_line(entry.heading, _LONGEST_HEADING)
+    is_finding = entry.role == FINDINGS
+    heading = "" if is_finding else one_line(entry.heading, _LONGEST_HEADING)
     # A record's text begins with its heading already.
-    above = entry.headings[:-1] if entry.shape == "record" else entry.headings
-    trail = one_line(" / ".join(filter(None, (name, *above[-3:]))), 2 * _LONGEST_HEADING)
+    above = entry.headings[:-1] if entry.shape == "record" and not is_finding else entry.headings
+    trail = [setting.title, *above[-3:]]
+    # A later piece stands under the entry's own beginning too.
+    opening = heading if entry.shape == "record" and heading else entry.text[:_REQUEST].partition("\n")[0]
+    trails = [one_line(" / ".join(filter(None, titles)), 2 * _LONGEST_HEADING) for titles in (trail, [*trail, opening])]
     limit = MESSAGE_PIECE if entry.role in (CONVERSATIONS, DAILY) else ENTRY_PIECE
     for piece, (offset, text) in enumerate(pieces(entry.text, limit)):
         lead = speaker or ("" if entry.shape == "record" and not piece else heading)
@@ -111,9 +141,8 @@ def _rows(entry: Entry, name: str) -> Iterator[tuple[int, Content]]:
             min(entry.line + offset, entry.end_line),
             Content(
                 entry.id, piece, entry.role, entry.kind, entry.origin, entry.date, entry.noted("replaced"),
-                entry.noted("session"),
-                entry.noted("ref"), speaker, int(entry.retired), heading,
-                f"{trail} / {heading}" if piece and entry.shape == "record" else trail, lead and f"{lead}: ", text,
+                entry.noted("session"), entry.noted("ref"), speaker, int(entry.retired), int(setting.closing), heading,
+                trails[bool(piece)], lead and f"{lead}: ", text,
             ),
         )  # fmt: skip
 

@@ -3,6 +3,11 @@
 # Raise it also when the reader or the tokenizer changes: every catalog is then rebuilt.
 VERSION = 2
 
+# The terms are split before they get here, and the text itself is in `entries`.
+TERMS = (
+    "CREATE VIRTUAL TABLE terms USING fts5(body, context, content='', tokenize='porter unicode61 remove_diacritics 2')"
+)
+
 STATEMENTS = (
     "CREATE TABLE meta(name TEXT PRIMARY KEY, value) WITHOUT ROWID",
     "INSERT INTO meta VALUES ('birth', random()), ('removed', 0)",
@@ -17,6 +22,7 @@ STATEMENTS = (
         number INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER NOT NULL, position INTEGER NOT NULL,
         line INTEGER NOT NULL, id TEXT NOT NULL, piece INTEGER NOT NULL, role TEXT NOT NULL, kind TEXT NOT NULL,
         origin TEXT NOT NULL, date TEXT, until TEXT, session TEXT, ref TEXT, speaker TEXT, retired INTEGER NOT NULL,
+        closing INTEGER NOT NULL,
         key INTEGER NOT NULL, priority INTEGER NOT NULL, heading TEXT NOT NULL, trail TEXT NOT NULL,
         lead TEXT NOT NULL, text TEXT NOT NULL)""",
     "CREATE INDEX entries_by_file ON entries(file, position)",
@@ -24,8 +30,7 @@ STATEMENTS = (
     "CREATE INDEX entries_by_key ON entries(key, priority)",
     "CREATE INDEX entries_by_date ON entries(date)",
     "CREATE INDEX entries_replaced ON entries(until) WHERE until IS NOT NULL",
-    # The terms are split before they get here, and the text itself is in `entries`.
-    "CREATE VIRTUAL TABLE terms USING fts5(body, context, content='', tokenize='porter unicode61 remove_diacritics 2')",
+    TERMS,
     # The graph: for each node, the rows that name it.
     "CREATE VIRTUAL TABLE links USING fts5(nodes, content='', detail=none, columnsize=0, tokenize='ascii')",
     "CREATE VIEW embeddable AS SELECT number, key, lead || text AS text, priority FROM entries",

@@ -44,15 +44,15 @@ class StoreIndex:
 
         return self.catalog.run(work)
 
-    def vectors(self, work: Callable[[Engine, Space], T]) -> T | None:
-        """Do something with the vectors. When they cannot be had, warn and give None."""
+    def vectors(self, work: Callable[[Engine, Space], T], loss: str = "Search is by keyword only.") -> T | None:
+        """Do something with the vectors. When they cannot be had, warn of the `loss` and give None."""
         if not self.catalog.on_disk:
             return None
         self._engine = self._engine or open_engine(self._store.home)
         try:
             return work(self._engine, self.space)
         except SemanticError as error:
-            self._warn(f"Search is by keyword only. {error}")
+            self._warn(f"{loss} {error}")
             return None
 
     def update(self, *, rebuild: bool, source: Path | None) -> bool:

@@ -14,6 +14,7 @@ from pydantic import Field
 
 from memlore import __version__, wording
 from memlore.errors import MemloreError
+from memlore.mcp.forgetting import forget_tool
 from memlore.mcp.personal import personal
 from memlore.memory import Memory
 
@@ -26,6 +27,7 @@ _ROLES = "core, user, project, scratch, decisions, rules, issues, learnings, pat
 # Codex runs a tool without asking only if it is read-only, or neither destructive nor open to the world.
 _READS = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+_DESTROYS = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False)
 
 Answer = tuple[dict[str, object], str, Sequence[str]]
 """A result as data, the same as text, and its warnings."""
@@ -44,14 +46,16 @@ class Tools:
         self,
         query: str,
         limit: int = 5,
-        mode: Literal["hybrid", "keyword", "vector"] = "hybrid",
+        mode: Literal["hybrid", "keyword", "vector", "graph"] = "hybrid",
         kind: Annotated[str | None, Field(description="Such as decision, rule, gotcha, issue or message")] = None,
         since: Annotated[str | None, Field(description="A date, or 7d")] = None,
+        as_of: Annotated[str | None, Field(description="What was known on this date")] = None,
+        deep: Annotated[bool, Field(description="Slower, a little better")] = False,
     ) -> CallToolResult:
         """Find saved facts, decisions and past conversations by keyword and meaning."""
 
         def work(memory: Memory) -> Answer:
-            hits = memory.search(query, limit, mode=mode, kind=kind, since=since)
+            hits = memory.search(query, limit, mode=mode, kind=kind, since=since, as_of=as_of, deep=deep)
             data = {"query": query, "hits": [asdict(hit) for hit in hits]}
             return {**data}, wording.results(memory, query, hits, with_ids=True), ()
 
@@ -162,6 +166,7 @@ def serve(project: Path | None) -> None:
         (tools.capture, _ADDS),
         (tools.state, _ADDS),
         (personal, _ADDS),
+        (forget_tool(tools._call), _DESTROYS),
     ):
         server.add_tool(tool, annotations=annotations)
     try:

@@ -20,7 +20,7 @@ from memlore.memory.opened import Folder, Opened
 from memlore.recall.filters import check_limit
 from memlore.recall.query import parse_query
 from memlore.recall.resuming import with_life_signs
-from memlore.recall.search import search
+from memlore.recall.search import Search, search
 from memlore.reports import FoundFinding, Offloaded, OpenPlan, State
 from memlore.semantic.client import wake
 from memlore.text.controls import storable
@@ -187,7 +187,7 @@ class Capturing(Opened):
 
     def _lessons(self, query: str, scope: Scope, limit: int) -> list[Row]:
         with self._reading():
-            return [item.row for item in search(self._index, parse_query(storable(query)), scope, "hybrid", limit)]
+            return [item.row for item in search(self._index, Search(parse_query(storable(query)), scope, limit)).ranked]
 
     def _similarity(self, text: str, others: Sequence[str]) -> list[float]:
         """By meaning, and by words where the model cannot be had or cannot read the text."""

@@ -9,12 +9,13 @@ from datetime import date
 from memlore.errors import InputError
 from memlore.index import lookup
 from memlore.memory.opened import Opened
-from memlore.recall.context import Occasion, start_context
+from memlore.personal.home import resolve_home
 from memlore.recall.details import Details, details_of, find_row
 from memlore.recall.filters import check_limit, scope_for
-from memlore.recall.hits import Hit, Item, hit_of, item_of
+from memlore.recall.hits import Hit, Item, hits_of, items_of
+from memlore.recall.outside import Outsider, outside_row
 from memlore.recall.query import parse_query
-from memlore.recall.search import MODES, search
+from memlore.recall.search import MODES, Search, search
 from memlore.text.controls import storable
 
 
@@ -27,16 +28,23 @@ class Finding(Opened):
         mode: str = "hybrid",
         kind: str | Sequence[str] | None = None,
         since: str | date | None = None,
+        as_of: str | date | None = None,
+        deep: bool = False,
+        explain: bool = False,
     ) -> builtins.list[Hit]:
-        """The entries that best answer `query`, best first. `mode` is `hybrid`, `keyword` or `vector`."""
+        """The entries that best answer `query`, best first; none when memory has nothing on it.
+
+        `mode` is `hybrid`, `keyword`, `vector` or `graph`. `as_of` answers with what was known on that day. `deep`
+        also asks a cross-encoder, which takes seconds, and `explain` fills each hit's `parts`.
+        """
         if not isinstance(query, str) or not query.strip():
             raise InputError("The query is empty.")
         if mode not in MODES:
             raise InputError(f"There is no mode {mode!r}. The modes are {', '.join(MODES)}.")
-        scope = scope_for(self._store, kind=kind, since=since)
+        scope = scope_for(self._store, kind=kind, since=since, as_of=as_of)
+        asked = Search(parse_query(storable(query)), scope, check_limit(limit), mode, deep, self._personal())
         with self._reading():
-            ranked = search(self._index, parse_query(storable(query)), scope, mode, check_limit(limit))
-        return [hit_of(self._store, item.row, item.score) for item in ranked]
+            return hits_of(self._store, search(self._index, asked), explain=explain)
 
     def list(
         self,
@@ -47,21 +55,22 @@ class Finding(Opened):
         until: str | date | None = None,
         limit: int | None = None,
     ) -> builtins.list[Item]:
-        """Entries in file order. Conversations are listed only when `role` or `kind` asks for them."""
+        """Entries in file order. What is captured is listed only when `role` or `kind` asks for them."""
         scope = scope_for(self._store, role=role, kind=kind, since=since, until=until)
         most = None if limit is None else check_limit(limit)
         with self._reading():
             rows = self._index.read(lambda connection: lookup.listing(connection, scope, most))
-        return [item_of(self._store, row) for row in rows]
+        return items_of(self._store, rows)
 
     def show(self, id: str) -> Details:
-        """One entry in full, with its provenance and surroundings."""
+        """One entry in full, with its provenance, surroundings, links and history."""
         with self._reading():
-            return details_of(self._store, find_row(self._index, id), self._warn)
+            return details_of(self._store, self._index, find_row(self._index, id), self._warn)
 
     def context(self) -> str:
         """What an agent gets at its start: one XML document of at most 9,000 bytes."""
         from memlore.personal.context import personal_sections
+        from memlore.recall.context import Occasion, start_context
 
         self._record_waiting()
         return start_context(self._store, self._warn, Occasion(personal=personal_sections(self._warn))).xml
@@ -69,3 +78,11 @@ class Finding(Opened):
     def label(self, item: Item) -> str:
         """Where an item is, in the short form that results print: `project.md:L42`."""
         return f"{self._store.label(self.root / item.path)}:L{item.line}"
+
+    def _personal(self) -> builtins.list[Outsider]:
+        """Personal memory has no index, so each search reads it."""
+        if not resolve_home().is_dir():
+            return []
+        from memlore.personal.searching import personal_entries
+
+        return [Outsider(outside_row(entry, path, "personal")) for path, entry in personal_entries(self._warn)]

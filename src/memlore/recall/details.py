@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memlore.entry import Entry
 from memlore.errors import InputError, NotFoundError
 from memlore.files.document import read_document
+from memlore.files.layouts import CAPTURED_ROLES
 from memlore.files.reading import parse
 from memlore.files.sources import Source, Warn, found_source, project_sources
 from memlore.files.store import Store
 from memlore.index.lookup import Row, Scope, rows_by_id
 from memlore.index.store_index import StoreIndex
-from memlore.recall.hits import Item, item_of
+from memlore.recall.gist import gist
+from memlore.recall.graph import links_of
+from memlore.recall.history import Version, history_of, outdated_for
+from memlore.recall.hits import Item, items_of
 from memlore.text.excerpts import one_line
 
 _ID = re.compile(r"([0-9a-f]{4,12})(?:\.\d+)?")
 _NEIGHBOURS = 2
+_LINKED = 4
 _NEIGHBOUR_CHARACTERS = 400
 
 
@@ -32,8 +38,20 @@ class Neighbour:
 
 
 @dataclass(frozen=True)
+class Link:
+    """Something that the entry names, with other entries that name it.
+
+    `kind` is file, symbol, commit, ticket, error, name (a person or a page) or session.
+    """
+
+    kind: str
+    name: str
+    entries: list[Neighbour]
+
+
+@dataclass(frozen=True)
 class Details(Item):
-    """An entry's whole text, with its fields, its provenance and the entries around it."""
+    """An entry's whole text, with its fields, its provenance and the entries around it, its links and its history."""
 
     end_line: int
     headings: list[str]
@@ -41,12 +59,18 @@ class Details(Item):
     provenance: dict[str, str]
     before: list[Neighbour]
     after: list[Neighbour]
+    links: list[Link]
+    history: list[Version]
 
 
 def find_row(index: StoreIndex, identity: str) -> Row:
     """The entry with an id, which may be cut short as long as it names only one."""
     wanted = _ID.fullmatch(identity.strip().casefold())
-    rows = index.read(lambda connection: rows_by_id(connection, Scope(index.view, everything=True), wanted[1])) if wanted else []
+    rows = (
+        index.read(lambda connection: rows_by_id(connection, Scope(index.view, everything=True), wanted[1]))
+        if wanted
+        else []
+    )
     if not rows:
         raise NotFoundError(f"No entry has the id {identity!r}. `memlore list` and `memlore search --json` give ids.")
     if len(ids := sorted({row.id for row in rows})) > 1:
@@ -54,21 +78,35 @@ def find_row(index: StoreIndex, identity: str) -> Row:
     return rows[0]
 
 
-def details_of(store: Store, row: Row, warn: Warn) -> Details:
+def details_of(store: Store, index: StoreIndex, row: Row, warn: Warn) -> Details:
     """Read the entry of `row` again, with its surroundings."""
     entries = parse(read_document(row.path), _source_of(store, row, warn))
     position = next((position for position, entry in enumerate(entries) if entry.id == row.id), None)
     if position is None:
         raise NotFoundError(f"The entry {row.id} has just left {row.path}.")
     entry = entries[position]
+    whole = row._replace(text=entry.text)
+    links = index.read(lambda connection: links_of(connection, Scope(index.view), whole, _LINKED))
+    kept = row.role not in CAPTURED_ROLES
+    reason = (
+        None
+        if kept
+        else index.read(lambda connection: outdated_for(connection, index.view)).reason(entry.text, entry.date)
+    )
     return Details(
-        **{**vars(item_of(store, row)), "text": entry.text, "line": entry.line},
+        **{
+            **vars(items_of(store, [row], {row.number: reason} if reason else None)[0]),
+            "text": entry.text,
+            "line": entry.line,
+        },
         end_line=entry.end_line,
         headings=list(entry.headings),
         fields={name: value.strip() for name, value in entry.fields},
         provenance=dict(entry.provenance),
         before=[_neighbour(other) for other in entries[max(position - _NEIGHBOURS, 0) : position]],
         after=[_neighbour(other) for other in entries[position + 1 : position + 1 + _NEIGHBOURS]],
+        links=[_link(node, rows) for node, rows in links.items()],
+        history=history_of(store, row.id, warn) if kept else [],
     )
 
 
@@ -77,6 +115,13 @@ def _source_of(store: Store, row: Row, warn: Warn) -> Source:
         return Source(row.path, row.role, row.kind, row.scope)
     listed = (source for source in project_sources(store, warn) if source.path == row.path)
     return next(listed, found_source(row.path, row.scope))
+
+
+def _link(node: str, rows: Sequence[Row]) -> Link:
+    kind, _, name = node.partition(":")
+    return Link(
+        kind, name, [Neighbour(row.id, row.line, gist(row.text, _NEIGHBOUR_CHARACTERS), row.speaker) for row in rows]
+    )
 
 
 def _neighbour(entry: Entry) -> Neighbour:

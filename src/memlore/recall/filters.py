@@ -27,10 +27,11 @@ def scope_for(
     kind: str | Sequence[str] | None = None,
     since: str | date | None = None,
     until: str | date | None = None,
+    as_of: str | date | None = None,
 ) -> Scope:
     """The entries of `store` that pass every filter given."""
     kinds = tuple(_kind(name) for name in ([kind] if isinstance(kind, str) else kind or ()))
-    return Scope(view_of(store.root), kinds, _roles(store, role), _day(since), _day(until))
+    return Scope(view_of(store.root), kinds, _roles(store, role), _day(since), _day(until), as_of=_day(as_of))
 
 
 def check_limit(limit: int) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,13 +14,21 @@ from memlore.index.lookup import Row, Scope
 from memlore.index.postings import Postings
 from memlore.index.rows import linked_nodes
 from memlore.index.schema import NUMBER_MASK
-from memlore.text.nodes import session_node
+from memlore.recall.query import Query
+from memlore.text.nodes import named, nodes_of, session_node
 
 _ROWS_PER_NODE = 60
 _SEEDS = 12
+_NAME_WORDS = 4
 _FOLLOWED_NODES = 10
 # A row that is one node away says less about the subject than one that names it.
 _SECOND_STEP = 0.5
+
+
+def query_nodes(query: Query, *, people: bool) -> list[str]:
+    """What a query names. With `people`, capitalised words or a whole short query may be a person or a page."""
+    names = re.findall(r"\b[A-Z][\w-]+(?: [A-Z][\w-]+)*", query.text) + [query.text] * (len(query.words) <= _NAME_WORDS)
+    return list(dict.fromkeys([*nodes_of(query.text), *map(named, names if people else ())]))[:_FOLLOWED_NODES]
 
 
 def graph_scores(
@@ -31,7 +40,7 @@ def graph_scores(
         rows = lookup.rows_by_number(connection, scope, list(direct)[: 4 * _SEEDS])
         seeds = heapq.nlargest(_SEEDS, rows, lambda row: (direct[row.number], row.role != CONVERSATIONS, row.priority))
     else:
-        direct = {row.number: 1.0 for row in seeds}
+        direct = {row.number: 0.0 for row in seeds}
     onward = _reached(postings, _named_by(seeds, nodes))
     return {**{number: _SECOND_STEP * score for number, score in onward.items()}, **_lifted(direct)}
 
@@ -39,7 +48,7 @@ def graph_scores(
 def links_of(connection: sqlite3.Connection, scope: Scope, row: Row, most: int) -> dict[str, list[Row]]:
     """Each node of `row`, with other entries that name it."""
     postings, links = Postings(connection, scope), {}
-    for node in dict.fromkeys(_nodes_and_session(row)):
+    for node in list(dict.fromkeys(_nodes_and_session(row)))[: 2 * _FOLLOWED_NODES]:
         numbers = [posting & NUMBER_MASK for posting in postings.naming(node, 4 * most)[1]]
         rows = sorted(lookup.rows_by_number(connection, scope, numbers), key=lambda other: numbers.index(other.number))
         rows.sort(key=lambda other: other.role == CONVERSATIONS)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from memlore.files.store import Store
 from memlore.index.lookup import Row
+from memlore.recall.search import Found
+from memlore.recall.staleness import Staleness
 
 
 @dataclass(frozen=True)
@@ -33,19 +36,39 @@ class Item:
 
 @dataclass(frozen=True)
 class Hit(Item):
-    """An item that a search found. `score` runs from 0 to 1 and orders the hits; it is no probability."""
+    """An item that a search found. `score` runs from 0 to 1 and orders the hits; it is no probability.
+
+    With `explain`, `parts` has what each signal added to its rank. A team's hit has its `project` and `author`.
+    """
 
     score: float
+    parts: dict[str, float] | None = None
+    project: str | None = None
+    author: str | None = None
 
 
-def item_of(store: Store, row: Row) -> Item:
-    """The public form of a row of the catalog."""
-    identity = f"{row.id}.{row.piece + 1}" if row.piece else row.id
-    return Item(
-        identity, row.text, store.shown(row.path), row.line, row.kind, row.origin, row.scope, row.date, row.session,
-        row.ref, None, row.role, row.heading,
-    )  # fmt: skip
+def items_of(store: Store, rows: Sequence[Row], outdated: Mapping[int, str] | None = None) -> list[Item]:
+    """The public form of rows, each marked if it is out of date."""
+    staleness, items = Staleness(store), []
+    for row in rows:
+        stale = (outdated or {}).get(row.number) or (row.until and f"replaced on {row.until}")
+        if not stale and row.retired:
+            stale = "its status says that it no longer holds"
+        elif not stale and row.file:
+            stale = staleness.reason(row.text, row.date)
+        identity = f"{row.id}.{row.piece + 1}" if row.piece else row.id
+        items.append(
+            Item(
+                identity, row.text, store.shown(row.path), row.line, row.kind, row.origin, row.scope, row.date,
+                row.session, row.ref, stale or None, row.role, row.heading,
+            )
+        )  # fmt: skip
+    return items
 
 
-def hit_of(store: Store, row: Row, score: float) -> Hit:
-    return Hit(**vars(item_of(store, row)), score=round(score, 4))
+def hits_of(store: Store, found: Found, *, explain: bool) -> list[Hit]:
+    items = items_of(store, [ranked.row for ranked in found.ranked], found.outdated)
+    return [
+        Hit(**vars(item), score=round(ranked.score, 4), parts=ranked.parts if explain else None)
+        for item, ranked in zip(items, found.ranked, strict=True)
+    ]

@@ -18,15 +18,22 @@ _LENGTH_SHARE = 0.75
 
 
 class Keywords(NamedTuple):
-    """By row number: BM25, and the summed weight of the terms that the row has, out of `weight`."""
+    """By row number: BM25, and the summed weight of the terms that the row has, out of `weight`.
+
+    `highest` is the best BM25. Neither it nor `weight` is ever 0.
+    """
 
     terms: Sequence[Term]
     scores: dict[int, float]
     covered: dict[int, float]
     weight: float
+    highest: float
 
     def best(self, limit: int) -> dict[int, float]:
         return {number: self.scores[number] for number in heapq.nlargest(limit, self.scores, self.scores.__getitem__)}
+
+
+NO_KEYWORDS = Keywords((), {}, {}, 1.0, 1.0)
 
 
 def match_terms(postings: Postings, phrases: Sequence[str], budget: int = BUDGET) -> Keywords:
@@ -38,7 +45,9 @@ def match_terms(postings: Postings, phrases: Sequence[str], budget: int = BUDGET
         for posting, part in term.matches.items():
             scores[posting & NUMBER_MASK] += weight * part
             covered[posting & NUMBER_MASK] += weight
-    return Keywords(terms, dict(scores), dict(covered), sum(term.weight for term in terms))
+    return Keywords(
+        terms, dict(scores), dict(covered), sum(term.weight for term in terms) or 1.0, max(scores.values(), default=1.0)
+    )
 
 
 def session_scores(postings: Postings, terms: Sequence[Term]) -> dict[int, float]:

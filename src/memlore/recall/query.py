@@ -9,6 +9,7 @@ from memlore.text.words import is_unspaced, split_terms
 # A pasted page is a valid query, but its opening says enough, and every term costs time.
 _MAX_TERMS = 64
 _MAX_CHARACTERS = 2000
+_OTHER_CASE = 0.9
 
 
 class Query(NamedTuple):
@@ -37,13 +38,20 @@ def parse_query(text: str) -> Query:
     return Query(text, tuple(dict.fromkeys(telling or common))[:_MAX_TERMS], tuple(split_terms(text)[0]))
 
 
-def literalness(query: Query, text: str) -> float:
-    """1 where `text` has the query as it was typed, less in another case, and 0 inside a longer word or name."""
-    typed = " ".join(query.text.split())
-    if typed.casefold() not in (text if " " not in typed else " ".join(text.split())).casefold():
-        return 0.0
-    before = r"(?<![A-Za-z0-9])" if typed[0].isascii() and typed[0].isalnum() else ""
-    after = r"(?![A-Za-z0-9+#])" if typed[-1].isascii() and typed[-1].isalnum() else ""
-    if not re.search(before + r"\s+".join(map(re.escape, typed.split())) + after, text, re.IGNORECASE):
-        return 0.0
-    return 1.0 if typed in text else 0.75
+class Literal:
+    """Finds the query as it was typed, but not inside a longer word or name."""
+
+    def __init__(self, query: Query) -> None:
+        self._typed = query.text
+        self._chunks = query.text.casefold().split()
+
+    def in_text(self, text: str) -> float:
+        """1 for the very same letters, less in another case, and otherwise 0."""
+        typed, folded = self._typed, text.casefold()
+        if not all(chunk in folded for chunk in self._chunks):
+            return 0.0
+        before = r"(?<![A-Za-z0-9])" if typed[0].isascii() and typed[0].isalnum() else ""
+        after = r"(?![A-Za-z0-9+#])" if typed[-1].isascii() and typed[-1].isalnum() else ""
+        if not re.search(before + r"\s+".join(map(re.escape, typed.split())) + after, text, re.IGNORECASE):
+            return 0.0
+        return 1.0 if typed in text else _OTHER_CASE

@@ -3,109 +3,69 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from datetime import date
-from functools import cache
+from collections.abc import Sequence
+from operator import mul
 from typing import NamedTuple
 
-from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, FINDINGS
 from memlore.index.lookup import Row
-from memlore.recall.keywords import Keywords
-from memlore.recall.query import Query, literalness
-from memlore.semantic.space import Similarities
-from memlore.text.periods import Period
-from memlore.text.words import split_terms
+from memlore.recall.evidence import Evidence
+from memlore.recall.signals import SignalReader, Signals
 
-WEIGHTS = {
-    "keyword": 3.0,
-    "vector": 1.0,
-    "coverage": 0.0,
-    "graph": 0.5,
-    "literal": 4.0,
-    "prev1": 0.3, "prev2": 0.1, "next1": 0.2, "next2": 0.1, "answer": 0.0,
-    "session": 1.0, "session_best": 0.0, "session_user": 0.0,
-    "speaker": 1.5,
-    "date": 2.0,
-    "length": 0.0, "short": 0.0, "question": 0.0, "user": 0.0, "action": 0.0, "finding": 0.0, "daily": 0.0, "piece": 0.0,
-    "curated": 0.4,
-    "recency": 0.1,
-    "retired": -0.8,
-}
-_LEAST_SPREAD = 0.02
-_MIDPOINT = 4.0
+# Unless a comment says otherwise, fitted to chats and coding sessions at once; docs/benchmarks.md has the ablation.
+WEIGHTS = Signals(
+    keyword=1.9,
+    vector=0.6,
+    graph=0.7,
+    # An answer seldom repeats the question's words, but the messages around it do.
+    neighbours=2.8,
+    reply=0.3,
+    session=0.55,
+    speaker=1.8,
+    date=2.9,
+    substance=1.0,
+    # Chosen to beat any mix of the others, or `C#` could lose to a text about C++.
+    literal=6.0,
+    # Chosen so that what someone kept comes before the message that said the same.
+    curated=2.5,
+    # Chosen to settle near ties only.
+    recency=0.15,
+    # Chosen to put what no longer holds below what took its place, even when the query has its words.
+    outdated=-8.0,
+    # The cross-encoder's logit, with `--deep`. Alone it ranks worse than the rest together.
+    reranker=0.35,
+)
 
-
-class Evidence(NamedTuple):
-    """What the searches found. `sessions` is by file, and `graph` by row number."""
-
-    query: Query
-    keywords: Keywords
-    vectors: Similarities | None
-    sessions: Mapping[int, float]
-    graph: Mapping[int, float]
-    periods: Sequence[Period]
-    today: date
+# The total at which a score is 0.5, and the step that doubles its odds. They only shape the number shown.
+_MIDPOINT = 6.0
+_STEP = 3.0
 
 
 class Ranked(NamedTuple):
     row: Row
+    signals: Signals
     total: float
-    signals: Mapping[str, float]
 
     @property
     def score(self) -> float:
-        return 1 / (1 + math.exp(-(self.total - _MIDPOINT) / _MIDPOINT))
+        return 1 / (1 + math.pow(2, (_MIDPOINT - self.total) / _STEP))
 
-
-def own_scores(rows: Sequence[Row], evidence: Evidence) -> dict[int, tuple[float, float]]:
-    scores, vectors = evidence.keywords.scores, evidence.vectors
-    best = max(scores.values(), default=1.0)
-    cosines, mean, spread = (vectors.cosines, vectors.mean, max(vectors.spread, _LEAST_SPREAD)) if vectors else ({}, 0, 1)
-    return {row.number: (scores.get(row.number, 0.0) / best, (cosines.get(row.key, mean) - mean) / spread) for row in rows}
+    @property
+    def parts(self) -> dict[str, float]:
+        """What each signal adds to the total."""
+        parts = zip(Signals._fields, map(mul, WEIGHTS, self.signals), strict=True)
+        return {name: round(part, 2) for name, part in parts if round(part, 2)}
 
 
 def rank(rows: Sequence[Row], evidence: Evidence) -> list[Ranked]:
-    own = own_scores(rows, evidence)
-    base = {(row.file, row.position): 3 * own[row.number][0] + max(own[row.number][1], 0) for row in rows if row.role == CONVERSATIONS}
-    at = {(row.file, row.position): row for row in rows}
-    best: dict[int, float] = {}
-    bestu: dict[int, float] = {}
-    for (file, p), value in base.items():
-        best[file] = max(best.get(file, 0), value)
-        if at[file, p].origin == "user":
-            bestu[file] = max(bestu.get(file, 0), value)
-    words = set(evidence.query.words)
+    """`rows`, best first."""
+    reader = SignalReader(rows, evidence)
+    return in_order([weighed(row, reader.signals(row)) for row in rows])
 
-    @cache
-    def named(speaker: str | None) -> bool:
-        return bool(speaker) and not words.isdisjoint(split_terms(speaker or "")[0])
 
-    @cache
-    def dated(day: str | None) -> tuple[float, float]:
-        if not day:
-            return 0, 0
-        d = date.fromisoformat(day)
-        gaps = [p.days_from(d) for p in evidence.periods]
-        return max((0.5 ** (g / 5 if g >= 0 else -g / 2) for g in gaps), default=0.0), 0.5 ** (max((evidence.today - d).days, 0) / 90)
+def weighed(row: Row, signals: Signals) -> Ranked:
+    return Ranked(row, signals, sum(map(mul, WEIGHTS, signals)))
 
-    ranked = []
-    for row in rows:
-        f, p = row.file, row.position
-        k, v = own[row.number]
-        mine = 3 * k + max(v, 0)
-        msg = row.role == CONVERSATIONS
-        prev = at.get((f, p - 1))
-        s = {
-            "keyword": k, "vector": v, "coverage": evidence.keywords.covered.get(row.number, 0) / (evidence.keywords.weight or 1),
-            "graph": evidence.graph.get(row.number, 0.0), "literal": literalness(evidence.query, row.text),
-            "prev1": base.get((f, p - 1), 0) if msg else mine / 2, "prev2": base.get((f, p - 2), 0) if msg else mine / 2,
-            "next1": base.get((f, p + 1), 0) if msg else mine / 2, "next2": base.get((f, p + 2), 0) if msg else mine / 2,
-            "answer": base.get((f, p - 1), 0) if prev and "?" in prev.text[-200:] else 0,
-            "session": evidence.sessions.get(f, 0) if msg else k, "session_best": best.get(f, mine), "session_user": bestu.get(f, 0) if msg else mine,
-            "speaker": named(row.speaker), "date": dated(row.date)[0],
-            "length": math.log(min(len(row.text), 1000) / 200), "short": min(math.log(len(row.text) / 200), 0), "question": row.text.endswith(("?", "？")),
-            "user": msg and row.origin == "user", "action": row.kind == "action", "finding": row.role == FINDINGS, "daily": row.role == "daily", "piece": row.piece > 0,
-            "curated": row.role not in (*CAPTURED_ROLES, ARCHIVE), "recency": dated(row.date)[1], "retired": row.retired,
-        }
-        ranked.append(Ranked(row, sum(WEIGHTS[name] * value for name, value in s.items()), s))
+
+def in_order(ranked: Sequence[Ranked]) -> list[Ranked]:
+    """Between equals the newer one wins."""
     return sorted(ranked, key=lambda item: (item.total, item.row.date or "", item.row.position), reverse=True)

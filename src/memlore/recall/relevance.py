@@ -5,7 +5,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Container
 
-from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS
+from memlore.files.layouts import CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS
 from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.index import lookup
@@ -15,9 +15,10 @@ from memlore.index.postings import Postings
 from memlore.index.quick import is_still_there, read_quickly
 from memlore.index.schema import NUMBER_MASK
 from memlore.recall.budget import Line
+from memlore.recall.gist import gist
 from memlore.recall.keywords import HOOK_BUDGET, match_terms
 from memlore.recall.query import parse_query
-from memlore.text.excerpts import one_line
+from memlore.recall.reminders import may_be_given
 from memlore.text.stopwords import CHORE_WORDS
 from memlore.text.words import overlap
 
@@ -35,7 +36,7 @@ _ONE_WORD_SHARE = 0.5
 _COUNTED_TERMS = 20
 _OPENING = 600
 _CANDIDATES = 30
-_NEAR_COPY = 0.6
+_NEAR_COPY = 0.7
 _LENGTH = 320
 _MOST = 3
 
@@ -70,7 +71,7 @@ def _clear_matches(connection: sqlite3.Connection, scope: Scope, phrases: list[s
             clear = count >= terms and covered >= _LEAST_RARITY * postings.rarity(1)
         else:
             clear = count >= terms or covered >= _ONE_WORD_SHARE * whole
-        if clear and covered >= share * whole and not row.retired and row.kind != "action" and row.role != ARCHIVE:
+        if clear and covered >= share * whole and row.kind != "action" and may_be_given(row):
             found.append((covered / whole - share, keywords.scores[row.number], row))
     return [row for *_, row in sorted(found, reverse=True)]
 
@@ -80,7 +81,7 @@ def _adds_to(chosen: list[Row], row: Row) -> bool:
     return not any(
         row.id == other.id
         or (row.session and row.session == other.session)
-        or overlap(row.text, other.text) >= _NEAR_COPY
+        or overlap(gist(row.text), gist(other.text)) >= _NEAR_COPY
         for other in chosen
     )
 
@@ -88,4 +89,4 @@ def _adds_to(chosen: list[Row], row: Row) -> bool:
 def _wording(store: Store, row: Row) -> str:
     place = f"session {row.session}" if row.session else store.label(row.path)
     about = ", ".join(filter(None, [f"{row.kind} by {row.origin}", row.date, place, f"id {row.id}"]))
-    return f"{one_line(row.text, _LENGTH)} ({about})"
+    return f"{gist(row.text, _LENGTH)} ({about})"

@@ -8,15 +8,17 @@ from collections.abc import Sequence
 
 from memlore.files.document import read_bytes
 from memlore.files.findings import findings_sources, parse_findings
-from memlore.files.layouts import FINDINGS
+from memlore.files.host_memory import claude_projects
+from memlore.files.layouts import ARCHIVE, FINDINGS, FOUND
 from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.index import lookup
 from memlore.index.following import view_of
 from memlore.index.lookup import Row, Scope
+from memlore.index.postings import Postings
 from memlore.index.quick import is_still_there, read_quickly
 from memlore.recall.budget import Line
-from memlore.index.postings import Postings
+from memlore.recall.gist import gist
 from memlore.recall.keywords import HOOK_BUDGET, match_terms
 from memlore.recall.query import parse_query
 from memlore.text.excerpts import one_line
@@ -24,6 +26,7 @@ from memlore.text.words import content_words, split_terms
 
 _LENGTH = 500
 _CANDIDATES = 20
+_LOADED_BY_HOSTS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 _REMEDY_KINDS = ("pattern", "gotcha", "issue", "learning")
 # A curated entry answers an error when it has this share of the error's words, or the error this share of its own.
 _ERROR_OVERLAP = 0.75
@@ -80,6 +83,13 @@ def gotchas(store: Store, files: Sequence[str], tools: Sequence[str], warn: Warn
     return _lines(read_quickly(store, warn, find))
 
 
+def may_be_given(row: Row) -> bool:
+    """What no longer holds is never injected, and neither is what a host loads by itself."""
+    if row.role == FOUND and (row.path.name in _LOADED_BY_HOSTS or row.path.is_relative_to(claude_projects())):
+        return False
+    return not row.retired and row.role != ARCHIVE
+
+
 def _matching(connection: sqlite3.Connection, scope: Scope, phrases: Sequence[str]) -> list[Row]:
     scores = match_terms(Postings(connection, scope), phrases, HOOK_BUDGET).best(_CANDIDATES)
     return sorted(lookup.rows_by_number(connection, scope, scores), key=lambda row: -scores[row.number])
@@ -106,6 +116,6 @@ def _names_tool(row: Row, tool: str) -> bool:
 
 
 def _lines(rows: Sequence[Row]) -> list[Line]:
-    usable = {row.id: row for row in rows if not row.retired}.values()
+    usable = {row.id: row for row in rows if may_be_given(row)}.values()
     curated_first = sorted(usable, key=lambda row: row.role == FINDINGS)
-    return [Line(row.id, "", one_line(row.text, _LENGTH)) for row in curated_first if is_still_there(row)]
+    return [Line(row.id, "", gist(row.text, _LENGTH)) for row in curated_first if is_still_there(row)]

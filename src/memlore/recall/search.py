@@ -1,91 +1,122 @@
-"""Gather candidates by keyword, by meaning and by relation, and rank them."""
+"""Search: gather candidates, rank them, and keep those worth showing."""
 
 from __future__ import annotations
 
-import heapq
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
+from collections.abc import Sequence
 from itertools import islice
+from typing import NamedTuple
 
-from memlore.files.layouts import ARCHIVE, CONVERSATIONS
-from memlore.index import lookup
-from memlore.index.lookup import Row, Scope
-from memlore.index.postings import Postings
+from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES
+from memlore.index.lookup import Scope, replaced_rows
 from memlore.index.store_index import StoreIndex
-from memlore.recall.graph import graph_scores
-from memlore.recall.keywords import match_terms, session_scores
+from memlore.recall.evidence import Evidence
+from memlore.recall.gathering import Gathering
+from memlore.recall.outside import Outsider, passes
 from memlore.recall.query import Query
-from memlore.recall.ranking import Evidence, Ranked, own_scores, rank
-from memlore.semantic.engine import Engine
-from memlore.semantic.space import Similarities, Space
-from memlore.text.nodes import named, nodes_of
-from memlore.text.periods import periods_in
-from memlore.text.words import plain_form
+from memlore.recall.ranking import Ranked, in_order, rank, weighed
+from memlore.recall.variety import varied, without_noise
+from memlore.semantic.space import Similarities
 
 MODES = ("hybrid", "keyword", "vector", "graph")
 
-# Candidates from each search, at least. Fewer lose hits that are fair in both and first in neither.
-_CANDIDATES = 60
-# The cosines of this many more are kept, for the candidates' neighbours.
-_COSINES = 200
-_WITH_NEIGHBOURS = 25
-_REACH = (-2, -1, 1, 2)
-# How many texts without a vector a search embeds before it answers: a few seconds' work at most.
-_EMBEDDED_PER_SEARCH = 256
-# With a filter, the nearest vectors overall may all be outside it, so this many inside it are scored as well.
-_FILTERED_CANDIDATES = 5000
+# How many texts without a vector a search embeds before it answers: a second's work or two.
+_EMBEDDED_PER_SEARCH = 64
+# More cost the cross-encoder's time and add nothing.
+_RERANKED = 30
+# This many times the limit are checked for replaced facts, since those sink and others take their places.
+_CHECKED = 3
 
 
-def search(index: StoreIndex, query: Query, scope: Scope, mode: str, limit: int) -> list[Ranked]:
-    """The best `limit` rows in `scope`."""
-    return index.read(lambda connection: list(islice(_distinct(rank(*gather(index, connection, query, scope, mode, limit))), limit)))
+class Search(NamedTuple):
+    """A query, and how it is to be answered. `outsiders` are ranked with the catalog's own rows."""
+
+    query: Query
+    scope: Scope
+    limit: int
+    mode: str = "hybrid"
+    deep: bool = False
+    outsiders: Sequence[Outsider] = ()
 
 
-def gather(
-    index: StoreIndex, connection: sqlite3.Connection, query: Query, scope: Scope, mode: str, limit: int
-) -> tuple[list[Row], Evidence]:
-    wanted = max(_CANDIDATES, 2 * limit)
-    today = date.fromisoformat(scope.as_of) if scope.as_of else date.today()
-    postings = Postings(connection, scope)
-    keywords = match_terms(postings, query.terms)
-    rows = lookup.rows_by_number(connection, scope, keywords.best(wanted))
-    periods = periods_in(query.text, today)
-    for period in periods[:3]:
-        rows += lookup.rows_dated(connection, scope, str(period.first), str(period.last), wanted)
-    if not query.terms:
-        rows += lookup.rows_holding(connection, scope, query.text, wanted)
-    graph = graph_scores(connection, postings, scope, nodes_of(query.text))
-    rows += lookup.rows_by_number(connection, scope, heapq.nlargest(wanted, graph, graph.__getitem__))
-    also = lookup.first_keys(connection, scope, _FILTERED_CANDIDATES) if scope.is_narrowed else []
-    vectors = _by_meaning(index, query, wanted + _COSINES, also + [row.key for row in rows]) if mode != "keyword" else None
-    if vectors:
-        rows += lookup.rows_by_key(connection, scope, list(islice(vectors.cosines, wanted)))
-    evidence = Evidence(query, keywords, vectors, session_scores(postings, keywords.terms), graph, periods, today)
-    rows = list({row.number: row for row in rows}.values())
-    own = own_scores(rows, evidence)
-    top = heapq.nlargest(_WITH_NEIGHBOURS, (row for row in rows if row.role == CONVERSATIONS), lambda row: 3 * own[row.number][0] + own[row.number][1])
-    places = {(row.file, row.position + step) for row in top for step in _REACH} - {(row.file, row.position) for row in rows}
-    return rows + lookup.rows_at(connection, scope, places), evidence
+class Found(NamedTuple):
+    """The hits, best first, and by row number why one no longer holds."""
+
+    ranked: list[Ranked]
+    outdated: dict[int, str]
 
 
-def _by_meaning(index: StoreIndex, query: Query, limit: int, also: Sequence[int]) -> Similarities | None:
-    def nearest(engine: Engine, space: Space) -> Similarities:
-        engine.fill(space, _EMBEDDED_PER_SEARCH, index.progress)
-        return engine.nearest(space, query.text, limit, also)
-
+def search(index: StoreIndex, asked: Search) -> Found:
     # Punctuation alone has no meaning to compare.
-    return index.vectors(nearest) if query.terms else None
+    by_meaning = asked.mode in ("hybrid", "vector") and bool(asked.query.terms)
+    if by_meaning:
+        index.vectors(lambda engine, space: engine.expect(space, asked.query.text))
+
+    def answer(connection: sqlite3.Connection) -> Found:
+        ranked, evidence = candidates(index, connection, asked, by_meaning=by_meaning)
+        ranked = without_noise(ranked, evidence)
+        if asked.deep:
+            ranked = _reranked(index, asked.query, list(islice(varied(ranked, evidence), max(_RERANKED, asked.limit))))
+        ranked, outdated = _with_outdated_last(connection, asked, ranked)
+        return Found(list(islice(varied(ranked, evidence), asked.limit)), outdated)
+
+    return index.read(answer)
 
 
-def _distinct(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
-    """Leave out further pieces of one record, and the archived copy of a fact that was moved."""
-    seen: set[str] = set()
-    for item in ranked:
-        row = item.row
-        if row.role != CONVERSATIONS:
-            text = plain_form(row.text)
-            if row.id in seen or (row.role == ARCHIVE and text in seen):
-                continue
-            seen |= {row.id, text}
-        yield item
+def candidates(
+    index: StoreIndex, connection: sqlite3.Connection, asked: Search, *, by_meaning: bool
+) -> tuple[list[Ranked], Evidence]:
+    """All that the mode's searches find, ranked."""
+
+    def nearest(limit: int, also: Sequence[int]) -> Similarities | None:
+        return index.vectors(
+            lambda engine, space: engine.nearest(space, text, limit, also, _EMBEDDED_PER_SEARCH, index.progress)
+        )
+
+    text, gathering = asked.query.text, Gathering(connection, asked.query, asked.scope, asked.limit)
+    if not (asked.mode == "vector" and by_meaning and gathering.by_meaning(nearest)):
+        gathering.by_keyword()
+        if asked.mode in ("hybrid", "graph"):
+            gathering.by_relation(only=asked.mode == "graph")
+        if asked.mode == "hybrid":
+            if by_meaning:
+                gathering.by_meaning(nearest)
+            gathering.around_the_best()
+    gathering.from_outside([item for item in asked.outsiders if passes(item.row, asked.scope)])
+    ranked = rank(gathering.rows, gathering.evidence)
+    if asked.mode == "graph":
+        # What is related counts here, whatever its words.
+        ranked = in_order([weighed(item.row, item.signals._replace(neighbours=item.signals.graph)) for item in ranked])
+    return ranked, gathering.evidence
+
+
+def _reranked(index: StoreIndex, query: Query, ranked: list[Ranked]) -> list[Ranked]:
+    texts = [
+        f"{item.row.speaker}: {item.row.text}" if item.row.speaker else item.row.text for item in ranked[:_RERANKED]
+    ]
+    logits = index.vectors(
+        lambda engine, space: engine.rerank(space, query.text, texts, index.progress), "--deep is off."
+    )
+    known = sorted(logit for logit in logits or () if logit is not None)
+    if not known:
+        return ranked
+    # Counted from the lowest, so that no row falls behind one that was not read. One in another script gets the median.
+    gains = [(known[len(known) // 2] if logit is None else logit) - known[0] for logit in logits or ()]
+    read = [weighed(item.row, item.signals._replace(reranker=gain)) for item, gain in zip(ranked, gains, strict=False)]
+    return in_order(read + ranked[len(read) :])
+
+
+def _with_outdated_last(
+    connection: sqlite3.Connection, asked: Search, ranked: list[Ranked]
+) -> tuple[list[Ranked], dict[int, str]]:
+    if asked.scope.as_of or not replaced_rows(connection, asked.scope.view, 1):
+        return ranked, {}
+    from memlore.recall.history import outdated_for
+
+    outdated, reasons = outdated_for(connection, asked.scope.view), {}
+    checked = ranked[: _CHECKED * asked.limit + _RERANKED]
+    for place, (row, signals, _) in enumerate(checked):
+        if row.role in (*CAPTURED_ROLES, ARCHIVE) and (reason := outdated.reason(row.text, row.date)):
+            reasons[row.number] = reason
+            checked[place] = weighed(row, signals._replace(outdated=True, literal=0.0))
+    return in_order(checked), reasons

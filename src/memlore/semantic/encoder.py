@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,13 @@ from memlore.semantic.models import Facts
 from memlore.semantic.network import Network
 
 Vectors = NDArray[np.float32]
+
+_EVERYDAY = (
+    "The river floods each spring", "She plays the cello on Sundays", "Add salt and simmer gently",
+    "The king died without an heir", "Cells divide by mitosis", "The match ended in a draw",
+    "Trains leave from platform two", "Wolves hunt in packs", "Interest rates rose again", "The poem has four stanzas",
+    "Take one tablet daily", "Mars has two moons",
+)  # fmt: skip
 
 
 class Encoder(Network):
@@ -33,6 +41,11 @@ class Encoder(Network):
         with self._query_lock:
             vector = self._expected.pop(text, None)
         return self.queries([text])[0] if vector is None else vector
+
+    @cached_property
+    def everyday(self) -> Vectors:
+        """The mean vector of everyday sentences: a query's cosine with it is what chance gives."""
+        return np.asarray(self.passages(_EVERYDAY).mean(axis=0), np.float32)
 
     def queries(self, texts: Sequence[str]) -> Vectors:
         """A row for each question, or for each of several texts that are compared as equals."""

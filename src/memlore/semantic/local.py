@@ -110,7 +110,8 @@ class LocalEngine:
             store = self._embed(store, embed, progress)
         if not is_readable(query, encoder.facts.scripts):
             return Similarities({}, 0.0, 0.0, *store.coverage())
-        return store.nearest(encoder.query(query), limit, also)
+        vector = encoder.query(query)
+        return store.nearest(vector, limit, also)._replace(unrelated=float(vector @ encoder.everyday))
 
     def is_untidy(self, space: Space) -> bool:
         """Whether `tidy` has work to do. It reads no file."""

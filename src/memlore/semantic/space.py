@@ -39,6 +39,8 @@ class Similarities(NamedTuple):
     """How many of the catalog's keys have a vector."""
     missing: int
     """How many could have one and do not yet."""
+    unrelated: float = 0.0
+    """The query's mean cosine with everyday sentences that have nothing to do with it."""
 
 
 class Coverage(NamedTuple):

@@ -20,7 +20,6 @@ _EVENTS = (
     "PostToolUseFailure",
     "Stop",
     "SubagentStop",
-    "TaskCompleted",
     "PreCompact",
     "SessionEnd",
 )

@@ -1,0 +1,94 @@
+"""How often search finds the right thing, through the public API and with the default settings.
+
+python benchmarks/quality.py locomo FILE | longmemeval FILE | coding FOLDER [--questions FILE]
+"""
+
+import argparse
+import os
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from statistics import mean
+
+import sets
+from vector_cache import cache_vectors
+
+from memlore import Hit, Memory
+from memlore.recall.filters import scope_for
+from memlore.recall.hits import hits_of
+from memlore.recall.query import parse_query
+from memlore.recall.ranking import in_order, weighed
+from memlore.recall.search import Found, Search, candidates
+from memlore.recall.variety import varied
+
+ABLATED = ("keyword", "vector", "graph", "neighbours", "reply", "session", "speaker", "date", "substance", "recency")
+
+
+def options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", choices=["locomo", "longmemeval", "coding"])
+    parser.add_argument("path", type=Path)
+    parser.add_argument("--questions", type=Path, help="other coding questions in the same format")
+    parser.add_argument("--work", type=Path, default=Path(".cache/benchmarks"), help="keeps stores and vectors")
+    parser.add_argument("--mode", default="hybrid")
+    parser.add_argument("--deep", action="store_true")
+    parser.add_argument("--ablate", action="store_true", help="also rank without each signal in turn")
+    parser.add_argument("--stores", type=int, help="only the first stores")
+    parser.add_argument("--every", type=int, default=1, help="only every nth question")
+    parser.add_argument("--user-vectors", action="store_true", help="embed only what users said, to save hours")
+    return parser.parse_args()
+
+
+def opened(case: sets.Case, given: argparse.Namespace) -> Memory:
+    """A store that an earlier run filled is used again. Delete the work folder's stores after a change to capture."""
+    folder = given.work / "stores" / case.name
+    is_new = not folder.exists()
+    memory = Memory.init(folder)
+    if is_new:
+        case.fill(memory)
+    memory.list(limit=1)
+    with closing(sqlite3.connect(memory.data_dir / "index/catalog.db")) as catalog:
+        rows = "SELECT number, key, lead || text AS text, priority FROM entries"
+        narrowed = " WHERE origin = 'user'" if given.user_vectors else ""
+        catalog.executescript(f"DROP VIEW embeddable; CREATE VIEW embeddable AS {rows}{narrowed}")
+    if given.mode != "keyword":
+        memory.index()
+    return memory
+
+
+def ablations(memory: Memory, question: str, limit: int) -> Iterator[tuple[str, list[Hit]]]:
+    """The same candidates, ranked with one signal at zero."""
+    index, store = memory._index, memory._store
+    asked = Search(parse_query(question), scope_for(store), limit)
+    ranked, evidence = index.read(lambda connection: candidates(index, connection, asked, by_meaning=True))
+    for name in ABLATED:
+        reordered = in_order([weighed(item.row, item.signals._replace(**{name: 0.0})) for item in ranked])
+        yield (
+            f"without {name}",
+            hits_of(store, Found(list(islice(varied(reordered, evidence), limit)), {}), explain=False),
+        )
+    yield "with near copies", hits_of(store, Found(ranked[:limit], {}), explain=False)
+
+
+def main() -> None:
+    given = options()
+    os.environ.update(MEMLORE_HOME=str(given.work / "home"), MEMORAX_CODE_HOME=str(given.work / "personal"))
+    cache_vectors(given.work / "vectors.db")
+    cases = sets.coding(given.path, given.questions) if given.set == "coding" else getattr(sets, given.set)(given.path)
+    scores = defaultdict(list)
+    for case in islice(cases, given.stores):
+        with opened(case, given) as memory:
+            for question in case.questions[:: given.every]:
+                hits = memory.search(question.text, case.limit, mode=given.mode, deep=given.deep)
+                scores["all signals"].append(question.score(hits))
+                for name, hits in ablations(memory, question.text, case.limit) if given.ablate else ():
+                    scores[name].append(question.score(hits))
+    for name, values in scores.items():
+        print(f"{name:20} {mean(values):.3f}  ({len(values)} questions)")
+
+
+if __name__ == "__main__":
+    main()
