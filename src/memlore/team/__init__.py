@@ -1,0 +1,1 @@
+"""Memory that a team shares in PostgreSQL."""
