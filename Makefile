@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-install test-hosts
+.PHONY: demo test lint test-install test-hosts test-web test-team
 
 demo: .venv/installed
 	$(BIN)/memlore demo
@@ -20,6 +20,12 @@ test-install: .venv/installed-dev
 
 test-hosts: .venv/installed-dev
 	bash .ci/test-hosts
+
+test-web: .venv/installed-dev
+	bash .ci/web-check
+
+test-team: .venv/installed-dev
+	bash .ci/team-check
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

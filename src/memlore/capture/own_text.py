@@ -9,11 +9,21 @@ from memlore.transcripts.events import COMMAND, SKILL, TOOL, Event
 
 # Everything that memlore injects is one such element. Gemini CLI escapes its angle brackets.
 _ELEMENTS = (("<memory project=", "</memory>"), ("&lt;memory project=", "&lt;/memory&gt;"))
-_RESULT_STARTS = ('RESULTS for "', "ADDED to ", "DUPLICATE in ", "REPLACED in ", "ARCHIVED: scratch.md")
+_RESULT_STARTS = (
+    'RESULTS for "',
+    "ADDED to ",
+    "DUPLICATE in ",
+    "REPLACED in ",
+    "ARCHIVED: scratch.md",
+    "WOULD FORGET ",
+    "FORGOT ",
+    "STATE of session ",
+)
 _RESULT_LINE = (
     r'(?m)^(?:RESULTS for ".*":|\d+\. \[[^\]\n]+:L\d+\] .*\(score: [\d.]+.*|Nothing in memory matches\.'
     r"|(?:ADDED to|DUPLICATE in|REPLACED in) [a-z]+: .*|SIMILAR, and kept: .*|ARCHIVED: scratch\.md .*"
-    r"|MIGRATED: \d+ facts to .*|CLEARED: scratch\.md)$\n?"
+    r"|MIGRATED: \d+ facts to .*|CLEARED: scratch\.md|   STALE: .*"
+    r"|(?:WOULD FORGET|FORGOT) \d+ places? in .*|  \[[^\]\n]+:L\d+\] .*)$\n?"
 )
 _SKILLS = ("memory-search", "memory-compact")
 

@@ -7,7 +7,19 @@ from typing import Annotated
 import typer
 
 from memlore import __version__
-from memlore.cli import capturing, connecting, demo, finding, forgetting, maintaining, personal, saving, service
+from memlore.cli import (
+    capturing,
+    connecting,
+    demo,
+    finding,
+    forgetting,
+    maintaining,
+    personal,
+    saving,
+    service,
+    team,
+    viewing,
+)
 from memlore.cli.console import fail, use_utf8
 from memlore.errors import MemloreError
 
@@ -26,11 +38,13 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "offload": capturing.offload,
     **forgetting.COMMANDS,
     **maintaining.COMMANDS,
+    "judge": personal.judge,
     "index": service.index,
     "status": service.status,
     "doctor": service.doctor,
     "worker": service.worker,
     "hook": service.hook,
+    **viewing.COMMANDS,
     "mcp": service.mcp,
     "demo": demo.demo,
 }
@@ -47,7 +61,7 @@ for _name, _command in COMMANDS.items():
     app.command(_name, hidden=_name in _INTERNAL)(_command)
 app.add_typer(personal.profile_app, name="profile")
 app.add_typer(personal.procedure_app, name="procedure")
-app.command("judge")(personal.judge)
+app.add_typer(team.team_app, name="team")
 
 
 def _print_version(asked: bool) -> None:

@@ -29,6 +29,7 @@ def search(
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Answer with what was known on this day.")] = None,
     deep: Annotated[bool, typer.Option("--deep", help="Also ask the cross-encoder, which takes seconds.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show what each signal added to a hit's rank.")] = False,
+    team: Annotated[bool, typer.Option("--team", help="Also search the team's memory.")] = False,
     index: IndexFolder = None,
     project: Project = None,
     as_json: AsJson = False,
@@ -39,7 +40,7 @@ def search(
     text = typed(" ".join(words) if words else query or "")
     with opened(project, index) as memory:
         hits = memory.search(
-            text, limit, mode=mode.value, kind=kind, since=since, as_of=as_of, deep=deep, explain=explain
+            text, limit, mode=mode.value, kind=kind, since=since, as_of=as_of, deep=deep, explain=explain, team=team
         )
     report({"query": text, "hits": hits}, wording.results(memory, text, hits), as_json)
 

@@ -51,11 +51,12 @@ class Tools:
         since: Annotated[str | None, Field(description="A date, or 7d")] = None,
         as_of: Annotated[str | None, Field(description="What was known on this date")] = None,
         deep: Annotated[bool, Field(description="Slower, a little better")] = False,
+        team: Annotated[bool, Field(description="Also the team's other projects")] = False,
     ) -> CallToolResult:
         """Find saved facts, decisions and past conversations by keyword and meaning."""
 
         def work(memory: Memory) -> Answer:
-            hits = memory.search(query, limit, mode=mode, kind=kind, since=since, as_of=as_of, deep=deep)
+            hits = memory.search(query, limit, mode=mode, kind=kind, since=since, as_of=as_of, deep=deep, team=team)
             data = {"query": query, "hits": [asdict(hit) for hit in hits]}
             return {**data}, wording.results(memory, query, hits, with_ids=True), ()
 

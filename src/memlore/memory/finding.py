@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from memlore.errors import InputError
 from memlore.index import lookup
-from memlore.memory.opened import Opened
+from memlore.memory.sharing import Sharing
 from memlore.personal.home import resolve_home
 from memlore.recall.details import Details, details_of, find_row
 from memlore.recall.filters import check_limit, scope_for
@@ -19,7 +20,7 @@ from memlore.recall.search import MODES, Search, search
 from memlore.text.controls import storable
 
 
-class Finding(Opened):
+class Finding(Sharing):
     def search(
         self,
         query: str,
@@ -31,20 +32,30 @@ class Finding(Opened):
         as_of: str | date | None = None,
         deep: bool = False,
         explain: bool = False,
+        team: bool = False,
     ) -> builtins.list[Hit]:
         """The entries that best answer `query`, best first; none when memory has nothing on it.
 
         `mode` is `hybrid`, `keyword`, `vector` or `graph`. `as_of` answers with what was known on that day. `deep`
-        also asks a cross-encoder, which takes seconds, and `explain` fills each hit's `parts`.
+        also asks a cross-encoder, which takes seconds, and `explain` fills each hit's `parts`. `team` adds the
+        team's entries.
         """
         if not isinstance(query, str) or not query.strip():
             raise InputError("The query is empty.")
         if mode not in MODES:
             raise InputError(f"There is no mode {mode!r}. The modes are {', '.join(MODES)}.")
         scope = scope_for(self._store, kind=kind, since=since, as_of=as_of)
-        asked = Search(parse_query(storable(query)), scope, check_limit(limit), mode, deep, self._personal())
+        parsed, limit = parse_query(storable(query)), check_limit(limit)
+        shared = self._team_candidates(parsed, scope, mode, limit) if team else []
+        outsiders = [*self._personal(), *(candidate.outsider for candidate in shared)]
         with self._reading():
-            return hits_of(self._store, search(self._index, asked), explain=explain)
+            found = search(self._index, Search(parsed, scope, limit, mode, deep, outsiders))
+            hits = hits_of(self._store, found, explain=explain)
+        for place, ranked in enumerate(found.ranked if shared else ()):
+            # Ranking gives a row a number, and leaves the rest as it is.
+            for candidate in (each for each in shared if each.outsider.row[1:] == ranked.row[1:]):
+                hits[place] = replace(hits[place], project=candidate.project, author=candidate.author)
+        return hits
 
     def list(
         self,
@@ -77,6 +88,8 @@ class Finding(Opened):
 
     def label(self, item: Item) -> str:
         """Where an item is, in the short form that results print: `project.md:L42`."""
+        if isinstance(item, Hit) and item.project:
+            return f"{item.project}/{item.path.removeprefix('.memory/')}:L{item.line} by {item.author}"
         return f"{self._store.label(self.root / item.path)}:L{item.line}"
 
     def _personal(self) -> builtins.list[Outsider]:

@@ -14,7 +14,7 @@ from memlore.text.words import content_words, plain_form
 _TELLING_COVERAGE = 0.34
 # Without it, a cosine must be this far along the way from that of unrelated texts to 1. In a store of 25 facts that
 # let 24 of 25 rewordings through and 3 of 25 foreign queries. The best of more rows is higher by chance alone.
-_TELLING_MEANING, _PER_E_FOLD_ROWS = 0.295, 0.01
+_TELLING_MEANING, _PER_E_FOLD_ROWS = 0.275, 0.01
 # Once there is something, a lesser hit may be this much further off.
 _TOLERANCE = 0.07
 # A captured text with this share of its words in a better hit says the same.
