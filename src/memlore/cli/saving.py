@@ -33,7 +33,9 @@ def project_top() -> Path:
 
 
 def remember(
-    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="The fact, or - to read it from standard input.")],
+    text: Annotated[
+        list[str] | None, typer.Argument(metavar="TEXT", help="The fact, or - to read it from standard input.")
+    ] = None,
     to: Annotated[
         str | None,
         typer.Option(
@@ -49,20 +51,34 @@ def remember(
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="A record's field. Can be repeated.")
     ] = None,
     private: Annotated[bool, typer.Option("--private", help="Keep it out of git.")] = False,
+    replaces: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="The fact that this one replaces. Can be repeated.")
+    ] = None,
+    bring_back: Annotated[
+        str | None, typer.Option(metavar="ID", help="In place of TEXT: undo this fact's replacement, and keep both.")
+    ] = None,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
     """Save a fact."""
     if not all("=" in pair for pair in field or ()):
         raise typer.BadParameter("give it as NAME=VALUE.", param_hint="--field")
+    if bring_back is None and not text:
+        raise typer.BadParameter("give the fact to save.", param_hint="TEXT")
+    if bring_back is not None and (text or to or category or field or private or replaces):
+        raise typer.BadParameter("give it alone: the fact comes back as it was.", param_hint="--bring-back")
     with opened(project) as memory:
-        result = memory.remember(
-            read_stdin() if text == ["-"] else typed(" ".join(text)),
-            to=to,
-            category=category and typed(category),
-            field=[typed(pair) for pair in field or ()],
-            private=private,
-        )
+        if bring_back is not None:
+            result = memory.bring_back(bring_back)
+        else:
+            result = memory.remember(
+                read_stdin() if text == ["-"] else typed(" ".join(text or ())),
+                to=to,
+                category=category and typed(category),
+                field=[typed(pair) for pair in field or ()],
+                private=private,
+                replaces=[name for value in replaces or () for name in value.split(",")],
+            )
     report(result, wording.remembered(result), as_json)
     for warning in result.warnings:
         warn(warning)

@@ -3,11 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from memlore.memory.opened import Opened
 from memlore.reports import Remembered
 from memlore.upkeep.compacting import Compaction, compact
-from memlore.upkeep.remembering import Fields, Request, field_pairs, remember
+from memlore.upkeep.remembering import Fields, Request, field_pairs, remember, summary_of
+from memlore.upkeep.replacing import bring_back
+
+
+@dataclass(frozen=True)
+class Replacement(Remembered):
+    """What `remember` returns when its `status` is `replaced`. `former` has what each replaced id said."""
+
+    former: dict[str, str]
 
 
 class Saving(Opened):
@@ -21,20 +30,37 @@ class Saving(Opened):
         fields: Fields | None = None,
         private: bool = False,
         origin: str = "user",
+        replaces: str | Sequence[str] | None = None,
     ) -> Remembered:
         """Save one fact. When this returns it is on disk.
 
         `to` names a role and `category` a heading; without them memlore chooses. `field`, or `fields`, fills a
         record's fields from a mapping or from `NAME=VALUE` strings. `private` keeps the fact out of git, and `origin`
         is `user` or `agent`.
+
+        An earlier fact that this one contradicts goes to the archive. `replaces` names it, by one id or several, in
+        place of memlore's own choice.
         """
         pairs = (*field_pairs(field), *field_pairs(fields))
-        outcome = remember(self._store, Request(text, to, category, pairs, private, origin), self._warn)
+        ids = (replaces,) if isinstance(replaces, str) else tuple(map(str, replaces or ()))
+        outcome = remember(self._store, Request(text, to, category, pairs, private, origin, ids), self._warn)
         source, entry, added = outcome.saved[:3]
-        return Remembered(
+        result = Remembered(
             "added" if added else "duplicate", entry.id, self._store.shown(source.path), entry.line, [],
             outcome.similar, entry.role, entry.heading, outcome.summary, outcome.redacted, outcome.warnings,
         )  # fmt: skip
+        if not (former := {old.id: summary_of(old) for old in outcome.replaced}):
+            return result
+        return Replacement(**{**vars(result), "status": "replaced", "replaced": list(former)}, former=former)
+
+    def bring_back(self, id: str) -> Remembered:
+        """Undo a replacement: the fact that had `id` holds again, with its date, beside the one that replaced it."""
+        with self._store.lock():
+            source, entry = bring_back(self._store, id, self._warn)
+        path = self._store.shown(source.path)
+        return Remembered(
+            "added", entry.id, path, entry.line, [], [], entry.role, entry.heading, summary_of(entry), [], []
+        )
 
     def compact(
         self, *, dry_run: bool = False, keep: Sequence[int | str] | None = None, session: str | None = None

@@ -21,11 +21,14 @@ from memlore.files.sources import Warn, source_for
 from memlore.files.store import Store
 from memlore.files.writing import create, edit
 from memlore.text.dates import today
-from memlore.upkeep.drafts import Draft
+from memlore.text.excerpts import one_line
+from memlore.upkeep.drafts import Draft, as_the_layout_has_it
 from memlore.upkeep.placement import is_lasting, lasting_place
+from memlore.upkeep.rivals import replace_rivals, rivals_of
 from memlore.upkeep.saving import LASTING_BLOCKS, save
 
 _TITLE = "# Scratch"
+_QUOTED_CHARACTERS = 80
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ def compact(
         kept = _chosen(entries, keep)
         return document, _content(document), [(entry, _note(entry, entry in kept)) for entry in entries]
 
+    replacements: list[str] = []
     if dry_run:
         _, content, notes = plan()
     else:
@@ -71,12 +75,12 @@ def compact(
             document, content, notes = plan()
             if content:
                 _archive(store, archive, session, content)
-                for entry, note in notes:
-                    _move(store, entry, note, warn)
+                replacements = [told for entry, note in notes for told in _move(store, entry, note, warn)]
                 _clear(store.confined(source.path), document, warn)
     moved = sum(1 for _, note in notes if note.block)
     shown = store.shown(archive) if content else None
-    return Compaction(dry_run, shown, moved, [note for _, note in notes], _warnings(store, warn) if moved else [])
+    warnings = [*replacements, *_warnings(store, warn)] if moved else []
+    return Compaction(dry_run, shown, moved, [note for _, note in notes], warnings)
 
 
 def _chosen(entries: Sequence[Entry], keep: Sequence[int | str] | None) -> set[Entry]:
@@ -122,11 +126,29 @@ def _archive(store: Store, path: Path, session: str, content: Sequence[str]) -> 
     edit(store.confined(path), add)
 
 
-def _move(store: Store, entry: Entry, note: Note, warn: Warn) -> None:
-    if note.block and note.category:
-        provenance = tuple(pair for pair in entry.provenance if pair[0] != "origin")
-        draft = Draft(note.block, entry.text, note.category, entry.date or today(), entry.origin, (), provenance)
-        save(store, draft, warn, anywhere=True)
+def _move(store: Store, entry: Entry, note: Note, warn: Warn) -> list[str]:
+    """Move one note, and give a line for each fact that it replaces."""
+    if not (note.block and note.category):
+        return []
+    provenance = tuple(pair for pair in entry.provenance if pair[0] != "origin")
+    draft = Draft(note.block, entry.text, note.category, entry.date or today(), entry.origin, (), provenance)
+
+    def may_replace(old: Entry) -> bool:
+        # A note can wait in scratch while a newer fact is saved.
+        return (old.date or "") <= draft.date and (_is_the_users(entry) or not _is_the_users(old))
+
+    rivals = rivals_of(store, as_the_layout_has_it(store, draft), warn).sure
+    saved = save(store, draft, warn, anywhere=True)
+    return [
+        f'"{one_line(entry.text, _QUOTED_CHARACTERS)}" replaced "{one_line(old.statement, _QUOTED_CHARACTERS)}". '
+        f"To undo: memlore remember --bring-back {old.id}"
+        for old in replace_rivals(store, rivals, saved, warn, may_replace)
+    ]
+
+
+def _is_the_users(entry: Entry) -> bool:
+    """Whether the user wrote or saved it. A hook's note names its session, even when it quotes the user."""
+    return entry.origin == "user" and not entry.noted("session")
 
 
 def _clear(path: Path, archived: Document, warn: Warn) -> None:

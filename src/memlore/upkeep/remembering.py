@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from memlore.entry import Pairs
-from memlore.errors import InputError
+from memlore.entry import Entry, Pairs
+from memlore.errors import InputError, NotFoundError
 from memlore.files.capacity import NEAR_COPY, capacity_of, capacity_warning
 from memlore.files.intake import Intake
 from memlore.files.layouts import BLOCKS, role_named
+from memlore.files.reading import read_all
 from memlore.files.sources import Warn
 from memlore.files.store import LOCK_SECONDS, Store
+from memlore.recall.history import archived_entries, kept_entries
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
-from memlore.text.words import overlap
-from memlore.upkeep.drafts import Draft
+from memlore.text.words import overlap, plain_form
+from memlore.upkeep.drafts import Draft, as_the_layout_has_it
 from memlore.upkeep.placement import place, strip_request
-from memlore.upkeep.saving import Saved, save
+from memlore.upkeep.replacing import Held, check_reach, current_entries, entries_named, retire
+from memlore.upkeep.rivals import replace_rivals, rivals_of
+from memlore.upkeep.saving import LASTING_BLOCKS, Saved, save
 
 _ORIGINS = ("user", "agent")
 _FIELD_NAME = re.compile(r"[^\W_][\w ./'()&-]{0,39}")
@@ -33,8 +37,13 @@ _DEFAULT_CATEGORIES = {
     "tools": "General",
 }
 _NAMED_SUBJECT = re.compile(r"`([\w.+-]+)[^`]*`|^([\w.+ -]{1,30})[:：] ?")
+_ABOUT_THE_USER = re.compile(r"\b(?:I|[Mm]y|me|[Tt]he user|^User)\b|我(?!们)|用户")
+# What memlore itself writes around a category.
+_HEADING_FRAME = re.compile(r"^Tool: | \(\d{4}-\d\d-\d\d\)$")
 
 Fields = Mapping[str, object] | Iterable[str]
+# What was saved, the entries that it replaced, and those that it perhaps should.
+_Result = tuple[Saved, list[Entry], list[Entry]]
 
 
 class Request(NamedTuple):
@@ -46,6 +55,7 @@ class Request(NamedTuple):
     fields: Pairs = ()
     private: bool = False
     origin: str = "user"
+    replaces: tuple[str, ...] = ()
 
 
 class Outcome(NamedTuple):
@@ -56,6 +66,7 @@ class Outcome(NamedTuple):
     similar: list[str]
     redacted: list[str]
     warnings: list[str]
+    replaced: list[Entry]
 
 
 def remember(store: Store, request: Request, warn: Warn, timeout: float = LOCK_SECONDS) -> Outcome:
@@ -63,12 +74,93 @@ def remember(store: Store, request: Request, warn: Warn, timeout: float = LOCK_S
     intake = Intake()
     draft = _draft(store, request, intake)
     with store.lock(timeout):
-        saved = save(store, draft, warn, private=request.private, anywhere=request.to is None)
+        saving = _save_in_place_of_named if request.replaces else _save_in_place_of_rivals
+        saved, replaced, doubtful = saving(store, draft, request, warn)
+        if replaced:
+            saved = _found_again(saved, warn)
     warnings = intake.notice()
-    if saved.added and draft.role in BLOCKS:
-        warnings += filter(None, [capacity_warning(capacity_of(store, draft.role), saved.neighbours)])
-    summary = one_line(saved.entry.statement, _SUMMARY_LENGTH)
-    return Outcome(saved, summary, _similar(saved, draft), intake.redacted, warnings)
+    if saved.added and saved.entry.role in BLOCKS:
+        warnings += filter(None, [capacity_warning(capacity_of(store, saved.entry.role), saved.neighbours)])
+    similar = _similar(saved, draft, doubtful, replaced)
+    return Outcome(saved, summary_of(saved.entry), similar, intake.redacted, warnings, replaced)
+
+
+def summary_of(entry: Entry) -> str:
+    return one_line(entry.statement, _SUMMARY_LENGTH)
+
+
+def _save_in_place_of_rivals(store: Store, draft: Draft, request: Request, warn: Warn) -> _Result:
+    placed = as_the_layout_has_it(store, draft) if request.to is None else draft
+    sure, doubtful = rivals_of(store, placed, warn, chosen_category=bool(request.category))
+    private = request.private
+    if sure and request.to is None and not private and _belongs_with(store, placed, sure[0]):
+        draft, private = _in_place_of(store, draft, request, sure[0]), sure[0][0].scope == "private"
+    saved = save(store, draft, warn, private=private, anywhere=request.to is None)
+    return saved, replace_rivals(store, sure, saved, warn), [entry for _, entry in (*sure, *doubtful)]
+
+
+def _belongs_with(store: Store, draft: Draft, old: Held) -> bool:
+    """News of a private fact stays private, and news of a shared one is shared, unless it is about the user."""
+    source, entry = old
+    if entry.role not in LASTING_BLOCKS or store.layout[draft.role].in_git == (source.scope != "private"):
+        return False
+    return (
+        source.scope == "private" or not _ABOUT_THE_USER.search(draft.text) or bool(_ABOUT_THE_USER.search(entry.text))
+    )
+
+
+def _save_in_place_of_named(store: Store, draft: Draft, request: Request, warn: Warn) -> _Result:
+    current = current_entries(store, warn)
+    olds: list[Held] = []
+    done: list[Held] = []
+    for identity in request.replaces:
+        try:
+            olds += [held for held in entries_named(current, identity) if held not in olds]
+        except NotFoundError:
+            if not (successors := _successors(store, current, identity, draft, warn)):
+                raise
+            done += successors
+    private = request.private
+    if request.to is None:
+        model = next((held for held in olds if held[0].scope != "private"), (olds or done)[0])
+        draft, private = _in_place_of(store, draft, request, model), private or model[0].scope == "private"
+    check_reach(olds, "private" if private or not store.layout[draft.role].in_git else "project")
+    saved = save(store, draft, warn, private=private)
+    check_reach(olds, saved.source.scope)
+    olds = [held for held in olds if held[1].id != saved.entry.id]
+    for old in olds:
+        retire(store, old, saved.entry)
+    return saved, [entry for _, entry in olds], []
+
+
+def _successors(store: Store, current: Sequence[Held], identity: str, draft: Draft, warn: Warn) -> list[Held]:
+    """The entry with the draft's text that has replaced `identity` already, as when a command is run again."""
+    entries = (entry for _, entry in (*archived_entries(store, warn), *kept_entries(store, warn)))
+    ids = {entry.noted("by") for entry in entries if identity and (entry.noted("was") or "").startswith(identity)}
+    texts = (plain_form(draft.text), plain_form(draft.bullet_text))
+    return [held for held in current if held[1].id in ids and plain_form(held[1].statement) in texts]
+
+
+def _in_place_of(store: Store, draft: Draft, request: Request, old: Held) -> Draft:
+    """The draft in the role of `old`, and under its heading unless the caller named another."""
+    source, entry = old
+    place = store.layout[entry.role]
+    if request.category:
+        category = draft.category
+    elif place.is_folder:
+        category = source.path.stem
+    elif entry.heading != place.heading and len(entry.headings) > 1:
+        category = _HEADING_FRAME.sub("", entry.heading)
+    else:
+        category = _category(entry.role, draft.text)
+    return draft._replace(role=entry.role, category=category)
+
+
+def _found_again(saved: Saved, warn: Warn) -> Saved:
+    """An entry moves up when one above it leaves."""
+    entries = [entry for _, entry in read_all([saved.source], warn)]
+    entry = next((entry for entry in entries if entry.id == saved.entry.id), saved.entry)
+    return saved._replace(entry=entry, neighbours=entries)
 
 
 def _draft(store: Store, request: Request, intake: Intake) -> Draft:
@@ -126,7 +218,9 @@ def _fields(given: Pairs, intake: Intake) -> Pairs:
     return tuple(fields.values())
 
 
-def _similar(saved: Saved, draft: Draft) -> list[str]:
+def _similar(saved: Saved, draft: Draft, doubtful: Sequence[Entry], replaced: Sequence[Entry]) -> list[str]:
     scored = ((overlap(draft.text, entry.statement), entry.id) for entry in saved.others if entry.id != saved.entry.id)
     near = sorted((pair for pair in scored if pair[0] >= NEAR_COPY), reverse=True)
-    return [identity for _, identity in near[:_MAX_SIMILAR]]
+    ids = dict.fromkeys([*(entry.id for entry in doubtful), *(identity for _, identity in near)])
+    gone = {saved.entry.id, *(entry.id for entry in replaced)}
+    return [identity for identity in ids if identity not in gone][:_MAX_SIMILAR]

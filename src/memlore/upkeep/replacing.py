@@ -1,0 +1,202 @@
+"""Put an entry out of use in favour of another, and bring it back. Each step writes its destination first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from memlore.entry import Entry, Pairs
+from memlore.errors import InputError, NotFoundError
+from memlore.files.creation import keep_private_files_ignored
+from memlore.files.document import Document
+from memlore.files.layouts import ARCHIVE
+from memlore.files.markdown import NUMBERED_TITLE
+from memlore.files.reading import parse
+from memlore.files.record_lists import holding_list, without_records
+from memlore.files.removal import without_entries
+from memlore.files.sections import add_bullet, add_record, bullet_lines, record_lines, with_section
+from memlore.files.sources import Source, Warn, source_for
+from memlore.files.store import Store
+from memlore.files.writing import edit
+from memlore.recall.history import archived_entries, kept_entries
+from memlore.text.dates import today
+from memlore.upkeep.drafts import Draft, style_of
+from memlore.upkeep.saving import save
+from memlore.upkeep.superseding import with_status
+
+Held = tuple[Source, Entry]
+
+_SHORTEST_ID = 4
+_OF_A_REPLACEMENT = ("replaced", "by", "was", "role", "status", "beside")
+
+
+def replace_entry(store: Store, old_id: str, by_id: str | None, warn: Warn) -> None:
+    """Archive the entry `old_id` in favour of `by_id`, or with None retire it. This takes the store's lock."""
+    with store.lock():
+        current = current_entries(store, warn)
+        olds = entries_named(current, old_id)
+        source, successor = entries_named(current, by_id)[0] if by_id is not None else (None, None)
+        if successor and successor.id == olds[0][1].id:
+            raise InputError(f"{old_id} cannot replace itself.")
+        if source:
+            check_reach(olds, source.scope)
+        for old in olds:
+            retire(store, old, successor)
+
+
+def current_entries(store: Store, warn: Warn) -> list[Held]:
+    """The entries that can be replaced."""
+    return [held for held in kept_entries(store, warn) if is_replaceable(store, held)]
+
+
+def is_replaceable(store: Store, held: Held) -> bool:
+    source, entry = held
+    only_read = (store.root / name for name in store.layout[entry.role].other_files)
+    return not entry.noted("replaced") and source.path not in only_read
+
+
+def entries_named(entries: Sequence[Held], identity: str) -> list[Held]:
+    """The entry with an id, which may be cut short, and any copies of it."""
+    start = str(identity).strip().casefold().partition(".")[0]
+    found = [held for held in entries if len(start) >= _SHORTEST_ID and held[1].id.startswith(start)]
+    if not found:
+        raise NotFoundError(f"No fact that memlore keeps has the id {identity!r}. `memlore list` gives the ids.")
+    if len(ids := sorted({entry.id for _, entry in found})) > 1:
+        raise InputError(f"{identity!r} is the start of several ids: {', '.join(ids[:5])}. Give more of it.")
+    return found
+
+
+def check_reach(olds: Iterable[Held], scope: str) -> None:
+    """Refuse to take a fact from everyone for the sake of one that only this user sees."""
+    if scope == "private" and (shared := next((entry for source, entry in olds if source.scope != "private"), None)):
+        raise InputError(f"{shared.id} is shared, so a private fact cannot replace it. Save the new fact as shared.")
+
+
+def retire(store: Store, old: Held, successor: Entry | None) -> None:
+    """Move an entry to the archive; a numbered decision stays, with a new status. The caller holds the lock."""
+    source, entry = old
+    noted = (("replaced", today()), ("by", successor.id if successor else ""), ("was", entry.id), ("role", entry.role))
+    provenance = (*_own_provenance(entry), *noted)
+    if entry.kind == "decision" and entry.fields and NUMBERED_TITLE.match(entry.heading):
+        provenance += (("status", entry.field("status")),)
+        _set_status(store, old, _superseded_by(successor), provenance)
+        return
+    archive = _archive_of(store, old)
+    copy = entry._replace(provenance=provenance)
+
+    def add(document: Document) -> Document:
+        # A run that was cut short has left its copy already.
+        twins = [other for other in parse(document, archive) if _occasion(other) == _occasion(copy)]
+        document = without_entries(document, twins) if document.text.strip() else Document("# Replaced\n")
+        return _with_entry(document, copy, "", level=2)
+
+    edit(_writable(store, archive.path), add)
+    _remove(store, source, lambda other: other.id == entry.id)
+
+
+def bring_back(store: Store, identity: str, warn: Warn) -> Held:
+    """Undo a replacement: the entry holds again as it was, beside its successor. The caller holds the store's lock."""
+    replaced = [*archived_entries(store, warn), *kept_entries(store, warn)]
+    replaced = [(source, entry) for source, entry in replaced if entry.noted("replaced") and entry.noted("was")]
+    known_as = [(source, entry._replace(id=entry.noted("was") or "")) for source, entry in replaced]
+    try:
+        wanted = entries_named([*replaced, *known_as], identity)
+    except NotFoundError:
+        raise NotFoundError(f"No replaced fact has the id {identity!r}. `memlore show ID` gives a history.") from None
+    source, entry = max(reversed(wanted), key=lambda held: held[1].noted("replaced") or "")
+    # The note keeps the same successor from replacing it again.
+    provenance = (*_own_provenance(entry), ("beside", entry.noted("by") or ""))
+    if source.role != ARCHIVE:
+        held = next(held for held in replaced if held[0] == source and held[1].line == entry.line)
+        return source, _set_status(store, held, entry.noted("status") or "Accepted", provenance)
+    role = next((role for role in store.layout if role == entry.noted("role")), "project")
+    restored = _put_back(store, source, entry._replace(role=role, provenance=provenance), warn)
+    _remove(store, source, lambda other: _occasion(other) == _occasion(entry))
+    return restored
+
+
+def _put_back(store: Store, archive: Source, entry: Entry, warn: Warn) -> Held:
+    role, place, private = entry.role, store.layout[entry.role], archive.scope == "private"
+    path = store.path_of(role, private=private)
+    target = source_for(store, role, path / archive.path.name if place.is_folder else path, private=private)
+    if target.path.suffix == ".json":
+        draft = Draft(role, entry.text, "", entry.date or today(), provenance=entry.provenance)
+        return save(store, draft, warn, private=private)[:2]
+
+    def copies(document: Document) -> list[Entry]:
+        return [other for other in parse(document, target) if (other.role, other.text) == (role, entry.text)]
+
+    def add(document: Document) -> Document:
+        if copies(document):
+            return document
+        document = with_section(document, place.heading) if place.heading else document
+        form = style_of(store).forms.get(role)
+        return _with_entry(document, entry, place.heading, form.level if form else 2 + bool(place.heading))
+
+    if private:
+        keep_private_files_ignored(store)
+    return target, (copies(edit(store.confined(target.path), add)) or [entry])[0]
+
+
+def _with_entry(document: Document, entry: Entry, section: str, level: int) -> Document:
+    if entry.fields:
+        return add_record(document, section, record_lines(entry.heading, entry.fields, level, entry.provenance))[0]
+    bullet = bullet_lines(entry.text, entry.date, entry.provenance, checkbox=entry.done is not None)
+    if entry.done:
+        bullet[0] = bullet[0].replace("[ ]", "[x]", 1)
+    heading = entry.heading or "Notes"
+    return add_bullet(document, heading, bullet, within="" if heading == section else section)[0]
+
+
+def _archive_of(store: Store, old: Held) -> Source:
+    source, entry = old
+    folder = store.archive_folder(private=source.scope == "private")
+    path = folder / entry.role / source.path.name if store.layout[entry.role].is_folder else folder / f"{entry.role}.md"
+    return Source(path, ARCHIVE, "fact", source.scope)
+
+
+def _writable(store: Store, path: Path) -> Path:
+    if not path.is_relative_to(store.data_dir):
+        return store.confined(path)
+    store.make_data_dir()
+    return path
+
+
+def _remove(store: Store, source: Source, is_meant: Callable[[Entry], bool]) -> None:
+    def change(document: Document) -> Document:
+        entries = list(filter(is_meant, parse(document, source)))
+        if source.path.suffix == ".json":
+            return document._replace(raw=without_records(document.raw, entries))
+        return without_entries(document, entries)
+
+    with holding_list(path := _writable(store, source.path)):
+        edit(path, change)
+
+
+def _set_status(store: Store, held: Held, status: str, provenance: Pairs) -> Entry:
+    source, entry = held
+    lines = [entry.line]
+
+    def change(document: Document) -> Document:
+        record = next((other for other in parse(document, source) if other.id == entry.id), None)
+        lines.append((record or entry).line)
+        return with_status(document, record, status, provenance) if record else document
+
+    entries = parse(edit(store.confined(source.path), change), source)
+    return next((other for other in entries if other.line == lines[-1]), entry)
+
+
+def _superseded_by(successor: Entry | None) -> str:
+    if successor is None:
+        return "Deprecated"
+    title = NUMBERED_TITLE.match(successor.heading) if successor.fields else None
+    return f"Superseded by {f'{title[1]}-{title[2]}' if title else successor.id}"
+
+
+def _own_provenance(entry: Entry) -> Pairs:
+    return tuple(pair for pair in entry.provenance if pair[0] not in _OF_A_REPLACEMENT)
+
+
+def _occasion(entry: Entry) -> tuple[str | None, ...]:
+    """What tells one replacement from another."""
+    return entry.noted("was"), entry.noted("by") or None, entry.date
