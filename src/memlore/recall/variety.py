@@ -11,10 +11,12 @@ from memlore.recall.ranking import Ranked
 from memlore.text.words import content_words, plain_form
 
 # With this share of a query's words in one entry, memory has something on the subject.
-_TELLING_COVERAGE = 0.34
-# Without it, a cosine must be this far along the way from that of unrelated texts to 1. In a store of 25 facts that
-# let 24 of 25 rewordings through and 3 of 25 foreign queries. The best of more rows is higher by chance alone.
-_TELLING_MEANING, _PER_E_FOLD_ROWS = 0.275, 0.01
+_TELLING_COVERAGE = 0.5
+# Without it, a cosine must be far enough along the way from that of unrelated texts to 1, and shared words help. The
+# best of more rows is higher by chance alone: foreign queries reached 0.30 among 17 rows and 0.46 among 1,800.
+_LOWEST_BAR, _HIGHEST_BAR = 0.3, 0.5
+_BAR_AT_ONE_ROW, _BAR_PER_E_FOLD = 0.21, 0.033
+_COVERAGE_HELP = 0.3
 # Once there is something, a lesser hit may be this much further off.
 _TOLERANCE = 0.07
 # A captured text with this share of its words in a better hit says the same.
@@ -26,15 +28,18 @@ def without_noise(ranked: Sequence[Ranked], evidence: Evidence) -> list[Ranked]:
     vectors = evidence.vectors
     if vectors is None:
         return list(ranked)
-    bar = _TELLING_MEANING + _PER_E_FOLD_ROWS * math.log(max(vectors.count, 1))
+    bar = min(max(_BAR_AT_ONE_ROW + _BAR_PER_E_FOLD * math.log(max(vectors.count, 1)), _LOWEST_BAR), _HIGHEST_BAR)
 
     def nearness(item: Ranked) -> float:
         return (vectors.cosines.get(item.row.key, 0.0) - vectors.unrelated) / (1 - vectors.unrelated)
 
     def is_telling(item: Ranked) -> bool:
         signals = item.signals
-        by_words = signals.neighbours >= _TELLING_COVERAGE and signals.keyword > 0
-        return by_words or signals.literal > 0 or signals.date == 1 or signals.graph > 0.5 or nearness(item) >= bar
+        coverage = evidence.coverage(item.row)
+        if coverage >= _TELLING_COVERAGE or (coverage and item.row.key in evidence.unread):
+            return True
+        by_meaning = nearness(item) + _COVERAGE_HELP * coverage >= bar
+        return by_meaning or signals.literal > 0 or signals.date == 1 or signals.graph > 0.5
 
     def has_reason(item: Ranked) -> bool:
         signals = item.signals
