@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from clock import Clock
-from shell import git, snapshot, texts, write
+from shell import files_holding, git, snapshot, texts, write
 
 from memlore import Memory
 from memlore.errors import InputError, NotFoundError, StorageError
@@ -233,3 +233,15 @@ def test_the_commands(memory, block, cli):
     block.unlink()
     assert "missing: .memory/project.md" in cli("restore", name[7:17], "--file", "project.md").stdout
     assert "9090" in block.read_text()
+
+
+def test_what_was_forgotten_does_not_come_back_from_any_copy(memory, project, block):
+    memory.remember("The wombat key opens the shed", to="project")
+    memory.maintain()
+    block.write_text(block.read_text() + "- Another line\n")
+    memory.restore()
+    memory.forget(text="wombat")
+    for backup in memory.backups():
+        memory.restore(backup.name)
+        assert "9090" in block.read_text()
+        assert files_holding("wombat", project, memory.data_dir) == []

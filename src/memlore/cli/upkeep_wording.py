@@ -37,7 +37,7 @@ def review(result: Review, everything: bool) -> str:
 
 
 def _chosen(label: str, item: ReviewItem) -> list[str]:
-    said = {"APPLIED": item.action, "SKIPPED": "An item before it has archived one of its entries."}
+    said = {"APPLIED": item.action, "SKIPPED": "One of its entries was archived or changed meanwhile."}
     return [f"{label} {item.id} ({item.kind}): {said.get(label, item.reason)}", *_entries(item)]
 
 

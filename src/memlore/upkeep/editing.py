@@ -21,6 +21,7 @@ from memlore.text.dates import split_leading_date
 from memlore.text.excerpts import first_sentence
 from memlore.upkeep.curated import read_curated
 from memlore.upkeep.marks import note_recalled
+from memlore.upkeep.replacing import is_replaceable
 
 _BULLET_MARKS = re.compile(r"([ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]+)(?:\[[ xX]\]\s+)?")
 _FIELD_LABEL = re.compile(r"([ \t]*(?:[-*+•][ \t]+)?)\*\*([^*\n]{1,60}?)(?:\*\*\s?[:：]|[:：]\*\*)")
@@ -60,11 +61,10 @@ def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
         return changed
 
     with store.lock():
-        if (
-            found := next((source for source, entry in read_curated(store, warn) if entry.id == identity), None)
-        ) is None:
+        held = [(source, entry) for source, entry in read_curated(store, warn) if entry.id == identity]
+        if not held or not is_replaceable(store, held[0]):
             raise _gone(identity)
-        source = found
+        source = held[0][0]
         edit(store.confined(source.path), change)
     entry = written[-1]
     # Whoever edits an entry has use for it.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ _PARTNERS = 3
 # From this overlap, a text that only lacks some of another's words is a shorter copy and no statement of its own.
 _SHORTER_COPY = 0.75
 _BOOKKEEPING = frozenset({"status", "learned", "source", "date", "last updated", "last occurrence", "occurrences"})
+# Code, paths and identifiers: `make ai-test` is another command than `make test`.
+_LITERAL = re.compile(r"`[^`]+`|(?<!\w)\w++(?:[-./]\w++)+")
 _HOT_ROLES = ("rules", "core", "user", "project")
 # The file's title and a category, and in a shared file the block's name. A heading below those names a subject.
 _GENERAL_HEADINGS = 2
@@ -44,6 +47,9 @@ def clashes(store: Store, entries: Sequence[Placed]) -> Iterator[Clash]:
         old, new = by_age[earlier], by_age[later]
         if going & {_place(old), _place(new)} or len({_subject(store, old), _subject(store, new)} - {""}) > 1:
             continue
+        # As in a log, where each day's section has its own "Checks: all passed".
+        if (old[0], old[1].id) == (new[0], new[1].id) and old[1].headings != new[1].headings:
+            continue
         if clash := _duplicate(old, new, overlap) or _conflict(old, new):
             going.add(_place(clash.going))
             yield clash
@@ -62,7 +68,9 @@ def _duplicate(old: Placed, new: Placed, overlap: float) -> Clash | None:
 
 
 def _conflict(old: Placed, new: Placed) -> Clash | None:
-    if relation(old[1].statement, new[1].statement) != "replaces":
+    # One user's own fact does not end the team's, and someone who undid a replacement wants both.
+    may_both_hold = (old[0].scope, new[0].scope) == ("project", "private") or old[1].noted("beside") == new[1].id
+    if may_both_hold or relation(old[1].statement, new[1].statement) != "replaces":
         return None
     dated = old[1].date and old[1].date != new[1].date
     order = f"The one from {new[1].date} is newer." if dated else "Their dates do not show which is newer."
@@ -77,7 +85,8 @@ def _adds_nothing(text: str, known: str) -> bool:
     ours, theirs = substance(text), substance(known)
     remaining = iter(theirs)
     same_sense = [word for word in ours if word in TURNING_WORDS] == [word for word in theirs if word in TURNING_WORDS]
-    return same_sense and all(word in remaining for word in ours)
+    same_literals = _LITERAL.findall(text) == _LITERAL.findall(known)
+    return same_sense and same_literals and all(word in remaining for word in ours)
 
 
 def _standing(placed: Placed) -> tuple[bool, bool, bool, bool]:

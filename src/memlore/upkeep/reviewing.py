@@ -4,23 +4,28 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from memlore.entry import short_hash
+from memlore.entry import Entry, short_hash
 from memlore.errors import NotFoundError
+from memlore.files.document import Document
 from memlore.files.findings import findings_path, findings_source
-from memlore.files.sources import Warn
+from memlore.files.reading import parse, read_all
+from memlore.files.record_lists import holding_list, without_records
+from memlore.files.removal import without_entries
+from memlore.files.sources import Source, Warn
 from memlore.files.store import Store
+from memlore.files.writing import edit
 from memlore.recall.staleness import Staleness
 from memlore.text.dates import today
-from memlore.upkeep.curated import Placed, read_curated
+from memlore.upkeep.curated import Placed, curated_sources, read_curated
 from memlore.upkeep.likeness import CONFLICT, DUPLICATE, clashes
 from memlore.upkeep.marks import DISMISSED, add_marks, read_marks, recalled_ids
 from memlore.upkeep.pointers import is_pointer
 from memlore.upkeep.promoting import SESSIONS_TO_RECUR, promote, role_for
 from memlore.upkeep.recurrence import Lesson, not_yet_kept, open_lessons, read_findings
-from memlore.upkeep.replacing import replace_entry
+from memlore.upkeep.replacing import is_replaceable, retire
 
 STALE, NEVER_RECALLED, PROMOTE = "stale", "never-recalled", "promote"
 KINDS = (CONFLICT, DUPLICATE, STALE, PROMOTE, NEVER_RECALLED)
@@ -54,7 +59,7 @@ class ReviewItem:
 
 @dataclass(frozen=True)
 class Review:
-    """The open `items`, and their number by kind. `skipped` were chosen, but an earlier choice took their entry."""
+    """The open `items`, and their number by kind. `skipped` were chosen, but one of their entries had gone."""
 
     items: list[ReviewItem]
     counts: dict[str, int]
@@ -72,15 +77,8 @@ def review(store: Store, warn: Warn, apply: Sequence[str] = (), dismiss: Sequenc
     # A finding's own id is noted too, so that `maintain` does not promote it either, in any later wording.
     passed = [item.entries[0].id for item in dismissed if item.kind == PROMOTE]
     add_marks(store, DISMISSED, [*(item.id for item in dismissed), *passed])
-    gone: set[tuple[str, int]] = set()
     for item in chosen:
-        places = [(entry.path, entry.line) for entry in item.entries]
-        if item in dismissed or gone.intersection(places):
-            skipped.append(item)
-            continue
-        _apply(store, item, warn)
-        applied.append(item)
-        gone.add(places[0])
+        (applied if item not in dismissed and _apply(store, item, warn) else skipped).append(item)
     if chosen or dismissed:
         items = open_items(store, warn)
     return Review(items, dict(Counter(item.kind for item in items)), applied, dismissed, skipped)
@@ -91,7 +89,8 @@ def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
     live = [
         (source, entry)
         for source, entry in read_curated(store, warn)
-        if not (entry.retired or entry.done or entry.role == "scratch" or is_pointer(entry))
+        if is_replaceable(store, (source, entry))
+        and not (entry.retired or entry.done or entry.role == "scratch" or is_pointer(entry))
     ]
     dismissed, recalled = read_marks(store, DISMISSED), recalled_ids(store)
     found = [
@@ -100,10 +99,10 @@ def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
         *_promotable(store, dismissed, recalled, warn),
         *_never_recalled(store, live, recalled),
     ]
-    first: dict[str, ReviewItem] = {}
+    first: dict[tuple[str, str], ReviewItem] = {}
     for item in found:
         if item.id not in dismissed:
-            first.setdefault(item.entries[0].id, item)
+            first.setdefault((item.entries[0].path, item.entries[0].id), item)
     return sorted(first.values(), key=lambda item: KINDS.index(item.kind))
 
 
@@ -112,7 +111,8 @@ def _clashing(store: Store, entries: Sequence[Placed]) -> Iterator[ReviewItem]:
         action = "Archive the first" + (
             ", as replaced by the second." if kind == CONFLICT else ", and keep the second."
         )
-        yield _item(store, kind, [going, staying], reason, action)
+        item = _item(store, kind, [going, staying], reason, action)
+        yield replace(item, action="Keep it once.") if _is_repeated_line(item.entries) else item
 
 
 def _stale(store: Store, entries: Sequence[Placed]) -> Iterator[ReviewItem]:
@@ -157,7 +157,9 @@ def _item(store: Store, kind: str, placed: Sequence[Placed], reason: str, action
         ReviewedEntry(entry.id, entry.text, store.shown(source.path), entry.line, entry.date, entry.role)
         for source, entry in placed
     ]
-    return ReviewItem(short_hash(kind, *(entry.id for entry in entries)), kind, entries, reason, action)
+    return ReviewItem(
+        short_hash(kind, *(f"{source.path.name} {entry.id}" for source, entry in placed)), kind, entries, reason, action
+    )
 
 
 def _named(items: Sequence[ReviewItem], ids: Sequence[str]) -> list[ReviewItem]:
@@ -170,9 +172,39 @@ def _named(items: Sequence[ReviewItem], ids: Sequence[str]) -> list[ReviewItem]:
     return [by_id[identity] for identity in dict.fromkeys(ids)]
 
 
-def _apply(store: Store, item: ReviewItem, warn: Warn) -> None:
-    first, *others = item.entries
+def _apply(store: Store, item: ReviewItem, warn: Warn) -> bool:
+    """Says whether the item's entries were still there."""
     if item.kind == PROMOTE:
-        promote(store, first.id, None, warn)
-    else:
-        replace_entry(store, first.id, others[0].id if others else None, warn)
+        promote(store, item.entries[0].id, None, warn)
+        return True
+    with store.lock():
+        sources = {store.shown(source.path): source for source in curated_sources(store, warn)}
+        files = read_all({sources[entry.path] for entry in item.entries if entry.path in sources}, warn)
+        now = {(store.shown(source.path), entry.id): (source, entry) for source, entry in files}
+        held = [now[entry.path, entry.id] for entry in item.entries if (entry.path, entry.id) in now]
+        if len(held) < len(item.entries):
+            return False
+        if _is_repeated_line(item.entries):
+            _drop_repeats(store, *held[0])
+        else:
+            retire(store, held[0], held[1][1] if held[1:] else None)
+    return True
+
+
+def _is_repeated_line(entries: Sequence[ReviewedEntry]) -> bool:
+    return len({(entry.path, entry.id) for entry in entries}) < len(entries)
+
+
+def _drop_repeats(store: Store, source: Source, repeated: Entry) -> None:
+    """The first stays word for word, so there is nothing to archive."""
+
+    def change(document: Document) -> Document:
+        copies = [entry for entry in parse(document, source) if entry.id == repeated.id]
+        first = {entry.headings: entry for entry in reversed(copies)}
+        repeats = [entry for entry in copies if entry is not first[entry.headings]]
+        if source.path.suffix == ".json":
+            return document._replace(raw=without_records(document.raw, repeats))
+        return without_entries(document, repeats)
+
+    with holding_list(path := store.confined(source.path)):
+        edit(path, change)
