@@ -14,7 +14,7 @@ def main() -> None:
         from memlore.hosts.hook import run_hook
 
         run_hook(sys.argv[2:])
-    from memlore.cli.app import run
+    from memlore.cli.running import run
 
     run()
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 from memlore.files import working_state as headings
 from memlore.memory import Memory
 from memlore.memory.saving import Replacement
-from memlore.recall.details import Details, Neighbour
 from memlore.recall.hits import Hit, Item
 from memlore.reports import Check, FoundFinding, Indexed, Offloaded, Remembered, State, Status
 from memlore.text.excerpts import one_line
-from memlore.upkeep.compacting import Compaction
 
 if TYPE_CHECKING:
     from memlore.capture.importing import Imported
+    from memlore.recall.details import Details, Neighbour
+    from memlore.upkeep.compacting import Compaction
 
 _LISTED_CHARACTERS = 160
 _FINDING_CHARACTERS = 200

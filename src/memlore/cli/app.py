@@ -1,6 +1,5 @@
-"""The table of commands, and what becomes of their errors."""
+"""The table of commands."""
 
-import sys
 from collections.abc import Callable
 from typing import Annotated
 
@@ -20,8 +19,6 @@ from memlore.cli import (
     team,
     viewing,
 )
-from memlore.cli.console import fail, use_utf8
-from memlore.errors import MemloreError
 
 COMMANDS: dict[str, Callable[..., None]] = {
     **connecting.COMMANDS,
@@ -77,20 +74,3 @@ def _top(
     ] = False,
 ) -> None:
     """Persistent memory for AI coding agents, kept in Markdown."""
-
-
-def run() -> None:
-    """Exit 0 for success, 1 for a failure and 2 for wrong usage."""
-    use_utf8()
-    as_json = "--json" in sys.argv[1:]
-    try:
-        # Typer prints usage errors itself, unless they are wanted as JSON.
-        sys.exit(app(prog_name="memlore", standalone_mode=not as_json))
-    except typer.TyperException as error:
-        fail(error.format_message(), as_json)
-        sys.exit(error.exit_code)
-    except MemloreError as error:
-        fail(str(error), as_json)
-    except OSError as error:
-        fail(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.", as_json)
-    sys.exit(1)

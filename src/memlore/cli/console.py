@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from memlore.errors import InputError
 from memlore.files.document import MAX_FILE_BYTES, decode
+from memlore.memory import Memory
 from memlore.text.controls import storable, visible
 
 if TYPE_CHECKING:
@@ -115,3 +116,13 @@ def progress_display() -> Iterator[ProgressDisplay]:
         yield display
     finally:
         display.close()
+
+
+@contextmanager
+def opened(project: Path | str | None, index: Path | None = None) -> Iterator[Memory]:
+    """The project's memory, with its warnings and progress on this terminal."""
+    with (
+        progress_display() as progress,
+        Memory.open(project or ".", index=index, on_warning=warn, on_progress=progress) as memory,
+    ):
+        yield memory

@@ -1,14 +1,11 @@
 """The options that commands share, and the `Memory` that they name."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memlore.cli.console import progress_display, warn
-from memlore.memory import Memory
+from memlore.cli.console import opened as opened
 
 Project = Annotated[
     Path | None, typer.Option("--project", metavar="DIR", help="A folder of the project. Default: the current one.")
@@ -19,12 +16,3 @@ Kinds = Annotated[list[str] | None, typer.Option("--kind", metavar="KIND", help=
 Since = Annotated[
     str | None, typer.Option("--since", metavar="DATE", help="Only from this day on: 2026-03-02, yesterday, 7d.")
 ]
-
-
-@contextmanager
-def opened(project: Path | None, index: Path | None = None) -> Iterator[Memory]:
-    with (
-        progress_display() as progress,
-        Memory.open(project or ".", index=index, on_warning=warn, on_progress=progress) as memory,
-    ):
-        yield memory

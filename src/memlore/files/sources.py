@@ -97,6 +97,25 @@ def captured_sources(store: Store) -> list[Source]:
     ]
 
 
+def captured_stamp(store: Store, settled_ns: int) -> str:
+    """What changes whenever a file of `captured_sources` does, at a third of the cost of listing them.
+
+    It is empty while one was changed after `settled_ns`, since that may change again and look the same.
+    """
+    waiting = [os.path.join(store.data_dir, folder) for folder, _, _ in _CAPTURED_FOLDERS]
+    states = []
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.pop()) as listing:
+            for item in listing:
+                status = item.stat(follow_symlinks=False)
+                if status.st_ctime_ns > settled_ns or item.is_symlink():
+                    return ""
+                # A folder's own time tells of files that were renamed.
+                states.append((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+                waiting += [item.path] if item.is_dir() else ()
+    return f"{len(states)} {hash(frozenset(states))}"
+
+
 def found_source(path: Path, scope: str) -> Source:
     """A file that memlore reads but does not keep."""
     name = path.name.casefold()

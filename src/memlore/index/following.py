@@ -13,7 +13,8 @@ from memlore.errors import StorageError
 from memlore.files.document import decode, read_bytes
 from memlore.files.layouts import DOCUMENTS, FOUND
 from memlore.files.reading import parse
-from memlore.files.sources import Source, Warn, found_source, memory_files
+from memlore.files.sources import Source, Warn, captured_sources, captured_stamp, found_source, memory_files
+from memlore.files.store import Store
 from memlore.index.catalog import mark_changed, transaction
 from memlore.index.rows import replace_rows
 from memlore.text.controls import storable
@@ -58,6 +59,24 @@ def follow(
         if progress:
             progress("Reading files", done, len(stale))
     _drop(connection, [state.file for state in known.values()])
+
+
+def follow_captured(
+    connection: sqlite3.Connection,
+    store: Store,
+    warn: Warn,
+    progress: Callable[[str, int, int], None] | None = None,
+    until: float = float("inf"),
+) -> None:
+    """Follow the data folder's files, with a deadline the newest first. Most often none has changed, which is quick to see."""
+    stamp = captured_stamp(store, time.time_ns() - _SETTLED_NS)
+    if stamp and connection.execute("SELECT 1 FROM meta WHERE name = 'captured' AND value = ?", (stamp,)).fetchone():
+        return
+    sources = captured_sources(store)
+    follow(connection, SHARED, sources if until == float("inf") else sources[::-1], warn, progress, until)
+    faulty = connection.execute("SELECT 1 FROM files WHERE view = ? AND fault IS NOT NULL", (SHARED,)).fetchone()
+    if stamp and not faulty and time.monotonic() <= until:
+        connection.execute("INSERT OR REPLACE INTO meta VALUES ('captured', ?)", (stamp,))
 
 
 def drop_lost_views(connection: sqlite3.Connection) -> None:

@@ -59,8 +59,8 @@ class Postings:
 
     def naming(self, node: str, most: int) -> tuple[int, list[int]]:
         """How many rows name a node, roughly, and up to `most` of them: curated ones first, and then the newest."""
-        count = self._count("links", node_token(node), 4 * most)
-        return count, [posting for posting, _ in self._select("links", "0", node_token(node), most)] if count else []
+        found = [posting for posting, _ in self._select("links", "0", node_token(node), most)]
+        return len(found) if len(found) < most else self._count("links", node_token(node), 4 * most), found
 
     def rarity(self, count: int) -> float:
         return math.log(1 + (max(self.rows, _LEAST_ROWS, count) - count + 0.5) / (count + 0.5))

@@ -12,10 +12,10 @@ from typing import TypeVar
 from memlore.errors import StorageError
 from memlore.files.document import read_bytes
 from memlore.files.layouts import CAPTURED_ROLES
-from memlore.files.sources import Warn, captured_sources, project_sources
+from memlore.files.sources import Warn, project_sources
 from memlore.files.store import Store
 from memlore.index.catalog import Catalog
-from memlore.index.following import SHARED, follow, view_of, with_added_folders
+from memlore.index.following import follow, follow_captured, view_of, with_added_folders
 from memlore.index.lookup import Row
 from memlore.index.places import index_paths
 
@@ -40,8 +40,7 @@ def read_quickly(store: Store, warn: Warn, question: Callable[[sqlite3.Connectio
 def index_captured(store: Store, warn: Warn) -> None:
     """Index what was captured, as far as a second allows. The next call or search does the rest."""
     with closing(Catalog(index_paths(store)[0], warn, _BUSY_SECONDS)) as catalog:
-        sources = captured_sources(store)[::-1]
-        catalog.run(lambda connection: _unless_busy(lambda: follow(connection, SHARED, sources, warn, until=_soon())))
+        catalog.run(lambda connection: _unless_busy(lambda: follow_captured(connection, store, warn, until=_soon())))
 
 
 def is_still_there(row: Row) -> bool:

@@ -8,10 +8,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from memlore.errors import SemanticError
-from memlore.files.sources import Source, Warn, captured_sources, project_sources
+from memlore.files.sources import Source, Warn, project_sources
 from memlore.files.store import Store
 from memlore.index.catalog import Catalog, tidy
-from memlore.index.following import SHARED, add_folder, drop_lost_views, follow, view_of, with_added_folders
+from memlore.index.following import (
+    add_folder,
+    drop_lost_views,
+    follow,
+    follow_captured,
+    view_of,
+    with_added_folders,
+)
 from memlore.index.places import index_paths, space_of
 from memlore.semantic.engine import Engine, open_engine
 from memlore.semantic.space import Progress, Space
@@ -74,7 +81,7 @@ class StoreIndex:
     def _catch_up(self, connection: sqlite3.Connection) -> None:
         drop_lost_views(connection)
         follow(connection, self.view, self._visible_sources(connection), self._warn, self.progress)
-        follow(connection, SHARED, captured_sources(self._store), self._warn, self.progress)
+        follow_captured(connection, self._store, self._warn, self.progress)
 
     def _visible_sources(self, connection: sqlite3.Connection) -> list[Source]:
         return with_added_folders(connection, project_sources(self._store, self._warn))

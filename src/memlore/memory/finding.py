@@ -6,18 +6,21 @@ import builtins
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from typing import TYPE_CHECKING
 
 from memlore.errors import InputError
 from memlore.index import lookup
 from memlore.memory.sharing import Sharing
 from memlore.personal.home import resolve_home
-from memlore.recall.details import Details, details_of, find_row
 from memlore.recall.filters import check_limit, scope_for
 from memlore.recall.hits import Hit, Item, hits_of, items_of
 from memlore.recall.outside import Outsider, outside_row
 from memlore.recall.query import parse_query
 from memlore.recall.search import MODES, Search, search
 from memlore.text.controls import storable
+
+if TYPE_CHECKING:
+    from memlore.recall.details import Details
 
 
 class Finding(Sharing):
@@ -75,6 +78,8 @@ class Finding(Sharing):
 
     def show(self, id: str) -> Details:
         """One entry in full, with its provenance, surroundings, links and history."""
+        from memlore.recall.details import details_of, find_row
+
         with self._reading():
             return details_of(self._store, self._index, find_row(self._index, id), self._warn)
 

@@ -17,7 +17,6 @@ from memlore.index.following import with_added_folders
 from memlore.index.places import index_paths
 from memlore.index.store_index import StoreIndex
 from memlore.memory.opened import Opened
-from memlore.recall.details import find_row
 from memlore.upkeep.forgetting_report import Copy, Forgotten
 
 if TYPE_CHECKING:
@@ -64,6 +63,8 @@ class Forgetting(Opened):
         if text is not None:
             return aim_at_text(text)
         if session is None:
+            from memlore.recall.details import find_row
+
             return aim_at_rows(self._store, [find_row(self._index, identity) for identity in ids], self._warn)
         target = aim_at_session(self._store, session, self._warn)
         trial = Sweep(self._store, target, self._warn, dry_run=True)

@@ -1,15 +1,17 @@
-"""The verbs that write curated memory."""
+"""The verbs that write curated memory. Their modules load on first use, so that a search starts quickly."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from memlore.memory.opened import Opened
 from memlore.reports import Remembered
-from memlore.upkeep.compacting import Compaction, compact
-from memlore.upkeep.remembering import Fields, Request, field_pairs, remember, summary_of
-from memlore.upkeep.replacing import bring_back
+
+if TYPE_CHECKING:
+    from memlore.upkeep.compacting import Compaction
+    from memlore.upkeep.remembering import Fields
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class Saving(Opened):
         An earlier fact that this one contradicts goes to the archive. `replaces` names it, by one id or several, in
         place of memlore's own choice.
         """
+        from memlore.upkeep.remembering import Request, field_pairs, remember, summary_of
+
         pairs = (*field_pairs(field), *field_pairs(fields))
         ids = (replaces,) if isinstance(replaces, str) else tuple(map(str, replaces or ()))
         outcome = remember(self._store, Request(text, to, category, pairs, private, origin, ids), self._warn)
@@ -55,6 +59,9 @@ class Saving(Opened):
 
     def bring_back(self, id: str) -> Remembered:
         """Undo a replacement: the fact that had `id` holds again, with its date, beside the one that replaced it."""
+        from memlore.upkeep.remembering import summary_of
+        from memlore.upkeep.replacing import bring_back
+
         with self._store.lock():
             source, entry = bring_back(self._store, id, self._warn)
         path = self._store.shown(source.path)
@@ -69,5 +76,7 @@ class Saving(Opened):
 
         `keep` lists the lines or ids to move, in place of memlore's own choice. `session` goes into the archive.
         """
+        from memlore.upkeep.compacting import compact
+
         self._record_waiting()
         return compact(self._store, self._warn, dry_run=dry_run, keep=keep, session=session)

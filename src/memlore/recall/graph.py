@@ -64,7 +64,9 @@ def _named_by(rows: Iterable[Row], known: Sequence[str]) -> dict[str, float]:
     """A row's vote is split among its nodes, so a list of forty files ties none of them closely."""
     votes: dict[str, float] = defaultdict(float)
     for row in rows:
-        nodes = [node for node in dict.fromkeys(_nodes_and_session(row)) if node not in known]
+        # All that a speaker ever said is no closer to one of their messages.
+        passed = (*known, named(row.speaker or ""))
+        nodes = [node for node in dict.fromkeys(_nodes_and_session(row)) if node not in passed]
         for node in nodes:
             votes[node] += len(nodes) ** -0.5
     return {node: votes[node] for node in heapq.nlargest(_FOLLOWED_NODES, votes, votes.__getitem__)}
