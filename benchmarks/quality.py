@@ -76,11 +76,10 @@ def ablations(memory: Memory, question: str, limit: int) -> Iterator[tuple[str, 
 def main() -> None:
     given = options()
     os.environ.update(MEMLORE_HOME=str(given.work / "home"), MEMORAX_CODE_HOME=str(given.work / "personal"))
-    cache_vectors(given.work / "vectors.db")
     cases = sets.coding(given.path, given.questions) if given.set == "coding" else getattr(sets, given.set)(given.path)
     scores = defaultdict(list)
     for case in islice(cases, given.stores):
-        with opened(case, given) as memory:
+        with cache_vectors(given.work / "vectors.db"), opened(case, given) as memory:
             for question in case.questions[:: given.every]:
                 hits = memory.search(question.text, case.limit, mode=given.mode, deep=given.deep)
                 scores["all signals"].append(question.score(hits))

@@ -3,16 +3,19 @@
 import hashlib
 import os
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 from memlore.semantic.encoder import Encoder
 
 
-def cache_vectors(path: Path) -> None:
-    """From now on this process embeds only texts that the file at `path` does not have."""
-    os.environ["MEMLORE_WORKER"] = "0"
+@contextmanager
+def cache_vectors(path: Path) -> Iterator[None]:
+    """Meanwhile this process embeds only texts that the file at `path` does not have."""
     path.parent.mkdir(parents=True, exist_ok=True)
     cache = sqlite3.connect(path, timeout=60, check_same_thread=False)
     cache.execute("PRAGMA journal_mode=WAL")
@@ -29,4 +32,5 @@ def cache_vectors(path: Path) -> None:
             found.update((key, (data,)) for key, data in rows)
         return np.array([np.frombuffer(found[key][0], np.float32) for key in keys]).reshape(-1, encoder.facts.width)
 
-    Encoder._encode = cached
+    with patch.object(Encoder, "_encode", cached), patch.dict(os.environ, MEMLORE_WORKER="0"):
+        yield

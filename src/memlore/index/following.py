@@ -68,7 +68,7 @@ def follow_captured(
     progress: Callable[[str, int, int], None] | None = None,
     until: float = float("inf"),
 ) -> None:
-    """Follow the data folder's files, with a deadline the newest first. Most often none has changed, which is quick to see."""
+    """Follow the data folder's files. With a deadline the newest come first."""
     stamp = captured_stamp(store, time.time_ns() - _SETTLED_NS)
     if stamp and connection.execute("SELECT 1 FROM meta WHERE name = 'captured' AND value = ?", (stamp,)).fetchone():
         return
