@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-install test-hosts test-web test-team
+.PHONY: demo test lint test-install test-hosts test-web test-team reference
 
 demo: .venv/installed
 	$(BIN)/memlore demo
@@ -26,6 +26,9 @@ test-web: .venv/installed-dev
 
 test-team: .venv/installed-dev
 	bash .ci/team-check
+
+reference: .venv/installed
+	$(BIN)/python tests/surface.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -59,6 +59,7 @@ class Status:
     model: str
     model_ready: bool
     index: Indexed
+    advice: list[str]
     paused: bool
     injections: list[dict[str, object]]
     """What hooks last gave a model, oldest first: `time`, `session`, `host`, `moment`, `bytes`, `ids`, `omitted`."""

@@ -97,6 +97,7 @@ def status(report: Status) -> str:
     counts = ", ".join(f"{count} {role}" for role, count in report.roles.items())
     model = report.model + ("" if report.model_ready else " (not downloaded yet: `memlore index` fetches it)")
     lines += ["", f"Entries: {counts or 'none'}", f"Index: {_index_size(report.index)}", f"Model: {model}"]
+    lines += report.advice
     lines += ["Capture: paused"] if report.paused else []
     return "\n".join(
         lines + (["", "Given to a model:", *map(_injection, report.injections)] if report.injections else [])

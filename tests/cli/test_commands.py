@@ -1,11 +1,8 @@
 import re
 from datetime import date
-from pathlib import Path
 
 import pytest
 from shell import git, run_memlore, write
-
-from memlore.cli.app import COMMANDS
 
 HIT_KEYS = {"id", "text", "path", "line", "score", "kind", "origin", "scope", "date", "session", "ref", "stale"}
 
@@ -92,12 +89,3 @@ def test_the_demo_answers_by_meaning_and_leaves_nothing_behind(cli, project, hom
     )
     assert "warning" not in done.stderr
     assert list(project.iterdir()) == list(home.glob("memlore/projects/*")) == []
-
-
-def test_every_command_and_option_is_in_the_manual(cli):
-    manual = (Path(__file__).parents[2] / "docs/commands.md").read_text()
-    for name in COMMANDS:
-        assert f"`{name}" in manual
-        options = re.findall(r"^  (--[a-z-]+)", cli(name, "--help").stdout, re.MULTILINE)
-        assert options
-        assert [option for option in options if option not in manual] == []

@@ -30,6 +30,10 @@ def test_the_tools_are_annotated_so_that_hosts_run_them_unasked(project):
         "show": True,
         "remember": False,
         "compact": False,
+        "capture": False,
+        "state": False,
+        "personal": False,
+        "forget": False,
     }
     assert all(tool.description for tool in tools.values())
     assert all(

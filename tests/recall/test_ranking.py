@@ -137,3 +137,11 @@ def test_the_commonest_terms_are_looked_for_together(memory, project):
     rare, common = memory._index.read(lambda db: Postings(db, scope).terms(['"tide"', '"gauge"', '"kiel"'], budget=120))
     assert (rare.phrase, len(rare.matches), len(common.matches)) == ('"kiel"', 1, 30)
     assert sorted(common.phrase.split(" AND ")) == ['"gauge"', '"tide"']
+
+
+def test_status_suggests_the_multilingual_model_for_a_store_that_is_not_english(memory):
+    memory.remember("The API listens on port 9090")
+    assert memory.status().advice == []
+    for fact in ("我们用pnpm管理依赖", "预报数据每六小时同步一次", "Die Daten werden nicht mit dem Server geteilt"):
+        memory.remember(fact)
+    assert "multilingual" in memory.status().advice[0]

@@ -56,6 +56,7 @@ class Turns:
         if finding.fix and self._findings.knows_error(key := error_key(finding.error)):
             self._findings.recur(key, session, when, fix=one_line(finding.fix))
             return False
+        self._findings.repeat(finding.what, session)
         if self._findings.knows(finding.what) or (finding.hands_in and is_retold(finding, self._told(session, when))):
             return False
         self._findings.add(finding._replace(fix=one_line(finding.fix)), session, when)

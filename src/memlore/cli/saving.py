@@ -9,20 +9,25 @@ from memlore import wording
 from memlore.cli.console import read_stdin, report, typed, warn
 from memlore.cli.options import AsJson, Project, opened
 from memlore.files.checkout import find_checkout
-from memlore.files.store import existing_folder, find_root
+from memlore.files.layouts import DEFAULT
+from memlore.files.store import existing_folder, find_root, find_store
 from memlore.memory import Memory
 
 
 def init(
-    layout: Annotated[str | None, typer.Option(metavar="NAME", help="Where the files go. Default: default.")] = None,
+    layout: Annotated[
+        str | None, typer.Option(metavar="NAME", help="default, reme, agent-studio or workspace. Default: detected.")
+    ] = None,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
     """Create the store, or adopt the one that is there."""
     with Memory.init(project or project_top(), layout=layout, on_warning=warn) as memory:
-        result = {"project": str(memory.root), "data_dir": str(memory.data_dir)}
+        layout = find_store(memory.root).settings.layout
+        result = {"project": str(memory.root), "data_dir": str(memory.data_dir), "layout": layout}
+        adopted = "" if layout == DEFAULT else f", with the {layout} layout"
         hint = 'Save a fact with `memlore remember "..."`, and find it with `memlore search "..."`.'
-        report(result, f"READY: {memory.root / '.memory'}\n{hint}", as_json)
+        report(result, f"READY: {memory.root / '.memory'}{adopted}\n{hint}", as_json)
 
 
 def project_top() -> Path:

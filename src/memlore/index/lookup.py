@@ -153,6 +153,12 @@ def listing(connection: sqlite3.Connection, scope: Scope, limit: int | None) -> 
     )
 
 
+def sample_texts(connection: sqlite3.Connection, limit: int) -> list[str]:
+    """A fair sample of what people and agents wrote, since keys are hashes."""
+    query = "SELECT text FROM entries WHERE kind != 'action' ORDER BY key LIMIT ?"
+    return [text for (text,) in connection.execute(query, (limit,))]
+
+
 def count_entries(connection: sqlite3.Connection, scope: Scope, column: str) -> dict[str, int]:
     """The number of entries for each value of a column of `entries`."""
     clause, bound = scope.clause()

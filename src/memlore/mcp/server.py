@@ -78,11 +78,14 @@ class Tools:
         category: Annotated[str | None, Field(description="Heading, or the tool's name")] = None,
         fields: Annotated[dict[str, str] | None, Field(description="Such as Reason, Context or Solution")] = None,
         private: Annotated[bool, Field(description="Keep out of git")] = False,
+        replaces: Annotated[str | None, Field(description="The id of the fact that this corrects")] = None,
     ) -> CallToolResult:
         """Save a fact for later sessions."""
 
         def work(memory: Memory) -> Answer:
-            result = memory.remember(text, to=to, category=category, fields=fields, private=private, origin="agent")
+            result = memory.remember(
+                text, to=to, category=category, fields=fields, private=private, origin="agent", replaces=replaces
+            )
             return asdict(result), wording.remembered(result), result.warnings
 
         return self._call(work)

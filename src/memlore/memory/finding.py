@@ -9,6 +9,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from memlore.errors import InputError
+from memlore.files.layouts import CONVERSATIONS, DAILY
 from memlore.index import lookup
 from memlore.memory.sharing import Sharing
 from memlore.personal.home import resolve_home
@@ -54,6 +55,7 @@ class Finding(Sharing):
         with self._reading():
             found = search(self._index, Search(parsed, scope, limit, mode, deep, outsiders))
             hits = hits_of(self._store, found, explain=explain)
+        self._note_recalled(hits)
         for place, ranked in enumerate(found.ranked if shared else ()):
             # Ranking gives a row a number, and leaves the rest as it is.
             for candidate in (each for each in shared if each.outsider.row[1:] == ranked.row[1:]):
@@ -104,3 +106,13 @@ class Finding(Sharing):
         from memlore.personal.searching import personal_entries
 
         return [Outsider(outside_row(entry, path, "personal")) for path, entry in personal_entries(self._warn)]
+
+    def _note_recalled(self, hits: Sequence[Hit]) -> None:
+        """`review` lists what is never recalled. Personal memory leaves no trace."""
+        kept = [
+            hit.id for hit in hits if hit.scope in ("project", "private") and hit.role not in (CONVERSATIONS, DAILY)
+        ]
+        if kept:
+            from memlore.upkeep.marks import note_recalled
+
+            note_recalled(self._store, kept)

@@ -11,9 +11,15 @@ from memlore.files.withheld import read_withheld
 from memlore.index import lookup
 from memlore.memory.opened import Folder, Opened
 from memlore.reports import BlockStatus, Check, Indexed, Status
-from memlore.semantic.engine import model_is_ready
+from memlore.semantic.engine import DEFAULT_MODEL, model_is_ready
+from memlore.semantic.language import looks_english
 
 _INJECTIONS_SHOWN = 10
+_SAMPLED = 300
+_MULTILINGUAL = (
+    "Most of this memory is not in English, which is all that the default model reads. For search by meaning, set "
+    'model = "multilingual" in your config.toml, or MEMLORE_MODEL=multilingual, and run `memlore index`.'
+)
 
 
 class Tending(Opened):
@@ -35,10 +41,12 @@ class Tending(Opened):
             space = self._index.space
             ready = model_is_ready(space)
             index = self._indexed(ready)
+            sample = self._index.read(lambda connection: lookup.sample_texts(connection, _SAMPLED))
+        advice = [_MULTILINGUAL] if space.model == DEFAULT_MODEL and sample and not looks_english(sample) else []
         blocks = {block: self._block_status(block) for block in BLOCKS}
         return Status(
             str(store.root), str(store.data_dir), store.settings.layout, blocks, index.entries, roles, kinds,
-            space.model, ready, index, read_withheld(store).paused,
+            space.model, ready, index, advice, read_withheld(store).paused,
             [injection._asdict() for injection in read_injections(store)[-_INJECTIONS_SHOWN:]],
         )  # fmt: skip
 
