@@ -31,10 +31,12 @@ class Encoder(Network):
         self._expected: dict[str, Vectors] = {}
         self._query_lock = threading.Lock()
 
-    def expect(self, text: str) -> None:
+    def expect(self, text: str) -> Vectors:
         """Encode a question now, for the next call of `query`."""
         with self._query_lock:
-            self._expected = {text: self.queries([text])[0]}
+            if text not in self._expected:
+                self._expected = {text: self.queries([text])[0]}
+            return self._expected[text]
 
     def query(self, text: str) -> Vectors:
         """The vector of one question. If it is being encoded already, wait for that."""

@@ -20,7 +20,7 @@ from memlore.semantic.models import FACTS, Facts, cache_folder, model_is_ready, 
 from memlore.semantic.probe import start_probe
 from memlore.semantic.reranker import Reranker
 from memlore.semantic.scripts import is_readable
-from memlore.semantic.space import DEFAULT_MODEL, RERANKER, Coverage, Progress, Similarities, Space
+from memlore.semantic.space import DEFAULT_MODEL, RERANKER, Coverage, Embedded, Progress, Similarities, Space
 from memlore.semantic.store import VectorStore
 
 # About a second's work: a write adds little to it, progress moves, and an interruption loses little.
@@ -112,6 +112,25 @@ class LocalEngine:
             return Similarities({}, 0.0, 0.0, *store.coverage())
         vector = encoder.query(query)
         return store.nearest(vector, limit, also)._replace(unrelated=float(vector @ encoder.everyday))
+
+    def embed_query(self, space: Space, query: str, progress: Progress | None = None) -> Embedded:
+        encoder = self._encoder(space, progress, for_table=True)
+        vector = encoder.expect(query).tolist() if is_readable(query, encoder.facts.scripts) else None
+        return Embedded([vector], encoder.everyday.tolist())
+
+    def embed_texts(
+        self, space: Space, keys: Sequence[int], texts: Sequence[str], progress: Progress | None = None
+    ) -> Embedded:
+        encoder = self._encoder(space, progress, for_table=True)
+        store = self._store(space, encoder.facts)
+        vectors = store.stored(keys)
+        absent = {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}
+        if new := {key: text for key, text in absent.items() if is_readable(text, encoder.facts.scripts)}:
+            made = encoder.passages(list(new.values()))
+            vectors.update(zip(new, made, strict=True))
+            if not store.is_indexing():
+                store.add(list(new), made)
+        return Embedded([vectors[key].tolist() if key in vectors else None for key in keys], encoder.everyday.tolist())
 
     def is_untidy(self, space: Space) -> bool:
         """Whether `tidy` has work to do. It reads no file."""

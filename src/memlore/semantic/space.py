@@ -43,6 +43,14 @@ class Similarities(NamedTuple):
     """The query's mean cosine with everyday sentences that have nothing to do with it."""
 
 
+class Embedded(NamedTuple):
+    """Unit vectors for use elsewhere, with None for a text that the model cannot read."""
+
+    vectors: list[list[float] | None]
+    everyday: list[float]
+    """The mean vector of fixed sentences. It tells models apart, whatever their names and whoever converted them."""
+
+
 class Coverage(NamedTuple):
     """How many of the catalog's keys have a vector, and how many could have one and do not yet."""
 

@@ -73,7 +73,9 @@ def _said_to_last(typed: list[str]) -> Iterator[Sentence]:
 
 
 def _says_it_lasts(statement: Sentence) -> bool:
-    return scope.OUTRIGHT.within(statement.form) or scope.EVERYWHERE.within(statement.form)
+    # In one step of a brief, "all my projects" says where to look, and not where a rule holds.
+    is_step = statement.text.lower().startswith(("step ", "第"))
+    return scope.OUTRIGHT.within(statement.form) or (not is_step and scope.EVERYWHERE.within(statement.form))
 
 
 def _with_tags(sentences: list[Sentence]) -> list[Sentence]:
