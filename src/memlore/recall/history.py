@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sqlite3
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from memlore.entry import Entry
@@ -23,6 +24,8 @@ from memlore.text.words import content_words
 # Every search compares its candidates with these, so only the latest replacements are looked for.
 _LATEST_REPLACED = 200
 _QUOTED_CHARACTERS = 120
+# A text is read closely when it has this share of a fact's words: its subject and value, if not its verb.
+_LIKELY_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -90,12 +93,31 @@ class Outdated:
     """Finds replaced facts in texts. Each fact is its old text, the day it was replaced, and the current text or ""."""
 
     def __init__(self, replaced: Sequence[tuple[str, str, str]]) -> None:
-        self._replaced = replaced
+        self._replaced = [(old, day, current) for old, day, current in replaced if old != current]
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[int]]:
+        """Each fact under the words that its change took away, or under all its words if it took none."""
+        positions = defaultdict(list)
+        for position, (old, _, current) in enumerate(self._replaced):
+            for word in content_words(old) - content_words(current) or content_words(old):
+                positions[word].append(position)
+        return dict(positions)
 
     def reason(self, text: str, date: str | None) -> str | None:
         """Says so when `text`, written on `date`, states one of the facts as it was."""
-        for old, day, current in self._replaced:
-            if (date or "") <= day and old != current and content_words(old) <= content_words(text):
+        if not self._replaced:
+            return None
+        words = content_words(text)
+        for position in sorted({position for word in words for position in self._by_word.get(word, ())}):
+            old, day, current = self._replaced[position]
+            wanted = content_words(old)
+            if (date or "")[:10] > day or len(wanted & words) < _LIKELY_SHARE * len(wanted):
+                continue
+            # Its tables take a while to load, and most searches never get here.
+            from memlore.text.claims_repeats import repeats
+
+            if repeats(text, old, current):
                 return f"replaced on {day}" + (current and f" by: {one_line(current, _QUOTED_CHARACTERS)}")
         return None
 

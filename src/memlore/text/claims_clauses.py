@@ -42,7 +42,10 @@ def has_link(tokens: Tokens) -> bool:
 def only_takes_back(clause: Tokens) -> bool:
     """As the last words of "It is 9090, not 8080" and "It is 9090 (was 8080)" do."""
     links = {token.sort for token in clause if token.kind == LINK}
-    return clause[0].kind == "former" or (clause[0].kind in ("not", "ended", "past", "earlier") and links <= {"is"})
+    denies = clause[0].kind in ("ended", "past", "earlier") or clause[0].key in ("not", "不")
+    return clause[0].kind == "former" or (
+        denies and links <= {"is", "use"} and not (links == {"use"} and clause[0].key.isascii())
+    )
 
 
 def _split(tokens: Tokens) -> Iterator[list[Token]]:
@@ -53,7 +56,7 @@ def _split(tokens: Tokens) -> Iterator[list[Token]]:
         if token.kind == BREAK or (token.kind in ("and", ":") and _ends_clause(clause, rest)):
             yield clause
             clause, in_reason = [], False
-        elif token.kind == "favour" or (token.kind == "for" and _is_swap(clause, rest)):
+        elif token.kind == "favour" or (token.kind in ("for", "to") and _is_swap(clause, rest)):
             yield clause
             clause = [Token(LINK, "in favour of", "move")]
         elif token.kind == "why" or (token.kind == "after" and _tells_of_change(clause) and not _is_amount(rest)):
@@ -78,6 +81,8 @@ def _is_swap(clause: Tokens, rest: Tokens) -> bool:
 
 
 def _tells_of_change(clause: Tokens) -> bool:
+    if any(token.key == "are" for token in clause):
+        return False
     return any(token.kind in ("now", *_ENDING_MARKS) or token.sort in CHANGING_LINKS for token in clause)
 
 
@@ -112,7 +117,9 @@ def _resolved(clause: Tokens, position: int) -> Token:
     if token.kind == "mended":
         # To mend a bug ends it, and to mend a feature brings it back.
         return Token("removed" if any(other.key == stem("issue") for other in clause) else "now", token.key)
-    if token.kind == "removed" and any(other.sort in ("duration", "frequency") for other in clause):
+    if token.kind == "removed" and any(
+        t.sort in ("duration", "frequency") or t.kind in ("after", "ended") for t in clause
+    ):
         # "Previews are deleted after 7 days" tells of a habit.
         return Token(WORD, stem(token.key))
     if token.kind == ":" and not has_link(clause):
@@ -135,8 +142,10 @@ def _is_adjective(before: Token, later: Tokens) -> bool:
 def _is_verb(link: Token, before: Token, later: Tokens) -> bool:
     if not link.key.isascii() or link.sort in ("is", "need") or " " in link.key:
         return True
-    if link.sort == "move" and before.key in ("is", "are", "be"):
-        # "The index is rebuilt every night" tells of a habit.
+    if link.sort == "move" and (
+        before.key in ("is", "are", "be") or (later[1:2] and later[0].kind == WORD and later[1].kind == LINK)
+    ):
+        # "The index is rebuilt every night" tells of a habit, and "reset links expire" of links.
         return any(token.kind == "to" for token in later)
     # "The support address is", "test runs are"
     if any(token.key in ("is", "are") for token in later):

@@ -19,18 +19,18 @@ LINKS = {
         sent to, posted to, point/s to, point/s at, reside/s, sit/s, based in, based out of, expire/s, start/s,
         begin/s, end/s, happen/s, held, scheduled, due, go/es out, take/s place, time/s out, last/s, take/s, cost/s,
         capped, limited to, target/s, report/s to, work/s at, work/s for, bind/s to, belong/s to, meet/s, valid for,
-        published to, pushed to, 在, 位于, 放在, 存放在, 存在, 存储在, 保存在, 部署在, 部署到, 托管在, 住在, 写在,
-        记录在, 叫, 名为, 监听, 固定在, 固定为, 锁定在, 锁定为, 发到, 发送到, 指向, 保留, 保存, 限制为, 限制在,
-        安排在, 存放于, 存到, 放到, 叫做, 称为, 命名为, 就职于, 任职于, 常驻, 定居, 发往, 推送到, 输出到, 写入,
-        写到, 上传到, 发布到, 发布在, 维护在""",
+        published to, pushed to, 名叫, 在, 位于, 放在, 存放在, 存在, 存储在, 保存在, 部署在, 部署到, 托管在, 住在,
+        写在, 记录在, 叫, 名为, 监听, 固定在, 固定为, 锁定在, 锁定为, 发到, 发送到, 指向, 保留, 保存, 限制为,
+        限制在, 安排在, 存放于, 存到, 放到, 叫做, 称为, 命名为, 就职于, 任职于, 常驻, 定居, 发往, 推送到, 输出到,
+        写入, 写到, 上传到, 发布到, 发布在, 维护在""",
     "run": "run/s, running, ran on, execute/s/d, 运行, 运行在, 跑在, 跑, 执行",
     "need": """need/s, require/s, must, should, has to, have to, has, have, allow/s, get/s, keep/s, required,
         mandatory, compulsory, needed, necessary, enforced, ship/s with, come/s with, 需要, 要求, 必须, 需, 要, 有,
         应, 应该, 须, 必填, 强制要求, 得先""",
     # These take any number of objects.
-    "many": """support/s/ed, include/s, contain/s, accept/s, depend/s on, rely on, relies on, provide/s, offer/s,
-        expose/s, know/s, like/s, love/s, enjoy/s, speak/s, work/s, working, learning, studying, studies, pass/es,
-        handle/s, return/s, throw/s, mean/s, open/s, block/s/ed, ignore/s/d, see, exported, can, could be,
+    "many": """closed on, support/s/ed, include/s, contain/s, accept/s, depend/s on, rely on, relies on, provide/s,
+        offer/s, expose/s, know/s, like/s, love/s, enjoy/s, speak/s, work/s, working, learning, studying, studies,
+        pass/es, handle/s, return/s, throw/s, mean/s, open/s, block/s/ed, ignore/s/d, see, exported, can, could be,
         available, compatible, integrate/s, test/s against, tested, reviews, cover/s, import/s, talk/s to,
         connect/s to, calls, emit/s, reserved, is off on, 支持, 包含, 包括, 依赖于, 提供, 兼容, 喜欢, 熟悉, 返回,
         表示, 开放, 可以, 能, 参与, 接入, 集成了, 擅长, 会说, 会写, 学, 学习, 在学, 正在学""",
@@ -38,21 +38,21 @@ LINKS = {
         taken over, taking over, looks after, inherited, succeeded, succeeds, 负责, 接手, 接管, 维护, 担任""",
     "owned": """owned by, maintained by, led by, run by, headed by, taken over by, handed over to, handed to,
         handed off to, looked after by, 交接给, 转交给, 划给, 划归, 归, 交给, 移交给, 转给, 交由""",
-    "move": """switch/ed, switching, moved, move to, moves to, moving to, migrated, migrate to, changed, change to,
-        upgraded, downgraded, updated, bumped, raised, lowered, increased, decreased, reduced, extended, shortened,
-        renamed, rewritten, rewrote, ported, converted, relocated, rescheduled, postponed, pushed back,
-        brought forward, slipped, cut, doubled, tripled, trimmed, shrunk, shrank, widened, narrowed, loosened,
-        expanded, boosted, promoted, demoted, reassigned, rerouted, redirected, repointed, rebranded, retitled,
-        rebuilt, reimplemented, redone, delayed, deferred, pulled forward, pulled in, got pushed, was pushed,
-        been pushed, pushed out, passed to, went from, gone from, jumped, rose, fell, climbed, grown, flipped,
-        adjusted, revised, reset, resized, consolidated, merged into, folded into, joined, hopped, turned into,
-        has become, been set to, was set to, repinned, rotated to, cut over, dropped from, is down to, are down to,
-        halved, shifted, went up, went down, gone up, gone down, grew to, grew from, scaled, relicensed,
-        transitioned, became, tightened, relaxed, reverted, rolled back, transferred, dropped to, 改由, 转岗, 转行,
-        跳槽, 入职, 加入了, 晋升, 重写, 换了, 改叫, 改走, 改放, 改存, 改发, 改按, 改名, 更名""",
+    "move": """went to, split into, switch/ed, switching, moved, move to, moves to, moving to, migrated, migrate to,
+        changed, change to, upgraded, downgraded, updated, bumped, raised, lowered, increased, decreased, reduced,
+        extended, shortened, renamed, rewritten, rewrote, ported, converted, relocated, rescheduled, postponed,
+        pushed back, brought forward, slipped, cut, doubled, tripled, trimmed, shrunk, shrank, widened, narrowed,
+        loosened, expanded, boosted, promoted, demoted, reassigned, rerouted, redirected, repointed, rebranded,
+        retitled, rebuilt, reimplemented, redone, delayed, deferred, pulled forward, pulled in, got pushed,
+        was pushed, been pushed, pushed out, passed to, went from, gone from, jumped, rose, fell, climbed, grown,
+        flipped, adjusted, revised, reset, resized, consolidated, merged into, folded into, joined, hopped,
+        turned into, has become, been set to, was set to, repinned, rotated to, cut over, dropped from, is down to,
+        are down to, halved, shifted, went up, went down, gone up, gone down, grew to, grew from, scaled,
+        relicensed, transitioned, became, tightened, relaxed, reverted, rolled back, transferred, dropped to, 进入,
+        改由, 转岗, 转行, 跳槽, 入职, 加入了, 晋升, 重写, 换了, 改叫, 改走, 改放, 改存, 改发, 改按, 改名, 更名""",
     "replace": """replace/s/d, replacing, swapped, swapped out, supersede/s/d, displaced, traded, 顶替, 换掉, 接替,
         接任, 代替, 替代, 取代, 替换, 替换掉""",
-    "replaced": "replaced by, replaced with, superseded by, swapped for, gave way to, 替换为, 替换成",
+    "replaced": "swapped out for, replaced by, replaced with, superseded by, swapped for, gave way to, 替换为, 替换成",
 }  # fmt: skip
 
 # A Chinese verb of change is any of the first with any of the second.
@@ -69,15 +69,16 @@ NO_CHANGE_VERBS = """
 """
 
 MARKS = {
-    "now": """now, from now on, going forward, these days, nowadays, currently, henceforth, as of today,
-        starting today, from today, correction, update:, actually, instead, recently, again, at last, finally,
-        lately, since then, from here on, turns out, effective immediately, new:, 现在, 现, 目前, 如今, 今后, 以后,
-        从现在起, 从现在开始, 从今天起, 即日起, 已, 已经, 现已, 更正, 最近, 终于, 重新, 恢复, 往后, 其实""",
+    "now": """has been added, been implemented, now, from now on, going forward, these days, nowadays, currently,
+        henceforth, as of today, starting today, from today, correction, update:, actually, instead, recently,
+        again, at last, finally, lately, since then, from here on, turns out, effective immediately, new:, 现在, 现,
+        目前, 如今, 今后, 以后, 从现在起, 从现在开始, 从今天起, 即日起, 已, 已经, 现已, 更正, 最近, 终于, 重新,
+        恢复, 往后, 其实""",
     "not": """not, never, don't, doesn't, do not, does not, isn't, aren't, can't, cannot, mustn't, shouldn't, no,
         avoid, forbidden, prohibited, banned, disallowed, won't, nobody, no one, without, lack/s, optional,
-        unsupported, unavailable, unnecessary, dislike/s, hate/s, off limits, 还没有, 还没, 尚未, 未, 没, 无, 不用,
-        不必, 不想, 不需要, 讨厌, 可选, 选填, 无法, 还不, 暂不, 不, 不要, 不能, 不得, 不许, 禁止, 严禁, 别, 无需,
-        没有, 不可""",
+        unsupported, unavailable, unnecessary, dislike/s, hate/s, off limits, 还没有, 还没, 尚未, 未, 没, 无,
+        不允许, 不必, 不想, 不需要, 讨厌, 可选, 选填, 无法, 还不, 暂不, 不, 不要, 不能, 不得, 不许, 禁止, 严禁, 别,
+        无需, 没有, 不可""",
     "ended": """no longer, anymore, any more, any longer, no more, stopped, stop using, quit, gave up, given up,
         gave up on, given up on, ceased, done with using, stepped down, 不再, 停止, 不想再, 不用再, 不需要再,
         不要再, 别再, 无需再""",
@@ -96,6 +97,7 @@ MARKS = {
         been repaired, is back up, 已修复, 已经修复, 修好, 已解决, 已经解决""",
     "broken": "is down, are down, broken, fail/s, failing, break/s, crash/es, 挂了, 坏了, 失败, 报错",
     "over": "over",
+    "person": "i, 我",
     "from": "from, 从, 由",
     "to": "to, into, ->, =>, →, 到, 至",
     "with": "with, via, through",
@@ -136,8 +138,10 @@ MARKS = {
 
 # Verbs that say which side of a thing the value is. A new name ends no place, and a new place no language.
 ASPECTS = {
-    "name": """called, named, renamed, rebranded, retitled, 叫, 叫做, 名为, 称为, 命名为, 改叫, 改名, 改名为, 更名,
-        更名为, 重命名为""",
+    "role": """promoted, demoted, became, has become, 转岗, 转行, 晋升, 转岗做, 转行做, 转做, 转为, 转岗为, 晋升为,
+        升职为, 升为""",
+    "name": """called, named, renamed, rebranded, retitled, 名叫, 叫, 叫做, 名为, 称为, 命名为, 改叫, 改名, 改名为,
+        更名, 更名为, 重命名为""",
     "medium": """written, rewritten, rewrote, ported, reimplemented, rebuilt, 重写, 重写为, 重写成, 重构为, 改写为,
         改写成""",
     "employer": """work/s at, work/s for, employed by, employed at, joined, hopped, 就职于, 任职于, 跳槽, 跳槽到,
@@ -147,10 +151,27 @@ ASPECTS = {
     "superior": "report/s to",
 }
 # Verbs of change whose object is the new value. The others need a "to", or they only tell of work: "updated the docs".
-ARRIVING = ("joined", "became", "has become", "turned into", "merged into", "folded into", "in favour of")
+ARRIVING = (
+    "renamed",
+    "split into",
+    "joined",
+    "became",
+    "has become",
+    "turned into",
+    "merged into",
+    "folded into",
+    "in favour of",
+)
+MOVING = ("moved", "move to", "relocated", "migrated", "transferred", "搬到", "搬去", "搬至", "迁到", "迁移到")
+# These take states as well as places: in beta, on call.
+VAGUE_PLACES = ("in", "on", "at", "under", "在")
 HAVING = ("has", "have", "有")
 
 # Sorts of values. A subject has one of each measure and time, and a state is no product that another could replace.
 MEASURES = ("duration", "frequency", "size", "share", "count", "money")
+# A value of these sorts says by itself what it is.
+EVIDENT = {"money": "price", "date": "deadline"}
 TIMES = ("clock", "date", "weekday/any")
+# The families of products that something can be in.
+PLACES = ("hosting", "data", "forge", "work", "secrets", "watching", "manual", "ci")
 STATES = ("switch", "reach", "effort", "detail", "shade", "timing", "indent", "rank")

@@ -55,6 +55,8 @@ class Claim(NamedTuple):
     @property
     def aspect(self) -> str:
         """Which side of the subject the value is, as far as the wording tells: its place, its name, its means."""
+        if self.verb == "在" and stem("work") in self.keys:
+            return "employer"
         means = next((mark for mark in _MEANS if mark in self.marks), "")
         if self.link in CHANGING_LINKS or not means:
             return _aspects().get(self.verb, "place" if self.link == "at" else "")
@@ -261,10 +263,11 @@ def _is_inverted(before: Tokens, link: str, after: Tokens) -> bool:
     if any(token.kind == "a" for token in after) or after[0].kind == "place":
         return False
     if all(token.key.isascii() for token in before):
+        implied = kind.implied if (kind := kind_of(subject[0])) else frozenset()
         definite = any(token.kind == "the" for token in after[:2]) or (
             subject[0].sort == NAME and not after[0].key.isascii()
         )
-        return definite and any(token.key in attributes for token in rest)
+        return definite and any(token.key in attributes | implied for token in rest)
     return rest[-1].key in word_set(words.ROLES)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memlore.text import claims_cues as cues
 from memlore.text import claims_words as words
 from memlore.text.claims_reading import Claim
-from memlore.text.claims_tokens import NUMBER, VALUE, Token, kind_of, word_set
+from memlore.text.claims_tokens import NAME, NUMBER, VALUE, Token, kind_of, stem, word_set
 
 # Chinese words outside the tables are compared character by character. This many make one word.
 _CHINESE_WORD = 2
@@ -58,7 +58,9 @@ def extras(old: Claim, new: Claim, values: Iterable[Token]) -> tuple[Extra, Extr
     literal = _extra(old, new, compared), _extra(new, old, compared)
     if (literal[0].narrows and (literal[1].narrows or theirs.naming)) or (literal[1].narrows and ours.naming):
         return literal
-    return ours, theirs
+    # Beside a value that is not known, "monitored with Grafana" shows what the other one is not for.
+    is_unknown = any(token.sort == NAME for token in values)
+    return literal if is_unknown and (ours.strong or theirs.strong) else (ours, theirs)
 
 
 def is_one_subject(old: Claim, new: Claim, values: Iterable[Token], *, reworded: bool = False) -> bool:
@@ -80,6 +82,26 @@ def is_one_subject(old: Claim, new: Claim, values: Iterable[Token], *, reworded:
         # The old claim holds a further value, which would be lost with it.
         return False
     return reworded or not all(extra.strong or extra.weak & measured for extra in (ours, theirs))
+
+
+def is_same_subject(old: Claim, new: Claim, values: Iterable[Token]) -> bool:
+    """For values that say nothing about each other, the words alone must name one subject."""
+    compared = keys_of(values)
+    ours, theirs = _extra(old, new, compared), _extra(new, old, compared)
+    if ours.naming or theirs.naming or not old.keys & new.keys:
+        return False
+    # "The cache directory" is not "the cache", though "the cache URL" may be "the cache's address".
+    sides = (ours.weak & keys_of(old.subject)) | (theirs.weak & keys_of(new.subject))
+    return sides.isdisjoint(word_set(words.SIDES))
+
+
+def keeps_head(old: Claim, new: Claim, values: Iterable[Token]) -> bool:
+    """Whether `new` drops only qualifying words. "The timeout" may be the upload timeout; no user is their editor."""
+    values = list(values)
+    evident = {stem(word) for token in values if (word := cues.EVIDENT.get(token.sort))}
+    naming = extras(old, new, values)[0].naming - evident - keys_of(token for token in old.subject if token.is_amount)
+    kept = [position for position, token in enumerate(old.subject) if token.key in new.keys]
+    return naming.isdisjoint(keys_of(old.subject[kept[-1] :] if kept else old.subject))
 
 
 def differ(ours: Extra, theirs: Extra) -> bool:

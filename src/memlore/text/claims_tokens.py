@@ -23,7 +23,7 @@ _PIECES = rf"""
     |(?P<address>[a-z]{{2,12}}://[!-(*-+\--~]*[\w/]
         |[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+|\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?::\d+)?)
     |(?P<date>\d{{4}}-\d\d-\d\d|(?:\d{{4}}\ ?年\ ?)?\d\d?\ ?月(?:\ ?\d\d?\ ?[日号]|底|初)?
-        |\d\d?\ ?号(?![\u4e00-\u9fff])|\bq[1-4]\b
+        |\d\d?\ ?号(?![机楼线节库表])|\bq[1-4]\b
         |\b(?:{_MONTH})\.?\ \d\d?(?:st|nd|rd|th)?\b(?:,?\ \d{{4}})?
         |\b\d\d?(?:st|nd|rd|th)?\ (?:of\ )?(?:{_MONTH})\b(?:\ \d{{4}})?
         |\b\d\d?(?:st|nd|rd|th)\b|\b(?!may\b)(?:{_MONTH})\b(?:\ \d{{4}})?)
@@ -78,7 +78,7 @@ class _Lexicon(NamedTuple):
 @lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     """The same for a word's usual forms. It need not be a word itself."""
-    if not word.isalpha():
+    if not word.isalpha() or not word.isascii():
         return word
     base = _ENDING.sub("", re.sub(r"(?<=..)ie[sd]?$", "y", word))
     base = re.sub(r"(?<=.{5}[^e])er$", "", base)
@@ -136,11 +136,19 @@ def _pieces(text: str) -> Iterator[_Piece]:
 
 def _phrase(written: Sequence[str], lower: Sequence[str], stems: Sequence[str]) -> tuple[tuple[Token, ...], int]:
     exact, stemmed = _lexicon()[:2]
-    for length in range(len(lower), 0, -1):
+    for length in range(min(len(lower), _longest_phrases().get(stems[0], 0)), 0, -1):
         for table, forms in ((exact, written), (exact, lower), (stemmed, stems)):
             if (found := table.get(tuple(forms[:length]))) is not None:
                 return found, length
     return (), 0
+
+
+@cache
+def _longest_phrases() -> dict[str, int]:
+    """For each stem, the length of the longest phrase that begins with it."""
+    exact, stemmed = _lexicon()[:2]
+    lengths = [*((stem(phrase[0].lower()), len(phrase)) for phrase in exact), *((p[0], len(p)) for p in stemmed)]
+    return dict(sorted(lengths, key=lambda pair: pair[1]))
 
 
 def _lookup(characters: Sequence[str]) -> tuple[Token, ...] | None:
@@ -191,7 +199,11 @@ def _unlisted(piece: _Piece, opens_sentence: bool) -> tuple[Token, ...]:
         return tuple(inner) if [token.kind for token in inner] == [VALUE] else (Token(VALUE, key[1:-1], CODE),)
     if sort != WORD:
         return (Token(VALUE, re.sub(r"^0|:00|\s", "", key), sort),)
-    if (versioned := re.fullmatch(r"([a-z]+)([\d.]+)", key)) and (product := _lookup([versioned[1]])):
+    if (
+        (versioned := re.fullmatch(r"([a-z]+)([\d.]+)", key))
+        and (product := _lookup([versioned[1]]))
+        and kind_of(product[0])
+    ):
         return (*product, Token(VALUE, versioned[2], NUMBER, versioned[2]))
     if "/" in text or re.search(r"\.[a-z]", key):
         return (Token(VALUE, key.rstrip("/"), "address"),)
@@ -205,12 +217,17 @@ def _unlisted(piece: _Piece, opens_sentence: bool) -> tuple[Token, ...]:
 def phrases(table: str) -> Iterator[str]:
     """The phrases of a table, each in all its forms."""
     for phrase in filter(None, map(str.strip, table.split(","))):
-        forms = re.fullmatch(r"(.*?\w)((?:/(?:s|es|d|ed|red|ing))+)( .*)?", phrase)
+        forms = "/" in phrase and re.fullmatch(r"(.*?\w)((?:/(?:s|es|d|ed|red|ing))+)( .*)?", phrase)
         endings = forms[2].split("/") if forms else []
         yield from (f"{forms[1]}{ending}{forms[3] or ''}" for ending in endings if forms) if endings else (phrase,)
 
 
 def _split(phrase: str) -> tuple[str, ...]:
+    # The tables have thousands of phrases, and nearly all are plain words or plain Chinese.
+    if phrase.isascii() and phrase.replace(" ", "").isalpha():
+        return tuple(phrase.split())
+    if phrase.isalpha() and min(phrase) >= "\u4e00" and "每" not in phrase:
+        return tuple(phrase)
     return tuple(piece.text for piece in _pieces(phrase))
 
 
@@ -220,7 +237,10 @@ def _lexicon() -> _Lexicon:
     exact, stemmed = lexicon.exact, lexicon.stemmed
     for line in (*phrases(words.PLAIN_WORDS), *words.SYNONYMS.strip().split("\n")):
         synonyms = list(phrases(line))
-        stemmed |= {tuple(map(stem, _split(phrase))): (Token(WORD, stem(synonyms[0])),) for phrase in synonyms}
+        for phrase in synonyms:
+            # "Limited to" has the stems of the noun in "raised the limit to 30", whose "to" must stay.
+            target = [Token("to", "to")] if phrase.endswith("ed to") else []
+            stemmed[tuple(map(stem, _split(phrase)))] = (Token(WORD, stem(synonyms[0])), *target)
     for phrase in phrases(words.FILLERS):
         exact[_split(phrase)] = ()
     for mark, table in cues.MARKS.items():
@@ -228,7 +248,7 @@ def _lexicon() -> _Lexicon:
     for link, table in cues.LINKS.items():
         for phrase in phrases(table):
             # "Expires" joins a subject to its value, and also says which of its values that is.
-            meaning = stemmed.get(tuple(map(stem, _split(phrase))), ())
+            meaning = stemmed.get(tuple(map(stem, _split(phrase))), ())[:1]
             origin = [Token("from", "from")] if link == "move" and phrase.endswith(" from") else []
             exact[_split(phrase)] = (Token(LINK, phrase, link), *meaning, *origin)
     verbs = {verb + ending for verb in cues.CHANGE_VERBS.split() for ending in cues.CHANGE_ENDINGS.split()}

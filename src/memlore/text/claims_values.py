@@ -6,10 +6,10 @@ Members of a family can serve side by side, as Postgres and Redis do, and so can
 """
 
 ALTERNATIVES = """
-packages/js (dependency manager install): npm, pnpm, yarn, bun
-packages/python (dependency manager install environment): pip, poetry, uv, pipenv, pdm, conda, hatch, pip-tools, rye
-packages/jvm (dependency manager build): maven, gradle, sbt, bazel
-packages/apple (dependency manager): cocoapods, carthage, swiftpm=spm=swift package manager
+js packages/any (dependency manager install): npm, pnpm, yarn, bun
+python packages/any (dependency manager install environment): pip, poetry, uv, pipenv, pdm, conda, hatch, pip-tools, rye
+jvm packages/any (dependency manager build): maven, gradle, sbt, bazel
+apple packages/any (dependency manager): cocoapods, carthage, swiftpm=spm=swift package manager
 data/sql (database data primary): postgres=postgresql=pg, mysql, mariadb, sqlite, oracle, sql server=mssql, cockroachdb, tidb
 data/document (database data): mongodb=mongo, dynamodb, couchdb, firestore, cassandra
 data/cache (cache): redis, memcached, valkey

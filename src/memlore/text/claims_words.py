@@ -2,17 +2,17 @@
 
 # Words that say nothing about the subject.
 FILLERS = """
-    we, i, you, it, they, he, she, us, me, this, that, these, those, there, been, being, will, do, does, did, got,
-    all, always, every, each, per, just, only, please, note, remember, decided, agreed, officially, fully,
-    completely, entirely, back, up, down, out, off of, before, ago, any, full, directly, simply, own, about, around,
-    roughly, approximately, exactly, long, then, very, really, new, current, latest, whole, 've, 're, 'll, 'm,
-    let's, make sure, everything, everywhere, everyone, allowed, permitted, ok, okay, fine, may, project, repo,
-    repository, codebase, code, team, company, tool, library, framework, system, thing, within, than, unresolved,
-    unfixed, 我们, 我, 咱们, 的, 了, 都, 全部, 所有, 统一, 一律, 均, 把, 将, 希望, 期, 看, 该, 这个, 本, 此, 个, 每,
-    每个, 请, 就, 会, 着, 上, 中, 里, 下, 内, 后, 时, 当前, 全面, 正式, 完全, 决定, 项目, 团队, 公司, 代码, 系统,
-    工具, 框架, 仓库, 只, 大约, 左右, 新, 新的, 允许, 总是, 始终, 一直, 于, 以, 按, 给, 对, 得, 地, 啦, 它, 其,
-    一次, 起, 向, 再, 才, 才能, 来, 进行, 整体, 整个, 全, 全都, 彻底, 功能, 状态, 这, 那, 他, 她, 大家, 各, 所, 之,
-    过, 掉, 好, 正在, 一般, 通常, 基本, 总共, 一共, 共, 方面, 相关, 之间, 前
+    we, you, it, they, he, she, us, me, this, that, these, those, there, been, being, will, do, does, did, got, all,
+    always, every, each, per, just, only, please, note, remember, decided, agreed, officially, fully, completely,
+    entirely, back, up, down, out, off of, before, ago, any, full, directly, simply, own, about, around, roughly,
+    approximately, exactly, long, then, very, really, new, current, latest, whole, 've, 're, 'll, 'm, let's,
+    make sure, everything, everywhere, everyone, allowed, permitted, ok, okay, fine, may, project, repo, repository,
+    codebase, code, team, company, tool, library, framework, system, thing, within, than, unresolved, unfixed,
+    generally, 我们, 即可, 更, 最, 咱们, 的, 了, 都, 全部, 所有, 统一, 一律, 均, 把, 将, 希望, 期, 看, 该, 这个, 本,
+    此, 个, 每, 每个, 请, 就, 会, 着, 上, 中, 里, 下, 内, 后, 时, 当前, 全面, 正式, 完全, 决定, 项目, 团队, 公司,
+    代码, 系统, 工具, 框架, 仓库, 只, 大约, 左右, 新, 新的, 允许, 总是, 始终, 一直, 于, 以, 按, 给, 对, 得, 地, 啦,
+    它, 其, 一次, 起, 向, 再, 才, 才能, 来, 进行, 整体, 整个, 全, 全都, 彻底, 功能, 状态, 这, 那, 他, 她, 大家, 各,
+    所, 之, 过, 掉, 好, 正在, 一般, 通常, 基本, 总共, 一共, 共, 方面, 相关, 之间, 前
 """
 
 # The first word of each line stands for the others.
@@ -34,13 +34,14 @@ SYNONYMS = """
     service, server, 服务, 服务器, 服务端
     deploy, deployment, deployed, deploy to, deployed on, 部署
     release, ship, launch, go live, 发布, 发版, 上线
-    retain, retention, kept, keep, 保留, 保存
+    retain, purge, prune, retention, kept, keep, 保留, 保存
     expire, expiry, expiration, lifetime, ttl, valid for, last, validity, 过期, 有效期, 失效
     timeout, time out, times out, 超时
     start, begin, kick off, 开始
     end, finish, close, 结束
     duration, take, 耗时
     work, working, 工作
+    phase, 阶段
     delay, wait, backoff, 延迟, 等待
     laptop, notebook, 笔记本
     computer, 电脑
@@ -179,15 +180,16 @@ PLAIN_WORDS = """
 
 # What a thing has only one of. "The default branch is main" excludes any other branch, and "The API is slow" nothing.
 ATTRIBUTES = """
-    port version branch level name path folder address email timezone license theme mode model region domain image
-    command editor provider algorithm strategy channel prefix encoding style method threshold interval price owner
-    lead manager contact on-call deadline date time size length count language database queue format lint bundle
-    default timeout maximum host hostname bucket shell font color colour currency locale runner engine registry
-    endpoint namespace cluster scheme protocol codename title status priority target tier plan office room orm
-    gateway cdn proxy runtime platform os browser terminal cto ceo captain architect master admin entrypoint cache
-    ci storage backend frontend tracker source suffix separator handle laptop computer machine phone keyboard
-    employer role job city country nickname username password-manager reviewer mentor primary-key accent background
-    binary executable workspace schema table topic key unit venue day milestone edition flavor distribution
+    spelling gpu cpu type phase port version branch level name path folder address email timezone license theme
+    mode model region domain image command editor provider algorithm strategy channel prefix encoding style method
+    threshold interval price owner lead manager contact on-call deadline date time size length count language
+    database queue format lint bundle default timeout maximum host hostname bucket shell font color colour currency
+    locale runner engine registry endpoint namespace cluster scheme protocol codename title status priority target
+    tier plan office room orm gateway cdn proxy runtime platform os browser terminal cto ceo captain architect
+    master admin entrypoint cache ci storage backend frontend tracker source suffix separator handle laptop
+    computer machine phone keyboard employer role job city country nickname username password-manager reviewer
+    mentor primary-key accent background binary executable workspace schema table topic key unit venue day
+    milestone edition flavor distribution
 """
 # They only say what kind of value follows, so one wording may have them and another not.
 WEAK_WORDS = """
@@ -218,6 +220,11 @@ PARTS = """
     backend frontend ci database cache queue cluster gateway lint bundle platform host machine laptop computer
     phone table
 """
+# A thing has each of these beside its own identity.
+SIDES = "folder path address level port version name language command"
+PERSON = "user"
+# There can be any number of such days.
+ABSENCES = "holiday away leave vacation outage"
 ROLES = "owner lead manager contact on-call captain architect cto ceo mentor"
 LIMITS = "maximum minimum"
 # What the verbs of place say, which is no part of the place.
