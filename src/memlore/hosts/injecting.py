@@ -165,7 +165,7 @@ class Injector:
         if not (fact := requested_fact(self._prompt())):
             return []
         from memlore.files.intake import Intake
-        from memlore.upkeep.remembering import Request, remember
+        from memlore.upkeep.remembering import Request, remember, summary_of
 
         try:
             try:
@@ -179,7 +179,11 @@ class Injector:
             return [("not-saved", f"memlore could not save what the user asked to remember. Tell them why: {error}")]
         place = store.label(outcome.saved.source.path)
         told = f"memlore has saved this to {place}, so do not save it again: {outcome.summary}"
-        return [("saved", " ".join([told, *outcome.warnings]))]
+        gone = [
+            f"It replaced: {summary_of(old)} (to undo: memlore remember --bring-back {old.id})"
+            for old in outcome.replaced
+        ]
+        return [("saved", " ".join([told, *gone, *outcome.warnings]))]
 
 
 def _unlogged(section: Section) -> Section:

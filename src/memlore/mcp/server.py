@@ -158,9 +158,7 @@ class Tools:
         return CallToolResult(content=[TextContent(type="text", text="\n".join(lines))], structured_content=data)
 
 
-def serve(project: Path | None) -> None:
-    """Serve on standard input and output until the host closes them."""
-    tools = Tools(project or Path.cwd())
+def server_of(tools: Tools) -> MCPServer:
     server = MCPServer("memlore", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     for tool, annotations in (
         (tools.search, _READS),
@@ -173,7 +171,13 @@ def serve(project: Path | None) -> None:
         (forget_tool(tools._call), _DESTROYS),
     ):
         server.add_tool(tool, annotations=annotations)
+    return server
+
+
+def serve(project: Path | None) -> None:
+    """Serve on standard input and output until the host closes them."""
+    tools = Tools(project or Path.cwd())
     try:
-        server.run("stdio")
+        server_of(tools).run("stdio")
     finally:
         tools.close()
