@@ -115,7 +115,7 @@ class Outdated:
             if (date or "")[:10] > day or len(wanted & words) < _LIKELY_SHARE * len(wanted):
                 continue
             # Its tables take a while to load, and most searches never get here.
-            from memlore.text.claims_repeats import repeats
+            from memlore.text.claims.repeats import repeats
 
             if repeats(text, old, current):
                 return f"replaced on {day}" + (current and f" by: {one_line(current, _QUOTED_CHARACTERS)}")

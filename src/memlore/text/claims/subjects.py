@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from memlore.text import claims_cues as cues
-from memlore.text import claims_words as words
-from memlore.text.claims_reading import Claim
-from memlore.text.claims_tokens import NAME, NUMBER, VALUE, Token, kind_of, stem, word_set
+from memlore.text.claims import cues, words
+from memlore.text.claims.reading import Claim
+from memlore.text.claims.tokens import NAME, NUMBER, VALUE, Token, kind_of, stem, word_set
 
 # Chinese words outside the tables are compared character by character. This many make one word.
 _CHINESE_WORD = 2

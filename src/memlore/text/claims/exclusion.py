@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from memlore.text import claims_cues as cues
-from memlore.text import claims_words as words
-from memlore.text.claims_clauses import CHANGING_LINKS
-from memlore.text.claims_reading import Claim
-from memlore.text.claims_subjects import extras, implied_by, is_one_subject, is_same_subject, keeps_head, keys_of
-from memlore.text.claims_tokens import CODE, NAME, NUMBER, QUALITY, VALUE, WORD, Token, kind_of, word_set
+from memlore.text.claims import cues, words
+from memlore.text.claims.clauses import CHANGING_LINKS
+from memlore.text.claims.reading import Claim
+from memlore.text.claims.subjects import extras, implied_by, is_one_subject, is_same_subject, keeps_head, keys_of
+from memlore.text.claims.tokens import CODE, NAME, NUMBER, QUALITY, VALUE, WORD, Token, kind_of, word_set
 
 _FREE_SORTS = (NAME, CODE, "address", "channel")
 _OPEN_LINKS = ("many", "need", "other")

@@ -8,12 +8,11 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from memlore.text import claims_cues as cues
-from memlore.text import claims_words as words
-from memlore.text.claims_exclusion import family_of, gives_new_value, gives_new_words, is_among, values_of
-from memlore.text.claims_reading import Claim, claims_of
-from memlore.text.claims_subjects import differ, extras, is_one_subject, keys_of
-from memlore.text.claims_tokens import Token, tokens_of, word_set
+from memlore.text.claims import cues, words
+from memlore.text.claims.exclusion import family_of, gives_new_value, gives_new_words, is_among, values_of
+from memlore.text.claims.reading import Claim, claims_of
+from memlore.text.claims.subjects import differ, extras, is_one_subject, keys_of
+from memlore.text.claims.tokens import Token, tokens_of, word_set
 from memlore.text.stopwords import STOP_WORDS
 from memlore.text.words import overlap, plain_form
 

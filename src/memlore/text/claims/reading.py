@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from memlore.text import claims_cues as cues
-from memlore.text import claims_words as words
-from memlore.text.claims_clauses import CHANGING_LINKS, CONTENT, clauses_of, content_of, has_link, only_takes_back
-from memlore.text.claims_tokens import (
+from memlore.text.claims import cues, words
+from memlore.text.claims.clauses import CHANGING_LINKS, CONTENT, clauses_of, content_of, has_link, only_takes_back
+from memlore.text.claims.tokens import (
     LINK,
     NAME,
     NUMBER,

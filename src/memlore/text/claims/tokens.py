@@ -8,9 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from memlore.text import claims_cues as cues
-from memlore.text import claims_values as values
-from memlore.text import claims_words as words
+from memlore.text.claims import cues, values, words
 
 WORD, VALUE, LINK, BREAK = "word", "value", "link", "break"
 NUMBER, FREQUENCY, NAME, CODE, QUALITY = "number", "frequency", "name", "code", "quality"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from memlore.text import claims_words as words
-from memlore.text.claims_tokens import BREAK, LINK, NUMBER, VALUE, WORD, Token, stem, tokens_of, word_set
+from memlore.text.claims import words
+from memlore.text.claims.tokens import BREAK, LINK, NUMBER, VALUE, WORD, Token, stem, tokens_of, word_set
 
 CHANGING_LINKS = ("move", "replace", "replaced")
 CONTENT = (WORD, VALUE)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from memlore.text import claims_words as words
-from memlore.text.claims_exclusion import is_among, values_of
-from memlore.text.claims_reading import claims_of
-from memlore.text.claims_subjects import keys_of
-from memlore.text.claims_tokens import LINK, tokens_of, word_set
+from memlore.text.claims import words
+from memlore.text.claims.exclusion import is_among, values_of
+from memlore.text.claims.reading import claims_of
+from memlore.text.claims.subjects import keys_of
+from memlore.text.claims.tokens import LINK, tokens_of, word_set
 from memlore.text.words import content_words
 
 _SENTENCE_END = re.compile(r"[.!;](?=\s)|[。！；\n]|(?<=[?？])")
