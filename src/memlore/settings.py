@@ -10,6 +10,7 @@ from memlore.errors import ConfigError
 FORMAT = 1
 BLOCK_LIMITS: Mapping[str, int] = {"core": 50, "user": 100, "project": 200, "scratch": 500}
 
+_LONGEST_TIMEOUT = 600
 _DEFAULT_LINES = {"", f"format = {FORMAT}"}
 
 
@@ -28,6 +29,19 @@ class UserSettings(NamedTuple):
     model: str | None
     models: Path
     excluded: tuple[str, ...] = ()
+
+
+class TeamSettings(NamedTuple):
+    """`[team]` in the user's `config.toml`. Without a `url`, libpq's variables name the server."""
+
+    url: str = ""
+    timeout: float = 3.0
+    """The seconds that a search waits for the server."""
+    findings: bool = False
+
+    def __repr__(self) -> str:
+        # The address may hold a password.
+        return f"TeamSettings(timeout={self.timeout}, findings={self.findings})"
 
 
 def parse_project_settings(text: str, path: Path) -> ProjectSettings:
@@ -54,6 +68,21 @@ def parse_user_settings(text: str, path: Path) -> UserSettings:
         raise ConfigError(f"{path}: model must be a name or a folder in quotes, not {model!r}.")
     models = Path(os.environ.get("MEMLORE_MODELS") or path.parent / "models")
     return UserSettings(model, models.expanduser().absolute(), _excluded(table.get("capture", {}), path))
+
+
+def parse_team_settings(text: str, path: Path) -> TeamSettings:
+    """Read apart from the user's other settings, so that a slip here stops nothing else. No error quotes a value."""
+    table = _parse(text, path).get("team", {})
+    if not isinstance(table, dict) or not set(table) <= set(TeamSettings._fields):
+        raise ConfigError(f"{path}: [team] takes the keys {', '.join(TeamSettings._fields)}.")
+    url, timeout, findings = TeamSettings(**table)
+    if not isinstance(url, str):
+        raise ConfigError(f'{path}: team.url must be in quotes, such as "postgresql://me@db.example.com/memory".')
+    if type(timeout) not in (int, float) or not 0 < timeout <= _LONGEST_TIMEOUT:
+        raise ConfigError(f"{path}: team.timeout must be a number of seconds, above 0 and up to {_LONGEST_TIMEOUT}.")
+    if not isinstance(findings, bool):
+        raise ConfigError(f"{path}: team.findings must be true or false.")
+    return TeamSettings(url, timeout, findings)
 
 
 def _parse(text: str, path: Path) -> dict[str, object]:

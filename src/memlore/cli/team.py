@@ -1,5 +1,142 @@
 """The commands for team memory."""
 
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from memlore.cli.console import report, typed
+from memlore.cli.options import AsJson, Project, opened
+from memlore.files.store import existing_folder, find_root, store_at
+from memlore.team.opening import open_team
+
+if TYPE_CHECKING:
+    from memlore.team.facade import Team
+    from memlore.team.reports import Placed, Pushed
+
 team_app = typer.Typer(no_args_is_help=True, help="Share memory with a team through PostgreSQL.")
+
+Name = Annotated[
+    str | None,
+    typer.Option("--name", metavar="NAME", help="The team's name for the project. Default: the repository's."),
+]
+Role = Annotated[str, typer.Argument(metavar="ROLE", help="A PostgreSQL role: a person or a group.")]
+
+# After a real push. A dry run lists all, since it is there to show what would leave the machine.
+_LISTED = 10
+
+
+class Level(StrEnum):
+    reader = "reader"
+    writer = "writer"
+    admin = "admin"
+
+
+@team_app.command()
+def init(name: Name = None, project: Project = None, as_json: AsJson = False) -> None:
+    """Create or migrate the team's tables, and add this project."""
+    done = _team(project).init(name and typed(name))
+    lines = [f"The team's tables are {'now' if done.migrated else 'already'} at version {done.version}."]
+    if done.created:
+        lines.append(f"ADDED the project {done.project}, with you as its admin.")
+        lines.append("Next: `memlore team grant ROLE writer`, and `memlore team push`.")
+    elif done.project:
+        lines.append(f"The project {done.project} is there already.")
+    report(done, "\n".join(lines), as_json)
+
+
+@team_app.command()
+def grant(
+    role: Role,
+    level: Annotated[Level, typer.Argument(metavar="LEVEL", help="reader, writer or admin.")],
+    name: Name = None,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Let a role read, write or administer a project."""
+    member = _team(project).grant(typed(role), level.value, name and typed(name))
+    report(member, f"GRANTED: {member.role} is {member.level} of {member.project}.", as_json)
+
+
+@team_app.command()
+def revoke(role: Role, name: Name = None, project: Project = None, as_json: AsJson = False) -> None:
+    """Take a role out of a project. What it published stays."""
+    member = _team(project).revoke(typed(role), name and typed(name))
+    still = f" It is still {member.level} through another role." if member.level else ""
+    report(member, f"REVOKED: {member.role} has no level of its own in {member.project}.{still}", as_json)
+
+
+@team_app.command()
+def push(
+    findings: Annotated[
+        bool | None, typer.Option("--findings/--no-findings", help="Also publish captured findings.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
+    restore: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Publish an entry although the team removed it.")
+    ] = None,
+    change_model: Annotated[
+        bool, typer.Option("--change-model", help="As an admin, make your embedding model the project's.")
+    ] = False,
+    name: Name = None,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Publish this project's curated entries, and take back what was replaced or forgotten."""
+    with opened(project) as memory:
+        pushed = memory.team_push(
+            name=name and typed(name),
+            findings=findings,
+            dry_run=dry_run,
+            restore=restore or (),
+            change_model=change_model,
+        )
+    report(pushed, _pushed(pushed), as_json)
+
+
+@team_app.command()
+def remove(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Ids from `search --team --json`.")],
+    name: Name = None,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Take entries off the server. No file changes."""
+    removed = _team(project).remove(list(map(typed, ids)), name and typed(name))
+    report({"removed": removed}, "\n".join(_lines("REMOVED", removed, None)), as_json)
+
+
+@team_app.command()
+def status(project: Project = None, as_json: AsJson = False) -> None:
+    """Show your projects and their members."""
+    standing = _team(project).status()
+    lines = [f"You are {standing.role}." + (f" This checkout is {standing.project}." if standing.project else "")]
+    for each in standing.projects:
+        lines.append(f"{each.name} ({each.level}): entries {each.entries}, model {each.model or 'none yet'}")
+        lines += [f"  {member.role}: {member.level}" for member in each.members]
+    report(standing, "\n".join(lines if standing.projects else [*lines, "You are in no project."]), as_json)
+
+
+def _team(project: Path | None) -> Team:
+    """An admin needs no checkout."""
+    root = find_root(existing_folder(project or "."))
+    return open_team(store_at(root) if root else None)
+
+
+def _pushed(pushed: Pushed) -> str:
+    most = None if pushed.dry_run else _LISTED
+    counts = f"{len(pushed.added)} added, {len(pushed.removed)} removed, {pushed.unchanged} unchanged"
+    lines = [f"{'WOULD PUSH' if pushed.dry_run else 'PUSHED'} to {pushed.project}: {counts}"]
+    lines += [*_lines("+", pushed.added, most), *_lines("-", pushed.removed, most)]
+    if pushed.held_back:
+        lines.append("HELD BACK, since the team has replaced or removed them. Pull, or use --restore ID:")
+        lines += _lines("!", pushed.held_back, most)
+    return "\n".join(lines)
+
+
+def _lines(mark: str, items: list[Placed], most: int | None) -> list[str]:
+    lines = [f"{mark} {item.id} [{item.path}:L{item.line}] {item.text}".rstrip() for item in items[:most]]
+    return lines + [f"{mark} and {len(items) - len(lines)} more"] * (len(items) > len(lines))

@@ -13,7 +13,7 @@ from memlore.errors import SemanticError
 from memlore.semantic import address, wire
 from memlore.semantic.failures import explained
 from memlore.semantic.models import model_is_ready
-from memlore.semantic.space import RERANKER, Coverage, Progress, Similarities, Space
+from memlore.semantic.space import RERANKER, Coverage, Embedded, Progress, Similarities, Space
 from memlore.system import has_unix_sockets
 
 if TYPE_CHECKING:
@@ -69,6 +69,18 @@ class WorkerClient:
             packed = self._ask("nearest", space, query, limit, list(also), embed, progress=progress)
             return wire.unpack_similarities(packed)
         return self._local().nearest(space, query, limit, also, embed, progress)
+
+    def embed_query(self, space: Space, query: str, progress: Progress | None = None) -> Embedded:
+        with suppress(_NoWorkerError):
+            return Embedded(*self._ask("embed_query", space, query, progress=progress))
+        return self._local().embed_query(space, query, progress)
+
+    def embed_texts(
+        self, space: Space, keys: Sequence[int], texts: Sequence[str], progress: Progress | None = None
+    ) -> Embedded:
+        with suppress(_NoWorkerError):
+            return Embedded(*self._ask("embed_texts", space, list(keys), list(texts), progress=progress))
+        return self._local().embed_texts(space, keys, texts, progress)
 
     def compare(self, space: Space, text: str, others: Sequence[str]) -> list[float]:
         if not others:

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from memlore.semantic.client import WorkerClient
 from memlore.semantic.models import model_is_ready
-from memlore.semantic.space import DEFAULT_MODEL, Coverage, Progress, Similarities, Space
+from memlore.semantic.space import DEFAULT_MODEL, Coverage, Embedded, Progress, Similarities, Space
 
 __all__ = ["DEFAULT_MODEL", "Coverage", "Engine", "Progress", "Similarities", "Space", "model_is_ready", "open_engine"]
 
@@ -46,6 +46,14 @@ class Engine(Protocol):
 
         It first embeds at most `embed` missing texts. Keys of deleted rows may linger, up to one in a hundred.
         """
+
+    def embed_query(self, space: Space, query: str, progress: Progress | None = None) -> Embedded:
+        """The one vector that `nearest` compares with. It also does the work of `expect`."""
+
+    def embed_texts(
+        self, space: Space, keys: Sequence[int], texts: Sequence[str], progress: Progress | None = None
+    ) -> Embedded:
+        """The vectors of `texts`: those stored under `keys`, or new ones, which are kept if the catalog has the key."""
 
     def compare(self, space: Space, text: str, others: Sequence[str]) -> list[float]:
         """The symmetric cosine of `text` with each of `others`; 0 where the model cannot read one. Stores nothing."""

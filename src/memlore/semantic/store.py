@@ -67,6 +67,15 @@ class VectorStore:
 
         return self._reading(search)
 
+    def stored(self, keys: Sequence[int]) -> dict[int, Vectors]:
+        """The vectors of those keys that have one."""
+
+        def read() -> dict[int, Vectors]:
+            parts = self._table.read(np.unique(np.array(keys, np.int64)))
+            return {int(key): vector for some, vectors in parts for key, vector in zip(some, vectors, strict=True)}
+
+        return self._reading(read)
+
     def add(self, keys: Sequence[int] | Keys, vectors: Vectors) -> None:
         """Store the vectors of those keys that are missing: another writer may have stored some meanwhile."""
         with self._using_table(), self._folder.writing(), self._lock:

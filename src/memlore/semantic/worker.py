@@ -88,14 +88,14 @@ class Worker:
                     self._backlog.note_use()
 
     def _answer(self, connection: socket.socket, method: str, space: Space, arguments: list[Any]) -> object:
-        if method == "compare":
-            return self._engine.compare(space, *arguments)
-        if method == "rerank":
-            return self._engine.rerank(space, *arguments)
+        if method in ("compare", "rerank", "embed_query"):
+            return getattr(self._engine, method)(space, *arguments)
         if method == "expect":
             self._engine.expect(space, *arguments)
             return None
         self._backlog.cancel(space, keep_same=method != "drop")
+        if method == "embed_texts":
+            return self._engine.embed_texts(space, *arguments)
         if method == "nearest":
             query, limit, also, embed = arguments
             with self._embedding(connection, space) as progress:

@@ -1,0 +1,163 @@
+"""Gather a query's candidates from the team's projects. They are ranked later, with the local ones."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memlore.index.lookup import Row, Scope
+from memlore.recall.graph import query_nodes
+from memlore.recall.outside import Outsider
+from memlore.recall.query import Query
+from memlore.semantic.space import Similarities
+from memlore.team.models import Model, compare_models
+from memlore.team.records import link_tokens, query_tokens, vector_text
+from memlore.team.schema import check_version
+from memlore.team.server import Connection
+
+Key = tuple[str, str, int]
+"""A project, an id and a piece."""
+
+# As in the local search.
+_CANDIDATES, _GRAPH_CANDIDATES, _SEEDS, _FOLLOWED_NODES, _SECOND_STEP = 50, 20, 5, 10, 0.5
+_MOST_CANDIDATES = 2000
+# Each is a look-up in the index, and the opening of a long query says enough.
+_MOST_TOKENS = 24
+
+_MATCHING = "SELECT * FROM memlore.matching(%(tokens)s, %(most)s, %(kinds)s, %(first)s, %(last)s, %(held_on)s)"
+# The width is checked so that one malformed row cannot fail everyone's searches.
+_COMPARABLE = "project = ANY (%(projects)s) AND vector_dims(embedding) = %(width)s"
+_DISTANCE = "embedding <=> %(vector)s::halfvec"
+# Exact, over the caller's projects. An approximate index over all projects would lose neighbours to the filter.
+_NEAREST = f"""
+    SELECT project, id, piece FROM memlore.entries
+    WHERE {_COMPARABLE} AND (%(kinds)s::text[] = '{{}}' OR kind = ANY (%(kinds)s))
+        AND coalesce(date, '') BETWEEN %(first)s AND %(last)s AND coalesce(until, '9') > %(held_on)s
+    ORDER BY {_DISTANCE} LIMIT %(most)s"""
+# A few hundred cosines give the mean and the spread, and the count matters only by its logarithm.
+_POPULATION = f"""
+    SELECT coalesce(1 - avg(distance), 0), coalesce(stddev_pop(distance), 0),
+        (SELECT count(*) FROM (SELECT FROM memlore.steps WHERE project = ANY (%(projects)s) LIMIT 10000) counted)
+    FROM unnest(%(projects)s::text[]) sampled (name), LATERAL (
+        SELECT {_DISTANCE} AS distance FROM memlore.entries
+        WHERE project = name AND vector_dims(embedding) = %(width)s ORDER BY id LIMIT %(sample)s
+    ) sample WHERE distance <> 'NaN'"""
+_SAMPLE = 300
+_ROWS = f"""
+    SELECT e.* FROM unnest(%(in)s::text[], %(ids)s::text[], %(pieces)s::integer[]) k (project, id, piece), LATERAL (
+        SELECT project, id, piece, author, links, CASE WHEN {_COMPARABLE} THEN nullif(1 - ({_DISTANCE}), 'NaN') END,
+            line, role, kind, origin, date, until, retired, key, heading, trail, text, path
+        FROM memlore.entries WHERE (project, id, piece) = (k.project, k.id, k.piece) OFFSET 0
+    ) e"""
+
+
+class TeamCandidate(NamedTuple):
+    """An entry of the team's. Its row has the scope `team` and a path within its own project."""
+
+    outsider: Outsider
+    project: str
+    author: str
+
+
+class Asked(NamedTuple):
+    """Without a `model` there is no search by meaning, and without a `vector` the model cannot read the query."""
+
+    query: Query
+    scope: Scope
+    mode: str
+    limit: int
+    model: Model | None = None
+    vector: Sequence[float] | None = None
+
+
+class Gathered(NamedTuple):
+    """`other_models` is by project. `population` says what cosine is usual among the team's vectors."""
+
+    candidates: list[TeamCandidate]
+    other_models: dict[str, str]
+    population: Similarities | None
+
+
+def gather(connection: Connection, asked: Asked) -> Gathered:
+    check_version(connection)
+    return _Gathering(connection, asked).run()
+
+
+class _Gathering:
+    def __init__(self, connection: Connection, asked: Asked) -> None:
+        self._connection, self._asked = connection, asked
+        self._found: dict[Key, TeamCandidate] = {}
+        self._links: dict[Key, list[str]] = {}
+        same, self._other_models = compare_models(connection, asked.model) if asked.model else ([], {})
+        self._projects = same if asked.vector else []
+        self._wanted = min(max(_CANDIDATES, 2 * asked.limit), _MOST_CANDIDATES)
+        scope = asked.scope
+        self._values: dict[str, object] = {
+            "kinds": list(scope.kinds),
+            "first": scope.since or "",
+            "last": scope.until or scope.as_of or "9",
+            # Later than any day on which a fact was replaced, and earlier than the 9 that stands for never.
+            "held_on": scope.as_of or "8",
+            "most": self._wanted,
+            "projects": self._projects,
+            "vector": vector_text(asked.vector),
+            "width": len(asked.vector or ()),
+        }
+
+    def run(self) -> Gathered:
+        mode = self._asked.mode
+        keys = self._connection.execute(_NEAREST, self._values).fetchall() if self._projects else []
+        graph: dict[Key, float] = {}
+        # Where vectors cannot be compared, words stand in for them.
+        if mode != "vector" or not keys or self._other_models:
+            by_keyword = list(self._matching(query_tokens(self._asked.query), self._wanted))
+            graph = self._related(by_keyword[:_SEEDS]) if mode in ("hybrid", "graph") else {}
+            keys = [*graph] if mode == "graph" else [*keys, *by_keyword, *graph]
+        candidates = [
+            each._replace(outsider=each.outsider._replace(graph=graph.get(key, 0.0)))
+            for key, each in self._fetch(keys).items()
+        ]
+        return Gathered(candidates, self._other_models, self._population())
+
+    def _related(self, seeds: list[Key]) -> dict[Key, float]:
+        """From what the query names, or else from its best matches, on to what those rows name."""
+        is_only = self._asked.mode == "graph"
+        most = self._wanted if is_only else _GRAPH_CANDIDATES
+        nodes = link_tokens(query_nodes(self._asked.query, people=is_only))
+        direct = self._matching(nodes, most) or dict.fromkeys(seeds, 0.0)
+        votes: Counter[str] = Counter()
+        for key in self._fetch(list(direct)[:_SEEDS]):
+            votes.update(node for node in self._links[key] if node and node not in nodes)
+        onward = self._matching([node for node, _ in votes.most_common(_FOLLOWED_NODES)], most)
+        lifted = {key: _SECOND_STEP + (1 - _SECOND_STEP) * score for key, score in direct.items()}
+        return {key: _SECOND_STEP * score for key, score in onward.items()} | lifted
+
+    def _matching(self, tokens: list[str], most: int) -> dict[Key, float]:
+        """Best first, with the best as 1."""
+        values = {**self._values, "tokens": tokens[:_MOST_TOKENS], "most": most}
+        rows = self._connection.execute(_MATCHING, values).fetchall() if tokens else []
+        return {(project, identity, piece): score / rows[0][3] for project, identity, piece, score in rows}
+
+    def _fetch(self, keys: Sequence[Key]) -> dict[Key, TeamCandidate]:
+        if new := set(keys) - self._found.keys():
+            columns = dict(zip(("in", "ids", "pieces"), map(list, zip(*new, strict=True)), strict=True))
+            for project, identity, piece, author, links, cosine, *rest in self._connection.execute(
+                _ROWS, self._values | columns
+            ):
+                line, role, kind, origin, date, until, retired, key, heading, trail, text, path = rest
+                row = Row(
+                    0, 0, 0, identity, piece, line, role, kind, origin, date, until, None, None, None, int(retired), 0,
+                    key, 0, heading, trail, text, "team", path.encode(),
+                )  # fmt: skip
+                self._found[project, identity, piece] = TeamCandidate(Outsider(row, cosine), project, author)
+                self._links[project, identity, piece] = links
+        return {key: self._found[key] for key in keys if key in self._found}
+
+    def _population(self) -> Similarities | None:
+        model, vector = self._asked.model, self._asked.vector
+        if not (self._projects and model and vector):
+            return None
+        sample = {"sample": 1 + _SAMPLE // len(self._projects)}
+        [(mean, spread, count)] = self._connection.execute(_POPULATION, self._values | sample)
+        return Similarities({}, mean, spread, count, 0, sum(a * b for a, b in zip(vector, model.everyday, strict=True)))
