@@ -30,13 +30,14 @@ def edit(path: Path, change: Callable[[Document], Document]) -> Document:
 
     If someone saves the file meanwhile, `change` runs again on what they saved.
     """
-    for _ in range(_ATTEMPTS):
-        before = read_bytes(path)
-        document = change(decode(before or b"", path))
-        data = document.encode()
-        if data == (before or b"") or _swap_in(path, data, before):
-            return document
-    raise StorageError(f"{path} keeps changing while memlore writes it. Stop the program that writes it and try again.")
+    results: list[Document] = []
+
+    def changed(old: bytes) -> bytes:
+        results.append(change(decode(old, path)))
+        return results[-1].encode()
+
+    _rewrite(path, changed)
+    return results[-1]
 
 
 def create(path: Path, text: str) -> bool:
@@ -62,7 +63,14 @@ def overwrite_lightly(path: Path, text: str) -> None:
 
 
 def append(path: Path, text: str, *, sync: bool = True) -> None:
-    """Add whole lines to a file that only grows. A failed write is taken back."""
+    """Add whole lines to a file that only grows. A failed write is taken back.
+
+    A kill can leave half a line, which the readers of lists and logs pass over. Half a Markdown record would pass for
+    a whole one, and half a character would hide the file, so Markdown is replaced whole, under the caller's lock.
+    """
+    if path.suffix == ".md":
+        _rewrite(path, lambda old: old + (b"" if old[-1:] in (b"", b"\n") else b"\n") + text.encode())
+        return
     with naming_failures(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(path, "ab+", buffering=0) as file:
@@ -79,6 +87,15 @@ def append(path: Path, text: str, *, sync: bool = True) -> None:
                 raise
         if sync and not size:
             sync_folder(path.parent)
+
+
+def _rewrite(path: Path, change: Callable[[bytes], bytes]) -> None:
+    for _ in range(_ATTEMPTS):
+        before = read_bytes(path)
+        data = change(before or b"")
+        if data == (before or b"") or _swap_in(path, data, before):
+            return
+    raise StorageError(f"{path} keeps changing while memlore writes it. Stop the program that writes it and try again.")
 
 
 def _swap_in(path: Path, data: bytes, expected: bytes | None) -> bool:
