@@ -18,15 +18,22 @@ OUTBOX = "outbox"
 
 def put(folder: Path, work: object) -> Path:
     """Leave `work`, already redacted, for whoever next holds the lock."""
-    path = folder / f"{time.time_ns():020}-{os.getpid()}.json"
+    # The name gives the order, so it follows what waits already, also when the clock was put back.
+    places = (name.partition("-")[0] for name in _names(folder))
+    place = max(time.time_ns(), 1 + max((int(place) for place in places if place.isdecimal()), default=0))
+    path = folder / f"{place:020}-{os.getpid()}.json"
     overwrite_lightly(path, json.dumps(work, ensure_ascii=False))
     return path
 
 
 def waiting(folder: Path) -> list[Path]:
     """The files of work, oldest first."""
+    return [folder / name for name in sorted(_names(folder))]
+
+
+def _names(folder: Path) -> list[str]:
     try:
-        return [folder / name for name in sorted(os.listdir(folder)) if name.endswith(".json")]
+        return [name for name in os.listdir(folder) if name.endswith(".json")]
     except OSError:
         return []
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from typing import TYPE_CHECKING, NamedTuple
 
 from memlore.entry import short_hash
@@ -19,6 +20,9 @@ WITHHELD_FILE = "withheld.jsonl"
 OUTPUTS_FILE = "outputs"
 """In a session's folder, the names of its files in the tool cache."""
 _STILL_PAUSED = float("inf")
+# How far back the present reaches. A transcript lags behind its hooks, and in doubt a thing is kept out.
+_PRESENT_SECONDS_PAUSED = 3600
+_PRESENT_SECONDS_RESUMED = 60
 
 
 class Withheld(NamedTuple):
@@ -37,6 +41,11 @@ class Withheld(NamedTuple):
         return bool(self.pauses) and self.pauses[-1][1] == _STILL_PAUSED
 
     def covers_time(self, seconds: float) -> bool:
+        now = time.time()
+        is_present = abs(now - seconds) < (_PRESENT_SECONDS_PAUSED if self.paused else _PRESENT_SECONDS_RESUMED)
+        # A switch that lies ahead shows that the clock was put back. Only its position then speaks for the present.
+        if is_present and any(now < moment < _STILL_PAUSED for span in self.pauses for moment in span):
+            return self.paused
         return any(start <= seconds < end for start, end in self.pauses)
 
     def covers_session(self, session: str) -> bool:
