@@ -5,7 +5,7 @@ The steps run in that order and each can be repeated, so a run that was cut shor
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from memlore.files.store import Store
 from memlore.files.writing import create, edit
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
+from memlore.text.words import plain_form
 from memlore.upkeep.drafts import Draft, as_the_layout_has_it
 from memlore.upkeep.placement import is_lasting, lasting_place
 from memlore.upkeep.rivals import replace_rivals, rivals_of
@@ -75,7 +76,8 @@ def compact(
             document, content, notes = plan()
             if content:
                 _archive(store, archive, session, content)
-                replacements = [told for entry, note in notes for told in _move(store, entry, note, warn)]
+                last = {plain_form(entry.statement): entry for entry, note in notes if note.block}
+                replacements = [told for entry, note in notes for told in _move(store, entry, note, last, warn)]
                 _clear(store.confined(source.path), document, warn)
     moved = sum(1 for _, note in notes if note.block)
     shown = store.shown(archive) if content else None
@@ -126,24 +128,35 @@ def _archive(store: Store, path: Path, session: str, content: Sequence[str]) -> 
     edit(store.confined(path), add)
 
 
-def _move(store: Store, entry: Entry, note: Note, warn: Warn) -> list[str]:
-    """Move one note, and give a line for each fact that it replaces."""
+def _move(store: Store, entry: Entry, note: Note, last: Mapping[str, Entry], warn: Warn) -> list[str]:
+    """Move one note, and give a line for each fact that it replaces. `last` has each text's last note that moves."""
     if not (note.block and note.category):
         return []
     provenance = tuple(pair for pair in entry.provenance if pair[0] != "origin")
     draft = Draft(note.block, entry.text, note.category, entry.date or today(), entry.origin, (), provenance)
 
+    def later_note(old: Entry) -> Entry | None:
+        other = last.get(plain_form(old.statement))
+        return other if other and other.line > entry.line else None
+
     def may_replace(old: Entry) -> bool:
-        # A note can wait in scratch while a newer fact is saved.
-        return (old.date or "") <= draft.date and (_is_the_users(entry) or not _is_the_users(old))
+        return _outranks(entry, old) and not later_note(old)
 
     rivals = rivals_of(store, as_the_layout_has_it(store, draft), warn).sure
+    # A run that was cut short has moved the note that overrules this one, and the two must not change places again.
+    if any((other := later_note(old)) and _outranks(other, entry) for _, old in rivals):
+        return []
     saved = save(store, draft, warn, anywhere=True)
     return [
         f'"{one_line(entry.text, _QUOTED_CHARACTERS)}" replaced "{one_line(old.statement, _QUOTED_CHARACTERS)}". '
         f"To undo: memlore remember --bring-back {old.id}"
         for old in replace_rivals(store, rivals, saved, warn, may_replace)
     ]
+
+
+def _outranks(note: Entry, old: Entry) -> bool:
+    # A note can wait in scratch while a newer fact is saved.
+    return (old.date or "") <= (note.date or today()) and (_is_the_users(note) or not _is_the_users(old))
 
 
 def _is_the_users(entry: Entry) -> bool:

@@ -24,6 +24,7 @@ from memlore.reports import Check
 from memlore.semantic.client import worker_pid
 from memlore.semantic.engine import model_is_ready, open_engine
 from memlore.text.dates import local_time
+from memlore.upkeep.forgetting import UNFINISHED
 
 _FAULT_DAYS = 3
 _FAULTS_NAMED = 5
@@ -62,6 +63,9 @@ def _files(store: Store) -> Findings:
     yield from (("fault", warning, "") for warning in dict.fromkeys(warnings))
     if not warnings:
         yield "ok", f"{len(entries)} entries can be read.", ""
+    for path in waiting(store.data_dir / UNFINISHED):
+        remedy = f"Run the same `memlore forget` again. If you have forgotten it in another way, delete {path}."
+        yield "fault", "A `forget` has not ended, so copies of its text may be left.", remedy
 
 
 def _capture(store: Store) -> Findings:
