@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import email
 import email.policy
 import email.utils
 import mailbox
 import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage
+from email.parser import BytesParser
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -34,6 +35,9 @@ MAIL_SUFFIXES = (".eml", ".mbox")
 
 _REPLY_MARKS = re.compile(r"^(?:(?:re|fwd?|aw|回复|转发)\s*[:：]\s*)+", re.IGNORECASE)
 _BLOCK_TAGS = ("p", "br", "div", "li", "tr", "h1", "h2", "h3")
+# The standard parser takes time by the square of a header's length. No sender, subject or type needs more.
+_LONGEST_HEADER = 1000
+_UNREADABLE_BODY = "[The body of this mail cannot be read.]"
 
 
 def copy_path(store: Store, path: Path) -> Path:
@@ -72,12 +76,29 @@ def mails_of(path: Path) -> Iterator[tuple[str, Message]]:
             yield _mail(box.get_bytes(key))
 
 
+class _Headers(HeaderRegistry):
+    """The standard parser fails in many ways on headers that real mailers write. Such a header counts as empty."""
+
+    def __call__(self, name: str, value: str) -> BaseHeader:
+        try:
+            return super().__call__(name, value[:_LONGEST_HEADER])
+        except Exception:
+            return super().__call__(name, "")
+
+
 def _mail(data: bytes) -> tuple[str, Message]:
-    mail = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
+    parser = BytesParser(policy=email.policy.default.clone(header_factory=_Headers()))
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    try:
+        mail = parser.parsebytes(data)
+        written = _body(mail)
+    except (RecursionError, AttributeError, ValueError):
+        # Parts that nest without end, or that are not what their header says. One such mail must not stop a mailbox.
+        mail, written = parser.parsebytes(data, headersonly=True), _UNREADABLE_BODY
     subject, time = one_line(_header(mail, "Subject")), ""
-    with suppress(ValueError, TypeError):
+    with suppress(ValueError, TypeError, OverflowError):
         time = email.utils.parsedate_to_datetime(_header(mail, "Date")).isoformat()
-    body = "\n".join(line for line in _body(mail).splitlines() if not line.startswith(">"))
+    body = "\n".join(line for line in written.splitlines() if not line.startswith(">"))
     text = "\n\n".join(filter(None, [subject, body.strip()]))
     sender = email.utils.parseaddr(_header(mail, "From"))[0]
     # A message id has the form of an address, and may be one.
@@ -86,10 +107,7 @@ def _mail(data: bytes) -> tuple[str, Message]:
 
 
 def _header(mail: EmailMessage, name: str) -> str:
-    # The standard parser fails in many ways on headers that real mailers write.
-    with suppress(Exception):
-        return str(mail.get(name, ""))
-    return ""
+    return str(mail.get(name, ""))
 
 
 def _body(mail: EmailMessage) -> str:
@@ -100,7 +118,7 @@ def _body(mail: EmailMessage) -> str:
     data = payload if isinstance(payload, bytes) else b""
     try:
         text = data.decode(part.get_content_charset() or "utf-8", "replace")
-    except LookupError:
+    except (LookupError, ValueError):
         text = data.decode("utf-8", "replace")
     return _Page(text).text if part.get_content_subtype() == "html" else text
 
@@ -112,7 +130,8 @@ class _Page(HTMLParser):
         super().__init__()
         self._parts: list[str] = []
         self._hidden = False
-        self.feed(html)
+        # The parser fails on a `<![` that it does not know, and holds back text that no tag follows.
+        self.feed(html.replace("<![", "<!") + "<br>")
         self.text = "\n".join(filter(None, map(one_line, "".join(self._parts).split("\n"))))
 
     def handle_starttag(self, tag: str, attrs: object) -> None:

@@ -8,11 +8,14 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from memlore.errors import ConfigError
 from memlore.files.store import Store
 
 # Files that hold nothing but secrets. Redaction would have to know every one of their formats.
 ALWAYS = (".env", ".env.local", ".env.*.local", ".env.prod*", "*.pem", "*.p12", "id_rsa", "id_ed25519", ".netrc")
 _WORD = re.compile(r"""[^\s'"`=<>|;&(),]{1,400}""")
+# Longer than any path that someone types. Reading a pattern takes time by the square of its length.
+_LONGEST_PATTERN = 1000
 
 
 class Exclusions:
@@ -20,7 +23,9 @@ class Exclusions:
 
     def __init__(self, root: Path, chosen: Iterable[str]) -> None:
         self._root = root.as_posix()
-        self._chosen = [os.path.expanduser(pattern.strip()) for pattern in chosen if pattern.strip("/ ")]
+        self._chosen = [_with_home(pattern.strip()) for pattern in chosen if pattern.strip("/ ")]
+        if any(len(pattern) > _LONGEST_PATTERN for pattern in self._chosen):
+            raise ConfigError(f"config.toml excludes a path of more than {_LONGEST_PATTERN:,} characters. Shorten it.")
         self._patterns = [*ALWAYS, *self._chosen]
         # A text can only match a pattern if it holds the pattern's longest plain stretch.
         self._hints = {max(re.split(r"\[.*?\]|[*?/]", pattern), key=len) for pattern in self._patterns}
@@ -32,7 +37,7 @@ class Exclusions:
 
     def cover_path(self, path: str) -> bool:
         """`path` is absolute, or relative to the project."""
-        full = os.path.normpath(os.path.join(self._root, os.path.expanduser(path))).replace("\\", "/")
+        full = os.path.normpath(os.path.join(self._root, _with_home(path))).replace("\\", "/")
         relative = full.removeprefix(self._root + "/")
         return any(hint in full for hint in self._hints) and any(
             _matches(pattern, relative, full) for pattern in self._patterns
@@ -47,6 +52,13 @@ class Exclusions:
 def exclusions_of(store: Store) -> Exclusions:
     """What the project's settings and the user's exclude."""
     return Exclusions(store.root, (*store.settings.excluded, *store.user_settings().excluded))
+
+
+def _with_home(path: str) -> str:
+    try:
+        return os.path.expanduser(path)
+    except ValueError:  # What follows the `~` cannot be a user's name.
+        return path
 
 
 def _matches(pattern: str, relative: str, full: str) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from memlore.errors import InputError
+from memlore.errors import InputError, StorageError
 from memlore.files.document import Document, read_document
-from memlore.files.layouts import BLOCKS, DEFAULT, LAYOUTS, STORE_FOLDER, title_of_file
+from memlore.files.layouts import BLOCKS, DEFAULT, LAYOUTS, SCRATCH_ARCHIVES, STORE_FOLDER, title_of_file
 from memlore.files.store import Store, data_name, kept_data_name, key_file, store_at
 from memlore.files.writing import create, edit, naming_failures, overwrite
 from memlore.settings import BLOCK_LIMITS, FORMAT
@@ -58,7 +58,7 @@ def create_store(root: Path, layout: str | None = None) -> list[Path]:
         limits = "\n".join(f"# {block} = {lines}" for block, lines in BLOCK_LIMITS.items())
         files = {config: _CONFIG.format(format=FORMAT, layout=chosen, limits=limits), **_first_files(store)}
         missing = {path: text for path, text in files.items() if not os.path.lexists(path)}
-        targets = {path: store.confined(path) for path in missing}
+        targets = {path: store.followed(path) for path in missing}
         keep_private_files_ignored(store)
         keep_captured_text_ignored(store)
         return [path for path, text in missing.items() if create(targets[path], text)]
@@ -67,17 +67,29 @@ def create_store(root: Path, layout: str | None = None) -> list[Path]:
 def keep_private_files_ignored(store: Store) -> None:
     """Make sure that git ignores the store's private files. Call it before writing one."""
     for root in {store.root, store.private_root}:
-        ignore(store.confined(root / STORE_FOLDER / ".gitignore"), *_IGNORED)
+        ignore(store.confined(root / STORE_FOLDER) / ".gitignore", *_IGNORED)
+    # `compact` writes this file where there is none, but a clone may bring one that ignores nothing.
+    archives = store.private_root / SCRATCH_ARCHIVES / ".gitignore"
+    if os.path.realpath(archives) == str(archives) and archives.is_file():
+        ignore(archives, "*")
 
 
 def ignore(file: Path, *patterns: str) -> None:
     """Add to an ignore file the patterns that it lacks."""
+    if file.is_symlink():
+        raise StorageError(f"{file} is a link, which neither git nor memlore follows. Remove it and try again.")
 
     def complete(document: Document) -> Document:
-        lines = document.lines
-        return document.splice(len(lines), len(lines), [pattern for pattern in patterns if pattern not in lines])
+        end, present = len(document.lines), patterns_in_force(document)
+        return document.splice(end, end, [pattern for pattern in patterns if pattern not in present])
 
     edit(file, complete)
+
+
+def patterns_in_force(ignore_file: Document) -> list[str]:
+    """The lines that no later `!` line can take back."""
+    lines = ignore_file.lines
+    return lines[max((number + 1 for number, line in enumerate(lines) if line.startswith("!")), default=0) :]
 
 
 def _first_files(store: Store) -> dict[Path, str]:
@@ -99,14 +111,18 @@ def register(store: Store) -> Store:
             store = store._replace(data_dir=moved)
         token = store.make_data_dir() / "trust"
         create(token, os.urandom(16).hex() + "\n")
-        overwrite(_proofs(store)[0], read_document(token).text)
+        if (proof := _proofs(store)[0]).is_symlink():
+            with naming_failures(proof):
+                proof.unlink()
+        overwrite(proof, read_document(token).text)
     return store
 
 
 def is_trusted(store: Store) -> bool:
     """Whether this user ran `init` here. The proof is a random token, which a clone cannot know."""
     token = read_document(store.data_dir / "trust").text
-    return bool(token) and any(read_document(proof).text == token for proof in _proofs(store))
+    proofs = (proof for proof in _proofs(store) if not proof.is_symlink())
+    return bool(token) and any(read_document(proof).text == token for proof in proofs)
 
 
 def _proofs(store: Store) -> list[Path]:

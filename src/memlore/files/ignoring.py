@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlore.errors import StorageError
-from memlore.files.creation import ignore
+from memlore.files.creation import ignore, patterns_in_force
 from memlore.files.document import read_document
 from memlore.files.layouts import DAY_NAME
 from memlore.files.store import Store
@@ -80,7 +80,7 @@ def _add(rule: _Rule) -> None:
 
 def _holds(rule: _Rule) -> bool:
     with suppress(StorageError):
-        return _is_direct(rule.file) and rule.pattern in read_document(rule.file).lines
+        return _is_direct(rule.file) and rule.pattern in patterns_in_force(read_document(rule.file))
     return False
 
 

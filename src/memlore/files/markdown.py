@@ -31,6 +31,10 @@ _RECORD_FIELDS = frozenset(
 )
 # A line this short that ends in a colon only names the list below it.
 _LONGEST_LABEL = 50
+# Every entry below a heading carries it, so an endless one would cost its length again for each.
+_LONGEST_TITLE = 1000
+_ORIGINS = ("user", "agent", "tool")
+_WHO_AND_WHERE = ("origin", "role", "speaker", "session", "ref")
 
 
 class Heading(NamedTuple):
@@ -52,7 +56,7 @@ class _Body(NamedTuple):
 
 def title_of(heading: Block) -> str:
     """The text of a heading."""
-    return unescape(heading.content)[0].strip()
+    return unescape(heading.content)[0].strip()[:_LONGEST_TITLE]
 
 
 def parse_markdown(lines: Sequence[str], source: Source) -> list[Entry]:
@@ -183,7 +187,7 @@ def _front_matter(block: Block, top: Heading) -> tuple[Heading, list[tuple[int, 
         key, _, value = content.partition(":")
         value = value.strip().strip("\"'")
         if key in ("name", "title"):
-            top = top._replace(title=value)
+            top = top._replace(title=value[:_LONGEST_TITLE])
         elif key in ("date", "updated"):
             top = top._replace(date=find_date(value) or top.date)
         elif key == "description" and any(map(str.isalnum, value)):
@@ -194,13 +198,15 @@ def _front_matter(block: Block, top: Heading) -> tuple[Heading, list[tuple[int, 
 def _entry(body: _Body, start: int, end: int, trail: Sequence[Heading], source: Source) -> Entry:
     headings = tuple(heading.title for heading in trail if heading.title)
     role, kind = _role_and_kind(body, trail, source)
-    # A file that memlore does not keep cannot vouch for who wrote it.
-    origin = "file" if source.role in (FOUND, DOCUMENTS) else dict(body.provenance).get("origin", "user")
+    origin, provenance = dict(body.provenance).get("origin", "user"), body.provenance
+    if source.role in (FOUND, DOCUMENTS):
+        # A file that memlore does not keep cannot vouch for who wrote it, or in which session.
+        origin, provenance = "file", tuple(pair for pair in provenance if pair[0] not in _WHO_AND_WHERE)
     identity = short_hash(role, headings[-1] if headings else "", body.text)
     date = body.date or trail[-1].date
     return Entry(
-        identity, role, body.shape, kind, origin, body.text, start + 1, end, headings, date, body.fields,
-        body.provenance, body.done,
+        identity, role, body.shape, kind, origin if origin in _ORIGINS else "file", body.text, start + 1, end, headings,
+        date, body.fields, provenance, body.done,
     )  # fmt: skip
 
 

@@ -29,7 +29,7 @@ def register_driver(store: Store) -> None:
     """A clone gets the attributes but not the command, and merges line by line until `init` is run there."""
     if (checkout := store.checkout) is None:
         return
-    ignore(store.confined(store.root / STORE_FOLDER / ".gitattributes"), f"*.md {_ATTRIBUTE}")
+    ignore(store.confined(store.root / STORE_FOLDER) / ".gitattributes", f"*.md {_ATTRIBUTE}")
     if patterns := _outside_patterns(store, checkout):
         ignore(checkout.git_folder / "info/attributes", *(f"{pattern} {_ATTRIBUTE}" for pattern in patterns))
     command = _COMMAND.format(python=shlex.quote(sys.executable).replace("%", "%%"))

@@ -4,6 +4,7 @@ It follows CommonMark, except where that would lose what a writer plainly meant:
 
 - A code fence or comment that is never closed does not swallow the rest of the file.
 - `---` straight below a sentence is a rule, and does not turn the sentence into a heading.
+- A no-break or full-width space may follow a heading's marks, since keyboards slip them in unseen.
 - A line that follows a list item without any indent belongs to it only if the item seems unfinished.
 """
 
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from memlore.files.markup import FENCE, closes_fence
 
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*))?$")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]+(.*))?$")
 _ITEM = re.compile(r"([ \t]*(?:[-*+•]|\d{1,9}[.)]))([ \t\xa0]+|$)")
 _RULE = re.compile(r" {0,3}([-*_])(?:[ \t]*+\1){2,}+[ \t]*$")
 _UNDERLINE = re.compile(r" {0,3}(=+|-{2,})[ \t]*$")

@@ -11,6 +11,7 @@ from memlore.files import layouts
 from memlore.files.host_memory import host_memory_folders
 from memlore.files.layouts import ARCHIVE, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND
 from memlore.files.store import Store
+from memlore.files.tracked import is_tracked_private
 
 Warn = Callable[[str], None]
 
@@ -54,7 +55,11 @@ def role_sources(store: Store, role: str, warn: Warn) -> list[Source]:
     for private in (False, True) if place.in_git else (True,):
         path = store.path_of(role, private=private)
         paths = _project_files(store, path, warn) if place.is_folder else project_file(store, path, warn)
-        found += [source_for(store, role, file, private=private) for file in paths]
+        found += [
+            source_for(store, role, file, private=private)
+            for file in paths
+            if not private or _is_own(store, file, warn)
+        ]
     for name in place.other_files:
         found += [Source(file, role, place.kind, "project") for file in project_file(store, store.root / name, warn)]
     return found
@@ -84,7 +89,8 @@ def project_sources(store: Store, warn: Warn) -> list[Source]:
     # The first role wins, and a link to a file that is listed already (CLAUDE.md to AGENTS.md) is the same file.
     unique: dict[str, Source] = {}
     for source in found:
-        unique.setdefault(os.path.realpath(source.path), source)
+        is_foreign = source.scope == "private" and is_tracked_private(source.path, private_root, store.checkout)
+        unique.setdefault(os.path.realpath(source.path), found_source(source.path, "project") if is_foreign else source)
     return list(unique.values())
 
 
@@ -170,6 +176,16 @@ def _left_behind(store: Store, warn: Warn) -> list[Source]:
     return found
 
 
+def _is_own(store: Store, path: Path, warn: Warn) -> bool:
+    """A private file that git tracks is only searched, like any other that is found in the project."""
+    try:
+        store.confined(path)
+    except StorageError as error:
+        warn(str(error))
+        return False
+    return True
+
+
 def _project_files(store: Store, folder: Path, warn: Warn) -> list[Path]:
     if not project_file(store, folder, warn):
         return []
@@ -181,7 +197,7 @@ def project_file(store: Store, path: Path, warn: Warn) -> list[Path]:
     if not os.path.lexists(path):
         return []
     try:
-        store.confined(path)
+        store.followed(path)
     except StorageError as error:
         warn(str(error))
         return []

@@ -12,6 +12,7 @@ from memlore.errors import ConfigError, InputError, NoStoreError, StorageError
 from memlore.files.checkout import Checkout, find_checkout
 from memlore.files.document import read_document
 from memlore.files.layouts import EXTRAS, LAYOUTS, PRIVATE_FOLDER, REPLACED_FOLDER, STORE_FOLDER, Extras, Layout
+from memlore.files.tracked import is_tracked_private
 from memlore.files.writing import naming_failures
 from memlore.settings import ProjectSettings, UserSettings, parse_project_settings, parse_user_settings
 from memlore.system import data_home, locked, make_private_folder
@@ -20,6 +21,8 @@ from memlore.system import data_home, locked, make_private_folder
 LOCK_SECONDS = 30.0
 
 _DATA_NAME = re.compile(r"[\w.-]+-[0-9a-f]{12}")
+# What a Markdown file's link may lead to: notes, or rules such as `.cursorrules`, but not `.env` or a script.
+_NOTES = (".md", ".mdc", ".mdx", ".markdown", ".txt", "rules")
 
 
 class Store(NamedTuple):
@@ -54,12 +57,24 @@ class Store(NamedTuple):
         return self.data_dir / REPLACED_FOLDER if private else self.root / self.extras.archive
 
     def confined(self, path: Path) -> Path:
+        """Where memlore may keep the file `path`: as `followed`, but a private file that git tracks is refused."""
+        real = self.followed(path)
+        if is_tracked_private(path, self.private_root, self.checkout):
+            raise StorageError(
+                f"{path} is private, but git tracks it or a link to it. memlore does not write to it or take it for "
+                "your words. If it is yours, untrack it with `git rm --cached`; if not, remove it with `git rm`."
+            )
+        return real
+
+    def followed(self, path: Path) -> Path:
         """`path` with its links resolved. A link that leaves the project, or enters `.git`, is refused."""
         real = Path(os.path.realpath(path))
-        for root in (self.private_root, self.root):
-            if real.is_relative_to(root) and ".git" not in real.relative_to(root).parts:
-                return real
-        raise StorageError(f"{path} is a link to a place outside the project, which memlore does not follow.")
+        roots = (root for root in (self.private_root, self.root) if real.is_relative_to(root))
+        if all(".git" in map(str.lower, real.relative_to(root).parts) for root in roots):
+            raise StorageError(f"{path} is a link to a place outside the project, which memlore does not follow.")
+        if path.name.lower().endswith(".md") and not real.name.lower().endswith(_NOTES):
+            raise StorageError(f"{path} is a link to {real.name}, which is not Markdown. memlore does not follow it.")
+        return real
 
     def shown(self, path: Path) -> str:
         """`path` as results give it: relative to the project when it is inside."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from memlore.text.dates import find_date
 from memlore.transcripts.events import PROMPT, REPLY, TOOL, Event
 from memlore.transcripts.formats import CHAT_ROLE_KEYS, CHAT_TEXT_KEYS
@@ -14,6 +16,8 @@ _ASSISTANTS = ("assistant", "ai", "model", "bot", "gpt")
 _TOOLS = ("tool", "function")
 _SESSION_KEYS = ("session", "session_id", "sessionId", "conversation", "conversation_id")
 _TIME_KEYS = ("time", "timestamp", "created_at", "date")
+# Seconds or milliseconds since 1970, which some exports put in quotes.
+_EPOCH = r"[0-9]{10}(?:[0-9]{3}|\.[0-9]+)?"
 
 
 class Reader(LineReader):
@@ -50,4 +54,6 @@ def _id(entry: Record, *keys: str) -> str:
 
 def _time(entry: Record) -> str:
     value = next((entry[key] for key in _TIME_KEYS if entry.get(key)), None)
+    if isinstance(value, str) and re.fullmatch(_EPOCH, value):
+        value = float(value)
     return iso_time(value) or (find_date(value) if isinstance(value, str) else "") or ""

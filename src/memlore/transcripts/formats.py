@@ -28,6 +28,8 @@ def format_of(path: Path) -> str | None:
             from memlore.transcripts.opencode_database import is_database
 
             return "opencode" if is_database(path) else None
+        if listed_messages(path):
+            return "chat"
         if is_spread(path):
             # Any large JSON file would otherwise be parsed whole.
             likely = any(key in line for line in _head(path, _TRIED_LINES) for key in _DOCUMENT_KEYS)
@@ -48,6 +50,17 @@ def is_spread(path: Path) -> bool:
     opening = next(head, b"").strip()
     left_open = opening.startswith(b"{") and opening.endswith((b"{", b"[", b","))
     return left_open and not next(head, b"{").startswith(b"{")
+
+
+def listed_messages(path: Path) -> list[Record]:
+    """The records of a chat log that is one JSON array. Much other data is one too, so these must have a `role`."""
+    if not next(_head(path, 1), b"").lstrip().startswith(b"["):
+        return []
+    if not any(b'"role"' in line for line in _head(path, _TRIED_LINES)):
+        return []
+    listed = records(document_of(path))
+    opening = [message for entry in listed[:1] for message in (entry, *records(entry.get("messages")))]
+    return listed if any("role" in message and _is_message(message) for message in opening) else []
 
 
 def _head(path: Path, count: int) -> Iterator[bytes]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memlore.errors import InputError, StorageError
 from memlore.transcripts.events import Event
-from memlore.transcripts.formats import format_of, is_spread, is_sqlite
+from memlore.transcripts.formats import format_of, is_spread, is_sqlite, listed_messages
 from memlore.transcripts.lines import LineReader, Tally, document_of, lines_of
 from memlore.transcripts.values import parsed
 
@@ -29,6 +29,9 @@ def read_events(path: Path, format: str, tally: Tally | None = None, sessions: S
             from memlore.transcripts import opencode_database
 
             yield from opencode_database.read(path, tally, sessions)
+        elif format == "chat" and (listed := listed_messages(path)):
+            tally.lines += len(listed)
+            yield from (event for entry in listed for event in _counted(reader.read(entry), tally))
         elif is_spread(path) and isinstance(document := document_of(path), dict):
             tally.lines += 1
             yield from _counted(reader.read(document), tally)
