@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-install test-hosts test-web test-team reference
+.PHONY: demo test lint test-install test-hosts test-web test-team test-others reference
 
 demo: .venv/installed
 	$(BIN)/memlore demo
@@ -29,6 +29,9 @@ test-team: .venv/installed-dev
 
 reference: .venv/installed
 	$(BIN)/python tests/surface.py
+
+test-others:
+	$(MAKE) --jobs 1 test-install test-hosts test-web test-team
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -11,8 +11,6 @@ from shell import run_memlore
 from memlore import Memory
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-# The tests start hundreds of processes, which would each compile memlore anew.
-os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)

@@ -1,23 +1,60 @@
 """Real processes and real files, as a user has them."""
 
 import json
+import multiprocessing
 import os
+import runpy
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
+
+# The tests start hundreds of processes, which would each compile memlore anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 MEMLORE = [sys.executable, "-m", "memlore"]
 
 
+# Loading the command line takes most of a second, so most runs are forked from a process that has done so.
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(["memlore.cli.app", "memlore.cli.running", "typer._adapters", "pydantic.plugin._loader"])
+
+
+def start_up_variables():
+    return {name: value for name, value in os.environ.items() if name.startswith(("PYTHON", "LC_", "LANG", "TZ"))}
+
+
+USUAL_START = start_up_variables()
+
+
+def forked(arguments, cwd, environment, streams):
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, path in enumerate(streams):
+        os.dup2(os.open(path, os.O_RDWR), number)
+    sys.stdin, sys.argv = os.fdopen(0), ["memlore", *arguments]
+    runpy.run_module("memlore", run_name="__main__")
+
+
+def run_forked(arguments, cwd, stdin):
+    with tempfile.TemporaryDirectory() as folder:
+        streams = [write(Path(folder, name), text) for name, text in (("in", stdin), ("out", ""), ("err", ""))]
+        process = FORKS.Process(target=forked, args=(arguments, cwd, dict(os.environ), streams), daemon=True)
+        process.start()
+        process.join(300)
+        printed = (path.read_text(encoding="utf-8") for path in streams[1:])
+        return subprocess.CompletedProcess(arguments, process.exitcode, *printed)
+
+
 def run_memlore(*arguments, cwd, stdin="", env=None, expect=0):
-    done = subprocess.run(
-        [*MEMLORE, *map(str, arguments)],
-        cwd=cwd,
-        input=stdin,
-        env={**os.environ, **(env or {})},
-        capture_output=True,
-        encoding="utf-8",
-        timeout=300,
-    )
+    """With `env`, even an empty one, it runs in a fresh interpreter."""
+    arguments = [*map(str, arguments)]
+    if env is None and start_up_variables() == USUAL_START:
+        done = run_forked(arguments, cwd, stdin)
+    else:
+        options = {"input": stdin, "env": {**os.environ, **(env or {})}, "encoding": "utf-8", "timeout": 300}
+        done = subprocess.run([*MEMLORE, *arguments], cwd=cwd, capture_output=True, **options)
     assert done.returncode == expect, done.stderr
     if "--json" in arguments:
         done.json = json.loads(done.stderr if expect else done.stdout)

@@ -142,16 +142,18 @@ def state(report: State) -> str:
 
 
 def imported(result: Imported) -> str:
-    counts = {"documents": result.documents, "commits": result.commits, "findings": result.findings}
-    added = [f"{result.messages} messages of {result.sessions} sessions"] if result.messages else []
-    added += [f"{count} {what}" for what, count in counts.items() if count]
+    counts = {"document": result.documents, "commit": result.commits, "finding": result.findings}
+    added = (
+        [f"{_counted(result.messages, 'message')} of {_counted(result.sessions, 'session')}"] if result.messages else []
+    )
+    added += [_counted(count, what) for what, count in counts.items() if count]
     passed = {
-        "unchanged files": result.unchanged,
-        "skipped files": len(result.skipped),
-        "broken lines": result.broken,
-        "lines of an unknown kind": result.unknown,
+        "unchanged file": result.unchanged,
+        "skipped file": len(result.skipped),
+        "broken line": result.broken,
+        "unknown line": result.unknown,
     }
-    notes = ", ".join(f"{count} {what}" for what, count in passed.items() if count)
+    notes = ", ".join(_counted(count, what) for what, count in passed.items() if count)
     line = f"IMPORTED: {', '.join(added) or 'nothing new'}" + (f" ({notes})" if notes else "")
     return line + (
         "\nKeyword search works now. Vectors fill in behind; `memlore index` waits for them." if added else ""
@@ -162,6 +164,10 @@ def offloaded(result: Offloaded) -> str:
     if result.path is None:
         return result.text.removesuffix("\n")
     return f"Tool output (truncated):\n{result.text}\n...\n📄 Full output saved to: {result.path}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _injection(record: Mapping[str, object]) -> str:

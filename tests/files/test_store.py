@@ -35,7 +35,8 @@ def test_only_shared_files_reach_git(tmp_path):
         assert memory.data_dir.stat().st_mode & 0o777 == 0o700
     assert git(root, "status", "--porcelain") == ""
     assert git(root, "ls-files").split() == [
-        f".memory/{name}" for name in (".gitignore", "MEMORY.md", "config.toml", "core.md", "project.md")
+        f".memory/{name}"
+        for name in (".gitattributes", ".gitignore", "MEMORY.md", "config.toml", "core.md", "project.md")
     ]
 
 

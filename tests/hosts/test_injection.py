@@ -95,3 +95,33 @@ def test_personal_memory_comes_in_any_folder_and_is_not_logged(memory, project, 
             assert "Answer like a walrus" in context and "Sign the tag" in context
         assert "<standing-rule>" in session.prompt("不要在 commit 里加 Claude 署名")
     assert files_holding("walrus", home / "memlore", project) == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "fact"),
+    [
+        ("remember that the TTL is 5 minutes. Now refactor cache.py to use it.", "the TTL is 5 minutes."),
+        ("remember that the TTL is 5 minutes. Why is the page slow?", "the TTL is 5 minutes."),
+        ("记住：缓存是五分钟。然后修一下登录。", "缓存是五分钟。"),
+        (
+            "remember that we use pnpm. Check the lock file on every upgrade.",
+            "we use pnpm. Check the lock file on every upgrade.",
+        ),
+    ],
+)
+def test_the_task_after_a_fact_is_not_saved(memory, project, prompt, fact):
+    Session(project).prompt(prompt)
+    assert texts(memory.list()) == [fact]
+
+
+def test_an_aside_neither_replaces_the_task_nor_reaches_scratch(memory, project):
+    session = Session(project)
+    for prompt in (
+        "Find out why checkout hangs",
+        "remember that the TTL is 5 minutes",
+        "From now on never add co-author lines to commits",
+    ):
+        session.prompt(prompt)
+        session.stop("Noted.")
+    assert memory.state().task == "Find out why checkout hangs"
+    assert memory.list(role="scratch") == []

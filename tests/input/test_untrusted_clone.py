@@ -190,7 +190,6 @@ def test_a_write_goes_through_no_link_at_its_temporary_name(memory, project, tmp
     assert canary.read_text() == CANARY
 
 
-@pytest.mark.xfail(strict=True, reason="forget follows a link that has a temporary file's name")
 def test_forget_takes_no_link_for_its_own_temporary_file(memory, project):
     slides = write(project / "talk.pptx", b"PK slides")
     memory.remember("The gate code is heron-8", to="project")
@@ -199,7 +198,6 @@ def test_forget_takes_no_link_for_its_own_temporary_file(memory, project):
     assert slides.exists()
 
 
-@pytest.mark.xfail(strict=True, reason="a host's settings are looked at through a link")
 def test_a_hosts_settings_are_not_read_through_a_link(project, tmp_path):
     link(project / ".claude/settings.local.json", write(tmp_path / "canary.json", '{"disableAllHooks": true}'))
     assert list(HOSTS["claude-code"].obstacles(Scope(project))) == []

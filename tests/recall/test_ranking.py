@@ -105,6 +105,8 @@ def test_personal_memory_is_found_and_reaches_no_index(memory, cli):
     memory.remember("Tags are pushed by CI")
     hit = memory.search("signing walrus tags")[0]
     assert (hit.scope, hit.kind) == ("personal", "rule")
+    assert memory.show(hit.id).text == hit.text
+    assert "procedure delete releases" in cli("forget", hit.id, expect=1).stderr
     assert memory.search("walrus", kind="decision", mode="keyword") == []
     assert b"walrus" not in b"".join(path.read_bytes() for path in memory.data_dir.rglob("*") if path.is_file())
 
@@ -120,6 +122,14 @@ def test_a_replaced_fact_shows_only_as_of_its_time(memory, project):
     assert [version.text[-4:] for version in memory.show(new.id).history] == ["8080", "9090"]
 
 
+def test_forgetting_a_replacement_names_the_fact_that_it_replaced(memory):
+    memory.remember("The cache size is 5 GB")
+    memory.remember("The cache size is 9 GB")
+    (orphan,) = memory.forget(text="is 9 GB").unreached
+    memory.bring_back(orphan.advice.split("--bring-back ")[1][:12])
+    assert found(memory, "cache") == ["The cache size is 5 GB"]
+
+
 def test_a_hit_on_a_renamed_file_is_stale(memory, project, cli):
     """F18."""
     git(project, "init")
@@ -129,6 +139,20 @@ def test_a_hit_on_a_renamed_file_is_stale(memory, project, cli):
     cli("remember", "Tokens are checked in src/auth.py")
     git(project, "mv", "src/auth.py", "src/login.py")
     assert "src/login.py" in cli("search", "tokens", "--mode", "keyword").stdout.partition("STALE: ")[2]
+    assert "src/login.py" in memory.context().partition("(stale: ")[2]
+
+
+def test_the_marks_of_a_merge_conflict_are_no_memory(memory, project, cli):
+    write(project / ".memory/project.md", "## API\n\n<<<<<<< ours\n- Port 7070\n=======\n- Port 6060\n>>>>>>> theirs\n")
+    assert texts(memory.list(role="project")) == ["Port 7070", "Port 6060"]
+    assert "project.md has a merge conflict" in cli("doctor", expect=1, env={"MEMLORE_MODEL": "./none"}).stdout
+
+
+def test_a_note_in_scratch_does_not_replace_a_fact_of_the_same_day(memory):
+    memory.remember("The retry limit is 3", to="scratch")
+    memory.remember("The retry limit is 4")
+    memory.compact(keep=[memory.list(role="scratch")[0].id])
+    assert "The retry limit is 4" in texts(memory.list(role="project"))
 
 
 def test_the_commonest_terms_are_looked_for_together(memory, project):

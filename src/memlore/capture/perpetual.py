@@ -45,6 +45,8 @@ def tables_at(folder: Path) -> list[Path]:
     parts = USUAL_PLACE.split("/")
     below = (folder.joinpath(*parts[start:]) for start in range(len(parts)))
     tables = [path for path in below if path.is_dir() and os.path.realpath(path) == str(path)]
+    # LanceDB would follow a link inside.
+    tables = [table for table in tables if not any(path.is_symlink() for path in table.rglob("*"))]
     return [folder] if folder.name == TABLE else tables
 
 

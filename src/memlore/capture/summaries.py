@@ -22,7 +22,8 @@ _LINE_LENGTH = 200
 
 def summary_of(session: str, turn: Turn, findings: Sequence[Finding], ended: datetime) -> Summary | None:
     """None for a turn in which nothing was asked for and nothing done."""
-    requests = [event.text for event in turn.events if event.type == types.PROMPT and is_substantial(event.text)]
+    prompts = (event.text for event in turn.events if event.type == types.PROMPT and event.name != types.ASIDE)
+    requests = list(filter(is_substantial, prompts))
     files = [path for event in turn.events if event.type == types.EDIT and not event.failed for path in event.files]
     commands = [event for event in turn.events if event.type == types.COMMAND and not is_trivial(event.text)]
     if not (requests or files or commands or findings):
@@ -31,7 +32,7 @@ def summary_of(session: str, turn: Turn, findings: Sequence[Finding], ended: dat
     parts = {
         daily.REQUEST: requests,
         daily.PROCESSING: _processing(commands),
-        daily.OUTPUT: _output(turn.events, findings),
+        daily.OUTPUT: _output(turn.events, findings) if requests or files or commands else [],
         daily.FILES: files,
         daily.FEEDBACK: corrections,
         daily.LEARNING: [finding.what for finding in findings if finding.shape not in ("task", "correction")],

@@ -25,9 +25,11 @@ _PID = re.compile(r"\bpid\b\W{0,4}(\d{2,7})\b|^(\d{2,7})$", re.IGNORECASE)
 def track(state: WorkingState, event: Event) -> None:
     """Note what `event` changes."""
     if event.type == types.PROMPT:
+        if event.text.startswith("/") and not is_substantial(event.text):
+            return  # Such as /exit or /compact, which speak to the host.
         state.drop(headings.PENDING, _ASKED)
         state.add(headings.EXCHANGES, f"User: {event.text}")
-        if is_substantial(event.text):
+        if is_substantial(event.text) and (event.name != types.ASIDE or not state.task):
             set_task(state, event.text)
     elif event.type == types.REPLY:
         # Of the agent's running commentary only the latest word counts.

@@ -22,7 +22,7 @@ from memlore.files.store import Store
 from memlore.files.writing import edit
 from memlore.text.dates import local_time
 from memlore.text.excerpts import one_line
-from memlore.transcripts.events import COMMAND
+from memlore.transcripts.events import ASIDE, COMMAND
 
 _SCRATCH_HEADINGS = {"decision": "Decisions", "cause": "Lessons", "correction": "Lessons"}
 _NOTE_LENGTH = 400
@@ -46,8 +46,11 @@ class Turns:
             self._findings.recur(key, session, ended, turn=name)
         found = [finding._replace(agent=finding.agent or ledger.host) for finding in findings_of(turn)]
         new = [finding for finding in found if self._keep(finding, session, ended)]
+        # A copy in scratch would outlive a rule that is deleted from personal memory.
+        saved_elsewhere = any(event.name == ASIDE for event in turn.events)
         for finding in new if live else ():
-            self._note(finding, session)
+            if not (saved_elsewhere and finding.origin == "user"):
+                self._note(finding, session)
         if summary := summary_of(session, turn, found, ended):
             edit(daily_path(self._store, ended.date().isoformat()), lambda document: add_summary(document, summary))
         return len(new)
@@ -75,6 +78,8 @@ class Turns:
         # A fix quotes tool output, which is never promoted.
         if heading := _SCRATCH_HEADINGS.get(finding.shape):
             reason = f" Why: {finding.why}" if finding.why and finding.why not in finding.what else ""
+            # A cause means little without what it caused.
+            reason = reason or (f" (found while: {finding.task})" if finding.shape == "cause" and finding.task else "")
             text = next((text for text in (finding.what + reason, finding.what) if len(text) <= _NOTE_LENGTH), None)
             note = {"text": one_line(text or finding.what, _NOTE_LENGTH), "heading": heading, "session": session}
             put(self._store.data_dir / OUTBOX, note)

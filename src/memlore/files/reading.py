@@ -39,7 +39,22 @@ def parse(document: Document, source: Source) -> list[Entry]:
 
         # memlore's part is a copy of the working state, which is not searched.
         return parse_markdown(safe_lines(Document("\n".join(without_own_part(document.lines)))), source)
-    return parse_markdown(safe_lines(document), source)
+    return parse_markdown(_without_conflict_marks(safe_lines(document)), source)
+
+
+def has_conflict(lines: Sequence[str]) -> bool:
+    """Whether git has left a conflict in a file."""
+    return all(any(line.startswith(mark) for line in lines) for mark in ("<<<<<<< ", ">>>>>>> "))
+
+
+def _without_conflict_marks(lines: list[str]) -> list[str]:
+    """Both sides are read, and the marks belong to no entry, so that no edit moves them."""
+    marks = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
+    return (
+        ["" if line.startswith(marks) or line == "=======" else line for line in lines]
+        if has_conflict(lines)
+        else lines
+    )
 
 
 def read_all(sources: Iterable[Source], warn: Warn) -> list[tuple[Source, Entry]]:

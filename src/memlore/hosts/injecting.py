@@ -16,7 +16,7 @@ from memlore.files.spool import OUTBOX, put
 from memlore.files.store import Store
 from memlore.hosts import calls
 from memlore.hosts.calls import HookCall
-from memlore.recall.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, root_of
+from memlore.recall.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, marked, root_of
 from memlore.text.dates import now
 from memlore.transcripts import events as types
 from memlore.transcripts.events import Event
@@ -110,7 +110,7 @@ class Injector:
         for tag, lines in candidates:
             new = list({line.id: line for line in lines if line.id not in given}.values())[:room]
             room -= len(new)
-            sections += [Section(tag, new, 0.0, QUOTED)] if new else []
+            sections += [Section(tag, _with_stale_marks(store, new), 0.0, QUOTED)] if new else []
         return fit(root_of(store.private_root.name), notes, sections, CONTEXT_BYTES) if notes or sections else None
 
     def _candidates(self, store: Store, given: Given, *, asked_to_remember: bool) -> list[tuple[str, Sequence[Line]]]:
@@ -184,6 +184,13 @@ class Injector:
             for old in outcome.replaced
         ]
         return [("saved", " ".join([told, *gone, *outcome.warnings]))]
+
+
+def _with_stale_marks(store: Store, lines: Sequence[Line]) -> list[Line]:
+    from memlore.recall.staleness import Staleness
+
+    staleness = Staleness(store)
+    return marked(lines, {line.id: reason for line in lines if (reason := staleness.reason(line.text, None))})
 
 
 def _unlogged(section: Section) -> Section:

@@ -17,11 +17,13 @@ from memlore.files.store import Store, find_store
 from memlore.hosts import calls
 from memlore.hosts.calls import HookCall
 from memlore.hosts.injecting import Injector
-from memlore.transcripts.events import TURN_END, Event
+from memlore.transcripts.events import ASIDE, PROMPT, TURN_END, Event
 
 # Whoever holds a lock longer than this records the event later. Hosts allow a session's end only a second.
 _LOCK_SECONDS = 1.0
 _LOCK_SECONDS_AT_END = 0.2
+# A longer prompt holds a task as well.
+_LONGEST_ASIDE = 200
 # These hosts have no hook after a compaction, so the next one that reaches the model restores.
 _WITHOUT_RESTORE = ("gemini", "cursor")
 # These run the project's hook and the user's, also when they are the same.
@@ -68,6 +70,7 @@ def _record(store: Store, call: HookCall, host: str, fault: Warn) -> bool:
     if admission.covers(call.session):
         return False
     ending = call.moment == calls.END
+    call = call._replace(events=tuple(map(_marked, call.events)))
     events = admit_payload(admission, [*call.events, *([Event(TURN_END, call.session)] if ending else [])])
     deliver(store, Delivery(call.session, host, call.transcript, host, events))
     seconds = _LOCK_SECONDS_AT_END if ending else _LOCK_SECONDS
@@ -76,6 +79,18 @@ def _record(store: Store, call: HookCall, host: str, fault: Warn) -> bool:
             held.close_abandoned(call.session)
         return call.session in held.compacted
     return False
+
+
+def _marked(event: Event) -> Event:
+    """Mark a prompt that only states a fact or a personal rule, which are saved elsewhere."""
+    if event.type != PROMPT or len(event.text) > _LONGEST_ASIDE:
+        return event
+    from memlore.personal.judging import states_a_rule
+    from memlore.upkeep.requests import requested_fact
+
+    fact = requested_fact(event.text)
+    is_aside = event.text.rstrip().endswith(fact) if fact else states_a_rule(event.text)
+    return event._replace(name=ASIDE) if is_aside else event
 
 
 def _look_after(store: Store, call: HookCall, fault: Warn) -> None:

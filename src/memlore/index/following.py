@@ -31,6 +31,8 @@ class _Known(NamedTuple):
     signature: str
     digest: str
     fault: str | None
+    role: str
+    scope: str
 
 
 def follow(
@@ -42,11 +44,16 @@ def follow(
     until: float = float("inf"),
 ) -> None:
     """Make the catalog's `view` hold exactly `sources`. Only files that changed are read, and none after `until`."""
-    rows = connection.execute("SELECT path, id, signature, digest, fault FROM files WHERE view = ?", (view,))
+    rows = connection.execute(
+        "SELECT path, id, signature, digest, fault, role, scope FROM files WHERE view = ?", (view,)
+    )
     known = {path: _Known(*rest) for path, *rest in rows}
     stale = []
     for source in sources:
         state = known.pop(os.fsencode(source.path), None)
+        if state and (state.role, state.scope) != (source.role, source.scope):
+            _drop(connection, [state.file])
+            state = None
         if state is None or not state.signature or state.signature != _signature(source.path):
             stale.append((source, state))
         elif state.fault:

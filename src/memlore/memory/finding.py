@@ -80,8 +80,11 @@ class Finding(Sharing):
 
     def show(self, id: str) -> Details:
         """One entry in full, with its provenance, surroundings, links and history."""
-        from memlore.recall.details import details_of, find_row
+        from memlore.recall.details import details_of, find_row, personal_details
 
+        wanted = id.strip().casefold()
+        for row in (each.row for each in self._personal() if wanted in (each.row.id, each.row.ref)):
+            return personal_details(self._store, row)
         with self._reading():
             return details_of(self._store, self._index, find_row(self._index, id), self._warn)
 

@@ -17,6 +17,7 @@ from memlore.index.following import with_added_folders
 from memlore.index.places import index_paths
 from memlore.index.store_index import StoreIndex
 from memlore.memory.opened import Opened
+from memlore.text.excerpts import one_line
 from memlore.upkeep.forgetting_report import Copy, Forgotten
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ class Forgetting(Opened):
         # Once its files are changed, an id or a session no longer tells what it stood for.
         unfinished = self.data_dir / UNFINISHED / f"{short_hash(*names, str(text), str(session))}.json"
         with self._reading():
+            orphans = list(self._orphans())
             target = unpack(read_json(unfinished)) or self._aim(names, text, session)
             sweep = Sweep(self._store, target, self._warn, dry_run=dry_run)
             if dry_run:
@@ -54,7 +56,8 @@ class Forgetting(Opened):
                     self._warn(fault)
             else:
                 self._remove(sweep, target, unfinished)
-            return Forgotten(dry_run, sweep.removed, [*sweep.unreached, *self._elsewhere(sweep, target)])
+            orphaned = [copy for copy in self._orphans() if copy not in orphans]
+            return Forgotten(dry_run, sweep.removed, [*sweep.unreached, *self._elsewhere(sweep, target), *orphaned])
 
     def _aim(self, ids: list[str], text: str | None, session: str | None) -> Target:
         from memlore.upkeep.forgetting import Sweep
@@ -65,6 +68,7 @@ class Forgetting(Opened):
         if session is None:
             from memlore.recall.details import find_row
 
+            self._refuse_personal(ids)
             return aim_at_rows(self._store, [find_row(self._index, identity) for identity in ids], self._warn)
         target = aim_at_session(self._store, session, self._warn)
         trial = Sweep(self._store, target, self._warn, dry_run=True)
@@ -72,6 +76,27 @@ class Forgetting(Opened):
         if not (trial.faults or any(not removal.path.endswith(".tmp") for removal in trial.removed)):
             raise NotFoundError(f"Nothing came from a session {session!r}. `memlore search --json` gives sessions.")
         return target
+
+    def _refuse_personal(self, ids: list[str]) -> None:
+        from memlore.personal.searching import personal_entries
+
+        for _, entry in personal_entries(self._warn):
+            if (ref := entry.noted("ref") or "") in ids or entry.id in ids:
+                how = (
+                    f"profile delete --id {ref}" if entry.role == "profile" else f"procedure delete {shlex.quote(ref)}"
+                )
+                raise InputError(f"That is personal memory, which `memlore {how}` deletes. Nothing was changed.")
+
+    def _orphans(self) -> Iterator[Copy]:
+        """Facts whose replacement is gone. They stay in the archive, where no search would find them."""
+        from memlore.recall.history import archived_entries, kept_entries
+
+        archived = [entry for _, entry in archived_entries(self._store, self._warn)]
+        entries = [*archived, *(entry for _, entry in kept_entries(self._store, self._warn))] if archived else []
+        known = {entry.id for entry in entries} | {entry.noted("was") for entry in entries} | {None}
+        for entry in (entry for entry in entries if entry.noted("replaced") and entry.noted("by") not in known):
+            advice = f"was replaced by what is now forgotten. `memlore remember --bring-back {entry.id}` restores it."
+            yield Copy(f'"{one_line(entry.statement, 60)}"', advice)
 
     def _remove(self, sweep: Sweep, target: Target, unfinished: Path) -> None:
         from memlore.index.erasing import erase
@@ -112,7 +137,9 @@ class Forgetting(Opened):
         with suppress(MemloreError):
             for each in personal.preferences().preferences:
                 if spans_of(f"{each.description} | {each.applies_when} | {each.do_not_apply_when}", phrases):
-                    yield Copy("Personal memory", f"holds it. `memlore profile delete {each.id}` deletes it there.")
+                    yield Copy(
+                        "Personal memory", f"holds it. `memlore profile delete --id {each.id}` deletes it there."
+                    )
         with suppress(MemloreError):
             for topic in personal.procedures():
                 if spans_of(topic.text, phrases):

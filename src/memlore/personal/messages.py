@@ -51,7 +51,9 @@ def _stored(what: str, scope: str, home: Path) -> str:
 
 
 def _forgotten(what: str, home: Path) -> str:
-    return f"Deleted {what} from your global personal memory ({home}); it applies nowhere now, and no copy is kept."
+    return (
+        f"Deleted {what} from your global personal memory ({home}); it applies nowhere now, and no copy is kept there."
+    )
 
 
 def _quoted(texts: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 """Fit sections of memory into a number of bytes, as one well-formed XML document."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from memlore.text.controls import visible
@@ -42,6 +42,13 @@ def root_of(project: str, session: str = "") -> Section:
     """The element around all that memlore injects. Capture knows its own text by it."""
     attributes = (("project", one_line(project, 60)), *((("session", one_line(session, 80)),) if session else ()))
     return Section("memory", (), 1.0, attributes)
+
+
+def marked(lines: Sequence[Line], stale: Mapping[str, str]) -> list[Line]:
+    """The lines, each with the reason why it is stale, if there is one under its id."""
+    return [
+        line._replace(text=f"{line.text} (stale: {stale[line.id]})") if line.id in stale else line for line in lines
+    ]
 
 
 def xml_text(text: str) -> str:

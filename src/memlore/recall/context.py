@@ -15,8 +15,9 @@ from memlore.files.reading import read_all, read_roles
 from memlore.files.sources import Warn, found_source, project_file
 from memlore.files.store import Store
 from memlore.files.working_state import read_state
-from memlore.recall.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, root_of
+from memlore.recall.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, marked, root_of
 from memlore.recall.resuming import restored_state, where_we_left_off
+from memlore.recall.staleness import Staleness
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 
@@ -63,7 +64,15 @@ def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[
     if not occasion.subagent:
         notes += _upkeep_notes(store, entries, occasion)
         sections = _with_state(store, sections, occasion, warn) + _warm_sections(store, entries, occasion, warn)
-    return fit(root_of(store.private_root.name, occasion.session), notes, sections, CONTEXT_BYTES)
+    root = root_of(store.private_root.name, occasion.session)
+    fitted = fit(root, notes, sections, CONTEXT_BYTES)
+    # Only what is given is worth checking for files that have moved.
+    staleness, given = Staleness(store), set(fitted.included)
+    shown = (entry for role in entries.values() for entry in role if entry.id in given)
+    if stale := {entry.id: reason for entry in shown if (reason := staleness.reason(entry.text, entry.date))}:
+        sections = [section._replace(lines=marked(section.lines, stale)) for section in sections]
+        return fit(root, notes, sections, CONTEXT_BYTES)
+    return fitted
 
 
 def _upkeep_notes(store: Store, entries: Mapping[str, Sequence[Entry]], occasion: Occasion) -> list[tuple[str, str]]:

@@ -78,6 +78,22 @@ def find_row(index: StoreIndex, identity: str) -> Row:
     return rows[0]
 
 
+def personal_details(store: Store, row: Row) -> Details:
+    """Personal memory has no provenance, links or history. Its `ref` is what `profile` and `procedure` take."""
+    item = vars(items_of(store, [row])[0])
+    return Details(
+        **item,
+        end_line=row.line,
+        headings=[],
+        fields={},
+        provenance={"ref": row.ref or ""},
+        before=[],
+        after=[],
+        links=[],
+        history=[],
+    )
+
+
 def details_of(store: Store, index: StoreIndex, row: Row, warn: Warn) -> Details:
     """Read the entry of `row` again, with its surroundings."""
     entries = parse(read_document(row.path), _source_of(store, row, warn))

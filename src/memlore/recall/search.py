@@ -58,7 +58,7 @@ def search(index: StoreIndex, asked: Search) -> Found:
         if asked.deep:
             ranked = _reranked(index, asked.query, list(islice(varied(ranked, evidence), max(_RERANKED, asked.limit))))
         ranked, outdated = _with_outdated_last(connection, asked, ranked)
-        return Found(list(islice(varied(ranked, evidence), asked.limit)), outdated)
+        return Found(in_order(list(islice(varied(ranked, evidence), asked.limit))), outdated)
 
     return index.read(answer)
 
@@ -114,9 +114,16 @@ def _with_outdated_last(
     from memlore.recall.history import outdated_for
 
     outdated, reasons = outdated_for(connection, asked.scope.view), {}
+    # Whoever looks for the old value by itself still gets the text that has it first.
+    is_word = len(asked.query.words) == 1
     checked = ranked[: _CHECKED * asked.limit + _RERANKED]
     for place, (row, signals, _) in enumerate(checked):
         if row.role in (*CAPTURED_ROLES, ARCHIVE) and (reason := outdated.reason(row.text, row.date)):
             reasons[row.number] = reason
-            checked[place] = weighed(row, signals._replace(outdated=True, literal=0.0))
+            checked[place] = weighed(row, signals._replace(outdated=True, literal=signals.literal * is_word))
+    # What only borrows its words from such a row must not overtake it.
+    files = {item.row.file for item in checked if item.row.number in reasons}
+    for place, (row, signals, _) in enumerate(checked):
+        if row.file in files and not signals.keyword:
+            checked[place] = weighed(row, signals._replace(outdated=True))
     return in_order(checked), reasons

@@ -14,13 +14,15 @@ from memlore.text.words import content_words, plain_form
 _TELLING_COVERAGE = 0.5
 # Without it, a cosine must be far enough along the way from that of unrelated texts to 1, and shared words help. The
 # best of more rows is higher by chance alone: foreign queries reached 0.30 among 17 rows and 0.46 among 1,800.
-_LOWEST_BAR, _HIGHEST_BAR = 0.3, 0.5
+_LOWEST_BAR, _HIGHEST_BAR = 0.32, 0.5
 _BAR_AT_ONE_ROW, _BAR_PER_E_FOLD = 0.21, 0.033
 _COVERAGE_HELP = 0.3
 # Once there is something, a lesser hit may be this much further off.
 _TOLERANCE = 0.07
 # A captured text with this share of its words in a better hit says the same.
 _COPY_SHARE = 0.85
+# Daily summaries touch on everything, so only one of this many hits is one, while there is anything else.
+_HITS_PER_SUMMARY = 4
 
 
 def without_noise(ranked: Sequence[Ranked], evidence: Evidence) -> list[Ranked]:
@@ -58,6 +60,7 @@ def varied(ranked: Sequence[Ranked], evidence: Evidence) -> Iterator[Ranked]:
     asked = set(evidence.query.words)
     seen: set[str] = set()
     said: list[tuple[frozenset[str], str | None]] = []
+    summaries, put_off = 0, []
     for item in ranked:
         row, words = item.row, content_words(item.row.text)
         if row.role not in (CONVERSATIONS, DAILY):
@@ -65,10 +68,15 @@ def varied(ranked: Sequence[Ranked], evidence: Evidence) -> Iterator[Ranked]:
             if row.id in seen or (text in seen and (row.role == ARCHIVE or row.scope == "team")):
                 continue
             seen |= {row.id, text}
+        if row.role == DAILY and summaries * _HITS_PER_SUMMARY > len(said):
+            put_off.append(item)
+            continue
         earlier = (other for other, speaker in said if speaker == row.speaker or speaker is None)
         if row.role not in CAPTURED_ROLES or not any(_repeats(words, other, asked) for other in earlier):
             said.append((words, row.speaker))
+            summaries += row.role == DAILY
             yield item
+    yield from put_off
 
 
 def _repeats(words: frozenset[str], other: frozenset[str], asked: set[str]) -> bool:

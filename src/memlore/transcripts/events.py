@@ -28,6 +28,9 @@ TURN_END = "turn-end"
 COMPACTION = "compaction"
 """The host has dropped the session's earlier context."""
 
+ASIDE = "aside"
+"""The `name` of a prompt that only asks to remember something, and so sets no task."""
+
 
 class Event(NamedTuple):
     """One thing said or done. It is raw: nothing in it has been redacted yet."""

@@ -140,7 +140,9 @@ def _move(store: Store, entry: Entry, note: Note, last: Mapping[str, Entry], war
         return other if other and other.line > entry.line else None
 
     def may_replace(old: Entry) -> bool:
-        return _outranks(entry, old) and not later_note(old)
+        # Of a note and a fact from one day, it is only known which is newer when both were notes.
+        is_newer = old.date != (entry.date or today()) or plain_form(old.statement) in last
+        return is_newer and _outranks(entry, old) and not later_note(old)
 
     rivals = rivals_of(store, as_the_layout_has_it(store, draft), warn).sure
     # A run that was cut short has moved the note that overrules this one, and the two must not change places again.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from memlore.errors import InputError
+from memlore.errors import InputError, LockTimeoutError, StorageError
 from memlore.files.sources import Warn
 from memlore.files.spool import OUTBOX, read_json, waiting
 from memlore.files.store import Store
@@ -15,15 +15,28 @@ from memlore.upkeep.saving import save
 def save_deferred(store: Store, warn: Warn, timeout: float) -> None:
     """Saving twice saves once, so an item leaves the outbox only after it is on disk."""
     for path in waiting(store.data_dir / OUTBOX):
-        item = read_json(path)
-        if isinstance(item, dict) and "heading" in item:
-            noted = (("session", str(item.get("session", ""))),)
-            draft = Draft("scratch", str(item.get("text")), str(item["heading"]), today(), "agent", (), noted)
-            with store.lock(timeout):
-                save(store, draft, warn, anywhere=True)
-        elif isinstance(item, dict):
-            try:
-                remember(store, Request(str(item.get("text", ""))), warn, timeout)
-            except InputError as error:
-                warn(f"A fact from a prompt was not saved. {error}")
+        try:
+            if isinstance(item := read_json(path), dict):
+                _save(store, {name: str(value) for name, value in item.items()}, warn, timeout)
+        except InputError as error:
+            warn(f"A fact from a prompt was not saved. {error}")
+        except LockTimeoutError:
+            raise
+        except StorageError as error:
+            warn(f"A note waits to be saved. {error}")
+            continue
         path.unlink(missing_ok=True)
+
+
+def _save(store: Store, item: dict[str, str], warn: Warn, timeout: float) -> None:
+    if "heading" not in item:
+        remember(store, Request(item.get("text", "")), warn, timeout)
+        return
+    noted = (("session", item.get("session", "")),)
+    with store.lock(timeout):
+        save(
+            store,
+            Draft("scratch", item.get("text", ""), item["heading"], today(), "agent", (), noted),
+            warn,
+            anywhere=True,
+        )

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from memlore.errors import LockTimeoutError, MemloreError
 from memlore.files.creation import is_trusted
+from memlore.files.document import read_document
 from memlore.files.layouts import STORE_FOLDER
 from memlore.files.logs import fault_log, read_faults
-from memlore.files.reading import read_all
+from memlore.files.reading import has_conflict, read_all
 from memlore.files.sources import project_sources
 from memlore.files.spool import INBOX, OUTBOX, waiting
 from memlore.files.store import Store
@@ -59,7 +60,11 @@ def _project(store: Store) -> Findings:
 
 def _files(store: Store) -> Findings:
     warnings: list[str] = []
-    entries = read_all(project_sources(store, warnings.append), warnings.append)
+    sources = project_sources(store, warnings.append)
+    entries = read_all(sources, warnings.append)
+    for path in dict.fromkeys(source.path for source, _ in entries):
+        if has_conflict(read_document(path).lines):
+            warnings.append(f"{path} has a merge conflict, and agents are given both sides. Resolve it.")
     yield from (("fault", warning, "") for warning in dict.fromkeys(warnings))
     if not warnings:
         yield "ok", f"{len(entries)} entries can be read.", ""

@@ -100,6 +100,7 @@ class Sweep:
         drafts = [path for folder in beside for path in folder.glob(".*.tmp") if _is_draft_of(path, seen, store)]
         for root in dict.fromkeys((store.root, store.private_root)):
             drafts += (path for path in _files_below(root / STORE_FOLDER) if path.suffix == ".tmp")
+        drafts = [path for path in drafts if not path.is_symlink()]
         logs = [fault_log(store.home), fault_log(store.home).with_suffix(".old.jsonl")]
         # Hooks write to the inbox without a lock, so it is looked at as late as can be.
         rest = (path for path in _files_below(store.data_dir) if path.parent.name != INBOX)

@@ -58,3 +58,10 @@ STANDING = (
     r"\b(?:always|never|every|each|whenever|from now on|going forward)\b"
     r"|以后|今后|每次|总是|永远|始终|一律|都要"
 )
+NEXT_TASK = (
+    r"(?:(?:ok(?:ay)?|and|also|then|next|now|so|anyway|please),? )*"
+    r"(?:(?:can|could|would|will) you|let['’]?s|go ahead|i (?:need|want) you|fix|add|implement|refactor|write|create"
+    r"|update|change|remove|delete|rename|debug|investigate|review|check|look|find|show|explain|tell|continue|finish)\b"
+    r"|(?:now|then|next|please),? (?!(?:we|i|it|the|our|they|there|that|this|use|do not|don['’]t)\b)"
+    r"|现在(?:请|帮|把|去|来|开始)|然后|接下来|接着|帮我|请|麻烦|顺便"
+)

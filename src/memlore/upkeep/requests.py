@@ -22,12 +22,24 @@ def requested_fact(prompt: str) -> str | None:
         return None
     # What follows a blank line is the next thing that the user wants, and no part of the fact.
     fact = _fact(request).partition("\n\n")[0].strip()
+    fact = _before_next_task(fact)
     first_sentence = re.split(r"(?<=[?？。])|(?<=[.!])\s", fact, maxsplit=1)[0]
     if not any(map(str.isalnum, fact)) or _has(cues.QUESTION_END, first_sentence[-_OPENING:]):
         return None
     if not _has(cues.STANDING, fact) and (request["to"] or _has(cues.ONE_OFF, fact)):
         return None
     return fact if _introduces_fact(request, fact[:_OPENING]) else None
+
+
+def _before_next_task(text: str) -> str:
+    """`text` up to a later sentence that asks for something now, unless that is a standing rule too."""
+    for end in re.finditer(r"(?<=[.!;])\s+|(?<=[。！；])|\n", text):
+        rest = text[end.end() : end.end() + _OPENING]
+        sentence = re.split(r"(?<=[?？。])|(?<=[.!])\s", rest, maxsplit=1)[0]
+        asks = re.match(cues.NEXT_TASK, sentence, re.IGNORECASE) or _has(cues.QUESTION_END, sentence)
+        if asks and not _has(cues.STANDING, sentence):
+            return text[: end.start()].rstrip(";；")
+    return text
 
 
 def _request(text: str) -> re.Match[str] | None:

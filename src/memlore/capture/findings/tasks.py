@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from memlore.capture.commands import written_texts
 from memlore.capture.findings import prose_cues
 from memlore.capture.findings import turn_cues as cues
+from memlore.capture.findings.categories import category_of
 from memlore.capture.findings.finding import Finding, Turn
 from memlore.capture.findings.prose import (
     WHAT_LIMIT,
@@ -145,7 +146,8 @@ def _delegated(event: Event, turn: Turn) -> Iterator[Finding]:
         what = ""
     elif len(event.text) <= _SHORT_REPORT:
         what = digest(sentences_of(event.text))
-        what = what if weight(what) >= (_SUMMARY_WORDS if is_concrete(what) else _CONCLUSION_WORDS) else ""
+        is_found = event.type == SKILL and category_of(what, "") != ""
+        what = what if weight(what) >= (_SUMMARY_WORDS if is_concrete(what) or is_found else _CONCLUSION_WORDS) else ""
     else:
         what = _conclusion(event.text)
     task = task_line(turn.task if event.type == SKILL else event.name) or task_line(turn.task) or event.name

@@ -53,7 +53,7 @@ def _next_steps(scope: Scope) -> list[str]:
 def _obstacles(scope: Scope) -> Iterator[Obstacle]:
     project = scope.root / ".claude"
     paths = (project / "settings.local.json", project / "settings.json", _user_folder() / "settings.json")
-    layers = {path: read_json(path) for path in paths}
+    layers = {path: read_json(path) for path in paths if scope.may_read(path)}
     for path, settings in layers.items():
         if (disabled := dig(settings, "disableAllHooks")) is not None:
             if disabled:

@@ -68,7 +68,7 @@ def _obstacles(scope: Scope) -> Iterator[Obstacle]:
     user_path = _user_folder() / "config.toml"
     user = read_toml(user_path)
     for path in dict.fromkeys((user_path, _folder(scope) / "config.toml")):
-        settings = read_toml(path)
+        settings = read_toml(path) if scope.may_read(path) else None
         if dig(settings, "features", "hooks") is False:
             yield Obstacle(f"{path} disables all hooks.", "Remove `hooks = false` from its [features].")
         if dig(settings, "mcp_servers", SERVER_NAME, "enabled") is False:

@@ -43,7 +43,7 @@ def _next_steps(scope: Scope) -> list[str]:
 
 def _obstacles(scope: Scope) -> Iterator[Obstacle]:
     paths = (scope.root / ".gemini" / "settings.json", _user_folder() / "settings.json")
-    layers = {path: read_json(path) for path in paths}
+    layers = {path: read_json(path) for path in paths if scope.may_read(path)}
     for path, settings in layers.items():
         if (enabled := dig(settings, "hooksConfig", "enabled")) is not None:
             if not enabled:

@@ -53,6 +53,10 @@ class Scope:
             return real
         raise StorageError(f"{path} is a link to a place outside the project, which memlore does not follow.")
 
+    def may_read(self, path: Path) -> bool:
+        """Whether `path` is the user's own, or stays in the project."""
+        return self.user or not path.is_relative_to(self.root) or Path(os.path.realpath(path)).is_relative_to(self.root)
+
 
 @dataclass(frozen=True)
 class Obstacle:

@@ -22,7 +22,13 @@ def _settings(scope: Scope) -> Path:
     """The file that already has memlore's entry, or else the one that the user has."""
     folder = _user_folder() if scope.user else scope.root
     paths = (folder / "opencode.json", folder / "opencode.jsonc")
-    return max(paths, key=lambda path: (dig(read_json(path), "mcp", SERVER_NAME) is not None, path.exists()))
+    return max(
+        paths,
+        key=lambda path: (
+            dig(read_json(path) if scope.may_read(path) else None, "mcp", SERVER_NAME) is not None,
+            path.exists(),
+        ),
+    )
 
 
 def _parts(scope: Scope) -> list[Part]:
@@ -40,7 +46,7 @@ def _next_steps(scope: Scope) -> list[str]:
 
 def _obstacles(scope: Scope) -> Iterator[Obstacle]:
     path = _settings(scope)
-    if dig(read_json(path), "mcp", SERVER_NAME, "enabled") is False:
+    if dig(read_json(path) if scope.may_read(path) else None, "mcp", SERVER_NAME, "enabled") is False:
         yield Obstacle(f"{path} disables the MCP server.", 'Remove "enabled" from its entry "mcp.memlore".')
 
 
