@@ -12,8 +12,8 @@ from shell import git, texts, write
 from memlore import Memory
 from memlore.files.document import Document
 from memlore.files.markdown import parse_markdown
-from memlore.files.merging import merge_lines
-from memlore.files.merging_driver import merge_files
+from memlore.files.merging.driver import merge_files
+from memlore.files.merging.entries import merge_lines
 from memlore.files.removal import without_entries
 from memlore.files.sections import add_bullet, add_record, bullet_lines, record_lines
 from memlore.files.sources import found_source

@@ -14,7 +14,7 @@ from memlore.personal.facade import PersonalMemory
 from memlore.personal.home import resolve_home
 from memlore.personal.lock import holding, timestamp
 from memlore.personal.preferences import InvalidProfileError
-from memlore.personal.processes import start_time
+from memlore.system import start_time
 
 FILE = """\
 ---

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlore.upkeep.placement import is_lasting, lasting_place, place, requested_fact, strip_request
+from memlore.upkeep.placement.blocks import is_lasting, lasting_place, place, requested_fact, strip_request
 
 
 @pytest.mark.parametrize(

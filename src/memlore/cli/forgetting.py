@@ -11,7 +11,7 @@ from memlore.cli.console import report, typed
 from memlore.cli.options import AsJson, Project, opened
 from memlore.errors import InputError
 from memlore.text.controls import visible
-from memlore.upkeep.forgetting_report import described
+from memlore.upkeep.forgetting.report import described
 
 
 def forget(
@@ -53,7 +53,7 @@ def merge_driver(
     name: Annotated[str, typer.Argument(help="The file's path in the repository.")] = "",
 ) -> None:
     """Merge three versions of a memory file into the second. Git calls this."""
-    from memlore.files.merging_driver import merge_files
+    from memlore.files.merging.driver import merge_files
 
     if not merge_files(base, ours, theirs, Path(name or ours)):
         raise typer.Exit(1)

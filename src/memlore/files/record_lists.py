@@ -127,7 +127,7 @@ def _take(lock: Path) -> bool:
         lock.mkdir()
         return True
     with suppress(FileNotFoundError):
-        if time.time() - lock.lstat().st_mtime > _STALE_SECONDS:
+        if abs(time.time() - lock.lstat().st_mtime) > _STALE_SECONDS:
             from shutil import rmtree
 
             rmtree(lock)

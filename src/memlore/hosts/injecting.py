@@ -160,7 +160,7 @@ class Injector:
         return lines
 
     def _remember(self, store: Store) -> Notes:
-        from memlore.upkeep.requests import requested_fact
+        from memlore.upkeep.placement.requests import requested_fact
 
         if not (fact := requested_fact(self._prompt())):
             return []

@@ -86,7 +86,7 @@ def _marked(event: Event) -> Event:
     if event.type != PROMPT or len(event.text) > _LONGEST_ASIDE:
         return event
     from memlore.personal.judging import states_a_rule
-    from memlore.upkeep.requests import requested_fact
+    from memlore.upkeep.placement.requests import requested_fact
 
     fact = requested_fact(event.text)
     is_aside = event.text.rstrip().endswith(fact) if fact else states_a_rule(event.text)

@@ -8,7 +8,7 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from memlore.memory import Memory
-from memlore.upkeep.forgetting_report import described
+from memlore.upkeep.forgetting.report import described
 
 Answer = tuple[dict[str, object], str, Sequence[str]]
 Call = Callable[[Callable[[Memory], Answer]], CallToolResult]

@@ -18,11 +18,11 @@ from memlore.index.places import index_paths
 from memlore.index.store_index import StoreIndex
 from memlore.memory.opened import Opened
 from memlore.text.excerpts import one_line
-from memlore.upkeep.forgetting_report import Copy, Forgotten
+from memlore.upkeep.forgetting.report import Copy, Forgotten
 
 if TYPE_CHECKING:
-    from memlore.upkeep.forgetting import Sweep
-    from memlore.upkeep.forgetting_target import Target
+    from memlore.upkeep.forgetting.sweep import Sweep
+    from memlore.upkeep.forgetting.target import Target
 
 
 class Forgetting(Opened):
@@ -38,8 +38,8 @@ class Forgetting(Opened):
 
         There is no undo. `dry_run` only says what would go. The same call finishes a run that was cut short.
         """
-        from memlore.upkeep.forgetting import UNFINISHED, Sweep
-        from memlore.upkeep.forgetting_target import unpack
+        from memlore.upkeep.forgetting.sweep import UNFINISHED, Sweep
+        from memlore.upkeep.forgetting.target import unpack
 
         names = sorted({str(name).strip().casefold() for name in ([ids] if isinstance(ids, str) else ids)})
         if (bool(names), text is not None, session is not None).count(True) != 1:
@@ -60,8 +60,8 @@ class Forgetting(Opened):
             return Forgotten(dry_run, sweep.removed, [*sweep.unreached, *self._elsewhere(sweep, target), *orphaned])
 
     def _aim(self, ids: list[str], text: str | None, session: str | None) -> Target:
-        from memlore.upkeep.forgetting import Sweep
-        from memlore.upkeep.forgetting_aim import aim_at_rows, aim_at_session, aim_at_text
+        from memlore.upkeep.forgetting.aim import aim_at_rows, aim_at_session, aim_at_text
+        from memlore.upkeep.forgetting.sweep import Sweep
 
         if text is not None:
             return aim_at_text(text)
@@ -100,8 +100,8 @@ class Forgetting(Opened):
 
     def _remove(self, sweep: Sweep, target: Target, unfinished: Path) -> None:
         from memlore.index.erasing import erase
-        from memlore.upkeep.forgetting import keep_out
-        from memlore.upkeep.forgetting_target import pack
+        from memlore.upkeep.forgetting.sweep import keep_out
+        from memlore.upkeep.forgetting.target import pack
 
         store = self._store
         with store.lock(), store.capture_lock():
@@ -121,7 +121,7 @@ class Forgetting(Opened):
 
     def _elsewhere(self, sweep: Sweep, target: Target) -> list[Copy]:
         from memlore.capture.origins import past_transcripts
-        from memlore.upkeep.forgetting_elsewhere import copies_elsewhere
+        from memlore.upkeep.forgetting.elsewhere import copies_elsewhere
 
         store = self._store
         sources = project_sources(store, self._warn)

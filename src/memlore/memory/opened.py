@@ -51,7 +51,7 @@ class Opened:
         on_progress: Progress | None = None,
     ) -> Self:
         """Create the store in the folder `path`, or adopt the one that is there. No file is overwritten."""
-        from memlore.files.merging_setup import register_driver
+        from memlore.files.merging.setup import register_driver
 
         root = Path(path).expanduser().resolve()
         create_store(existing_folder(root) if root.exists() else root, layout)

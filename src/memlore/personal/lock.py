@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 from memlore.errors import LockTimeoutError
 from memlore.files.writing import naming_failures
-from memlore.personal.processes import is_alive, start_time
-from memlore.system import make_private_folder
+from memlore.system import is_alive, make_private_folder, start_time
 
 # All four are the protocol's, in seconds.
 _RETRY = 0.01

@@ -24,7 +24,7 @@ from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.text.words import plain_form
 from memlore.upkeep.drafts import Draft, as_the_layout_has_it
-from memlore.upkeep.placement import is_lasting, lasting_place
+from memlore.upkeep.placement.blocks import is_lasting, lasting_place
 from memlore.upkeep.rivals import replace_rivals, rivals_of
 from memlore.upkeep.saving import LASTING_BLOCKS, save
 

@@ -25,7 +25,7 @@ from memlore.reports import Check
 from memlore.semantic.client import worker_pid
 from memlore.semantic.engine import model_is_ready, open_engine
 from memlore.text.dates import local_time
-from memlore.upkeep.forgetting import UNFINISHED
+from memlore.upkeep.forgetting.sweep import UNFINISHED
 
 _FAULT_DAYS = 3
 _FAULTS_NAMED = 5

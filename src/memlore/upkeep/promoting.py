@@ -15,7 +15,7 @@ from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.upkeep.drafts import FORMS, Draft
 from memlore.upkeep.marks import DISMISSED, PROMOTED, add_marks, read_marks
-from memlore.upkeep.placement import place
+from memlore.upkeep.placement.blocks import place
 from memlore.upkeep.recurrence import Lesson, not_yet_kept, open_lessons, read_findings
 from memlore.upkeep.saving import save
 

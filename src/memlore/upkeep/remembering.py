@@ -19,7 +19,7 @@ from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.text.words import overlap, plain_form
 from memlore.upkeep.drafts import Draft, as_the_layout_has_it
-from memlore.upkeep.placement import place, strip_request
+from memlore.upkeep.placement.blocks import place, strip_request
 from memlore.upkeep.replacing import Held, check_reach, current_entries, entries_named, retire
 from memlore.upkeep.rivals import replace_rivals, rivals_of
 from memlore.upkeep.saving import LASTING_BLOCKS, Saved, save

@@ -14,7 +14,7 @@ from memlore.files.store import Store
 from memlore.text.claims import names_a_case, relation, replaced_among
 from memlore.text.words import plain_form
 from memlore.upkeep.drafts import Draft, file_name
-from memlore.upkeep.placement import place
+from memlore.upkeep.placement.blocks import place
 from memlore.upkeep.replacing import Held, is_replaceable, retire
 from memlore.upkeep.saving import LASTING_BLOCKS, Saved
 

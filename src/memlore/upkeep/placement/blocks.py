@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from memlore.upkeep import cues
-from memlore.upkeep.categories import CATEGORIES, FALLBACK
-from memlore.upkeep.requests import requested_fact, strip_request
-from memlore.upkeep.wording import Wording
+from memlore.upkeep.placement import cues
+from memlore.upkeep.placement.categories import CATEGORIES, FALLBACK
+from memlore.upkeep.placement.requests import requested_fact, strip_request
+from memlore.upkeep.placement.wording import Wording
 
 __all__ = ["Placement", "is_lasting", "lasting_place", "place", "requested_fact", "strip_request"]
 

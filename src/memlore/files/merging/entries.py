@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from memlore.files.merging_numbers import renumbered
-from memlore.files.merging_outline import Label, Node, counterparts, equals, outline
+from memlore.files.merging.numbers import renumbered
+from memlore.files.merging.outline import Label, Node, counterparts, equals, outline
 
 CONFLICT_START = "<<<<<<< "
 

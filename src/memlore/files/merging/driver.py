@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memlore.errors import StorageError
 from memlore.files.document import Document, read_document, split_lines
-from memlore.files.merging import CONFLICT_START, merge_lines
+from memlore.files.merging.entries import CONFLICT_START, merge_lines
 from memlore.files.writing import naming_failures
 
 

@@ -14,9 +14,9 @@ from memlore.files.phrases import spans_of
 from memlore.files.reading import parse
 from memlore.files.sources import Source, project_sources
 from memlore.files.store import Store
-from memlore.upkeep.forgetting_aim import is_own
-from memlore.upkeep.forgetting_report import Copy
-from memlore.upkeep.forgetting_target import Target
+from memlore.upkeep.forgetting.aim import is_own
+from memlore.upkeep.forgetting.report import Copy
+from memlore.upkeep.forgetting.target import Target
 
 _IN_HISTORY = "Rewrite it with a tool such as git filter-repo, in every clone."
 _PATCHES = ("--unified=0", "--no-color", "--no-ext-diff", "--no-textconv")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from memlore.files.merging_outline import NUMBERED, Label, Node, is_version_of, outline
+from memlore.files.merging.outline import NUMBERED, Label, Node, is_version_of, outline
 
 _MENTION = re.compile(rf"\b({'|'.join(NUMBERED)})([- ])(\d{{1,9}})\b", re.IGNORECASE)
 

@@ -18,7 +18,7 @@ _SETTING = "merge.memlore.driver"
 # Git takes a driver that cannot start for a conflict, so the command outlasts memlore. -P keeps the project's own
 # modules off Python's path.
 _COMMAND = (
-    "if {python} -P -c 'import memlore.files.merging_driver' 2>/dev/null; "
+    "if {python} -P -c 'import memlore.files.merging.driver' 2>/dev/null; "
     "then {python} -P -m memlore merge-driver -- %O %A %B %P; "
     "elif command -v memlore >/dev/null; then memlore merge-driver -- %O %A %B %P; "
     "else git merge-file -L ours -L base -L theirs %A %O %B; fi"

@@ -19,8 +19,8 @@ from memlore.files.store import Store
 from memlore.index.lookup import Row
 from memlore.text.controls import storable
 from memlore.text.words import is_unspaced, split_terms
-from memlore.upkeep.forgetting_target import Target
-from memlore.upkeep.requests import requested_fact
+from memlore.upkeep.forgetting.target import Target
+from memlore.upkeep.placement.requests import requested_fact
 
 # Three letters, or two Chinese characters, can be a name. Anything shorter is in most texts.
 _SHORTEST_PHRASE = 3

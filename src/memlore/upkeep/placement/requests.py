@@ -2,7 +2,7 @@
 
 import re
 
-from memlore.upkeep import request_cues as cues
+from memlore.upkeep.placement import request_cues as cues
 
 # A request's own words fit in this many characters, and the start of a fact shows what it is.
 _OPENING = 120

@@ -21,7 +21,7 @@ from memlore.files.shared_state import without_own_part
 from memlore.files.sources import Source
 from memlore.files.working_state import STATE_FILE
 from memlore.text.words import plain_form
-from memlore.upkeep.forgetting_target import Target, readable, without_provenance
+from memlore.upkeep.forgetting.target import Target, readable, without_provenance
 
 _PAGE_FOLDERS = ("people", "projects", "rules")
 _THREAD = "Session thread: "

@@ -1,0 +1,1 @@
+"""Remove every copy of something."""

@@ -1,0 +1,1 @@
+"""Where a fact belongs, by its wording."""
