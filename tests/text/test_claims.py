@@ -1,3 +1,4 @@
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memlore.text.claims import relation, replaced_among
+from memlore.text.claims.rules import finds_change
 
 
 def pairs(label):
@@ -23,6 +25,32 @@ def test_at_least_85_of_100_changes_are_seen():
 
 def test_facts_that_can_both_hold_never_replace():
     assert [pair for pair in pairs("kept") if relation(*pair) == "replaces"] == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The theme editor is experimental", "The theme editor is stable"),
+        ("The payout job has a memory leak", "The memory leak in the payout job is fixed"),
+        ("座位预订使用悲观锁", "座位预订使用乐观锁"),
+    ],
+)
+def test_the_model_sees_changes_that_the_rules_miss(old, new):
+    assert not finds_change(old, new)
+    assert relation(old, new) == "replaces"
+
+
+def test_the_model_overrules_the_rules_on_a_look_alike():
+    old, new = "Pagination is offset-based.", "Pagination is optional."
+    assert finds_change(old, new)
+    assert relation(old, new) != "replaces"
+
+
+def test_facts_about_unrelated_subjects_never_replace():
+    changes = [pair for pair in pairs("replaced") if pair[0].startswith("The ")]
+    changes = list({old.split()[1]: (old, new) for old, new in changes}.values())[::3]
+    crossed = [(one[0], other[1]) for one, other in permutations(changes, 2)]
+    assert [pair for pair in crossed if relation(*pair) == "replaces"] == []
 
 
 def test_a_change_is_found_among_many_facts():

@@ -19,10 +19,10 @@ LINKS = {
         sent to, posted to, point/s to, point/s at, reside/s, sit/s, based in, based out of, expire/s, start/s,
         begin/s, end/s, happen/s, held, scheduled, due, go/es out, take/s place, time/s out, last/s, take/s, cost/s,
         capped, limited to, target/s, report/s to, work/s at, work/s for, bind/s to, belong/s to, meet/s, valid for,
-        published to, pushed to, 名叫, 在, 位于, 放在, 存放在, 存在, 存储在, 保存在, 部署在, 部署到, 托管在, 住在,
+        pushed to, 名叫, 在, 位于, 放在, 存放在, 存在, 存储在, 保存在, 部署在, 部署到, 托管在, 住在,
         写在, 记录在, 叫, 名为, 监听, 固定在, 固定为, 锁定在, 锁定为, 发到, 发送到, 指向, 保留, 保存, 限制为,
         限制在, 安排在, 存放于, 存到, 放到, 叫做, 称为, 命名为, 就职于, 任职于, 常驻, 定居, 发往, 推送到, 输出到,
-        写入, 写到, 上传到, 发布到, 发布在, 维护在""",
+        写入, 写到, 上传到, 发布在, 维护在""",
     "run": "run/s, running, ran on, execute/s/d, 运行, 运行在, 跑在, 跑, 执行",
     "need": """need/s, require/s, must, should, has to, have to, has, have, allow/s, get/s, keep/s, required,
         mandatory, compulsory, needed, necessary, enforced, ship/s with, come/s with, 需要, 要求, 必须, 需, 要, 有,
@@ -32,7 +32,8 @@ LINKS = {
         offer/s, expose/s, know/s, like/s, love/s, enjoy/s, speak/s, work/s, working, learning, studying, studies,
         pass/es, handle/s, return/s, throw/s, mean/s, open/s, block/s/ed, ignore/s/d, see, exported, can, could be,
         available, compatible, integrate/s, test/s against, tested, reviews, cover/s, import/s, talk/s to,
-        connect/s to, calls, emit/s, reserved, is off on, 支持, 包含, 包括, 依赖于, 提供, 兼容, 喜欢, 熟悉, 返回,
+        connect/s to, calls, emit/s, reserved, is off on, published to, 发布到,
+        支持, 包含, 包括, 依赖于, 提供, 兼容, 喜欢, 熟悉, 返回,
         表示, 开放, 可以, 能, 参与, 接入, 集成了, 擅长, 会说, 会写, 学, 学习, 在学, 正在学""",
     "own": """own/s, maintains, leads, manages, heads, in charge of, responsible for, took over, takes over,
         taken over, taking over, looks after, inherited, succeeded, succeeds, 负责, 接手, 接管, 维护, 担任""",
@@ -147,7 +148,7 @@ ASPECTS = {
     "employer": """work/s at, work/s for, employed by, employed at, joined, hopped, 就职于, 任职于, 跳槽, 跳槽到,
         跳槽去, 入职, 加入了""",
     "workplace": "work/s in, work/s from",
-    "destination": "published to, pushed to, posted to, 发布到, 推送到",
+    "destination": "pushed to, posted to, 推送到",
     "superior": "report/s to",
 }
 # Verbs of change whose object is the new value. The others need a "to", or they only tell of work: "updated the docs".
@@ -165,6 +166,8 @@ ARRIVING = (
 MOVING = ("moved", "move to", "relocated", "migrated", "transferred", "搬到", "搬去", "搬至", "迁到", "迁移到")
 # These take states as well as places: in beta, on call.
 VAGUE_PLACES = ("in", "on", "at", "under", "在")
+# The marks that say how a value belongs to its verb.
+PREPOSITIONS = frozenset(("place", "with", "by", "as", "to", "from", "for"))
 HAVING = ("has", "have", "有")
 
 # Sorts of values. A subject has one of each measure and time, and a state is no product that another could replace.
