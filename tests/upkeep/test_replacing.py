@@ -206,5 +206,7 @@ def test_in_compact_only_the_users_own_later_note_replaces_what_they_wrote(memor
 
 def test_in_compact_an_agents_note_replaces_an_agents_fact(memory, project):
     memory.remember(OLD, origin="agent")
+    block = project / ".memory/project.md"
+    block.write_text(block.read_text().replace(f"[{date.today()}]", "[2026-01-05]"))
     memory.compact(keep=[memory.remember(NEW, to="scratch", origin="agent").id])
     assert texts(memory.list(role="project")) == [NEW]
