@@ -1,1 +1,1 @@
-"""The local page."""
+"""`memlore ui`: a local page over the `Memory` facade, rendered on the server."""

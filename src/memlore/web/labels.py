@@ -1,0 +1,104 @@
+"""The page's words for roles, signals, moments and dates."""
+
+from __future__ import annotations
+
+from datetime import date
+from urllib.parse import urlencode
+
+from memlore.entry import KINDS as KINDS
+from memlore.entry import Entry
+from memlore.recall.hits import Item
+from memlore.text.dates import local_time
+
+BLOCKS = {
+    "core": "Who the agent is, and what always holds.",
+    "user": "How you like to work. It stays out of git.",
+    "project": "Facts about this project.",
+    "scratch": "Notes on work in progress, until they are compacted.",
+}
+ROLES = {
+    "archive": "Archive",
+    "found": "Other files",
+    "daily": "Daily summaries",
+    "errors": "Error patterns",
+    "profile": "Personal profile",
+    "procedure": "Personal procedures",
+}
+ORIGINS = {"user": "you", "agent": "an agent", "tool": "a tool", "file": "a file"}
+SCOPES = {"project": "Shared with the project", "private": "Only on this machine"}
+MODES = {"hybrid": "Everything", "keyword": "Words", "vector": "Meaning", "graph": "Links"}
+SIGNALS = {
+    "keyword": "matching words",
+    "vector": "close in meaning",
+    "graph": "linked",
+    "neighbours": "words in and around it",
+    "reply": "answers a matching question",
+    "session": "its source matches",
+    "speaker": "named speaker",
+    "date": "named date",
+    "substance": "kind of text",
+    "literal": "exact phrase",
+    "curated": "saved on purpose",
+    "recency": "recent",
+    "outdated": "out of date",
+    "reranker": "second reading",
+}
+MOMENTS = {
+    "start": "Session start",
+    "restore": "After compaction",
+    "subagent-start": "Subagent start",
+    "prompt": "With a prompt",
+    "before-tool": "Before a tool",
+    "after-tool": "After a tool",
+}
+# For each kind of review item: its title, its button, and what is said afterwards.
+REVIEWS = {
+    "conflict": ("Conflict", "Replace", "Replaced. The older entry is in the archive."),
+    "duplicate": ("Duplicate", "Merge", "Merged. It is now kept once."),
+    "stale": ("Out of date", "Archive", "Moved to the archive."),
+    "promote": ("Worth keeping", "Promote", "Promoted. It is now a saved entry."),
+    "never-recalled": ("Never recalled", "Archive", "Moved to the archive."),
+}
+REMOVALS = {"lines": "only these lines", "section": "the whole section", "file": "the whole file", "backup": "backup"}
+
+
+def role(name: str) -> str:
+    return ROLES.get(name) or name.replace("-", " ").capitalize()
+
+
+def day(iso: str | None, weekday: bool = False) -> str:
+    try:
+        when = date.fromisoformat((iso or "")[:10])
+    except ValueError:
+        return iso or "Undated"
+    return f"{when:%A}, {when.day} {when:%B %Y}" if weekday else f"{when.day} {when:%b %Y}"
+
+
+def clock(time: str, with_day: bool = False) -> str:
+    """The local time of day. A bare date has none."""
+    moment = local_time(time) if len(time) > len("2026-03-02") else None
+    if moment is None:
+        return day(time) if with_day and time else ""
+    return f"{day(moment.date().isoformat())}, {moment:%H:%M}" if with_day else f"{moment:%H:%M}"
+
+
+def counted(number: int, noun: str = "", plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 or not noun else plural or noun + 's'}".rstrip()
+
+
+def statement(item: Item) -> str:
+    """What an item says. A record's title and bookkeeping would only repeat it."""
+    title, *lines = item.text.split("\n")
+    if title != item.heading:
+        return item.text
+    fields = tuple((name, value) for name, _, value in (line.partition(": ") for line in lines))
+    return Entry(item.id, item.role, "record", item.kind, item.origin, item.text, 0, 0, fields=fields).statement
+
+
+def entry_link(item: Item) -> str:
+    return "/personal" if item.scope == "personal" else f"/entries/{item.id.partition('.')[0]}"
+
+
+def session_link(session: str, at: str = "") -> str:
+    """The id goes into the query, since it may be any text, even `..`."""
+    return "/session?" + urlencode({"id": session, **({"at": at} if at else {})}) + (at and f"#m-{at}")

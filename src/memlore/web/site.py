@@ -1,0 +1,71 @@
+"""What all requests share: the open store, and the notices that wait to be shown."""
+
+from __future__ import annotations
+
+import secrets
+from collections import deque
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from memlore.files.sources import Warn
+from memlore.files.store import find_store
+from memlore.memory import Memory
+from memlore.memory.opened import Folder
+from memlore.personal.facade import PersonalMemory
+from memlore.recall.hits import Hit
+from memlore.reports import Check
+from memlore.web.lanes import Lane
+
+_WAITING_NOTICES = 20
+
+
+class _Onlooker(Memory):
+    def _note_recalled(self, hits: Sequence[Hit]) -> None:
+        """What flashes by while a person types was not recalled for any work, and must not sway `review`."""
+
+
+class Site:
+    """A `Memory` does one thing at a time, so each kind of slow work has its own, and none holds up a page."""
+
+    def __init__(self, project: Folder, warn: Warn, check_hosts: Callable[[Path], list[Check]]) -> None:
+        store = find_store(project)
+        self.own_roles = tuple(store.layout)
+        self.memory = Memory(store, on_warning=warn)
+        self.personal = PersonalMemory(on_warning=warn)
+        self.by_meaning = (Lane(), _Onlooker(store, on_warning=self._search_warning))
+        self.by_keyword = (Lane(), _Onlooker(store, on_warning=warn))
+        self.previews = (Lane(), Memory(store, on_warning=warn))
+        self.search_warning = ""
+        # These two read the files and not the index.
+        self.health_lane, self.review_lane = Lane(), Lane()
+        self._warn = warn
+        self._check_hosts = check_hosts
+        self._notices: deque[tuple[str, Sequence[str]]] = deque(maxlen=_WAITING_NOTICES)
+
+    def health(self) -> list[Check]:
+        return self.memory.doctor() + self._check_hosts(self.memory.root)
+
+    def post_notice(self, lines: Sequence[str]) -> str:
+        """Keep a notice for the next page. Only its key goes into the address, and so into the browser's history."""
+        self._notices.append((key := secrets.token_hex(4), lines))
+        return key
+
+    def take_notice(self, key: str) -> Sequence[str]:
+        for notice in list(self._notices):
+            if notice[0] == key:
+                self._notices.remove(notice)
+                return notice[1]
+        return ()
+
+    def close(self) -> None:
+        # A search that the exit cuts off would blame the index.
+        self._warn = lambda _: None
+        self.memory.close()
+        for lane, memory in (self.by_meaning, self.by_keyword, self.previews):
+            # Closing would wait for its work, which may be downloading the model.
+            if not lane.is_busy:
+                memory.close()
+
+    def _search_warning(self, message: str) -> None:
+        self.search_warning = message
+        self._warn(message)

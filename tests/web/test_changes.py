@@ -1,0 +1,122 @@
+import html
+import re
+
+import pytest
+from shell import files_holding, texts, write
+
+
+def link(page, start):
+    return html.unescape(re.search(rf'href="({re.escape(start)}[^"]*)"', page.text)[1])
+
+
+def seen(page):
+    return re.search(r'name="seen" value="(\w*)"', page.text)[1]
+
+
+def test_add_edit_and_replace(web, memory):
+    added = web.post("/remember", data={"text": "The API listens on port 8080", "role": "project", "private": "on"})
+    edited = web.post(f"{added.url.path}/edit", data={"text": "The API\r\nlistens on port 8081"})
+    assert texts(memory.list()) == ["The API\nlistens on port 8081"]
+    replaced = web.post(f"{edited.url.path}/replace", data={"text": "The API has moved to a socket"})
+
+    assert "Saved to Project." in added.text
+    assert "Saved to Project." not in web.get(str(added.url)).text
+    assert [(item.text, item.scope) for item in memory.list()] == [("The API has moved to a socket", "private")]
+    assert "port 8081" in replaced.text.partition("History")[2]
+
+
+@pytest.mark.parametrize("verb", ["edit", "replace"])
+@pytest.mark.parametrize("meanwhile", ["- The API listens on port 7070\n", "- the api listens on port 8080\n", ""])
+def test_a_change_to_an_entry_that_changed_on_disk_is_refused(web, memory, project, verb, meanwhile):
+    path = write(project / ".memory/project.md", "- The API listens on port 8080\n")
+    form = web.get(f"/entries/{memory.list()[0].id}/{verb}")
+    write(path, meanwhile)
+
+    answer = web.post(form.url.path, data={"text": "My own wording", "seen": seen(form)})
+
+    assert answer.status_code == 409
+    assert "changed on disk" in answer.text
+    assert "My own wording</textarea>" in answer.text
+    assert path.read_text() == meanwhile
+
+
+def test_forgetting_asks_first_and_then_leaves_no_copy(web, memory, project, home):
+    identity = memory.remember("The codename is Blue Heron", to="project").id
+    web.get("/search?q=heron&wait=1")
+    web.get("/search?q=heron&mode=keyword")
+
+    assert "project.md:L" in web.post("/forget", data={"id": identity, "wait": "1"}).text
+    assert len(memory.list()) == 1
+    assert "Forgotten" in web.post("/forget", data={"id": identity, "confirm": "yes"}).text
+    assert files_holding("heron", project, home) == []
+    assert "Nothing in memory matches" in web.get("/search?q=heron&mode=keyword").text
+
+
+def test_a_session_can_be_forgotten(web, memory):
+    memory.add_conversation("../odd id", [{"role": "user", "text": "Something said in passing"}])
+
+    assert "No sessions yet" in web.post("/forget", data={"session": "../odd id", "confirm": "yes"}).text
+
+
+def test_the_review_queue_replaces_merges_and_dismisses(web, memory, project):
+    facts = ["[2026-01-02] The API listens on port 8080", "[2026-03-02] The API listens on port 9090"]
+    facts += ["Logs are kept for a week", "Logs are kept for a week."]
+    write(project / ".memory/core.md", "".join(f"- {fact}\n" for fact in facts))
+    conflict, duplicate = re.findall(r'name="apply" value="(\w+)">(\w+)', web.get("/review").text)
+
+    assert (conflict[1], duplicate[1]) == ("Replace", "Merge")
+    assert "Replaced." in web.post("/review", data={"apply": conflict[0]}).text
+    assert web.post("/review", data={"apply": conflict[0]}).status_code == 409
+    assert "Nothing to review" in web.post("/review", data={"dismiss": duplicate[0]}).text
+    assert texts(memory.list()) == ["The API listens on port 9090", *facts[2:]]
+
+
+def test_a_large_store_gets_its_review_queue_after_the_page(web, project):
+    write(project / ".memory/projects/tides.md", "".join(f"- station{number}\n" for number in range(501)))
+
+    assert 'data-load="/review?wait=1"' in web.get("/review").text
+    assert "Nothing to review" in web.get("/review?wait=1").text
+
+
+def test_a_finding_is_promoted_from_its_page(web, memory):
+    memory.capture("Learned that the tide provider throttles after 100 calls, so cache its tables")
+    finding = link(web.get("/entries?role=findings"), "/entries/")
+
+    assert "Promoted to Gotchas." in web.post(f"{finding}/promote", data={"role": "gotchas"}).text
+    assert "throttles" in memory.list(role="gotchas")[0].text
+
+
+def test_a_preference_is_added_edited_and_deleted(web, site):
+    page = web.post("/personal/preference", data={"description": "Answer briefly", "applies_when": "explaining"})
+    stale = link(page, "/personal/preference?")
+    page = web.post(stale, data={"description": "Answer in full", "applies_when": ""})
+
+    (stored,) = site.personal.preferences().preferences
+    assert (stored.description, stored.applies_when) == ("Answer in full", "-")
+    assert web.post(stale, data={"description": "Answer in verse"}).status_code == 409
+    assert "Delete this preference?" in web.post(link(page, "/personal/delete?")).text
+    assert "No preferences yet" in web.post(link(page, "/personal/delete?"), data={"confirm": "yes"}).text
+
+
+def test_a_procedure_is_added_edited_and_deleted(web, site):
+    web.post("/personal/procedure", data={"title": "Pull requests", "text": "Run the tests\r\nExplain the reason"})
+    page = web.post("/personal/procedure?topic=pull-requests", data={"text": "Drafts are exempt", "exception": "on"})
+    first = link(page, "/personal/procedure?topic=pull-requests&amp;step=")
+    assert "Run the tests</textarea>" in web.get(first).text
+    page = web.post(first, data={"text": "Run the linter"})
+
+    (topic,) = site.personal.procedures()
+    assert (topic.steps, topic.exceptions) == (["Run the linter", "Explain the reason"], ["Drafts are exempt"])
+    assert web.post(first, data={"text": "Run nothing"}).status_code == 409
+    web.post(link(page, "/personal/delete?topic=pull-requests&amp;step="), data={"confirm": "yes"})
+    assert site.personal.procedures()[0].steps == ["Explain the reason"]
+    assert "No procedures yet" in web.post("/personal/delete?topic=pull-requests", data={"confirm": "yes"}).text
+
+
+@pytest.mark.parametrize("path", ["/remember", "/personal/preference", "/personal/procedure"])
+def test_an_empty_form_comes_back_with_the_reason(web, path):
+    answer = web.post(path)
+
+    assert answer.status_code == 400
+    assert 'role="alert"' in answer.text
+    assert "<textarea" in answer.text
