@@ -190,3 +190,11 @@ def test_a_user_can_exclude_a_whole_project(memory, project, home):
     write(home / "memlore/config.toml", f'[capture]\nexclude = ["{project.parent}"]\n')
     Session(project).prompt("Work on the walrus")
     assert conversation(memory) == []
+
+
+def test_forgetting_a_finding_leaves_the_request_that_it_came_from(memory, project):
+    session = Session(project, hooks=False)
+    session.mend_a_failure()
+    memory.import_files(session.transcript)
+    memory.forget(memory.list(role="findings")[0].id)
+    assert (memory.list(role="findings"), conversation(memory)[0]) == ([], SAID[0])

@@ -27,6 +27,8 @@ _SHORTEST_PHRASE = 3
 # Text with fewer words than this is said by chance: "use pnpm", "yes please".
 _QUOTE_WORDS = 3
 _ECHO_WORDS = 5
+# A finding has these in common with other findings, and with the prompt and commands of its session.
+_SHARED_FIELDS = ("Task", "Files", "Command")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|[。！？\n]")
 
 
@@ -114,7 +116,7 @@ def _aim_at_words(entries: Sequence[Entry], captured: Sequence[Source], warn: Wa
 
 
 def _texts(entry: Entry) -> list[str]:
-    return [value for _, value in entry.fields] or [entry.text]
+    return [value for name, value in entry.fields if name not in _SHARED_FIELDS] or [entry.text]
 
 
 def _requests_for(facts: set[str], captured: Sequence[Source], warn: Warn) -> list[str]:
