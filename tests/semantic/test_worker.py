@@ -16,7 +16,7 @@ from memlore.errors import SemanticError
 from memlore.semantic import address, local
 from memlore.semantic.backlog import Backlog
 from memlore.semantic.cache import ensure_model
-from memlore.semantic.client import compare_if_warm, nearest_if_warm, stop_worker, wake, worker_pid
+from memlore.semantic.client import _exchange, stop_worker, wake, worker_pid
 from memlore.semantic.engine import open_engine
 from memlore.semantic.models import cache_folder
 from memlore.system import data_home
@@ -61,12 +61,9 @@ def test_the_worker_answers_as_this_process_would_and_fills_the_rest_behind(base
     assert reports[-1] == ("Embedding", 2, 2)
     wait_until(lambda: engine.fill(space, 0) == (40, 0))
     expected = engine.nearest(space, "port 9007", 3, keys[:2])
-    for found in (
-        client.nearest(space, "port 9007", 3, keys[:2]),
-        nearest_if_warm(base, space, "port 9007", 3, keys[:2], PATIENCE),
-    ):
-        assert found.cosines == expected.cosines and found[1:] == pytest.approx(expected[1:], rel=1e-4)
-    assert compare_if_warm(base, space, "tabs", ["spaces"], PATIENCE) == engine.compare(space, "tabs", ["spaces"])
+    found = client.nearest(space, "port 9007", 3, keys[:2])
+    assert found.cosines == expected.cosines and found[1:] == pytest.approx(expected[1:], rel=1e-4)
+    assert client.compare(space, "tabs", ["spaces"]) == engine.compare(space, "tabs", ["spaces"])
 
     catalog.add("noticed by a search")
     assert client.nearest(space, "port", 1).missing == 1
@@ -119,20 +116,18 @@ def test_hooks_start_nothing_and_fetch_nothing(base, tiny):
     wake(base, tiny)
     assert not tiny.models.exists()
     ensure_model(tiny)
-    assert nearest_if_warm(base, tiny, "port", 5, (), PATIENCE) is None
-    assert compare_if_warm(base, tiny, "port", ["tabs"], PATIENCE) is None
     assert (worker_pid(base), stop_worker(base), base.exists()) == (None, False, False)
 
 
-def test_a_hook_gives_up_on_a_frozen_worker(base, client, tiny):
+def test_a_hook_does_not_wait_for_a_frozen_worker(base, client, tiny):
     client.compare(tiny, "port", ["tabs"])
     pid = worker_pid(base)
     os.kill(pid, signal.SIGSTOP)
     try:
-        assert compare_if_warm(base, tiny, "port", ["tabs"], 0.05) is None
+        wake(base, tiny)
     finally:
         os.kill(pid, signal.SIGCONT)
-    assert compare_if_warm(base, tiny, "port", ["tabs"], PATIENCE)
+    assert client.compare(tiny, "port", ["tabs"]) and worker_pid(base) == pid
 
 
 def test_two_hundred_racing_callers_start_one_process(base, tiny, monkeypatch):
@@ -191,7 +186,7 @@ def test_a_model_that_the_worker_finds_damaged_is_mended_by_the_caller(base, cli
     graph = cache_folder(tiny) / "model.onnx"
     graph.write_bytes(graph.read_bytes()[::-1])
     assert client.compare(tiny, "port", ["port"]) == [pytest.approx(1)]
-    assert compare_if_warm(base, tiny, "port", ["port"], PATIENCE)
+    assert compared_by_the_worker(base, tiny)
 
 
 def test_a_projects_files_cannot_shadow_modules_and_relative_paths_work(base, client, tiny, tmp_path, monkeypatch):
@@ -200,7 +195,7 @@ def test_a_projects_files_cannot_shadow_modules_and_relative_paths_work(base, cl
     monkeypatch.setenv("PYTHONPATH", ".")
     relative = tiny._replace(model="./tiny", models=tiny.models.relative_to(tmp_path))
     client.compare(relative, "port", ["tabs"])
-    assert compare_if_warm(base, relative, "port", ["tabs"], PATIENCE)
+    assert compared_by_the_worker(base, relative)
 
 
 def test_a_long_home_gets_a_private_socket_and_its_deletion_ends_the_worker(base, tiny, monkeypatch):
@@ -248,3 +243,9 @@ def test_only_the_most_recent_spaces_stay_in_memory(engine, tiny, tmp_path, monk
     for name in "abac":
         engine.nearest(tiny._replace(table=tmp_path / name), "port", 1)
     assert [table.name for table in engine._stores] == ["a", "c"]
+
+
+def compared_by_the_worker(home, space):
+    """A client would do the work itself if the worker could not."""
+    with closing(address.connect(home, PATIENCE)) as connection:
+        return _exchange(connection, "compare", space, "port", ["tabs"])

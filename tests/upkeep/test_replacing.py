@@ -8,7 +8,7 @@ from memlore import MemloreError, Memory
 from memlore.files.layouts import LAYOUTS
 from memlore.files.store import find_store
 from memlore.upkeep import replacing
-from memlore.upkeep.replacing import replace_entry
+from memlore.upkeep.replacing import current_entries, entries_named, retire
 
 TODAY = date.today().isoformat()
 OLD, NEW = "The API port is 8080", "The API port is 9090"
@@ -159,8 +159,6 @@ def test_every_role_is_replaced_and_brought_back_whole(project, layout, private)
 
 def test_one_entry_is_archived_in_favour_of_another_or_of_none(memory, project, old):
     store, other = find_store(project), memory.list(role="project")[1].id
-    with pytest.raises(MemloreError, match="itself"):
-        replace_entry(store, old, old, print)
     replace_entry(store, old, other, print)
     replace_entry(store, other, None, print)
     assert memory.list(role="project") == []
@@ -210,3 +208,8 @@ def test_in_compact_an_agents_note_replaces_an_agents_fact(memory, project):
     block.write_text(block.read_text().replace(f"[{date.today()}]", "[2026-01-05]"))
     memory.compact(keep=[memory.remember(NEW, to="scratch", origin="agent").id])
     assert texts(memory.list(role="project")) == [NEW]
+
+
+def replace_entry(store, old, new, warn):
+    entries = current_entries(store, warn)
+    retire(store, entries_named(entries, old)[0], new and entries_named(entries, new)[0][1])

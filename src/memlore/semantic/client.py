@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -141,20 +140,6 @@ class WorkerClient:
         return self._engine
 
 
-def nearest_if_warm(
-    home: Path, space: Space, query: str, limit: int, also: Sequence[int], timeout: float
-) -> Similarities | None:
-    """`Engine.nearest`, if a worker is up and answers within `timeout` seconds. Starts nothing and never raises."""
-    packed = _ask_if_warm(home, timeout, "nearest", space, query, limit, list(also), 0)
-    return None if packed is None else wire.unpack_similarities(packed)
-
-
-def compare_if_warm(home: Path, space: Space, text: str, others: Sequence[str], timeout: float) -> list[float] | None:
-    """`Engine.compare`, if a worker is up and answers within `timeout` seconds. Starts nothing and never raises."""
-    cosines = _ask_if_warm(home, timeout, "compare", space, text, list(others))
-    return None if cosines is None else list(cosines)
-
-
 def wake(home: Path, space: Space) -> None:
     """Have the worker load and fill `space`, if its model is ready. Returns at once, and never downloads or raises."""
     _tell(home, "wake", space)
@@ -190,25 +175,15 @@ def _tell(home: Path, method: str, space: Space, *arguments: object) -> None:
                 wire.send(connection, method, wire.pack_space(space), *arguments)
 
 
-def _ask_if_warm(home: Path, timeout: float, method: str, space: Space, *arguments: object) -> Any:
-    deadline = time.monotonic() + timeout
-    with suppress(Exception):
-        if _worker_is_allowed():
-            with closing(address.connect(home, timeout)) as connection:
-                return _exchange(connection, method, space, *arguments, deadline=deadline)
-    return None
-
-
 def _exchange(
     connection: socket,
     method: str,
     space: Space | None,
     *arguments: object,
     progress: Progress | None = None,
-    deadline: float | None = None,
 ) -> Any:
     wire.send(connection, method, wire.pack_space(space) if space else None, *arguments)
-    for kind, value in wire.receive(connection, deadline):
+    for kind, value in wire.receive(connection):
         if kind == "result":
             return value
         if kind == "error":

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,14 +21,10 @@ def send(connection: socket, *message: object) -> None:
     connection.sendall(json.dumps(message).encode() + b"\n")
 
 
-def receive(connection: socket, deadline: float | None = None) -> Iterator[list[Any]]:
-    """The messages that arrive until the other side hangs up. `deadline` is on the monotonic clock."""
+def receive(connection: socket) -> Iterator[list[Any]]:
+    """The messages that arrive until the other side hangs up."""
     pending = b""
     while True:
-        if deadline is not None:
-            if (left := deadline - time.monotonic()) <= 0:
-                raise TimeoutError
-            connection.settimeout(left)
         if not (chunk := connection.recv(_CHUNK_BYTES)):
             return
         *lines, pending = (pending + chunk).split(b"\n")

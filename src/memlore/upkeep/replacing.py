@@ -30,20 +30,6 @@ _SHORTEST_ID = 4
 _OF_A_REPLACEMENT = ("replaced", "by", "was", "role", "status", "beside")
 
 
-def replace_entry(store: Store, old_id: str, by_id: str | None, warn: Warn) -> None:
-    """Archive the entry `old_id` in favour of `by_id`, or with None retire it. This takes the store's lock."""
-    with store.lock():
-        current = current_entries(store, warn)
-        olds = entries_named(current, old_id)
-        source, successor = entries_named(current, by_id)[0] if by_id is not None else (None, None)
-        if successor and successor.id == olds[0][1].id:
-            raise InputError(f"{old_id} cannot replace itself.")
-        if source:
-            check_reach(olds, source.scope)
-        for old in olds:
-            retire(store, old, successor)
-
-
 def current_entries(store: Store, warn: Warn) -> list[Held]:
     """The entries that can be replaced."""
     return [held for held in kept_entries(store, warn) if is_replaceable(store, held)]
