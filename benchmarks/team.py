@@ -2,7 +2,7 @@
 
 bash .ci/team-check .venv/bin/python benchmarks/team.py [--entries N] [--projects N] [--clients N] [--vectors FILE]
 
-Texts and vectors are synthetic. Files, pushes, policies and queries are the real ones; embedding and ranking are left out.
+Texts and vectors are synthetic. Files, pushes, policies and queries are real; embedding and ranking are left out.
 """
 
 import argparse

@@ -1,7 +1,9 @@
 """What a push publishes, and what it leaves alone."""
 
+import shutil
+
 import pytest
-from shell import snapshot, texts, write
+from shell import git, snapshot, texts, write
 
 from memlore import Memory
 from memlore.errors import StorageError
@@ -295,3 +297,16 @@ def test_a_namesake_is_refused_and_a_given_name_is_kept(owner, ana, member, data
         ben.team_push()
     ben.team_push(name="shop")
     assert ben.team_push().project == "shop"
+
+
+def test_a_project_in_a_subfolder_has_its_own_name_and_history_from_before_the_first_commit(member, database, tmp_path):
+    git(tmp_path, "init", "owner/Mono")
+    owner = member("owner", "Mono/services/api")
+    assert owner.team_init().project == "mono/services/api"
+    owner.remember(PORT, to="project")
+    assert texts(owner.team_push().added) == [PORT]
+    owner.commit()
+    write(owner.root / ".memory/project.md", "")
+    shutil.rmtree(tmp_path / "home-owner/projects")
+    owner.team_push()
+    assert database.texts() == []

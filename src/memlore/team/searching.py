@@ -41,7 +41,7 @@ _POPULATION = f"""
         (SELECT count(*) FROM (SELECT FROM memlore.steps WHERE project = ANY (%(projects)s) LIMIT 10000) counted)
     FROM unnest(%(projects)s::text[]) sampled (name), LATERAL (
         SELECT {_DISTANCE} AS distance FROM memlore.entries
-        WHERE project = name AND vector_dims(embedding) = %(width)s ORDER BY id LIMIT %(sample)s
+        WHERE project = name AND vector_dims(embedding) = %(width)s LIMIT %(sample)s
     ) sample WHERE distance <> 'NaN'"""
 _SAMPLE = 300
 _ROWS = f"""
