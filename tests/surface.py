@@ -1,10 +1,17 @@
 """The public surface, read from the code. `make reference` runs this file to write docs/reference.md."""
 
+import asyncio
+import inspect
+import json
+import shlex
 from pathlib import Path
 
 import typer.main
+from typer.testing import CliRunner
 
+from memlore import Memory
 from memlore.cli.app import app
+from memlore.mcp.server import Tools, server_of
 
 REFERENCE = Path(__file__).parent.parent / "docs/reference.md"
 EVERYWHERE = ("--project", "--json")
@@ -49,6 +56,40 @@ def _label(param):
         return param.metavar or param.name.upper()
     value = [] if param.is_flag else [param.metavar or param.opts[0].lstrip("-").upper()]
     return " ".join([", ".join((*param.opts, *param.secondary_opts)), *value])
+
+
+# A call of each command that reports, in an order that works on the released store.
+CALLS = (
+    "init", "status", "context", "list", "show {id}", "search tide --mode keyword --explain", "state", "offload",
+    "capture --stats", "remember 'Buoys are red'", "remember 'The API port is 7070'", "compact", "import {chat}",
+    "review", "maintain", "backup", "backup --list", "restore --dry-run", "plan", "forget {id} --dry-run",
+    "install cursor --dry-run", "uninstall cursor --dry-run", "judge 'Always lint first'", "profile list",
+    "procedure list", "worker status",
+)  # fmt: skip
+
+
+def promises(project, chat):
+    """Every name that a program may rely on, one a line. It runs the commands in `project`, and so changes it."""
+    names = [f"command {name} {flag}".strip() for name, each in commands().items() for flag in ("", *flags(each))]
+    for tool in asyncio.run(server_of(Tools(project)).list_tools()):
+        names += [f"mcp {tool.name} {argument}" for argument in tool.input_schema["properties"]]
+    for name, method in inspect.getmembers(Memory, callable):
+        parameters = () if name.startswith("_") else inspect.signature(method).parameters
+        names += [f"python Memory.{name} {parameter}" for parameter in parameters]
+    with Memory.open(project) as memory:
+        values = {"id": memory.list(role="decisions")[0].id, "chat": chat}
+    for call in CALLS:
+        words = shlex.split(call.format(**values))
+        done = CliRunner().invoke(app, [*words, "--json", "--project", str(project)], catch_exceptions=False)
+        names += [f"json {call.partition(' ')[0]} {key}" for key in _keys(json.loads(done.stdout))]
+    return sorted(set(names))
+
+
+def _keys(value, prefix=""):
+    if isinstance(value, list):
+        return [key for item in value for key in _keys(item, prefix)]
+    items = value.items() if isinstance(value, dict) else ()
+    return [key for name, item in items for key in (prefix + name, *_keys(item, f"{prefix}{name}."))]
 
 
 if __name__ == "__main__":

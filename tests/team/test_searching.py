@@ -102,6 +102,14 @@ def test_meaning_finds_an_entry_without_its_words_once_a_push_has_added_the_vect
     assert reader.warnings == []
 
 
+def test_a_member_whose_own_store_is_empty_searches_by_meaning_too(ana, member, with_model):
+    publish(ana, FACTS)
+    new = member("ben", "blog")
+    for mode in ("vector", "hybrid"):
+        assert texts(new.search(REWORDED, 1, mode=mode, team=True)) == [CARDS]
+        assert new.search("medieval French poetry", mode=mode, team=True) == []
+
+
 def test_a_member_with_another_model_is_told_and_keeps_keyword_search(owner, ana, ben, database, with_model):
     publish(ana, [CARDS])
     reversed_vector = "(SELECT array_agg(-part) FROM unnest(everyday::real[]) part)::halfvec"

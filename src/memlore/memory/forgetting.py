@@ -121,12 +121,15 @@ class Forgetting(Opened):
 
     def _elsewhere(self, sweep: Sweep, target: Target) -> list[Copy]:
         from memlore.capture.origins import past_transcripts
+        from memlore.team.naming import kept_name
         from memlore.upkeep.forgetting.elsewhere import copies_elsewhere
 
         store = self._store
         sources = project_sources(store, self._warn)
         others = self._index.catalog.run(lambda connection: with_added_folders(connection, sources))
         copies = copies_elsewhere(store, target, sweep.changed, others, has_transcripts=bool(past_transcripts(store)))
+        if kept_name(store):
+            copies.append(Copy("The team's database", "keeps what was pushed until the next `memlore team push`."))
         return [*copies, *self._in_personal_memory(target)]
 
     def _in_personal_memory(self, target: Target) -> Iterator[Copy]:

@@ -15,6 +15,7 @@ from memlore.index.lookup import Row, Scope
 from memlore.index.postings import Postings
 from memlore.index.rows import text_key
 from memlore.recall.evidence import Evidence
+from memlore.semantic.space import Similarities
 from memlore.text.words import index_terms
 
 # Far above any row of a catalog, and far enough apart that none is another's neighbour.
@@ -28,6 +29,8 @@ class Outsider(NamedTuple):
     row: Row
     cosine: float | None = None
     graph: float = 0.0
+    population: Similarities | None = None
+    """What cosine is usual where it comes from."""
 
 
 def outside_row(entry: Entry, path: Path, scope: str) -> Row:
@@ -58,7 +61,10 @@ def with_outsiders(evidence: Evidence, outsiders: Sequence[Outsider], postings: 
             covered[number] = covered.get(number, 0.0) + weight
     pairs = list(zip(rows, outsiders, strict=True))
     cosines = {row.key: item.cosine for row, item in pairs if item.cosine is not None}
-    vectors = evidence.vectors and evidence.vectors._replace(cosines={**cosines, **evidence.vectors.cosines})
+    # The largest store says best what a usual cosine is, and a new member's own has no vectors at all.
+    populations = filter(None, [evidence.vectors, *(item.population for item in outsiders)])
+    largest = max(populations, key=lambda each: each.count, default=None)
+    vectors = largest and largest._replace(cosines=cosines | (evidence.vectors.cosines if evidence.vectors else {}))
     keywords = evidence.keywords._replace(scores=scores, covered=covered, highest=max(scores.values(), default=1.0))
     evidence = evidence._replace(
         keywords=keywords,

@@ -72,11 +72,10 @@ class Asked(NamedTuple):
 
 
 class Gathered(NamedTuple):
-    """`other_models` is by project. `population` says what cosine is usual among the team's vectors."""
+    """`other_models` is by project."""
 
     candidates: list[TeamCandidate]
     other_models: dict[str, str]
-    population: Similarities | None
 
 
 def gather(connection: Connection, asked: Asked) -> Gathered:
@@ -114,11 +113,12 @@ class _Gathering:
             by_keyword = list(self._matching(query_tokens(self._asked.query), self._wanted))
             graph = self._related(by_keyword[:_SEEDS]) if mode in ("hybrid", "graph") else {}
             keys = [*graph] if mode == "graph" else [*keys, *by_keyword, *graph]
+        population = self._population()
         candidates = [
-            each._replace(outsider=each.outsider._replace(graph=graph.get(key, 0.0)))
+            each._replace(outsider=each.outsider._replace(graph=graph.get(key, 0.0), population=population))
             for key, each in self._fetch(keys).items()
         ]
-        return Gathered(candidates, self._other_models, self._population())
+        return Gathered(candidates, self._other_models)
 
     def _related(self, seeds: list[Key]) -> dict[Key, float]:
         """From what the query names, or else from its best matches, on to what those rows name."""
