@@ -15,13 +15,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from memlore.text.claims.difference import reading_of
 from memlore.text.claims.features import features_of
-from memlore.text.claims.model import ALONE, WEIGHTS, WITH_RULES, is_open
-from memlore.text.claims.rules import finds_change
+from memlore.text.claims.guards import standing_of
+from memlore.text.claims.model import NEEDED, WEIGHTS
+from memlore.text.claims.reading import claims_of
 
 FITTED = Path(__file__).parents[2] / "tests/text/claim_pairs.txt"
 # How much a pair counts. A look-alike set against a change is now and then a change too, so it counts for less.
-SHARES = {"fresh": 1.0, "fitted": 1.0, "mixed": 0.25, "crossed": 0.5}
+SHARES = {"fresh": 1.0, "independent": 1.0, "reversed": 0.5, "fitted": 1.0, "mixed": 0.25, "crossed": 0.5}
 CROSSINGS = 20_000
 # The cross-validated figures are flat around these.
 DECAY, RAREST = 4.0, 4
@@ -41,12 +43,13 @@ class Pair(NamedTuple):
 
 def written_pairs() -> Iterator[Pair]:
     paths = sorted(Path(__file__).with_name("pairs").glob("*.txt"))
-    lines = [line for path in paths for line in path.read_text("utf-8").splitlines() if not line.startswith("#")]
-    for group, line in enumerate(lines):
+    lines = [(path, line) for path in paths for line in path.read_text("utf-8").splitlines() if line[:1] != "#"]
+    for group, (path, line) in enumerate(lines):
+        source = "independent" if path.name.startswith("independent") else "fresh"
         old, _, rest = line.partition(" =>")
         changes, others = ([text.strip() for text in part.split(" | ") if text.strip()] for part in rest.split("||"))
-        yield from (Pair(old, new, True, "fresh", group) for new in changes)
-        yield from (Pair(old, new, False, "fresh", group) for new in others)
+        yield from (Pair(old, new, True, source, group) for new in changes)
+        yield from (Pair(old, new, False, source, group) for new in others)
         yield from (Pair(other, new, False, "mixed", group) for other in others for new in changes)
 
 
@@ -58,6 +61,19 @@ def fitted_pairs() -> Iterator[Pair]:
         elif " | " in line:
             old, new = line.split(" | ")
             yield Pair(old, new, label != "[kept]", "fitted", group)
+
+
+def reversed_pairs(written: list[Pair]) -> Iterator[Pair]:
+    """Two plain statements exclude each other, or do not, in either order."""
+    for pair in written:
+        if pair.source != "mixed" and is_plain(pair.old) and is_plain(pair.new):
+            yield pair._replace(old=pair.new, new=pair.old, source="reversed")
+
+
+def is_plain(text: str) -> bool:
+    reading = reading_of(text)
+    tells = reading.hedges or reading.marks & {"gain", "past", "stop", "mend", "mended"}
+    return not tells and not any(claim.announces or claim.denies for claim in claims_of(text))
 
 
 def crossed_pairs(written: list[Pair]) -> Iterator[Pair]:
@@ -96,22 +112,22 @@ def scores_out_of_fold(pairs: list[Pair], seen: list[set[str]], folds: int) -> n
 
 def report(everything: list[Pair], pairs: list[Pair], scores: np.ndarray) -> None:
     totals = Counter((pair.source, pair.is_change) for pair in everything)
-    agreed = np.array([finds_change(pair.old, pair.new) for pair in pairs])
-    columns = {"changes": ("fresh", True), "look-alikes": ("fresh", False), "unrelated": ("crossed", False)}
-    nearby = [(ALONE + one, WITH_RULES + other) for one in (-0.5, 0, 0.5) for other in (-1, 0, 1)]
-    for alone, with_rules in [(np.inf, -np.inf), *nearby]:
-        replaced = scores > np.where(agreed, with_rules, alone)
+    standings = [standing_of(pair.old, pair.new) for pair in pairs]
+    columns = [(source, is_change) for source in ("independent", "fresh") for is_change in (True, False)]
+    nearby = [NEEDED | {name: NEEDED[name] + step} for name in NEEDED for step in (-0.5, 0.5, 1)]
+    print("Replaced: changes and look-alikes by independent writers, the same of the others, and unrelated texts")
+    for needed in [NEEDED, *nearby]:
+        replaced = scores > np.array([needed[standing] for standing in standings])
         counts = Counter((pair.source, pair.is_change) for pair, yes in zip(pairs, replaced, strict=True) if yes)
-        figures = ", ".join(f"{counts[key]} of {totals[key]} {name}" for name, key in columns.items())
-        print(f"alone {alone:4}, with rules {with_rules:4}: {figures}")
+        print(needed, ", ".join(f"{counts[key]} of {totals[key]}" for key in [*columns, ("crossed", False)]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folds", type=int)
     folds, written = parser.parse_args().folds, list(written_pairs())
-    everything = [*written, *fitted_pairs(), *crossed_pairs(written)]
-    pairs = [pair for pair in everything if is_open(pair.old, pair.new) or finds_change(pair.old, pair.new)]
+    everything = [*written, *reversed_pairs(written), *fitted_pairs(), *crossed_pairs(written)]
+    pairs = [pair for pair in everything if standing_of(pair.old, pair.new) != "shut"]
     seen = [features_of(pair.old, pair.new) for pair in pairs]
     if folds:
         report(everything, pairs, scores_out_of_fold(pairs, seen, folds))

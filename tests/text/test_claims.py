@@ -32,12 +32,42 @@ def test_facts_that_can_both_hold_never_replace():
     [
         ("The theme editor is experimental", "The theme editor is stable"),
         ("The payout job has a memory leak", "The memory leak in the payout job is fixed"),
+        ("项目是闭源的", "项目已经开源"),
+        ("The user works part-time", "The user works full-time"),
         ("座位预订使用悲观锁", "座位预订使用乐观锁"),
     ],
 )
 def test_the_model_sees_changes_that_the_rules_miss(old, new):
     assert not finds_change(old, new)
     assert relation(old, new) == "replaces"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Generated code is checked in", "Generated code is not checked in"),
+        ("The planning meeting is on Mondays", "Planning takes place on Thursdays"),
+        ("Charts are drawn with D3", "Charts were formerly drawn with D3 and are ECharts today"),
+        ("The upload timeout is 30 s", "The timeout is now 45 s"),
+        ("Comments are moderated before publication", "Comments are published immediately without moderation"),
+    ],
+)
+def test_a_change_is_seen_in_other_words(old, new):
+    assert relation(old, new) == "replaces"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The queue holds at most 25,000 jobs", "The dead-letter queue holds at most 500 jobs"),
+        ("The installer is signed", "The nightly installer is unsigned"),
+        ("We use Kafka", "We removed the Kafka dashboard"),
+        ("The pool holds at most 40 connections", "The pool keeps at least 4 connections"),
+        ("The user is allergic to peanuts", "The user is allergic to shellfish"),
+    ],
+)
+def test_a_narrower_subject_another_limit_and_a_further_item_replace_nothing(old, new):
+    assert relation(old, new) != "replaces"
 
 
 def test_the_model_overrules_the_rules_on_a_look_alike():

@@ -19,7 +19,7 @@ LINKS = {
         sent to, posted to, point/s to, point/s at, reside/s, sit/s, based in, based out of, expire/s, start/s,
         begin/s, end/s, happen/s, held, scheduled, due, go/es out, take/s place, time/s out, last/s, take/s, cost/s,
         capped, limited to, target/s, report/s to, work/s at, work/s for, bind/s to, belong/s to, meet/s, valid for,
-        pushed to, 名叫, 在, 位于, 放在, 存放在, 存在, 存储在, 保存在, 部署在, 部署到, 托管在, 住在,
+        go/es by, pushed to, 名叫, 在, 位于, 放在, 存放在, 存在, 存储在, 保存在, 部署在, 部署到, 托管在, 住在,
         写在, 记录在, 叫, 名为, 监听, 固定在, 固定为, 锁定在, 锁定为, 发到, 发送到, 指向, 保留, 保存, 限制为,
         限制在, 安排在, 存放于, 存到, 放到, 叫做, 称为, 命名为, 就职于, 任职于, 常驻, 定居, 发往, 推送到, 输出到,
         写入, 写到, 上传到, 发布在, 维护在""",
@@ -28,7 +28,8 @@ LINKS = {
         mandatory, compulsory, needed, necessary, enforced, ship/s with, come/s with, 需要, 要求, 必须, 需, 要, 有,
         应, 应该, 须, 必填, 强制要求, 得先""",
     # These take any number of objects.
-    "many": """closed on, support/s/ed, include/s, contain/s, accept/s, depend/s on, rely on, relies on, provide/s,
+    "many": """excluding, including, exclude/s,
+        closed on, support/s/ed, include/s, contain/s, accept/s, depend/s on, rely on, relies on, provide/s,
         offer/s, expose/s, know/s, like/s, love/s, enjoy/s, speak/s, work/s, working, learning, studying, studies,
         pass/es, handle/s, return/s, throw/s, mean/s, open/s, block/s/ed, ignore/s/d, see, exported, can, could be,
         available, compatible, integrate/s, test/s against, tested, reviews, cover/s, import/s, talk/s to,
@@ -50,9 +51,10 @@ LINKS = {
         turned into, has become, been set to, was set to, repinned, rotated to, cut over, dropped from, is down to,
         are down to, halved, shifted, went up, went down, gone up, gone down, grew to, grew from, scaled,
         relicensed, transitioned, became, tightened, relaxed, reverted, rolled back, transferred, dropped to, 进入,
-        改由, 转岗, 转行, 跳槽, 入职, 加入了, 晋升, 重写, 换了, 改叫, 改走, 改放, 改存, 改发, 改按, 改名, 更名""",
+        改由, 转岗, 转行, 跳槽, 入职, 加入了, 晋升, 重写, 换了, 改叫, 改走, 改放, 改存, 改发, 改按, 改名, 更名,
+        重装成, 重装为, 拆成, 拆分为, 拆分成""",
     "replace": """replace/s/d, replacing, swapped, swapped out, supersede/s/d, displaced, traded, 顶替, 换掉, 接替,
-        接任, 代替, 替代, 取代, 替换, 替换掉""",
+        took the place of, takes the place of, taken the place of, 接任, 代替, 替代, 取代, 替换, 替换掉""",
     "replaced": "swapped out for, replaced by, replaced with, superseded by, swapped for, gave way to, 替换为, 替换成",
 }  # fmt: skip
 
@@ -119,7 +121,8 @@ MARKS = {
         也, 还, 另外, 此外, 同时, 额外, 另一个, 仍, 仍然, 依然, 如果, 若, 除了, 除非, 备用, 有时, 又""",
     # The text states no lasting fact: it is a plan, a doubt, a trial or an event.
     "unsure": """maybe, might, perhaps, probably, possibly, could, would, consider/ing/ed, plan to, plans to,
-        planning, planned to, want/s to, hope to, thinking, propose/d/s, proposal, suggest/s/ed, evaluate,
+        planning to, planning on, planning a, planning the, planning for, is planning, are planning, 're planning,
+        planned to, want/s to, hope to, thinking, propose/d/s, proposal, suggest/s/ed, evaluate,
         evaluating, evaluated, try, tried, trying, experiment/ing, whether, todo, someday, eventually, next year,
         next quarter, will move, will switch, will migrate, will upgrade, will be replaced, decided not,
         decided against, rejected, tonight, tomorrow, this time, for now, temporarily, temporary, this week only,
@@ -141,7 +144,8 @@ MARKS = {
 ASPECTS = {
     "role": """promoted, demoted, became, has become, 转岗, 转行, 晋升, 转岗做, 转行做, 转做, 转为, 转岗为, 晋升为,
         升职为, 升为""",
-    "name": """called, named, renamed, rebranded, retitled, 名叫, 叫, 叫做, 名为, 称为, 命名为, 改叫, 改名, 改名为,
+    "name": """go/es by, called, named,
+        renamed, rebranded, retitled, 名叫, 叫, 叫做, 名为, 称为, 命名为, 改叫, 改名, 改名为,
         更名, 更名为, 重命名为""",
     "medium": """written, rewritten, rewrote, ported, reimplemented, rebuilt, 重写, 重写为, 重写成, 重构为, 改写为,
         改写成""",
@@ -168,6 +172,9 @@ MOVING = ("moved", "move to", "relocated", "migrated", "transferred", "搬到", 
 VAGUE_PLACES = ("in", "on", "at", "under", "在")
 # The marks that say how a value belongs to its verb.
 PREPOSITIONS = frozenset(("place", "with", "by", "as", "to", "from", "for"))
+# After a verb in the past, these begin its object.
+OPENERS = ("the", "a", "an", "that", "it", "all", "why", "how", "what", "whether", "if")
+WORKING = ("work", "works")
 HAVING = ("has", "have", "有")
 
 # Sorts of values. A subject has one of each measure and time, and a state is no product that another could replace.

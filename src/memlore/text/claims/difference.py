@@ -17,7 +17,8 @@ from memlore.text.claims.tokens import LINK, NAME, VALUE, WORD, Token, phrases, 
 SHARED, OWN_WORD, OWN_VALUE, WEAK, VERB = "S", "w", "v", "k", "L"
 # Words that begin alike for this long are forms of one word: "maintenance" and "maintain".
 _ROOT = 5
-_HEDGES = ("unsure", "also", "today", "earlier")
+_DOUBTS = ("unsure", "also")
+_HEDGES = (*_DOUBTS, "today", "earlier")
 _WRITTEN = re.compile(r"[a-z0-9][a-z0-9_]*(?:[./:@][a-z0-9_]+)*|[^\W_]")
 _ARTICLES = ("the", "a", "an", "our", "的", "了")
 _EDITS = {"equal": "=", "replace": "x", "insert": "+", "delete": "-"}
@@ -58,7 +59,9 @@ def reading_of(text: str) -> Reading:
     marks = {_turns()[phrase] for phrase in _pattern(tuple(_turns())).findall(lower)}
     steps = {step for phrase in _pattern(tuple(_steps())).findall(lower) for step in _steps()[phrase]}
     said = tokens_of(_pattern(tuple(_turns())).sub(" ", text))
-    hedges = any(token.kind in _HEDGES and token.key not in turns.ACHIEVEMENTS for token in said)
+    kinds = {token.kind for token in said if token.key not in turns.ACHIEVEMENTS}
+    # The past, set against the present, tells of a change.
+    hedges = not kinds.isdisjoint(_DOUBTS if "earlier" in kinds and kinds & {"now", "today"} else _HEDGES)
     tokens = tuple(piece for clause in clauses_of(said) for token in clause for piece in _pieces(token))
     marks |= {token.kind for token in tokens if token.kind not in (*CONTENT, LINK)}
     return Reading(tokens, frozenset(marks), frozenset(steps), hedges)
@@ -82,9 +85,16 @@ def side_of(ours: Reading, theirs: Reading) -> Side:
     return Side(tokens, parts)
 
 
-def off_the_scales(text: str, steps: frozenset[tuple[int, int]]) -> Reading:
-    """The text without its words for these steps, so that what else differs can be seen."""
+def sides_off_the_scales(old: str, new: str) -> tuple[Side, Side]:
+    """Both sides without the states that they oppose, so that what else differs can be seen."""
+    earlier, later = reading_of(old), reading_of(new)
+    scales = {scale for scale, _ in earlier.steps - later.steps} & {scale for scale, _ in later.steps - earlier.steps}
+    if steps := frozenset(step for step in earlier.steps ^ later.steps if step[0] in scales):
+        earlier, later = _without(old, steps), _without(new, steps)
+    return side_of(earlier, later), side_of(later, earlier)
 
+
+def _without(text: str, steps: frozenset[tuple[int, int]]) -> Reading:
     def kept(match: re.Match[str]) -> str:
         return match[0] if steps.isdisjoint(_steps().get(match[0].lower(), ())) else " "
 

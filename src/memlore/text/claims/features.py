@@ -17,9 +17,8 @@ from memlore.text.claims.difference import (
     Side,
     are_opposed,
     edits_of,
-    off_the_scales,
     reading_of,
-    side_of,
+    sides_off_the_scales,
     size_of,
 )
 from memlore.text.claims.exclusion import family_of
@@ -35,8 +34,7 @@ def features_of(old: str, new: str) -> set[str]:
     """Each trait counts by itself, and again beside the way in which the new text tells of a change, if it does."""
     earlier, later = reading_of(old), reading_of(new)
     opposed, steps = are_opposed(earlier, later), earlier.steps ^ later.steps
-    bare = (off_the_scales(old, steps), off_the_scales(new, steps)) if opposed else (earlier, later)
-    ours, theirs = side_of(*bare), side_of(*reversed(bare))
+    ours, theirs = sides_off_the_scales(old, new)
     first, last = claims_of(old)[0], claims_of(new)[0]
     telling = _telling(earlier, later)
     edits = edits_of(old, new)
@@ -56,6 +54,7 @@ def features_of(old: str, new: str) -> set[str]:
         f"clauses {min(len(claims_of(new)), 2)}",
         f"takes back {_takes_back(new, ours)}",
     }
+    traits |= set(_gist(first, last, ours, theirs))
     frame = f"{_place(ours)} {_place(theirs)}"
     kinds = {
         trait for trait in traits if trait.startswith(("opposed", "values", "links", "verb", "attribute", "edits open"))
@@ -157,6 +156,25 @@ def _claim_traits(old: Claim, new: Claim) -> Iterator[str]:
         yield f"one subject, marks {(old.marks & cues.PREPOSITIONS) == (new.marks & cues.PREPOSITIONS)}"
     if old.verb == new.verb:
         yield f"same verb {old.verb}"
+
+
+def _gist(old: Claim, new: Claim, ours: Side, theirs: Side) -> Iterator[str]:
+    """Traits that hold whatever the order of the words, and so outlast a rewording."""
+    gone, come = ({_sort(token) for token in side.having(OWN_VALUE)} for side in (ours, theirs))
+    amounts = all(any(token.is_amount for token in side.own) for side in (ours, theirs))
+    swap = "amounts" if amounts else "values" if gone & come else f"{bool(gone)} {bool(come)}"
+    lost, added = (keys_of(side.having(OWN_WORD)) for side in (ours, theirs))
+    # A word that leaves the subject as another enters it names a second thing. In the predicate it is mere wording.
+    left, entered = bool(lost & keys_of(old.subject + old.scope)), bool(added & keys_of(new.subject + new.scope))
+    yield f"gist {left} {entered}"
+    yield f"gist {swap} {left} {entered}"
+    yield f"gist {swap} {left} {entered} verb {old.verb == new.verb}"
+    yield f"gist {swap} words {bool(lost)} {bool(added)}"
+    yield f"gist contrast {_contrasts(ours, theirs)} verb {old.verb == new.verb}"
+    named = keys_of(token for token in ours.having(SHARED) if token.kind != WORD and not token.is_amount)
+    yield f"names the old {bool(named)} {bool(named & keys_of(old.said))} {bool(gone)}"
+    said, shared = keys_of(old.said), keys_of(ours.having(SHARED))
+    yield f"says again {bool(said & shared)} {said <= shared} {entered}"
 
 
 def _takes_back(new: str, ours: Side) -> str:

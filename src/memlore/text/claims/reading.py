@@ -139,6 +139,8 @@ def _tells_of_work(tokens: Tokens, verb: Token, marks: set[str]) -> bool:
         bool(marks & {"past", "event"})
         and verb.sort not in (*CHANGING_LINKS, "own", "owned")
         and not marks & {"removed", "now"}
+        # "Issues are closed after 30 days" is a rule.
+        and not (verb.key == "are" and "after" in marks)
     )
 
 

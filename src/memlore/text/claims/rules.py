@@ -33,6 +33,9 @@ def _restates(old: Claim, new: Claim) -> bool:
 
 
 def _ends(old: Claim, new: Claim) -> bool:
+    if word_set(words.LIMITS) <= old.keys ^ new.keys:
+        # A floor leaves the ceiling as it is.
+        return False
     if old.denies != new.denies:
         return _contradicts(old, new)
     if old.denies:

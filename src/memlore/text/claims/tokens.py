@@ -37,7 +37,7 @@ _PIECES = rf"""
 _BREAKS = frozenset(",;.!。—–()\n") | {"-", "--"}
 _LONGEST_PHRASE = 6
 _ADJECTIVE = re.compile(r"...(?:ed|ing|[ai]ble|ive|ous|ful|less|ent|ant|al|ic|ly)$")
-_ENDING = re.compile(r"(?:(?<=...)ing|(?<=...)ed|(?<=..[^su])s)$")
+_ENDING = re.compile(r"(?:(?<=...)ings?|(?<=...)ed|(?<=..[^su])s)$")
 
 
 class Token(NamedTuple):
@@ -113,11 +113,23 @@ def tokens_of(text: str) -> list[Token]:
         elif not length:
             opens = not position or written[position - 1] in (".", "\n", ":", ";")
             found, length = _unlisted(pieces[position], opens), 1
+        if (
+            not tokens
+            and found
+            and found[0].kind == "event"
+            and _goes_on_as_subject(lower[position + 1 : position + 4])
+        ):
+            found = (Token(WORD, stems[position], QUALITY),)
         if found and tokens and found[0].sort == NAME == tokens[-1].sort and written[position - 1][0].isupper():
             found = (found[0]._replace(key=f"{tokens.pop().key} {found[0].key}"),)
         tokens += found
         position += length
     return tokens
+
+
+def _goes_on_as_subject(following: Sequence[str]) -> bool:
+    """ "Generated code is ignored" states a fact, where "Generated the client" tells of work."""
+    return not {"is", "are", "must"}.isdisjoint(following[1:]) and following[0] not in cues.OPENERS
 
 
 @cache

@@ -15,10 +15,11 @@ TURNS = {
 # Each line is one scale. A thing stands at one of its steps, which bars part.
 SCALES = """
     in progress, ongoing, under way, underway, pending, draft, unfinished, proposed, under review, 进行中, 正在, 草案, \
-    审核中, 开发中, 待定 | complete, completed, finished, done, final, accepted, approved, graduated, 完成, 结束, \
+    审核中, 开发中, 待定 | complete, completed, finished, done, final, accepted, approved, graduated, passed, \
+    signed, 完成, 结束, \
     完毕, 毕业, 定稿, 审核通过
     alpha, prototype, 内测 | beta, experimental, preview, unstable, flaky, 公测, 灰度, 实验性, 试运行 \
-    | stable, generally available, production-ready, 稳定, 全量, 正式版 | deprecated, 过时
+    | stable, generally available, production-ready, 稳定, 全量, 正式版, 正式 | deprecated, 过时
     closed-source, closed source, proprietary, 闭源 | open-source, open source, open-sourced, 开源
     private, invite-only, internal-only, 私有 | public, open to everyone, 公开
     open, 开放 | closed, 封闭
@@ -28,7 +29,7 @@ SCALES = """
     optional, advisory, 可选, 选填 | mandatory, required, blocking, compulsory, 必填, 强制
     allowed, permitted | blocked, forbidden, banned
     enabled, 开启, 启用 | disabled, 关闭, 禁用
-    include, includes, included | exclude, excludes, excluded
+    include, includes, included, including, inclusive | exclude, excludes, excluded, excluding, exclusive
     out of date, outdated, stale | up to date
     broken, failing, down | working, work again, works again, healthy, passing, back up
     opt-in | opt-out
@@ -47,12 +48,22 @@ SCALES = """
     full-time, 全职 | part-time, 兼职
     self-hosted, on-premises, on-prem, in-house, 自建, 自研 | cloud-hosted, vendor-hosted, outsourced, 云上, 外包
     plain text, plaintext, unencrypted, 明文 | encrypted, hashed, 加密
-    client-side, client-rendered, 客户端渲染 | server-side, server-rendered, 服务端渲染
+    client-side, client-rendered, on the client, in the browser, 客户端渲染 \
+    | server-side, server-rendered, on the server, 服务端渲染
     shared, 共享 | dedicated, 独立, 独享
     hourly, nightly, daily, weekly, batch, 每天, 每晚, 每周, 每小时, 定时, 离线 \
     | real time, real-time, continuous, continuously, streaming, 实时
     centralized, centralised, 集中式, 单机 | distributed, decentralized, 分布式
     single, 单身 | married, 结婚, 已婚
+    serial, serially, sequential, sequentially, one at a time, 串行 | parallel, concurrent, concurrently, 并行
+    single-tenant, single-region, single-threaded, single-node, single-user, 单租户, 单线程, 单节点 \
+    | multi-tenant, multi-region, multi-threaded, multithreaded, multi-node, multi-user, 多租户, 多线程, 多节点
+    on hold, shelved, stalled, 搁置 | resumed, restarted, under way, underway, 重启, 重新启动
+    warn, warns, warning, warnings, 警告 | error, errors, fails, 报错
+    case-sensitive, 区分大小写 | case-insensitive, 忽略大小写
+    horizontal, horizontally, landscape, 横屏, 横向 | vertical, vertically, portrait, 竖屏, 纵向
+    temporary, contractor, intern, 试用期, 实习生 | permanent, 转正
+    newest first, 倒序 | oldest first, 正序
     visible, shown, 可见 | hidden, 隐藏
 """
 # With one of these before it, a word is its own opposite.

@@ -85,7 +85,7 @@ switch/any (): enabled=enable=turned on=switched on=active=activated=开启=启�
 rank/any (): junior=初级, senior=高级, intern=实习
 timing/any (): synchronous=synchronously=sync=同步, asynchronous=asynchronously=async=异步
 layout/any (): monorepo=单仓, polyrepo=separate repositories=separate repos=多仓
-build/any (): monolith=单体, microservices=微服务
+build/any (architecture): monolith=单体, microservices=微服务
 day part/any (): morning=mornings, afternoon=afternoons, evening=evenings
 measures/any (unit): metric units=celsius=公制, imperial units=fahrenheit=英制
 registry/any (): eureka, nacos, consul, zookeeper, etcd

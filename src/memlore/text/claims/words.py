@@ -57,6 +57,7 @@ SYNONYMS = """
     office, 办公室, 办公地点
     city, 城市
     protocol, 协议
+    architecture, 架构
     priority, 优先级
     currency, 币种, 货币
     gateway, 网关
@@ -222,6 +223,8 @@ PARTS = """
 """
 # A thing has each of these beside its own identity.
 SIDES = "folder path address level port version name language command"
+# A thing is each of these in several ways at once.
+MANIFOLD = "distributed sold allergic certified fluent"
 PERSON = "user"
 # There can be any number of such days.
 ABSENCES = "holiday away leave vacation outage"
