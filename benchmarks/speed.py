@@ -46,7 +46,7 @@ def compare(project: Path, queries: list[str], given: argparse.Namespace, folder
         memory = stack.enter_context(Memory.open(project))
         memory.search("warm up")
         peers = {name: peer(stack, name, getattr(given, name), folder) for name in ("mem0", "mempalace")}
-        report("Warm search", medians({"memlore": memory.search, **peers}, queries))
+        report("Warm search", medians({"memlore": memory.search, **peers}, queries[::2]))
 
     def cold(query: str) -> None:
         run(MEMLORE, "search", query, cwd=project, env={**os.environ, "MEMLORE_WORKER": "0"})
@@ -58,7 +58,7 @@ def compare(project: Path, queries: list[str], given: argparse.Namespace, folder
         "mempalace": lambda query: run(*palace, query, env={**os.environ, "HOME": str(folder)}),
         "python -c pass": bare_python,
     }
-    report("The command", medians(commands, queries[:7]))
+    report("The command", medians(commands, queries[:5]))
 
 
 def report(what: str, times: dict[str, float]) -> None:

@@ -36,10 +36,8 @@ def test_the_tools_are_annotated_so_that_hosts_run_them_unasked(project):
         "forget": False,
     }
     assert all(tool.description for tool in tools.values())
-    assert all(
-        (tool.annotations.destructive_hint, tool.annotations.open_world_hint) == (False, False)
-        for tool in tools.values()
-    )
+    assert [name for name, tool in tools.items() if tool.annotations.destructive_hint] == ["forget"]
+    assert all(tool.annotations.open_world_hint is False for tool in tools.values())
 
 
 def test_an_agent_remembers_finds_reads_and_compacts(memory, project):

@@ -139,7 +139,7 @@ def test_a_hit_on_a_renamed_file_is_stale(memory, project, cli):
     cli("remember", "Tokens are checked in src/auth.py")
     git(project, "mv", "src/auth.py", "src/login.py")
     assert "src/login.py" in cli("search", "tokens", "--mode", "keyword").stdout.partition("STALE: ")[2]
-    assert "src/login.py" in memory.context().partition("(stale: ")[2]
+    assert "src/login.py" in cli("context").stdout.partition("(stale: ")[2]
 
 
 def test_the_marks_of_a_merge_conflict_are_no_memory(memory, project, cli):

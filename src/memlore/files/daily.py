@@ -1,7 +1,5 @@
 """Daily summaries in ReMe's format: a file for each day, with a section for each session."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime

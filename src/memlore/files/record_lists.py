@@ -1,7 +1,5 @@
 """Agent Studio's `patterns.json` and `gotchas.json`: arrays of records or of bare strings."""
 
-from __future__ import annotations
-
 import json
 import re
 import time

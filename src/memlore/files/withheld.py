@@ -1,7 +1,5 @@
 """What must never be captured, also not by a later import: paused times, sessions, and what was forgotten."""
 
-from __future__ import annotations
-
 import json
 import os
 import time
@@ -33,7 +31,7 @@ class Withheld(NamedTuple):
 
     pauses: tuple[tuple[float, float], ...] = ()
     sessions: frozenset[str] = frozenset()
-    phrases: tuple[Phrase, ...] = ()
+    phrases: tuple["Phrase", ...] = ()
     entries: frozenset[str] = frozenset()
 
     @property

@@ -138,11 +138,18 @@ class Injector:
         return related(store, self._prompt(), self._call.session, given, self._fault)
 
     def _fixes(self, store: Store, event: Event) -> list[Line]:
+        from memlore.recall.mentions import findings_mention, lessons_mention
+        from memlore.text.words import content_words
+
+        outcome = safe_outcome(event)
+        key, error = error_key(outcome), outcome.partition("\n")[0]
+        captured = bool(key) and findings_mention(store, f" error={key} ")
+        curated = bool(key) and lessons_mention(store, content_words(error), 2, self._fault)
+        if not (captured or curated):
+            return []
         from memlore.recall.reminders import captured_fix, curated_fixes
 
-        error = safe_outcome(event)
-        key = error_key(error)
-        return [*captured_fix(store, key), *curated_fixes(store, error.partition("\n")[0], self._fault)] if key else []
+        return [*captured_fix(store, key), *(curated_fixes(store, error, self._fault) if curated else ())]
 
     def _gotchas(self, store: Store, given: Given, events: Sequence[Event]) -> list[Line]:
         edited = [path for event in events if event.type == types.EDIT for path in event.files]
@@ -153,9 +160,14 @@ class Injector:
         )
         if not files and not tools:
             return []
-        from memlore.recall.reminders import gotchas
+        from memlore.recall.mentions import findings_mention, lessons_mention
 
-        lines = gotchas(store, files, tools, self._fault)
+        lines, names = [], [path.rpartition("/")[2] for path in files]
+        captured = any(findings_mention(store, name, "**Category**: gotcha") for name in names)
+        if captured or lessons_mention(store, [*names, *tools], 1, self._fault):
+            from memlore.recall.reminders import gotchas
+
+            lines = gotchas(store, files, tools, self._fault)
         given.add([*files, *tools])
         return lines
 

@@ -14,8 +14,7 @@ from memlore.text.words import content_words, plain_form
 _TELLING_COVERAGE = 0.5
 # Without it, a cosine must be far enough along the way from that of unrelated texts to 1, and shared words help. The
 # best of more rows is higher by chance alone: foreign queries reached 0.30 among 17 rows and 0.46 among 1,800.
-_LOWEST_BAR, _HIGHEST_BAR = 0.32, 0.5
-_BAR_AT_ONE_ROW, _BAR_PER_E_FOLD = 0.21, 0.033
+_BAR_AT_ONE_ROW, _BAR_PER_E_FOLD, _HIGHEST_BAR = 0.25, 0.028, 0.5
 _COVERAGE_HELP = 0.3
 # Once there is something, a lesser hit may be this much further off.
 _TOLERANCE = 0.07
@@ -30,7 +29,7 @@ def without_noise(ranked: Sequence[Ranked], evidence: Evidence) -> list[Ranked]:
     vectors = evidence.vectors
     if vectors is None:
         return list(ranked)
-    bar = min(max(_BAR_AT_ONE_ROW + _BAR_PER_E_FOLD * math.log(max(vectors.count, 1)), _LOWEST_BAR), _HIGHEST_BAR)
+    bar = min(_BAR_AT_ONE_ROW + _BAR_PER_E_FOLD * math.log(max(vectors.count, 1)), _HIGHEST_BAR)
 
     def nearness(item: Ranked) -> float:
         return (vectors.cosines.get(item.row.key, 0.0) - vectors.unrelated) / (1 - vectors.unrelated)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 _SUFFIXES = (
     "py pyi js jsx mjs cjs ts tsx vue svelte go rs java kt swift c h cc cpp hpp cs rb php ex exs scala dart lua sh sql "
@@ -42,6 +42,7 @@ def session_node(session: str) -> str:
     return f"session:{session}"
 
 
+@lru_cache(maxsize=8192)
 def _node(name: str) -> str:
     if name.startswith("[["):
         return named(name[2:-2].partition("|")[0].partition("#")[0].rpartition("/")[2].removesuffix(".md"))

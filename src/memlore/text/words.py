@@ -8,7 +8,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain
+from operator import itemgetter
 
 from memlore.text.stopwords import STOP_WORDS, TURNING_WORDS
 
@@ -17,6 +20,9 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\u
 _SUFFIXED = r"(?<![A-Za-z0-9])[A-Za-z](?:\+\+|#)(?![A-Za-z])"
 _ASCII_WORD = re.compile(rf"{_SUFFIXED}|[A-Za-z0-9]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-zA-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# Often all that keeps English text from the quicker pattern.
+_TYPOGRAPHY = "[—–→←‘’“”…·§]"
+_TERMS, _EXTRAS = itemgetter(0), itemgetter(1)
 _END_PUNCTUATION = ".!?;,。！？；，… "
 
 
@@ -36,22 +42,21 @@ def split_terms(text: str) -> tuple[list[str], list[str]]:
 
     `getUserById` gives the terms get, user, by, id and the extra `getuserbyid`. Chinese gives overlapping pairs.
     """
-    terms: list[str] = []
-    extras: list[str] = []
-    found = _ASCII_WORD.findall(text) if text.isascii() else _any_word().findall(unicodedata.normalize("NFKC", text))
-    for word in found:
-        if word.isascii() and word.isalnum() and (word.islower() or word.istitle()):
-            terms.append(word.lower())
-        elif is_unspaced(word[0]):
-            terms += [word[start : start + 2] for start in range(max(len(word) - 1, 1))]
-            # A search for one character matches the start of a pair, which the last character never is.
-            extras += word[1:][-1:]
-        else:
-            parts = _parts(word)
-            terms += parts
-            if len(parts) > 1:
-                extras.append(word.casefold())
-    return terms, extras
+    plain = text if text.isascii() else re.sub(_TYPOGRAPHY, " ", text)
+    found = _ASCII_WORD.findall(plain) if plain.isascii() else _any_word().findall(unicodedata.normalize("NFKC", plain))
+    spellings = list(map(_spellings, found))
+    return list(chain.from_iterable(map(_TERMS, spellings))), list(chain.from_iterable(map(_EXTRAS, spellings)))
+
+
+@lru_cache(maxsize=32768)
+def _spellings(word: str) -> tuple[Sequence[str], Sequence[str]]:
+    if word.isascii() and word.isalnum() and (word.islower() or word.istitle()):
+        return (word.lower(),), ()
+    if is_unspaced(word[0]):
+        # A search for one character matches the start of a pair, which the last character never is.
+        return [word[start : start + 2] for start in range(max(len(word) - 1, 1))], tuple(word[1:][-1:])
+    parts = _parts(word)
+    return parts, (word.casefold(),) if len(parts) > 1 else ()
 
 
 def _parts(word: str) -> list[str]:
