@@ -10,7 +10,7 @@ from surface import REFERENCE, commands, flags, reference
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These need a host, a server, a browser, a terminal or entries of the reader's. Their own tests run them; here their flags are checked.
+# These need a host, a server, a terminal or entries that exist. Their own tests run them; here their flags count.
 NOT_RUN = re.compile(
     r"^memlore (setup|install|team|ui|restore|review|forget)\b|--team\b|--deep\b|\bID\b|\b[0-9a-f]{8,12}\b"
 )

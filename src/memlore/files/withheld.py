@@ -122,12 +122,12 @@ def withhold(store: Store, what: str, *values: object) -> None:
         append(store.make_data_dir() / WITHHELD_FILE, "".join(json.dumps([what, value]) + "\n" for value in values))
 
 
-def phrase_line(phrase: Phrase) -> str:
+def phrase_line(phrase: "Phrase") -> str:
     """A phrase as `withhold` takes it."""
     return " ".join(map(str, phrase))
 
 
-def _phrase(line: str) -> Phrase:
+def _phrase(line: str) -> "Phrase":
     from memlore.files.phrases import Phrase
 
     hint, size, opening, digest, loose = line.split(" ")
