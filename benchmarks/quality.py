@@ -22,7 +22,7 @@ from memlore.recall.hits import hits_of
 from memlore.recall.query import parse_query
 from memlore.recall.ranking import in_order, weighed
 from memlore.recall.search import Found, Search, candidates
-from memlore.recall.variety import varied
+from memlore.recall.variety import varied, without_noise
 
 ABLATED = ("keyword", "vector", "graph", "neighbours", "reply", "session", "speaker", "date", "substance", "recency")
 
@@ -64,6 +64,7 @@ def ablations(memory: Memory, question: str, limit: int) -> Iterator[tuple[str, 
     index, store = memory._index, memory._store
     asked = Search(parse_query(question), scope_for(store), limit)
     ranked, evidence = index.read(lambda connection: candidates(index, connection, asked, by_meaning=True))
+    ranked = without_noise(ranked, evidence)
     for name in ABLATED:
         reordered = in_order([weighed(item.row, item.signals._replace(**{name: 0.0})) for item in ranked])
         yield (

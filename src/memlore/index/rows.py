@@ -126,6 +126,8 @@ def _with_settings(entries: Sequence[Entry], name: str) -> Iterator[tuple[Entry,
 
 def _rows(entry: Entry, setting: _Setting) -> Iterator[tuple[int, Content]]:
     speaker = entry.noted("speaker")
+    # A subagent goes by its kind, such as Plan, which is no name.
+    person = None if entry.noted("agent") else speaker
     is_finding = entry.role == FINDINGS
     heading = "" if is_finding else one_line(entry.heading, _LONGEST_HEADING)
     # A record's text begins with its heading already.
@@ -141,7 +143,7 @@ def _rows(entry: Entry, setting: _Setting) -> Iterator[tuple[int, Content]]:
             min(entry.line + offset, entry.end_line),
             Content(
                 entry.id, piece, entry.role, entry.kind, entry.origin, entry.date, entry.noted("replaced"),
-                entry.noted("session"), entry.noted("ref"), speaker, int(entry.retired), int(setting.closing), heading,
+                entry.noted("session"), entry.noted("ref"), person, int(entry.retired), int(setting.closing), heading,
                 trails[bool(piece)], lead and f"{lead}: ", text,
             ),
         )  # fmt: skip

@@ -14,12 +14,12 @@ from memlore.recall.signals import SignalReader, Signals
 # Unless a comment says otherwise, fitted to chats and coding sessions at once; docs/benchmarks.md has the ablation.
 WEIGHTS = Signals(
     keyword=1.9,
-    vector=0.6,
-    graph=0.7,
+    vector=0.65,
+    graph=0.4,
     # An answer seldom repeats the question's words, but the messages around it do.
     neighbours=2.8,
     reply=0.3,
-    session=0.55,
+    session=0.35,
     speaker=1.8,
     date=2.9,
     substance=1.0,
