@@ -97,7 +97,11 @@ def _named(text: str, today: date) -> Iterator[Period]:
 
 def _years(text: str, today: date) -> Iterator[Period]:
     for english, chinese, year, month in re.findall(_YEAR, text) if "20" in text or "19" in text else ():
-        yield _in_month(year, int(month), "", today) if month else _calendar("year", 0, date(int(english or chinese), 1, 1))
+        yield (
+            _in_month(year, int(month), "", today)
+            if month
+            else _calendar("year", 0, date(int(english or chinese), 1, 1))
+        )
 
 
 def _calendar(unit: str, back: int, today: date) -> Period:
