@@ -293,3 +293,10 @@ def test_all_of_a_very_long_value_goes():
 def test_text_that_keeps_uncovering_secrets_is_dropped_whole():
     assert redact("see " + "+14155550132" * 2, personal=True).text == f"see {MARK}{MARK}"
     assert redact("see " + "+14155550132" * 50, personal=True).text == MARK
+
+
+def test_a_generated_value_soon_after_talk_of_a_key_is_removed():
+    said = "Rotate the key. You pasted `{}` in chat."
+    assert redact(said.format("q7ZxK2mVb9TnR4wLc8HdYe")).text == said.format("[REDACTED]")
+    for harmless in ("getUserPreferencesByAccountId", "416bc1b2d3e4f5a6b7c8d9e0f1a2b3c4d5e6f7a8"):
+        assert redact(said.format(harmless)).kinds == ()

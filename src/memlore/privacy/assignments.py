@@ -10,6 +10,8 @@ from memlore.privacy.scan import Span, View, compiled, positions, run_before
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 # Under a name that is only sometimes a secret's ("key", "auth"), a value must be as long as a generated key.
 _SHORTEST_GENERATED = 20
+# About a sentence.
+_NEARBY = 80
 # Shorter values are counts, flags and abbreviations.
 _SHORTEST_PASSWORD, _SHORTEST_PIN, _SHORTEST_TOKEN = 3, 4, 6
 
@@ -36,6 +38,8 @@ def assigned_secrets(view: View) -> Iterator[Span]:
     for cue in words.NAME_CUES:
         if cue in view.lower:
             yield from _after_cue(view, cue)
+    if "`" in text:
+        yield from _quoted_nearby(view)
     if not text.isascii():
         for cue, kind in words.CHINESE_NAMES:
             if cue in text:
@@ -58,6 +62,16 @@ def _after_cue(view: View, cue: str) -> Iterator[Span]:
             span = _span(text, name, value)
             done = span[1]
             yield span
+
+
+def _quoted_nearby(view: View) -> Iterator[Span]:
+    """A generated value in backticks, soon after talk of a secret: "Rotate the key. You pasted `…`"."""
+    for quoted in compiled(patterns.QUOTED_RUN).finditer(view.text):
+        before = view.lower[max(quoted.start() - _NEARBY, 0) : quoted.start()]
+        if named := compiled(patterns.SECRET_WORD).search(before):
+            name, value = _Name(named[0], "key", "possible"), _Value(quoted[1], quoted.start(1), True)
+            if values.is_literal(value.text) and _is_generated(name, value):
+                yield _span(view.text, name, value)
 
 
 def _after_chinese_name(text: str, name: _Name) -> Iterator[Span]:
