@@ -169,3 +169,8 @@ def test_status_suggests_the_multilingual_model_for_a_store_that_is_not_english(
     for fact in ("我们用pnpm管理依赖", "预报数据每六小时同步一次", "Die Daten werden nicht mit dem Server geteilt"):
         memory.remember(fact)
     assert "multilingual" in memory.status().advice[0]
+
+
+def test_numbered_subjects_do_not_replace_each_other(memory):
+    memory.remember("Service 1 owns queue 7")
+    assert memory.remember("Service 7 owns queue 49").status == "added"

@@ -139,7 +139,7 @@ def test_writers_side_by_side_store_each_vector_once(tiny, catalog, monkeypatch)
 def test_a_model_of_another_width_embeds_everything_again(engine, space, tiny, catalog):
     catalog.add(*FACTS)
     engine.fill(space)
-    assert engine.nearest(tiny, "port", 5) == ({}, 0, 0, 0, 3)
+    assert engine.nearest(tiny, "port", 5)[:5] == ({}, 0, 0, 0, 3)
     assert engine.fill(tiny) == (3, 0)
     assert len(rows(space)["vector"][0]) == 16
     assert engine.fill(space, 0) == (0, 3)

@@ -97,7 +97,7 @@ def test_an_announced_search_starts_the_worker_and_embeds_what_is_missing(base, 
 def test_the_worker_tidies_between_requests(base, client, tiny, catalog):
     for number in range(30):
         catalog.add(f"note {number}")
-        assert client.nearest(tiny, "port", 99, embed=1)[3:] == (number + 1, 0)
+        assert client.nearest(tiny, "port", 99, embed=1)[3:5] == (number + 1, 0)
     wait_until(lambda: len(list(tiny.table.glob("_versions/*.manifest"))) < 24)
 
 
@@ -105,7 +105,7 @@ def test_a_change_of_model_under_a_busy_worker_never_mixes_vectors(base, client,
     keys = catalog.add("服务器监听9090端口", "Wir rücken mit Tabulatoren ein", *(f"note {n}" for n in range(100)))
     assert client.nearest(space, "which port?", 1, embed=2).missing == 99
     multilingual = space._replace(model="multilingual")
-    assert client.nearest(multilingual, "which port?", 1)[3:] == (0, 102)
+    assert client.nearest(multilingual, "which port?", 1)[3:5] == (0, 102)
     assert client.fill(multilingual) == (102, 0)
     assert list(client.nearest(multilingual, "which port does the server listen on?", 1).cosines) == keys[:1]
     assert list(client.nearest(multilingual, "we indent with tabs", 1).cosines) == keys[1:2]

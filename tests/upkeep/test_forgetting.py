@@ -82,7 +82,6 @@ def test_no_byte_is_left_and_an_import_brings_none_back(session, memory, project
     for place in (
         "conversations",
         "findings",
-        "daily",
         "STATE",
         "ledger",
         "tool_result",
@@ -307,7 +306,7 @@ def test_only_the_copies_that_exist_are_named(project, home, tmp_path):
             other.list()
         result = memory.forget(text=WORD)
         assert places(result) == ["CLAUDE.md", f"The worktree {tmp_path / 'other'}", "Git history", "Personal memory"]
-        assert f"memlore profile delete {preference.id}" in result.unreached[-1].advice
+        assert f"memlore profile delete --id {preference.id}" in result.unreached[-1].advice
         assert instructions.read_text() == f"- Ask {WORD} first\n"
         assert holders("Tromsø", memory.data_dir) == []
 

@@ -14,7 +14,7 @@ from memlore.text.words import content_words, plain_form
 _TELLING_COVERAGE = 0.5
 # Without it, a cosine must be far enough along the way from that of unrelated texts to 1, and shared words help. The
 # best of more rows is higher by chance alone: foreign queries reached 0.30 among 17 rows and 0.46 among 1,800.
-_BAR_AT_ONE_ROW, _BAR_PER_E_FOLD, _HIGHEST_BAR = 0.25, 0.028, 0.5
+_BAR_AT_ONE_ROW, _BAR_PER_E_FOLD, _HIGHEST_BAR = 0.22, 0.03, 0.5
 _COVERAGE_HELP = 0.3
 # Once there is something, a lesser hit may be this much further off.
 _TOLERANCE = 0.07

@@ -24,15 +24,22 @@ _LONGEST_NEWS = 600
 _SIMILAR = 0.6
 # Reading a text closely takes a third of a millisecond.
 _READ_CLOSELY = 80
+_NUMBERED = re.compile(r"([a-z]+) #?(\d+) (?:[a-z]+s|has|is)\b.*\d")
 _WORD_START = re.compile(r"(?<![a-z0-9])(?:[a-z0-9]{4}|[a-z0-9]{2,3}\b)|[\u3400-\u9fff]", re.ASCII)
 
 
 def relation(old: str, new: str) -> Relation:
     """How the text `new` bears on the earlier text `old`."""
     is_short = len(old) <= _LONGEST_FACT and len(new) <= _LONGEST_NEWS
-    if is_short and plain_form(old) != plain_form(new) and replaces(old, new):
+    if is_short and plain_form(old) != plain_form(new) and not _are_numbered_apart(old, new) and replaces(old, new):
         return "replaces"
     return "similar" if overlap(old, new) >= _SIMILAR else "unrelated"
+
+
+def _are_numbered_apart(old: str, new: str) -> bool:
+    """Whether the texts open with one word and two numbers, as "Service 1" and "Service 7" do."""
+    first, second = _NUMBERED.match(old.casefold()), _NUMBERED.match(new.casefold())
+    return bool(first and second and first[1] == second[1] and first[2] != second[2])
 
 
 def replaced_among(olds: Sequence[str], new: str) -> list[int]:
