@@ -10,7 +10,7 @@ from memlore.memory import Memory
 from memlore.memory.saving import Replacement
 from memlore.recall.hits import Hit, Item
 from memlore.reports import Check, FoundFinding, Indexed, Offloaded, Remembered, State, Status
-from memlore.text.excerpts import one_line
+from memlore.text.excerpts import counted, one_line
 
 if TYPE_CHECKING:
     from memlore.capture.importing import Imported
@@ -144,16 +144,16 @@ def state(report: State) -> str:
 def imported(result: Imported) -> str:
     counts = {"document": result.documents, "commit": result.commits, "finding": result.findings}
     added = (
-        [f"{_counted(result.messages, 'message')} of {_counted(result.sessions, 'session')}"] if result.messages else []
+        [f"{counted(result.messages, 'message')} of {counted(result.sessions, 'session')}"] if result.messages else []
     )
-    added += [_counted(count, what) for what, count in counts.items() if count]
+    added += [counted(count, what) for what, count in counts.items() if count]
     passed = {
         "unchanged file": result.unchanged,
         "skipped file": len(result.skipped),
         "broken line": result.broken,
         "unknown line": result.unknown,
     }
-    notes = ", ".join(_counted(count, what) for what, count in passed.items() if count)
+    notes = ", ".join(counted(count, what) for what, count in passed.items() if count)
     line = f"IMPORTED: {', '.join(added) or 'nothing new'}" + (f" ({notes})" if notes else "")
     return line + (
         "\nKeyword search works now. Vectors fill in behind; `memlore index` waits for them." if added else ""
@@ -164,10 +164,6 @@ def offloaded(result: Offloaded) -> str:
     if result.path is None:
         return result.text.removesuffix("\n")
     return f"Tool output (truncated):\n{result.text}\n...\n📄 Full output saved to: {result.path}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _injection(record: Mapping[str, object]) -> str:

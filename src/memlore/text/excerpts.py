@@ -17,6 +17,11 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line[: cut if cut > 0 else limit - 1].rstrip(" ,;:") + "…"
 
 
+def counted(count: int, noun: str) -> str:
+    """A number with its noun, as in "1 file" and "2 files"."""
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def first_sentence(text: str, limit: int) -> str:
     """The opening sentence of `text` without its full stop, fit for a title."""
     end = re.search(_SENTENCE_END, text)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from memlore.text.excerpts import counted
+
 _FILES_SHOWN = 25
 _SHOWN_PER_FILE = 5
 _LABELS = {
@@ -52,7 +54,7 @@ def described(result: Forgotten) -> str:
     for removals in list(files.values())[:_FILES_SHOWN]:
         lines += _about_file(removals)
     if len(files) > _FILES_SHOWN:
-        lines.append(f"  and {_counted(len(files) - _FILES_SHOWN, 'more file')}, which --json lists")
+        lines.append(f"  and {counted(len(files) - _FILES_SHOWN, 'more file')}, which --json lists")
     if result.unreached:
         lines += ["NOT REACHED:", *(f"  {copy.place} {copy.advice}" for copy in result.unreached)]
     return "\n".join(lines)
@@ -63,7 +65,7 @@ def _headline(result: Forgotten, files: int) -> str:
         kept_out = "would be" if result.dry_run else "is"
         return f"NOTHING to remove from memlore's files. It {kept_out} kept out of capture from now on."
     verb = "WOULD FORGET" if result.dry_run else "FORGOT"
-    return f"{verb} {_counted(len(result.removed), 'place')} in {_counted(files, 'file')}:"
+    return f"{verb} {counted(len(result.removed), 'place')} in {counted(files, 'file')}:"
 
 
 def _about_file(removals: Sequence[Removal]) -> list[str]:
@@ -74,7 +76,3 @@ def _about_file(removals: Sequence[Removal]) -> list[str]:
     if len(removals) > _SHOWN_PER_FILE:
         lines.append(f"  [{removals[0].path}] and {len(removals) - _SHOWN_PER_FILE} more")
     return lines
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
