@@ -39,23 +39,29 @@ class Document(NamedTuple):
         """The lines, without their ends."""
         return split_lines(self.text)
 
+    @property
+    def raw_lines(self) -> list[str]:
+        """The lines, each with its own end."""
+        return _LINE.findall(self.raw)
+
+    @property
+    def newline(self) -> str:
+        """The line end that most lines have."""
+        both = self.raw.count("\r\n")
+        counts = {"\n": self.raw.count("\n") - both, "\r\n": both, "\r": self.raw.count("\r") - both}
+        return max(counts, key=counts.__getitem__)
+
     def encode(self) -> bytes:
         """The bytes of the file."""
         return self.mark + self.raw.encode(self.encoding)
 
     def splice(self, start: int, end: int, lines: Sequence[str]) -> "Document":
         """Put `lines` in place of the lines `start:end` (counted from 0). Every other line keeps its bytes."""
-        old = _LINE.findall(self.raw)
-        newline = self._newline()
+        old, newline = self.raw_lines, self.newline
         before = "".join(old[:start])
         if lines and before and not before.endswith(("\n", "\r")):
             before += newline
         return self._replace(raw=before + "".join(line + newline for line in lines) + "".join(old[end:]))
-
-    def _newline(self) -> str:
-        both = self.raw.count("\r\n")
-        counts = {"\n": self.raw.count("\n") - both, "\r\n": both, "\r": self.raw.count("\r") - both}
-        return max(counts, key=counts.__getitem__)
 
 
 def split_lines(text: str) -> list[str]:

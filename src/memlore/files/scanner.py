@@ -74,7 +74,7 @@ def _dedent(line: str, width: int) -> str:
     return " " * max(_indent(line) - width, 0) + line.lstrip(" \t")
 
 
-def _interrupts(line: str) -> bool:
+def interrupts(line: str) -> bool:
     """Whether `line` starts a new block even straight below a paragraph."""
     item = _ITEM.match(line)
     return bool(item or _HEADING.match(line) or FENCE.match(line) or _RULE.match(line) or line.startswith("<!--"))
@@ -114,7 +114,7 @@ class _Scanner:
 
     def _runs_on(self, position: int, end: int) -> bool:
         line, above = self.lines[position], self.lines[position - 1].rstrip()
-        if position != end or _interrupts(line) or line.startswith((">", "|", "**", "[")):
+        if position != end or interrupts(line) or line.startswith((">", "|", "**", "[")):
             return False
         return line.lstrip()[0].islower() or not above.endswith((*_SENTENCE_ENDS, "-->", "```"))
 
@@ -153,7 +153,7 @@ class _Scanner:
         if underline and len(title) <= _LONGEST_UNDERLINED_HEADING and not title.endswith(_SENTENCE_ENDS):
             return Block("heading", start, start + 2, (title,), 1 if underline[1][0] == "=" else 2)
         end = start + 1
-        while end < len(lines) and lines[end].strip() and not _interrupts(lines[end]):
+        while end < len(lines) and lines[end].strip() and not interrupts(lines[end]):
             end += 1
         return Block("paragraph", start, end, tuple(lines[start:end]))
 
