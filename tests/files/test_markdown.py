@@ -90,3 +90,13 @@ def test_a_found_files_name_is_searched_with_its_entries(memory, project):
 def test_a_bold_line_can_head_a_record():
     (record,) = parse("## Audit\n\n**HOOK-1: Doubled code**\n\n- **Severity**: High")
     assert (record.shape, record.headings) == ("record", ("Audit", "HOOK-1: Doubled code"))
+
+
+def test_a_scratch_archives_thread_is_no_entry(memory):
+    for session, note in (("one", "Session thread: the pool has four"), ("two", "Look at the tides")):
+        memory.remember(note, to="scratch")
+        memory.compact(session=session, keep=[])
+    assert [item.text for item in memory.list(role="archive")] == [
+        "Session thread: the pool has four",
+        "Look at the tides",
+    ]

@@ -10,6 +10,8 @@ PRIVATE_FOLDER = ".memory/private"
 REPLACED_FOLDER = "archive/replaced"
 OLD_DAYS_FOLDER = "archive/daily"
 SCRATCH_ARCHIVES = "history/memory-archive"
+# Each compaction in a scratch archive opens with two lines that start like this.
+SCRATCH_ARCHIVE_TITLE, SCRATCH_THREAD = "# Scratch Archive - ", "Session thread: "
 BLOCKS = ("core", "user", "project", "scratch")
 DEFAULT = "default"
 DAY_NAME = "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9].md"
@@ -133,6 +135,8 @@ READ_ONLY_ROLES = (ARCHIVE, FOUND, *CAPTURED_ROLES)
 FOUND_FILES = ("CLAUDE.md", "AGENTS.md", "GEMINI.md", "SOUL.md", "USER.md", "MEMORY.md", ".claude/CLAUDE.md")
 FOUND_PRIVATE_FILES = ("CLAUDE.local.md", "SESSION-STATE.md")
 FOUND_FOLDERS = ("memory", "memory-bank", ".claude/memory", ".claude/context/memory", ".reme")
+# The found files that a host gives its model by itself. None loads a workspace's SOUL.md or USER.md.
+LOADED_BY_HOSTS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 RECORD_LISTS = ("patterns.json", "gotchas.json")
 
 # What the entries of a found file are, by the start of its name.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 
 from memlore.entry import Entry
 from memlore.errors import StorageError
@@ -10,7 +11,7 @@ from memlore.files.conversations import parse_conversation
 from memlore.files.daily import parse_daily
 from memlore.files.document import Document, read_document, split_lines
 from memlore.files.findings import parse_findings
-from memlore.files.layouts import CONVERSATIONS, DAILY, FINDINGS, FOUND
+from memlore.files.layouts import CONVERSATIONS, DAILY, FINDINGS, FOUND, SCRATCH_ARCHIVE_TITLE, SCRATCH_THREAD
 from memlore.files.markdown import parse_markdown
 from memlore.files.record_lists import parse_record_list
 from memlore.files.sources import Source, Warn, role_sources
@@ -39,7 +40,8 @@ def parse(document: Document, source: Source) -> list[Entry]:
 
         # memlore's part is a copy of the working state, which is not searched.
         return parse_markdown(safe_lines(Document("\n".join(without_own_part(document.lines)))), source)
-    return parse_markdown(_without_conflict_marks(safe_lines(document)), source)
+    lines = _without_conflict_marks(safe_lines(document))
+    return parse_markdown(_without_threads(lines) if source.path.name.startswith("scratch-") else lines, source)
 
 
 def has_conflict(lines: Sequence[str]) -> bool:
@@ -55,6 +57,14 @@ def _without_conflict_marks(lines: list[str]) -> list[str]:
         if has_conflict(lines)
         else lines
     )
+
+
+def _without_threads(lines: list[str]) -> list[str]:
+    """The line below a scratch archive's title says who compacted it, and is no note."""
+    return [
+        "" if line.startswith(SCRATCH_THREAD) and above.startswith(SCRATCH_ARCHIVE_TITLE) else line
+        for above, line in pairwise(["", *lines])
+    ]
 
 
 def read_all(sources: Iterable[Source], warn: Warn) -> list[tuple[Source, Entry]]:

@@ -1,7 +1,7 @@
 """The catalog's tables. It is derived from the files, so a change here needs a new version and no migration."""
 
 # Raise it also when the reader or the tokenizer changes: every catalog is then rebuilt.
-VERSION = 2
+VERSION = 3
 
 # The terms are split before they get here, and the text itself is in `entries`.
 TERMS = (

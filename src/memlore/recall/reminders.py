@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from memlore.files.document import read_bytes
 from memlore.files.findings import findings_sources, parse_findings
 from memlore.files.host_memory import claude_projects
-from memlore.files.layouts import ARCHIVE, FINDINGS, FOUND
+from memlore.files.layouts import ARCHIVE, FINDINGS, FOUND, LOADED_BY_HOSTS
 from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.index import lookup
@@ -26,7 +26,6 @@ from memlore.text.words import content_words, split_terms
 
 _LENGTH = 500
 _CANDIDATES = 20
-_LOADED_BY_HOSTS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 _REMEDY_KINDS = ("pattern", "gotcha", "issue", "learning")
 # A curated entry answers an error when it has this share of the error's words, or the error this share of its own.
 _ERROR_OVERLAP = 0.75
@@ -85,7 +84,7 @@ def gotchas(store: Store, files: Sequence[str], tools: Sequence[str], warn: Warn
 
 def may_be_given(row: Row) -> bool:
     """What no longer holds is never injected, and neither is what a host loads by itself."""
-    if row.role == FOUND and (row.path.name in _LOADED_BY_HOSTS or row.path.is_relative_to(claude_projects())):
+    if row.role == FOUND and (any(map(row.path.match, LOADED_BY_HOSTS)) or row.path.is_relative_to(claude_projects())):
         return False
     return not row.retired and row.role != ARCHIVE
 
