@@ -9,6 +9,10 @@ class InputError(MemloreError, ValueError):
     """An argument cannot be used. Nothing was changed."""
 
 
+class UsageError(InputError):
+    """An argument is not one of its fixed values, or has the wrong form. A command exits 2 for it."""
+
+
 class NoStoreError(MemloreError):
     """The folder belongs to no project with a store."""
 
@@ -31,3 +35,12 @@ class LockTimeoutError(StorageError):
 
 class SemanticError(MemloreError):
     """Search by meaning is not available: the model or the vector table cannot be used."""
+
+
+class TeamError(MemloreError):
+    """The team's database cannot be reached, or refuses."""
+
+
+def unusable(error: OSError) -> str:
+    """The message for a failure of the system's that nothing has turned into a `StorageError`."""
+    return f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."

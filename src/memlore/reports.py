@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Remembered:
-    """`status` is `added` or `duplicate`. `similar` and `replaced` list ids; `redacted` says what was removed."""
+    """`status` is `added`, `duplicate` or `replaced`. `similar` and `replaced` list ids; `redacted` says what went."""
 
     status: str
     id: str

@@ -1,4 +1,4 @@
-"""All that differs between operating systems: the data folder, locks and durable writes."""
+"""All that differs between operating systems: the data folder, locks, durable writes and processes."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pathlib import Path
 from memlore.errors import LockTimeoutError
 
 _LOCK_POLL_SECONDS = 0.005
+_BACKGROUND_NICENESS = 10
 
 
 def data_home() -> Path:
@@ -22,7 +23,9 @@ def data_home() -> Path:
         return Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData/Local") / "memlore"
     if sys.platform == "darwin":
         return Path.home() / "Library/Application Support/memlore"
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "memlore"
+    # A relative one is invalid, and would put captured text into whichever project is the current folder.
+    shared = Path(os.environ.get("XDG_DATA_HOME", ""))
+    return (shared if shared.is_absolute() else Path.home() / ".local/share") / "memlore"
 
 
 def make_private_folder(folder: Path) -> None:
@@ -124,6 +127,12 @@ def start_detached(command: list[str], descriptors: tuple[int, ...] = ()) -> Non
     )
     # If this process lives longer after all, the child must not linger as a zombie.
     threading.Thread(target=child.wait, daemon=True).start()
+
+
+def give_way() -> None:
+    """Let other processes go ahead of this one, where the system has a way to say so."""
+    if sys.platform != "win32":
+        os.nice(_BACKGROUND_NICENESS)
 
 
 def running_processes() -> dict[int, str] | None:

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING
 
 from memlore.files import working_state as headings
 from memlore.memory import Memory
+from memlore.memory.forgetting import Erased
+from memlore.memory.opened import store_of
 from memlore.memory.saving import Replacement
 from memlore.recall.hits import Hit, Item
 from memlore.reports import Check, FoundFinding, Indexed, Offloaded, Remembered, State, Status
-from memlore.text.excerpts import counted, one_line
+from memlore.text.excerpts import one_line
+from memlore.upkeep.forgetting.report import described
 
 if TYPE_CHECKING:
     from memlore.capture.importing import Imported
@@ -21,16 +24,53 @@ _LISTED_CHARACTERS = 160
 _FINDING_CHARACTERS = 200
 
 
-def remembered(result: Remembered) -> str:
+def counted(number: int, noun: str = "", plural: str = "") -> str:
+    """A number with its noun, as in "1 entry" and "2,000 entries"."""
+    return f"{number:,} {noun if number == 1 or not noun else plural or noun + 's'}".rstrip()
+
+
+def place(memory: Memory, item: Item) -> str:
+    """Where an item is, in the short form that can be given in place of its id: `project.md:L42`."""
+    if isinstance(item, Hit) and item.project:
+        return f"{item.project}/{item.path.removeprefix('.memory/')}:L{item.line} by {item.author}"
+    return f"{store_of(memory).label(memory.root / item.path)}:L{item.line}"
+
+
+def remembered(memory: Memory, result: Remembered, *, flag: str = "--replaces") -> str:
+    """`flag` is what the reader calls the option that replaces a fact."""
     if result.status == "duplicate":
         return f"DUPLICATE in {result.role}: {result.summary}"
-    similar = f"\nSIMILAR, and kept: {', '.join(result.similar)}" if result.similar else ""
-    former = result.former if isinstance(result, Replacement) else {}
-    replaced = "".join(
-        f"\nREPLACED: {text}\n  To undo, and keep both: memlore remember --bring-back {identity}"
-        for identity, text in former.items()
-    )
-    return f"ADDED to {result.role}: {result.summary}{replaced}{similar}"
+    lines = [f"ADDED to {result.role}: {result.summary}"]
+    for identity, text in (result.former if isinstance(result, Replacement) else {}).items():
+        lines += [f"REPLACED: {text}", f"  To undo, and keep both: memlore remember --bring-back {identity}"]
+    for identity, text in similar_facts(memory, result).items():
+        lines += [
+            f"SIMILAR, and kept: {text}",
+            f"  If it no longer holds, save the new fact again with {flag} {identity}",
+        ]
+    return "\n".join(lines)
+
+
+def similar_facts(memory: Memory, result: Remembered) -> dict[str, str]:
+    """What each of the ids in `similar` says, in one line."""
+    if not result.similar:
+        return {}
+    from memlore.recall.history import kept_entries
+
+    # Saving has warned of any file that cannot be read.
+    said = {entry.id: entry.statement for _, entry in kept_entries(store_of(memory), lambda _: None)}
+    return {identity: one_line(said[identity], _LISTED_CHARACTERS) for identity in result.similar if identity in said}
+
+
+def forgotten(result: Erased) -> str:
+    return "\n".join(filter(None, [described(result), earlier_versions(result)]))
+
+
+def earlier_versions(result: Erased) -> str:
+    if not result.earlier_versions:
+        return ""
+    versions, goes = counted(result.earlier_versions, "earlier version"), "would go" if result.dry_run else "went"
+    return f"Its history {goes} with it: {versions} that it had replaced, which cannot be brought back."
 
 
 def results(memory: Memory, query: str, hits: Sequence[Hit], *, with_ids: bool = False) -> str:
@@ -38,7 +78,7 @@ def results(memory: Memory, query: str, hits: Sequence[Hit], *, with_ids: bool =
     lines = [f'RESULTS for "{one_line(query, 200)}":']
     for number, hit in enumerate(hits, start=1):
         about = f", id: {hit.id}, {hit.kind} by {hit.origin}, {hit.date or 'undated'}" if with_ids else ""
-        lines.append(f"{number}. [{memory.label(hit)}] {_flat(hit.text)} (score: {hit.score:.2f}{about})")
+        lines.append(f"{number}. [{place(memory, hit)}] {_flat(hit.text)} (score: {hit.score:.2f}{about})")
         lines += [f"   STALE: {hit.stale}"] if hit.stale else []
         lines += ["   " + ", ".join(f"{name} {part:+.2f}" for name, part in hit.parts.items())] if hit.parts else []
     return "\n".join(lines if hits else [*lines, "Nothing in memory matches."])
@@ -46,7 +86,7 @@ def results(memory: Memory, query: str, hits: Sequence[Hit], *, with_ids: bool =
 
 def listing(memory: Memory, items: Sequence[Item]) -> str:
     lines = (
-        f"{item.id}  {item.date or '':10}  [{memory.label(item)}] {one_line(_flat(item.text), _LISTED_CHARACTERS)}"
+        f"{item.id}  {item.date or '':10}  [{place(memory, item)}] {one_line(_flat(item.text), _LISTED_CHARACTERS)}"
         for item in items
     )
     return "\n".join(lines) or "No entries."
@@ -79,7 +119,8 @@ def compaction(result: Compaction) -> str:
     if not result.dry_run:
         migrated = f"MIGRATED: {result.migrated} facts to core/user/project"
         return f"ARCHIVED: scratch.md → {result.archive}\n{migrated}\nCLEARED: scratch.md"
-    lines = [f"PLAN: archive scratch.md → {result.archive}, and move {result.migrated} facts. Nothing was changed."]
+    moving = counted(result.migrated, "fact")
+    lines = [f"PLAN: archive scratch.md → {result.archive}, and move {moving}. Nothing was changed."]
     for note in result.notes:
         fate = f"move to {note.block} ({note.category})" if note.block else "archive only"
         lines.append(f"L{note.line} {fate}: {one_line(note.text, _LISTED_CHARACTERS)}")
@@ -93,7 +134,7 @@ def indexed(result: Indexed) -> str:
 def status(report: Status) -> str:
     lines = [f"Project: {report.project}", f"Data: {report.data_dir}", ""]
     for name, block in report.blocks.items():
-        lines.append(f"{name:8} {block.lines:4}/{block.limit:<4} lines {block.percent:4}%  {block.entries} entries")
+        lines.append(f"{name:8} {block.lines:4}/{block.limit:<4} lines {block.percent:4}%  {_entries(block.entries)}")
     counts = ", ".join(f"{count} {role}" for role, count in report.roles.items())
     model = report.model + ("" if report.model_ready else " (not downloaded yet: `memlore index` fetches it)")
     lines += ["", f"Entries: {counts or 'none'}", f"Index: {_index_size(report.index)}", f"Model: {model}"]
@@ -169,7 +210,7 @@ def offloaded(result: Offloaded) -> str:
 def _injection(record: Mapping[str, object]) -> str:
     ids, omitted = record["ids"], record["omitted"]
     given = (
-        f", {len(ids)} entries ({' '.join(ids[:3])}{' …' * (len(ids) > 3)})" if isinstance(ids, list) and ids else ""
+        f", {_entries(len(ids))} ({' '.join(ids[:3])}{' …' * (len(ids) > 3)})" if isinstance(ids, list) and ids else ""
     )
     left = ", ".join(f"{count} of {tag}" for tag, count in omitted.items()) if isinstance(omitted, dict) else ""
     when = str(record["time"])[:16].replace("T", " ")
@@ -179,10 +220,14 @@ def _injection(record: Mapping[str, object]) -> str:
 
 
 def _index_size(index: Indexed) -> str:
-    vectors = "keyword search only" if index.missing is None else f"{index.vectors} vectors"
+    vectors = "keyword search only" if index.missing is None else counted(index.vectors, "vector")
     waiting = f", {index.missing} to embed" if index.missing else ""
-    skipped = f", {len(index.skipped)} files skipped" if index.skipped else ""
-    return f"{index.entries} entries in {index.files} files, {vectors}{waiting}{skipped}"
+    skipped = f", {counted(len(index.skipped), 'file')} skipped" if index.skipped else ""
+    return f"{_entries(index.entries)} in {counted(index.files, 'file')}, {vectors}{waiting}{skipped}"
+
+
+def _entries(number: int) -> str:
+    return counted(number, "entry", "entries")
 
 
 def _neighbour(entry: Neighbour) -> str:

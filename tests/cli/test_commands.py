@@ -2,7 +2,7 @@ import re
 from datetime import date
 
 import pytest
-from shell import git, run_memlore, write
+from shell import git, run_memlore, texts, write
 
 HIT_KEYS = {"id", "text", "path", "line", "score", "kind", "origin", "scope", "date", "session", "ref", "stale"}
 
@@ -47,6 +47,65 @@ def test_failures_exit_1_and_wrong_usage_2_with_json_on_stderr(cli, tmp_path):
     assert "NAME=VALUE" in cli("remember", "x", "--field", "y", expect=2).stderr
     assert "not a folder" in cli("list", "--project", tmp_path / "missing", expect=1).stderr
     assert cli("search", "walrus", "--mode", "keyword", "--json").json == {"query": "walrus", "hits": []}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("search x --kind rumour", "no kind 'rumour'"),
+        ("search x --as-of someday", "not a date"),
+        ("search x --mode psychic", "'hybrid'"),
+        ("list --role boss", "no role 'boss'"),
+        ("list --until 2026-13-45", "not a date"),
+        ("remember x --to attic", "no role 'attic'"),
+        ("init --layout flat", "no layout 'flat'"),
+        ("restore --day someday", "not a date"),
+        ("capture --category gossip The-ferry-is-late", "no category 'gossip'"),
+        ("capture --text The-ferry-is late", "once"),
+        ("capture --pause The-ferry-is-late", "alone"),
+        ("team grant ana reader --name a+b", "name has up to"),
+    ],
+)
+def test_a_value_that_an_option_cannot_take_is_wrong_usage(cli, memory, line, cause, monkeypatch):
+    monkeypatch.setenv("PGHOST", str(memory.root))
+    assert cause in cli(*line.split(), "--json", expect=2).json["error"]
+
+
+def test_the_place_that_search_prints_stands_for_an_id(cli, memory):
+    old = memory.remember("Harbour maps are drawn by hand", to="project")
+    place = re.search(r"\[(.*?)\]", cli("search", "harbour", "--mode", "keyword").stdout)[1]
+    assert cli("show", place, "--json").json["id"] == old.id
+    assert cli("remember", "A plotter does all charts", "--replaces", place, "--json").json["replaced"] == [old.id]
+    archived = cli("list", "--role", "archive").stdout.partition("[")[2].partition("]")[0]
+    assert "Harbour maps" in cli("remember", "--bring-back", archived).stdout
+
+
+def test_forgetting_by_place_wants_a_yes_since_lines_move(cli, memory):
+    first = memory.remember("Harbour maps are drawn by hand", to="project")
+    assert "Harbour maps" in cli("forget", f"project.md:L{first.line}", expect=1).stdout
+    assert len(memory.list()) == 1
+    cli("forget", f"project.md:L{first.line}", "--yes")
+    assert memory.list() == []
+
+
+def test_a_similar_fact_is_quoted_with_a_way_to_replace_it_that_works(cli, memory):
+    old, new = "The nightly job exports invoices and receipts", "The nightly job exports invoices, receipts and refunds"
+    identity = memory.remember(old).id
+    assert cli("remember", new).stdout.split("\n")[1:3] == [
+        f"SIMILAR, and kept: {old}",
+        f"  If it no longer holds, save the new fact again with --replaces {identity}",
+    ]
+    assert f"REPLACED: {old}" in cli("remember", new, "--replaces", identity).stdout
+    assert texts(memory.list()) == [new]
+
+
+def test_forget_says_that_the_replaced_versions_go_too(cli, memory):
+    ids = []
+    for port in (7070, 8080, 9090):
+        ids.append(memory.remember(f"The API port is {port}", replaces=ids[-1:]).id)
+    assert "Its history would go with it: 2 earlier versions" in cli("forget", ids[-1], "--dry-run").stdout
+    assert cli("forget", ids[-1], "--json").json["earlier_versions"] == 2
+    assert "history" not in cli("forget", memory.remember("Buoys are red").id).stdout
 
 
 def test_the_user_is_told_of_a_redaction_on_stderr(cli, memory):

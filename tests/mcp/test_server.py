@@ -87,3 +87,21 @@ def test_an_error_names_its_cause_and_the_server_goes_on(project, cli):
         assert not (await client.call_tool("remember", {"text": "It works"})).is_error
 
     talk(project, script)
+
+
+def test_a_misspelt_argument_is_an_error_and_an_empty_one_is_left_out(memory, project):
+    async def script(client):
+        refused = await client.call_tool("remember", {"text": "Use SQLite", "field": {"Reason": "It is local"}})
+        assert refused.is_error
+        assert "no argument 'field'. It takes text, to, category, fields" in refused.content[0].text
+        for tool in (await client.list_tools()).tools:
+            assert "no argument 'dryrun'" in (await client.call_tool(tool.name, {"dryrun": True})).content[0].text
+        assert memory.list() == []
+        saved = await client.call_tool("remember", {"text": "Buoys are red", "to": "", "replaces": ""})
+        asked = {"query": "buoys", "mode": "keyword", "kind": "", "since": "", "wait_for_previous": True}
+        assert f"id: {saved.structured_content['id']}" in (await client.call_tool("search", asked)).content[0].text
+        place = f"project.md:L{saved.structured_content['line']}"
+        assert "Nothing was removed" in (await client.call_tool("forget", {"ids": place})).content[0].text
+
+    talk(project, script)
+    assert len(memory.list()) == 1

@@ -55,6 +55,7 @@ def entries(memory):
 
 def main():
     target = Path(__file__).parent / f"format-{FORMAT}"
+    shutil.rmtree(target, ignore_errors=True)
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         os.environ.update(HOME=folder, MEMLORE_HOME=f"{folder}/home", MEMLORE_WORKER="0", MEMLORE_MODEL="./none")

@@ -12,7 +12,9 @@ from shell import git, run_memlore, write
 
 from memlore import Memory
 from memlore.errors import SemanticError
+from memlore.memory.opened import store_of
 from memlore.semantic.local import LocalEngine
+from memlore.team.opening import open_team
 
 # Read before the fixture `home` clears them.
 SERVER = os.environ.get("MEMLORE_TEST_POSTGRES")
@@ -66,7 +68,7 @@ class Database:
 
 
 class Member:
-    """Each method of `Memory` runs under this member's home."""
+    """Each method of `Memory`, and with `team_` before it each of `Team`, runs under this member's home."""
 
     def __init__(self, database, name, home, root):
         self.role, self.root, self.warnings = database.role(name), root, []
@@ -108,7 +110,9 @@ class Member:
     def __getattr__(self, verb):
         def call(*arguments, **options):
             with self.opened() as memory:
-                return getattr(memory, verb)(*arguments, **options)
+                if hasattr(memory, verb):
+                    return getattr(memory, verb)(*arguments, **options)
+                return getattr(open_team(store_of(memory)), verb.removeprefix("team_"))(*arguments, **options)
 
         return call
 

@@ -4,8 +4,7 @@ import psycopg
 import pytest
 from shell import texts
 
-from memlore.errors import InputError
-from memlore.team.failures import TeamError
+from memlore.errors import InputError, TeamError
 
 PORT = "The API listens on port 8080"
 TABLES = ("projects", "members", "steps", "entries")
@@ -165,7 +164,7 @@ def test_a_writer_can_neither_use_anothers_name_nor_administer(ana, ben, databas
         f"SET LOCAL ROLE {staff}; {ENTRY.format(id=entry.id, author=staff)}",
     ]
     assert_changes_nothing(database, "ben", statements + administration(ben.role))
-    for verb in (lambda: ben.team_remove(finding.id), lambda: ben.team_revoke(ana.role)):
+    for verb in (lambda: ben.team_remove([finding.id]), lambda: ben.team_revoke(ana.role)):
         with pytest.raises(TeamError, match="needs the level admin"):
             verb()
     with pytest.raises(TeamError, match="Only the owner"):
@@ -181,7 +180,7 @@ def test_an_admin_administers_only_that_project(owner, ana, ben, database):
         "owner": "admin", "ana": "admin", "ben": "writer", "eve": "reader",
     }  # fmt: skip
     ben.capture("The nightly export fails when the ledger has a NULL currency")
-    assert len(ana.team_remove(ben.team_push(findings=True).added[1].id)) == 1
+    assert len(ana.team_remove([ben.team_push(findings=True).added[1].id])) == 1
     elsewhere = [
         f"INSERT INTO memlore.members VALUES ('blog', '{ana.role}', 'reader')",
         "UPDATE memlore.members SET project = 'blog'",

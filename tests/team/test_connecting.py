@@ -11,8 +11,7 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 from shell import files_holding, texts, write
 
-from memlore.errors import ConfigError, MemloreError
-from memlore.team.failures import TeamError
+from memlore.errors import ConfigError, MemloreError, TeamError
 from memlore.team.opening import open_team
 
 PORT = "The API listens on port 8080"

@@ -6,8 +6,7 @@ import pytest
 from shell import git, snapshot, texts, write
 
 from memlore import Memory
-from memlore.errors import StorageError
-from memlore.team.failures import TeamError
+from memlore.errors import StorageError, TeamError
 from memlore.team.pushing import BATCH
 
 PORT = "The API listens on port 8080"
@@ -229,7 +228,7 @@ def test_an_emptied_database_is_refilled_from_the_files(owner, ana, ben, databas
 
 def test_remove_and_restore_overrule_the_files(ana, ben, database):
     (entry,) = ana.team_push().added
-    ben.team_remove(entry.id)
+    ben.team_remove([entry.id])
     assert texts(ana.team_push().held_back) == [PORT]
     assert database.texts() == []
     ana.team_push(restore=[entry.id])

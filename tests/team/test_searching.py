@@ -7,6 +7,7 @@ import shutil
 import pytest
 from shell import texts, write
 
+from memlore.errors import NotFoundError
 from memlore.semantic.client import stop_worker
 
 PORT = "The API listens on port 8080"
@@ -41,10 +42,33 @@ def test_words_identifiers_and_chinese_are_found_as_they_are_locally(ana, reader
     for query, fact in (("retrying", 0), ("user by id", 2), ("getuserbyid", 2), ("连接池", 4), ("池", 4), ("C#", 5)):
         (hit,) = reader.search(query, 1, mode="keyword", team=True)
         assert (hit.text, hit.scope, hit.project, hit.author) == (FACTS[fact], "team", "shop", ana.role)
-    assert reader.label(hit) == f"shop/projects/notes.md:L6 by {ana.role}"
     assert reader.search("retrying") == []
     for odd in ("=>", "'; --", '"a" & !b', "\\ {x,y}", "word " * 3000):
         assert all(hit.text in (*FACTS, PORT) for hit in reader.search(odd, mode="keyword", team=True))
+
+
+def test_show_opens_a_team_hit_whole_by_its_id_or_its_place(ana, reader):
+    long = " ".join(f"Harbour {number} is dredged in spring." for number in range(90))
+    publish(ana, [CARDS, long])
+    place = f"shop/projects/notes.md:L1 by {ana.role}"
+    assert f"1. [{place}] {CARDS}" in reader.cli("search", "declined", "--team", "--mode", "keyword").stdout
+    assert f"author: {ana.role}" in reader.cli("show", place, "--team").stdout
+    piece = reader.search("harbour 89", mode="keyword", team=True)[0]
+    shown = reader.show(piece.id, team=True)
+    assert (shown.text, shown.scope, shown.provenance["project"]) == (long, "team", "shop")
+    with pytest.raises(NotFoundError):
+        reader.show(piece.id)
+    ana.team_remove([piece.id])
+    for name in (piece.id, "shop/projects/notes.md:L2", "'; --"):
+        with pytest.raises(NotFoundError, match="of the team's"):
+            reader.show(name, team=True)
+
+
+def test_an_outsider_cannot_show_an_entry(ana, member):
+    (entry,) = ana.team_push().added
+    for name in (entry.id, f"shop/project.md:L{entry.line}"):
+        with pytest.raises(NotFoundError):
+            member("eve", "other").show(name, team=True)
 
 
 def test_local_and_team_hits_are_ranked_together(ana, reader):

@@ -26,7 +26,7 @@ def test_an_empty_store_says_what_to_do_next(web):
 def test_the_overview_has_the_blocks_and_a_budget_that_adds_up(web, memory, site):
     memory.remember("The API listens on port 9090", to="project")
 
-    page, budget = web.get("/").text, memory.overview().budget
+    page, budget = web.get("/").text, site.memory.overview().budget
 
     assert "The API listens on port 9090" in page
     assert "5 of 200 lines" in page
@@ -72,9 +72,9 @@ def test_an_entry_shows_its_redacted_source_its_history_and_its_links(web, memor
     assert f'href="/entries/{other}"' in page.partition('class="links"')[2]
 
 
-def test_a_message_leads_to_its_place_in_a_long_session(web, memory):
+def test_a_message_leads_to_its_place_in_a_long_session(web, memory, site):
     chat(memory, "long", [f"step number {number}" for number in range(120)])
-    message = memory.session("long", 2).messages.items[10]
+    message = site.memory.session("long", 2).messages.items[10]
 
     entry = web.get(f"/entries/{message.id}").text
     session = web.get(session_link("long", message.id)).text
@@ -97,13 +97,13 @@ def test_lists_are_paged_and_follow_the_files(web, memory, site, project):
     assert shown(1) == ["7"]
 
 
-def test_the_timeline_has_the_latest_session_first(memory):
+def test_the_timeline_has_the_latest_session_first(memory, site):
     chat(memory, "b", ["ok", "Move the tide tables into SQLite, please"], "2026-03-02T09:00:00")
     chat(memory, "a", ["Later that day"], "2026-03-02T15:00:00")
     chat(memory, "b", ["The next day"], "2026-03-03T08:00:00")
     memory.remember("The API listens on port 9090")
 
-    saved, *sessions = memory.timeline().items
+    saved, *sessions = site.memory.timeline().items
 
     assert (saved.session, saved.saved) == ("", 1)
     assert [(each.title, each.messages) for each in sessions] == [
@@ -131,3 +131,14 @@ def test_what_is_not_there_is_not_found(web, path):
 
     assert answer.status_code == 404
     assert "Not found" in answer.text
+
+
+def test_a_replaced_entry_shows_its_conversation_and_takes_its_role_for_no_speaker(web, memory, project):
+    chat(memory, "one", ["Which port do we use?"])
+    write(project / ".memory/project.md", "- [2026-03-02] The API port is 8080 <!-- memlore session=one -->\n")
+    memory.remember("The API port is 9090", replaces=memory.list()[0].id)
+
+    page = web.get(f"/entries/{memory.list(role='archive')[0].id}").text
+
+    assert "Which port do we use?" in page
+    assert "<strong>project</strong>" not in page

@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from memlore import wording
+from memlore.capture.findings.finding import CATEGORIES
 from memlore.cli.console import read_stdin, report, to_json, typed, warn
-from memlore.cli.options import AsJson, Project, opened
+from memlore.cli.opening import opened
+from memlore.cli.options import AsJson, Project, check_choice
 from memlore.errors import InputError
 from memlore.files.document import MAX_FILE_BYTES
 
@@ -38,6 +40,11 @@ def capture(
     as_json: AsJson = False,
 ) -> None:
     """Store, search or count findings, or pause automatic capture."""
+    if text is not None and words:
+        raise typer.BadParameter("give the finding once, and in quotes.", param_hint="--text")
+    if pause is not None and (text is not None or words or stdin or stats or query is not None):
+        raise typer.BadParameter("give it alone.", param_hint="--pause" if pause else "--resume")
+    check_choice(category and category.strip().casefold(), "category", CATEGORIES)
     with opened(project) as memory:
         if pause is not None:
             memory.pause(pause)

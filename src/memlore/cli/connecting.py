@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memlore import wording
-from memlore.cli.console import progress_display, report, warn
-from memlore.cli.options import AsJson, Project
+from memlore.cli.console import report, warn
+from memlore.cli.opening import project_top
+from memlore.cli.options import AsJson, DryRun, Project, check_choice
+from memlore.cli.progress import progress_display
 from memlore.errors import InputError, MemloreError, SemanticError, StorageError
-from memlore.files.checkout import find_checkout
 from memlore.files.creation import is_trusted
-from memlore.files.store import existing_folder, find_root, find_store
+from memlore.files.store import find_root, find_store
 from memlore.index.places import space_of
 from memlore.memory import Memory
+from memlore.memory.opened import store_of
 from memlore.semantic.engine import Progress, open_engine
 
 if TYPE_CHECKING:
@@ -30,7 +32,6 @@ Hosts = Annotated[
     typer.Argument(metavar="[HOST]...", help="claude-code, codex, gemini, opencode or cursor. Default: those found."),
 ]
 ForUser = Annotated[bool, typer.Option("--user", help="In your own settings, for all projects.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="List the files and change nothing.")]
 
 _NONE_FOUND = "No agent was found on this machine. Name one, as in `memlore install claude-code`."
 _PLANNED = {"created": "create", "updated": "update", "removed": "remove"}
@@ -46,6 +47,7 @@ def setup(
     as_json: AsJson = False,
 ) -> None:
     """Create the store, connect your agents, fetch the model and offer to import past sessions."""
+    from memlore.capture.origins import past_transcripts
     from memlore.hosts.install.connecting import connect
     from memlore.hosts.install.host import scope_of
 
@@ -55,7 +57,7 @@ def setup(
 
     chosen = _chosen(hosts, lambda host: host.is_installed())
     # Like `init`, it makes a named folder the project, unless that folder is in one already.
-    root = (find_root(project.expanduser().resolve()) or project) if project else _top(None)
+    root = (find_root(project.expanduser().resolve()) or project) if project else project_top(None)
     with progress_display() as progress, Memory.init(root, on_warning=warn, on_progress=progress) as memory:
         say(f"READY: {memory.root / '.memory'}")
         changes = connect(chosen, scope_of(memory.root, user))
@@ -63,12 +65,12 @@ def setup(
         steps = _steps(changes)
         if model_ready := _fetch_model(memory, progress):
             say(wording.indexed(memory.index()))
-        waiting = 0 if past is False else len(memory.past_sessions())
+        waiting = 0 if past is False else len(past_transcripts(store_of(memory)))
         imported = memory.import_history() if past or (waiting and not as_json and _agrees(waiting)) else None
         if imported is not None:
             say(wording.imported(imported))
         elif waiting:
-            steps.append(f"Run `memlore import` to make {_sessions(waiting)} searchable.")
+            steps.append(f"Run `memlore import` to make {wording.counted(waiting, 'past session')} searchable.")
         if not model_ready:
             steps.append("Run `memlore index` to fetch the model. Until then, search is by keyword only.")
         result = {
@@ -94,7 +96,7 @@ def install(
     from memlore.hosts.install.connecting import connect
     from memlore.hosts.install.host import scope_of
 
-    scope = scope_of(_top(project), user)
+    scope = scope_of(project_top(project), user)
     if not (chosen := _chosen(hosts, lambda host: host.is_installed())):
         raise InputError(_NONE_FOUND)
     changes = connect(chosen, scope, dry_run=dry_run)
@@ -118,21 +120,11 @@ def uninstall(
     from memlore.hosts.install.connecting import disconnect, is_connected
     from memlore.hosts.install.host import scope_of
 
-    scope = scope_of(_top(project), user)
+    scope = scope_of(project_top(project), user)
     chosen = _chosen(hosts, lambda host: host.is_installed() or is_connected(host, scope))
     changes = disconnect(chosen, scope, dry_run=dry_run)
     report(changes, _files_text(changes, "DISCONNECTED") or "No agent is connected.", as_json)
     _conclude(changes)
-
-
-COMMANDS: dict[str, Callable[..., None]] = {"setup": setup, "install": install, "uninstall": uninstall}
-
-
-def _top(project: Path | None) -> Path:
-    """The top folder of the project, which may have no store yet."""
-    folder = existing_folder(project or ".")
-    checkout = find_checkout(folder)
-    return find_root(folder) or (checkout.root if checkout else folder)
 
 
 def _was_initialised(root: Path) -> bool:
@@ -148,14 +140,13 @@ def _chosen(names: list[str] | None, is_default: Callable[[Host], bool]) -> list
     from memlore.hosts.install.known import HOSTS
 
     for name in names or ():
-        if name not in HOSTS:
-            raise typer.BadParameter(f"there is no host {name!r}. The hosts are {', '.join(HOSTS)}.", param_hint="HOST")
+        check_choice(name, "host", list(HOSTS))
     return [host for name, host in HOSTS.items() if (name in names if names else is_default(host))]
 
 
 def _fetch_model(memory: Memory, progress: Progress) -> bool:
     # Indexing alone would fetch nothing for an empty store, and leave the download to the first search.
-    store = find_store(memory.root)
+    store = store_of(memory)
     try:
         with closing(open_engine(store.home)) as engine:
             engine.prepare(space_of(store), progress)
@@ -168,14 +159,11 @@ def _fetch_model(memory: Memory, progress: Progress) -> bool:
 def _agrees(count: int) -> bool:
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return False
+    sessions = wording.counted(count, "past session")
     try:
-        return typer.confirm(f"Import {_sessions(count)} and the git history?", default=True, err=True)
+        return typer.confirm(f"Import {sessions} and the git history?", default=True, err=True)
     except typer.Abort:
         return False
-
-
-def _sessions(count: int) -> str:
-    return f"{count} past session{'' if count == 1 else 's'}"
 
 
 def _files_text(changes: Changes, done: str) -> str:

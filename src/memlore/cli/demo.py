@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from memlore import wording
-from memlore.cli.console import progress_display, warn
+from memlore.cli.console import warn
 from memlore.cli.options import Project
+from memlore.cli.progress import progress_display
 from memlore.files.store import store_at
 from memlore.memory import Memory
 
@@ -38,7 +39,7 @@ def demo(project: Project = None) -> None:
     ):
         for text, role in _FACTS:
             result = memory.remember(text, to=role)
-            _step(["remember", text, *(["--to", role] if role else [])], wording.remembered(result))
+            _step(["remember", text, *(["--to", role] if role else [])], wording.remembered(memory, result))
         _step(["compact"], wording.compaction(memory.compact(session="demo")))
         _step(["index"], wording.indexed(memory.index()))
         for question in _QUESTIONS:

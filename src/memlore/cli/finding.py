@@ -1,20 +1,13 @@
 """The commands that read memory."""
 
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from memlore import wording
 from memlore.cli.console import report, typed
-from memlore.cli.options import AsJson, IndexFolder, Kinds, Project, Since, opened
-
-
-class Mode(StrEnum):
-    hybrid = "hybrid"
-    keyword = "keyword"
-    vector = "vector"
-    graph = "graph"
+from memlore.cli.opening import opened
+from memlore.cli.options import AsJson, IndexFolder, Kinds, Project, Since
 
 
 def search(
@@ -22,8 +15,9 @@ def search(
     query: Annotated[str | None, typer.Option(metavar="TEXT", help="The query, as an option.")] = None,
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most hits to show.")] = 5,
     mode: Annotated[
-        Mode, typer.Option(help="Search by keyword, by meaning, by relation, or by all three.")
-    ] = Mode.hybrid,
+        Literal["hybrid", "keyword", "vector", "graph"],
+        typer.Option(help="keyword, vector (by meaning), graph (by relation), or hybrid: all three."),
+    ] = "hybrid",
     kind: Kinds = None,
     since: Since = None,
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Answer with what was known on this day.")] = None,
@@ -40,13 +34,13 @@ def search(
     text = typed(" ".join(words) if words else query or "")
     with opened(project, index) as memory:
         hits = memory.search(
-            text, limit, mode=mode.value, kind=kind, since=since, as_of=as_of, deep=deep, explain=explain, team=team
+            text, limit, mode=mode, kind=kind, since=since, as_of=as_of, deep=deep, explain=explain, team=team
         )
     report({"query": text, "hits": hits}, wording.results(memory, text, hits), as_json)
 
 
 def list_entries(
-    role: Annotated[str | None, typer.Option(metavar="NAME", help="Only this role, such as user or decisions.")] = None,
+    role: Annotated[str | None, typer.Option(metavar="ROLE", help="Only this role, such as user or decisions.")] = None,
     kind: Kinds = None,
     since: Since = None,
     until: Annotated[str | None, typer.Option(metavar="DATE", help="Only up to and including this day.")] = None,
@@ -61,13 +55,16 @@ def list_entries(
 
 
 def show(
-    identity: Annotated[str, typer.Argument(metavar="ID", help="An entry's id, or the start of it.")],
+    identity: Annotated[
+        str, typer.Argument(metavar="ID", help="An id, the start of one, or a place such as project.md:L42.")
+    ],
+    team: Annotated[bool, typer.Option("--team", help="Also look in the team's memory.")] = False,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
     """Show one entry with its provenance, surroundings, links and history."""
     with opened(project) as memory:
-        entry = memory.show(identity)
+        entry = memory.show(typed(identity), team=team)
     report(entry, wording.details(entry), as_json)
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,17 +9,14 @@ import typer
 
 from memlore.cli import upkeep_wording as wording
 from memlore.cli.console import report, typed
-from memlore.cli.options import AsJson, Project, opened
+from memlore.cli.opening import opened
+from memlore.cli.options import AsJson, DryRun, Project, separated
 from memlore.files.logs import log_fault
 from memlore.memory import Memory
-from memlore.system import data_home
+from memlore.system import data_home, give_way
 
 if TYPE_CHECKING:
     from memlore.upkeep.triggers import HostLink
-
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done, and change nothing.")]
-
-_BACKGROUND_NICENESS = 10
 
 
 def review(
@@ -33,7 +28,7 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """List duplicates, conflicts, stale and unused entries, and findings worth promoting."""
-    named = [name for value in ids or () for name in value.replace(",", " ").split()]
+    named = separated(ids)
     if (apply and dismiss) or bool(named) != (apply or dismiss):
         raise typer.BadParameter("give the ids of items with either --apply or --dismiss.")
     with opened(project) as memory:
@@ -64,8 +59,7 @@ def _maintain_unseen(project: Path) -> None:
         log_fault(data_home(), str(project), f"maintain: {message}")
 
     try:
-        if hasattr(os, "nice"):
-            os.nice(_BACKGROUND_NICENESS)
+        give_way()
         with Memory.open(project, on_warning=fault) as memory:
             memory.maintain()
     except Exception as error:
@@ -90,7 +84,10 @@ def backup(
 
 def restore(
     backup: Annotated[
-        str | None, typer.Argument(help="A backup's name or date, or a zip file. Default: the latest that fits.")
+        str | None,
+        typer.Argument(
+            metavar="[BACKUP]", help="A backup's name or date, or a zip file. Default: the latest that fits."
+        ),
     ] = None,
     file: Annotated[str | None, typer.Option(metavar="NAME", help="Only this file, such as project.md.")] = None,
     day: Annotated[str | None, typer.Option(metavar="DATE", help="Only this day's summary.")] = None,
@@ -109,11 +106,11 @@ def restore(
 def plan(project: Project = None, as_json: AsJson = False) -> None:
     """Show what each tier holds and costs, what to move, and what is switched on."""
     with opened(project) as memory:
-        result = memory.plan(host_links(memory.root))
+        result = memory.plan(_host_links(memory.root))
     report(result, wording.plan(result), as_json)
 
 
-def host_links(root: Path) -> list[HostLink]:
+def _host_links(root: Path) -> list[HostLink]:
     """The hosts that are connected for the project at `root`, by their settings. No program is run."""
     from memlore.hosts.install.activity import active_parts
     from memlore.hosts.install.host import HOOKS, SERVER
@@ -122,12 +119,3 @@ def host_links(root: Path) -> list[HostLink]:
 
     parts = {name: active_parts(host, root) for name, host in HOSTS.items()}
     return [HostLink(name, HOOKS in kinds, SERVER in kinds) for name, kinds in parts.items() if kinds is not None]
-
-
-COMMANDS: dict[str, Callable[..., None]] = {
-    "review": review,
-    "maintain": maintain,
-    "backup": backup,
-    "restore": restore,
-    "plan": plan,
-}

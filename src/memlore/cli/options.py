@@ -1,18 +1,33 @@
-"""The options that commands share, and the `Memory` that they name."""
+"""The options that commands share, and the reading of their values."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memlore.cli.console import opened as opened
+from memlore.cli.console import typed
+from memlore.errors import UsageError
+from memlore.memory.naming import is_place
 
 Project = Annotated[
     Path | None, typer.Option("--project", metavar="DIR", help="A folder of the project. Default: the current one.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would be done, and change nothing.")]
 IndexFolder = Annotated[Path | None, typer.Option("--index", metavar="DIR", help="Keep the index in this folder.")]
 Kinds = Annotated[list[str] | None, typer.Option("--kind", metavar="KIND", help="Only this kind. Can be repeated.")]
 Since = Annotated[
     str | None, typer.Option("--since", metavar="DATE", help="Only from this day on: 2026-03-02, yesterday, 7d.")
 ]
+
+
+def separated(values: Sequence[str] | None) -> list[str]:
+    """Ids or lines, given one by one or with commas or spaces between them. A place may have spaces of its own."""
+    parts = (part.strip() for value in values or () for part in typed(value).split(","))
+    return [name for part in parts for name in ([part] if is_place(part) else part.split())]
+
+
+def check_choice(value: str | None, noun: str, choices: Sequence[str]) -> None:
+    if value is not None and value not in choices:
+        raise UsageError(f"There is no {noun} {value!r}. Give one of {', '.join(choices)}.")

@@ -53,7 +53,10 @@ def list_preferences(home: Home = None, project: AnyProject = None, as_json: Alw
 
 @profile_app.command("add", cls=_Abbreviating)
 def add_preference(
-    kind: Annotated[Literal["communication", "workflow", "environment", "profile"], typer.Option("--type")],
+    kind: Annotated[
+        Literal["communication", "workflow", "environment", "profile"],
+        typer.Option("--type", help="communication, workflow, environment or profile."),
+    ],
     description: Description,
     applies_when: Annotated[str, typer.Option(metavar="TEXT", help="Its scope. May be empty.")],
     do_not_apply_when: Annotated[str, typer.Option(metavar="TEXT", help="Its exception.")] = "",
@@ -116,7 +119,9 @@ def save_procedure(
     topic: Annotated[str, typer.Option(metavar="NAME", help="Default: the closest topic, or a new one.")] = "",
     use_when: Annotated[str, typer.Option(metavar="TEXT", help="When the topic applies.")] = "",
     step: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="A further step. Can be repeated.")] = None,
-    exception: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Can be repeated.")] = None,
+    exception: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="When it does not apply. Can be repeated.")
+    ] = None,
     title: Annotated[str, typer.Option(metavar="TEXT", help="The heading of a new topic.")] = "",
     replaces: Annotated[str, typer.Option(metavar="STEP", help="The number or text of the step to replace.")] = "",
     home: Home = None,

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from memlore import wording
-from memlore.cli.console import opened, report, typed
+from memlore.cli.console import report, typed
+from memlore.cli.opening import opened
 from memlore.recall.search import MODES
 
 _WITH_VALUE = ("--limit", "--mode", "--project")

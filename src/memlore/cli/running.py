@@ -3,7 +3,7 @@
 import sys
 
 from memlore.cli.console import fail, use_utf8
-from memlore.errors import MemloreError
+from memlore.errors import MemloreError, UsageError, unusable
 
 
 def run() -> None:
@@ -12,6 +12,9 @@ def run() -> None:
     as_json = "--json" in sys.argv[1:]
     try:
         sys.exit(_command(sys.argv[1:], as_json))
+    except UsageError as error:
+        fail(str(error), as_json)
+        sys.exit(2)
     except MemloreError as error:
         fail(str(error), as_json)
     except BrokenPipeError:
@@ -19,7 +22,7 @@ def run() -> None:
         sys.stdout = None
         sys.exit(0)
     except OSError as error:
-        fail(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.", as_json)
+        fail(unusable(error), as_json)
     except KeyboardInterrupt:
         sys.exit(130)
     sys.exit(1)

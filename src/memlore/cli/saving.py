@@ -7,11 +7,13 @@ import typer
 
 from memlore import wording
 from memlore.cli.console import read_stdin, report, typed, warn
-from memlore.cli.options import AsJson, Project, opened
+from memlore.cli.opening import opened, project_top
+from memlore.cli.options import AsJson, DryRun, Project, check_choice, separated
+from memlore.errors import InputError, UsageError
 from memlore.files.checkout import find_checkout
-from memlore.files.layouts import DEFAULT
-from memlore.files.store import existing_folder, find_root, find_store
+from memlore.files.layouts import DEFAULT, LAYOUTS, role_named
 from memlore.memory import Memory
+from memlore.memory.opened import id_for, store_of
 
 
 def init(
@@ -22,19 +24,15 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Create the store, or adopt the one that is there."""
-    with Memory.init(project or project_top(), layout=layout, on_warning=warn) as memory:
-        layout = find_store(memory.root).settings.layout
+    check_choice(layout, "layout", list(LAYOUTS))
+    # Outside git nothing says that a store further up is this project's.
+    root = project or (project_top(None) if find_checkout(Path.cwd()) else Path.cwd())
+    with Memory.init(root, layout=layout, on_warning=warn) as memory:
+        layout = store_of(memory).settings.layout
         result = {"project": str(memory.root), "data_dir": str(memory.data_dir), "layout": layout}
         adopted = "" if layout == DEFAULT else f", with the {layout} layout"
         hint = 'Save a fact with `memlore remember "..."`, and find it with `memlore search "..."`.'
         report(result, f"READY: {memory.root / '.memory'}{adopted}\n{hint}", as_json)
-
-
-def project_top() -> Path:
-    """The top folder of the project around the current one."""
-    here = existing_folder(".")
-    checkout = find_checkout(here)
-    return (find_root(here) or checkout.root) if checkout else here
 
 
 def remember(
@@ -57,7 +55,8 @@ def remember(
     ] = None,
     private: Annotated[bool, typer.Option("--private", help="Keep it out of git.")] = False,
     replaces: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="The fact that this one replaces. Can be repeated.")
+        list[str] | None,
+        typer.Option(metavar="ID", help="The fact that this one replaces, by id or place. Can be repeated."),
     ] = None,
     bring_back: Annotated[
         str | None, typer.Option(metavar="ID", help="In place of TEXT: undo this fact's replacement, and keep both.")
@@ -74,23 +73,30 @@ def remember(
         raise typer.BadParameter("give it alone: the fact comes back as it was.", param_hint="--bring-back")
     with opened(project) as memory:
         if bring_back is not None:
-            result = memory.bring_back(bring_back)
+            result = memory.bring_back(id_for(memory, typed(bring_back)))
         else:
             result = memory.remember(
                 read_stdin() if text == ["-"] else typed(" ".join(text or ())),
-                to=to,
+                to=to and _role(typed(to)),
                 category=category and typed(category),
                 field=[typed(pair) for pair in field or ()],
                 private=private,
-                replaces=[name for value in replaces or () for name in value.split(",")],
+                replaces=[id_for(memory, name) for name in separated(replaces)],
             )
-    report(result, wording.remembered(result), as_json)
+    report(result, wording.remembered(memory, result), as_json)
     for warning in result.warnings:
         warn(warning)
 
 
+def _role(name: str) -> str:
+    try:
+        return role_named(name, tuple(LAYOUTS[DEFAULT]))
+    except InputError as error:
+        raise UsageError(str(error)) from None
+
+
 def compact(
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the plan and change nothing.")] = False,
+    dry_run: DryRun = False,
     keep: Annotated[
         list[str] | None,
         typer.Option(metavar="LINES", help="Move exactly these lines or ids, such as 5,9; or none."),
@@ -100,7 +106,7 @@ def compact(
     as_json: AsJson = False,
 ) -> None:
     """Archive scratch, move its lasting facts to the blocks, and clear it."""
-    names = [name for value in keep for name in value.replace(",", " ").split() if name != "none"] if keep else None
+    names = [name for name in separated(keep) if name != "none"] if keep else None
     with opened(project) as memory:
         result = memory.compact(dry_run=dry_run, keep=names, session=session and typed(session))
     report(result, wording.compaction(result), as_json)

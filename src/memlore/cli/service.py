@@ -1,14 +1,14 @@
-"""The commands that look after the store, and the entry points for other programs."""
+"""The commands that look after the store."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from memlore import wording
 from memlore.cli.console import report, warn
-from memlore.cli.options import AsJson, IndexFolder, Project, opened
+from memlore.cli.opening import opened
+from memlore.cli.options import AsJson, IndexFolder, Project
 from memlore.errors import ConfigError, StorageError
 from memlore.files.layouts import STORE_FOLDER
 from memlore.reports import Check
@@ -58,36 +58,13 @@ def doctor(project: Project = None, as_json: AsJson = False) -> None:
     raise typer.Exit(0 if healthy else 1)
 
 
-def hook(
-    host: Annotated[str, typer.Argument(help="claude-code, codex, gemini, opencode or cursor.")],
-    user: Annotated[bool, typer.Option("--user", help="It is called from your own settings.")] = False,
-    project: Project = None,
-) -> None:
-    """Answer an agent's hook, whose payload is on standard input. Always exits 0."""
-    from memlore.hosts.hook import run_hook
-
-    run_hook([host, *(["--user"] if user else []), *(["--project", str(project)] if project else [])])
-
-
-class WorkerAction(StrEnum):
-    status = "status"
-    stop = "stop"
-
-
-def worker(action: WorkerAction, project: Project = None, as_json: AsJson = False) -> None:
+def worker(action: Literal["status", "stop"], project: Project = None, as_json: AsJson = False) -> None:
     """Show or stop the process that keeps the model warm."""
     del project  # One worker serves all of a user's projects.
     pid = worker_pid(data_home())
-    if pid and action is WorkerAction.stop and stop_worker(data_home()):
+    if pid and action == "stop" and stop_worker(data_home()):
         report({"running": False, "pid": pid}, f"STOPPED: worker {pid}", as_json)
     else:
         report(
             {"running": bool(pid), "pid": pid}, f"RUNNING: worker {pid}" if pid else "No worker is running.", as_json
         )
-
-
-def mcp(project: Project = None) -> None:
-    """Serve memory to an agent over MCP, on standard input and output."""
-    from memlore.mcp.server import serve
-
-    serve(project)

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from memlore.cli.console import report, typed
-from memlore.cli.options import AsJson, Project, opened
+from memlore.cli.opening import opened
+from memlore.cli.options import AsJson, DryRun, Project, separated
 from memlore.files.store import existing_folder, find_root, store_at
 from memlore.team.opening import open_team
+from memlore.team.reports import Level, Placed, Pushed
 
 if TYPE_CHECKING:
     from memlore.team.facade import Team
-    from memlore.team.reports import Placed, Pushed
 
 team_app = typer.Typer(no_args_is_help=True, help="Share memory with a team through PostgreSQL.")
 
@@ -27,12 +27,6 @@ Role = Annotated[str, typer.Argument(metavar="ROLE", help="A PostgreSQL role: a 
 
 # After a real push. A dry run lists all, since it is there to show what would leave the machine.
 _LISTED = 10
-
-
-class Level(StrEnum):
-    reader = "reader"
-    writer = "writer"
-    admin = "admin"
 
 
 @team_app.command()
@@ -57,7 +51,7 @@ def grant(
     as_json: AsJson = False,
 ) -> None:
     """Let a role read, write or administer a project."""
-    member = _team(project).grant(typed(role), level.value, name and typed(name))
+    member = _team(project).grant(typed(role), level, name and typed(name))
     report(member, f"GRANTED: {member.role} is {member.level} of {member.project}.", as_json)
 
 
@@ -74,7 +68,7 @@ def push(
     findings: Annotated[
         bool | None, typer.Option("--findings/--no-findings", help="Also publish captured findings.")
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")] = False,
+    dry_run: DryRun = False,
     restore: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Publish an entry although the team removed it.")
     ] = None,
@@ -91,7 +85,7 @@ def push(
             name=name and typed(name),
             findings=findings,
             dry_run=dry_run,
-            restore=restore or (),
+            restore=separated(restore),
             change_model=change_model,
         )
     report(pushed, _pushed(pushed), as_json)
@@ -105,7 +99,7 @@ def remove(
     as_json: AsJson = False,
 ) -> None:
     """Take entries off the server. No file changes."""
-    removed = _team(project).remove(list(map(typed, ids)), name and typed(name))
+    removed = _team(project).remove([typed(each) for each in ids], name and typed(name))
     report({"removed": removed}, "\n".join(_lines("REMOVED", removed, None)), as_json)
 
 

@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from memlore.text.excerpts import one_line
+from memlore.wording import counted
 
 if TYPE_CHECKING:
     from memlore.upkeep.advising import Plan
@@ -23,7 +24,7 @@ _TEXT_LENGTH = 140
 def review(result: Review, everything: bool) -> str:
     chosen = (("APPLIED", result.applied), ("DISMISSED", result.dismissed), ("SKIPPED", result.skipped))
     if done := [line for label, items in chosen for item in items for line in _chosen(label, item)]:
-        return "\n".join([*done, f"{_count(len(result.items), 'item')} left to review."])
+        return "\n".join([*done, f"{counted(len(result.items), 'item')} left to review."])
     if not result.items:
         return "Nothing to review."
     lines = []
@@ -60,9 +61,9 @@ def _chores(result: Maintenance) -> Iterator[str]:
     rows = (
         (result.backup, f"Backup: {result.backup}"),
         (result.snapshot, f"Snapshot: {result.snapshot}"),
-        (result.expired_outputs, f"Tool cache: {_count(result.expired_outputs, 'output')} expired"),
-        (result.expired_sessions, f"Working state: {_count(result.expired_sessions, 'old session')} closed"),
-        (result.archived_days, f"Archive: {_count(len(result.archived_days), 'day')}"),
+        (result.expired_outputs, f"Tool cache: {counted(result.expired_outputs, 'output')} expired"),
+        (result.expired_sessions, f"Working state: {counted(result.expired_sessions, 'old session')} closed"),
+        (result.archived_days, f"Archive: {counted(len(result.archived_days), 'day')}"),
         *((True, f"Archive: {count} of the entries in {path}") for path, count in result.moved.items()),
         *((True, f"Promoted to {item.path}: {one_line(item.text, _TEXT_LENGTH)}") for item in result.promoted),
         (result.pointers_changed, "Pointers: brought up to date"),
@@ -72,8 +73,8 @@ def _chores(result: Maintenance) -> Iterator[str]:
 
 
 def backed_up(result: BackedUp) -> str:
-    removed = [f"Removed {_count(len(result.removed), 'expired backup')}."] * bool(result.removed)
-    held = f"{_count(result.files, 'file')}, {_size(result.backup.bytes)}"
+    removed = [f"Removed {counted(len(result.removed), 'expired backup')}."] * bool(result.removed)
+    held = f"{counted(result.files, 'file')}, {_size(result.backup.bytes)}"
     return "\n".join([f"BACKED UP to {result.backup.path} ({held})", *removed])
 
 
@@ -104,14 +105,16 @@ def plan(result: Plan) -> str:
         lines.append(f"  {tier.name}, loaded {tier.loaded}")
         for held in tier.holdings:
             cost = f"{held.tokens_per_turn:>7,} tokens" if held.tokens_per_turn else ""
-            lines.append(f"    {held.name:<26} {_count(held.files, 'file'):>11} {_size(held.bytes):>9} {cost}".rstrip())
+            lines.append(
+                f"    {held.name:<26} {counted(held.files, 'file'):>11} {_size(held.bytes):>9} {cost}".rstrip()
+            )
         lines += ["    nothing yet"] * (not tier.holdings)
     lines += ["", "TO MOVE", *(f"  {move}" for move in result.moves or ["Nothing: all fits where it is."])]
     lines += ["", "WRITE TRIGGERS", *map(_trigger, result.write_triggers)]
     lines += ["", "COMPACTION GUARDS", *map(_trigger, result.compaction_guards)]
     search = result.search
     model = f"{search.model} is {'ready' if search.model_ready else 'not fetched'}"
-    lines += ["", f"SEARCH: {_count(search.entries, 'entry', 'entries')}; {model}", f"  {search.advice}", "", "UPKEEP"]
+    lines += ["", f"SEARCH: {counted(search.entries, 'entry', 'entries')}; {model}", f"  {search.advice}", "", "UPKEEP"]
     for chore in result.schedule:
         how = ("automatic" if chore.automatic else "by hand") + (f", last {chore.last}" if chore.last else "")
         lines.append(f"  {chore.when:<13} {chore.what} ({how})")
@@ -121,10 +124,6 @@ def plan(result: Plan) -> str:
 def _trigger(trigger: Trigger) -> str:
     where = ", ".join(trigger.hosts) or trigger.remedy
     return f"  {'on ' if trigger.active else 'off'}  {trigger.when}: {trigger.does} ({where})"
-
-
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def _size(count: int) -> str:

@@ -1,16 +1,17 @@
 """The tool `forget`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Annotated
 
 from mcp.types import CallToolResult
 from pydantic import Field
 
+from memlore import wording
+from memlore.mcp.answers import Answer
 from memlore.memory import Memory
-from memlore.upkeep.forgetting.report import described
+from memlore.memory.naming import is_place, names_in
 
-Answer = tuple[dict[str, object], str, Sequence[str]]
 Call = Callable[[Callable[[Memory], Answer]], CallToolResult]
 
 _UNCONFIRMED = "Nothing was removed. Show the user this list, and if they agree call again with confirm."
@@ -25,15 +26,18 @@ def forget_tool(call: Call) -> Callable[..., CallToolResult]:
         ids: list[str] | str | None = None,
         text: Annotated[str | None, Field(description="All that holds this phrase")] = None,
         session: str | None = None,
-        confirm: Annotated[bool, Field(description="Without it, text and session only preview")] = False,
+        confirm: Annotated[bool, Field(description="Without it, all but ids only preview")] = False,
     ) -> CallToolResult:
         """Erase memories for good, when the user asks to. Give ids, text or session."""
 
         def work(memory: Memory) -> Answer:
-            result = memory.forget(ids or (), text=text or None, session=session or None, dry_run=not (ids or confirm))
+            names = names_in(ids or ())
+            # Lines move, so a place may no longer mean the entry that it was printed for.
+            is_sure = confirm or (bool(names) and not any(map(is_place, names)))
+            result = memory.forget(names, text=text or None, session=session or None, dry_run=not is_sure)
             shortened = replace(result, removed=result.removed[:_REMOVALS_GIVEN])
             data = {**asdict(shortened), "places": len(result.removed)}
-            return data, "\n".join([described(result), *[_UNCONFIRMED] * result.dry_run]), ()
+            return data, "\n".join([wording.forgotten(result), *[_UNCONFIRMED] * result.dry_run]), ()
 
         return call(work)
 

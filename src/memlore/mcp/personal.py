@@ -3,15 +3,14 @@
 from dataclasses import asdict
 from typing import Annotated, Literal, NamedTuple
 
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent
+from mcp.types import CallToolResult
 from pydantic import Field
 
-from memlore.errors import InputError, MemloreError
+from memlore.errors import InputError
+from memlore.mcp.answers import result_of, telling_errors
 from memlore.personal import messages
 from memlore.personal.facade import PersonalMemory
 from memlore.personal.reports import ProfileChange
-from memlore.text.controls import visible
 
 _Answer = tuple[dict[str, object], str]
 
@@ -45,12 +44,9 @@ def personal(
     if id and not store:
         store = "profile" if id.startswith("pref_") else "procedure"
     call = _Call(text, store, id, when, unless, None if step is None else str(step), section, type)
-    try:
+    with telling_errors():
         data, answer = _ACTIONS[action](PersonalMemory(on_warning=warnings.append), call)
-    except MemloreError as error:
-        raise ToolError(str(error)) from error
-    lines = [answer, *(f"Warning: {warning}" for warning in warnings)]
-    return CallToolResult(content=[TextContent(type="text", text=visible("\n".join(lines)))], structured_content=data)
+    return result_of(data, answer, warnings)
 
 
 def _list(memory: PersonalMemory, call: _Call) -> _Answer:

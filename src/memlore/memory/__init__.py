@@ -1,6 +1,5 @@
 """`Memory`: the facade that every front end and every program uses. Each module here holds one group of its verbs."""
 
-from memlore.memory.browsing import Browsing
 from memlore.memory.capturing import Capturing
 from memlore.memory.finding import Finding
 from memlore.memory.forgetting import Forgetting
@@ -9,7 +8,7 @@ from memlore.memory.saving import Saving
 from memlore.memory.tending import Tending
 
 
-class Memory(Saving, Finding, Capturing, Forgetting, Maintaining, Tending, Browsing):
+class Memory(Saving, Finding, Capturing, Forgetting, Maintaining, Tending):
     """One project's memory. Get one from `init` or `open`, and close it or use it in a `with` block.
 
     Threads may share it, and other processes may use the same store. Warnings go to `on_warning`, each once, or else

@@ -1,4 +1,4 @@
-"""The verbs for looking through a store page by page. None of them uses the model."""
+"""The verbs for looking through a store page by page, which only `memlore ui` has. None uses the model."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING
 
+from memlore.capture.notes import all_findings
 from memlore.entry import Entry
 from memlore.errors import NotFoundError
 from memlore.files.capacity import capacity_of, capacity_warning
@@ -22,14 +22,25 @@ from memlore.files.markup import unescape
 from memlore.files.reading import read_role, safe_lines
 from memlore.index import lookup
 from memlore.index.browsing import Census, Run, completion, rows_in_order
+from memlore.memory.browsing_reports import (
+    Block,
+    Budget,
+    Day,
+    Injected,
+    Overview,
+    Page,
+    Said,
+    Session,
+    Source,
+    Stretch,
+    page_of,
+)
 from memlore.memory.opened import Opened
+from memlore.recall.budget import CONTEXT_BYTES
 from memlore.recall.details import Details
 from memlore.recall.hits import Item, items_of
 from memlore.text.dates import local_time
 from memlore.text.excerpts import one_line
-
-if TYPE_CHECKING:
-    from memlore.memory.browsing_reports import Budget, Injected, Overview, Page, Said, Session, Source, Stretch
 
 # Each about fills two screens.
 _ENTRIES, _STRETCHES, _MESSAGES, _SHORT_LIST = 40, 30, 50, 8
@@ -43,8 +54,6 @@ _SECTION = r"<([\w-]+)[^<>]*>[^<]*</\1>\n"
 class Browsing(Opened):
     def overview(self) -> Overview:
         """The hot blocks, the context budget by section, and what there is by day and by role."""
-        from memlore.memory.browsing_reports import Block, Day, Overview
-
         with self._reading():
             runs, blocks = self._runs(), []
             for role in BLOCKS:
@@ -62,8 +71,6 @@ class Browsing(Opened):
 
     def browse(self, page: int = 1, *, roles: Sequence[str] = (), day: str | None = None) -> Page[Item]:
         """A page of entries, the newest first. What is captured comes only when `roles` asks for it."""
-        from memlore.memory.browsing_reports import page_of
-
         with self._reading():
             runs = (run for run in self._runs() if (run.role in roles if roles else run.role not in CAPTURED_ROLES))
             numbers = page_of(_newest_first(run for run in runs if day in (None, run.day)), page, _ENTRIES)
@@ -71,8 +78,6 @@ class Browsing(Opened):
 
     def timeline(self, page: int = 1) -> Page[Stretch]:
         """A page of what each session did on each day, the latest first."""
-        from memlore.memory.browsing_reports import Stretch, page_of
-
         with self._reading():
             groups: dict[tuple[str, str], list[Run]] = defaultdict(list)
             for run in self._runs():
@@ -98,8 +103,6 @@ class Browsing(Opened):
 
     def session(self, id: str, page: int = 1, *, at: str | None = None, kept: int = 1, injections: int = 1) -> Session:
         """What a session captured, and what its model was given. `at` asks for the page with that message's id."""
-        from memlore.memory.browsing_reports import Session, page_of
-
         with self._reading():
             runs = [run for run in self._runs() if id and run.session == id]
             given = page_of([each for each in read_injections(self._store) if each.session == id], injections, 10)
@@ -119,8 +122,6 @@ class Browsing(Opened):
 
     def source(self, entry: Details) -> Source:
         """The lines of its file that hold an entry from `show`, and the stretch of conversation that it came from."""
-        from memlore.memory.browsing_reports import Source
-
         document = read_document(self.root / entry.path)
         lines = document.lines if entry.role == CONVERSATIONS else safe_lines(document)
         first = max(entry.line - _LINES_AROUND, 1)
@@ -163,8 +164,6 @@ class Browsing(Opened):
         return [_said(entries[row.path, row.id]) for row in rows if (row.path, row.id) in entries]
 
     def _injected(self, injection: Injection) -> Injected:
-        from memlore.memory.browsing_reports import Injected
-
         ids = list(dict.fromkeys(identity.partition(".")[0] for identity in injection.ids))
         rows = {row.id: row for row in self._rows_of(ids)}
         items = items_of(self._store, [rows[identity] for identity in ids if identity in rows])
@@ -172,12 +171,7 @@ class Browsing(Opened):
         return Injected(*about, items, len(ids) - len(items), injection.omitted)
 
     def _budget(self) -> Budget:
-        from memlore.memory.browsing_reports import Budget
-        from memlore.personal.context import personal_sections
-        from memlore.recall.budget import CONTEXT_BYTES
-        from memlore.recall.context import Occasion, start_context
-
-        fitted = start_context(self._store, self._warn, Occasion(personal=personal_sections(self._warn)))
+        fitted = self._start_context()
         sizes = Counter[str]()
         for section in re.finditer(_SECTION, fitted.xml):
             sizes[section[1]] += len(section[0].encode())
@@ -185,8 +179,6 @@ class Browsing(Opened):
 
     def _exchange(self, entry: Details) -> list[Entry]:
         """The messages around a message, those that led up to a finding, or else the first of the entry's day."""
-        from memlore.capture.notes import all_findings
-
         if not entry.session:
             return []
         paths = (
@@ -233,7 +225,5 @@ def _seconds(time: str) -> float:
 
 
 def _said(entry: Entry) -> Said:
-    from memlore.memory.browsing_reports import Said
-
     speaker = entry.noted("speaker") or entry.noted("role") or entry.origin
     return Said(entry.id, speaker, entry.origin, entry.kind, entry.noted("time") or "", entry.text)

@@ -65,12 +65,6 @@ class Capturing(Opened):
 
         return self._import(history_of(self._store))
 
-    def past_sessions(self) -> list[Path]:
-        """The transcripts that `import_history` would read."""
-        from memlore.capture.origins import past_transcripts
-
-        return [origin.path for origin in past_transcripts(self._store)]
-
     def capture(
         self,
         text: str,
@@ -83,7 +77,8 @@ class Capturing(Opened):
         """Store a finding, unless memory holds it already. The result is the JSON of `memlore capture`."""
         from memlore.capture.notes import all_findings, keep_note, read_note
 
-        note = read_note(text, agent, task_id, category, dedup_threshold, self._warn)
+        # A redaction is told each time, and `_warn` says each thing once.
+        note = read_note(text, agent, task_id, category, dedup_threshold, self._on_warning)
         rows = self._lessons(note.finding.what, Scope(self._index.view, _LESSON_KINDS), _RIVALS)
         said = {entry.id: entry.statement for entry in all_findings(self._store, self._warn)} if rows else {}
         return keep_note(self._store, note, [said.get(row.id, row.text) for row in rows], self._similarity, self._warn)
@@ -162,7 +157,7 @@ class Capturing(Opened):
         for text in plans:
             remember(store, Request(text, "plans", origin="agent"), self._warn)
         for notice in intake.notice():
-            self._warn(notice)
+            self._on_warning(notice)
         return self._state_of(session)
 
     def _state_of(self, session: str) -> State:

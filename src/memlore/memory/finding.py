@@ -8,14 +8,14 @@ from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
 
-from memlore.errors import InputError
+from memlore.errors import InputError, NotFoundError, UsageError
 from memlore.files.layouts import CONVERSATIONS, DAILY
 from memlore.index import lookup
+from memlore.memory.naming import names_in
+from memlore.memory.personal_rows import personal_outsiders, personal_row
 from memlore.memory.sharing import Sharing
-from memlore.personal.home import resolve_home
-from memlore.recall.filters import check_limit, scope_for
+from memlore.recall.filters import check_limit
 from memlore.recall.hits import Hit, Item, hits_of, items_of
-from memlore.recall.outside import Outsider, outside_row
 from memlore.recall.query import parse_query
 from memlore.recall.search import MODES, Search, search
 from memlore.text.controls import storable
@@ -47,11 +47,11 @@ class Finding(Sharing):
         if not isinstance(query, str) or not query.strip():
             raise InputError("The query is empty.")
         if mode not in MODES:
-            raise InputError(f"There is no mode {mode!r}. The modes are {', '.join(MODES)}.")
-        scope = scope_for(self._store, kind=kind, since=since, as_of=as_of)
+            raise UsageError(f"There is no mode {mode!r}. The modes are {', '.join(MODES)}.")
+        scope = self._scope(kind=kind, since=since, as_of=as_of)
         parsed, limit = parse_query(storable(query)), check_limit(limit)
         shared = self._team_candidates(parsed, scope, mode, limit) if team else []
-        outsiders = [*self._personal(), *(candidate.outsider for candidate in shared)]
+        outsiders = [*personal_outsiders(self._warn), *(candidate.outsider for candidate in shared)]
         with self._reading():
             found = search(self._index, Search(parsed, scope, limit, mode, deep, outsiders))
             hits = hits_of(self._store, found, explain=explain)
@@ -72,43 +72,34 @@ class Finding(Sharing):
         limit: int | None = None,
     ) -> builtins.list[Item]:
         """Entries in file order. What is captured is listed only when `role` or `kind` asks for them."""
-        scope = scope_for(self._store, role=role, kind=kind, since=since, until=until)
+        scope = self._scope(role=role, kind=kind, since=since, until=until)
         most = None if limit is None else check_limit(limit)
         with self._reading():
             rows = self._index.read(lambda connection: lookup.listing(connection, scope, most))
         return items_of(self._store, rows)
 
-    def show(self, id: str) -> Details:
-        """One entry in full, with its provenance, surroundings, links and history."""
+    def show(self, id: str, *, team: bool = False) -> Details:
+        """One entry in full, with its provenance, surroundings, links and history.
+
+        `id` may be cut short, or be a place such as `project.md:L42`. `team` also looks among the team's entries.
+        """
         from memlore.recall.details import details_of, find_row, personal_details
 
-        wanted = id.strip().casefold()
-        for row in (each.row for each in self._personal() if wanted in (each.row.id, each.row.ref)):
+        (name,) = names_in([id])
+        if row := personal_row(self._store, name, self._warn):
             return personal_details(self._store, row)
-        with self._reading():
-            return details_of(self._store, self._index, find_row(self._index, id), self._warn)
+        try:
+            with self._reading():
+                return details_of(self._store, self._index, find_row(self._index, self._id_of(name)), self._warn)
+        except NotFoundError:
+            if not team:
+                raise
+        return self._team_details(name)
 
     def context(self) -> str:
         """What an agent gets at its start: one XML document of at most 9,000 bytes."""
-        from memlore.personal.context import personal_sections
-        from memlore.recall.context import Occasion, start_context
-
         self._record_waiting()
-        return start_context(self._store, self._warn, Occasion(personal=personal_sections(self._warn))).xml
-
-    def label(self, item: Item) -> str:
-        """Where an item is, in the short form that results print: `project.md:L42`."""
-        if isinstance(item, Hit) and item.project:
-            return f"{item.project}/{item.path.removeprefix('.memory/')}:L{item.line} by {item.author}"
-        return f"{self._store.label(self.root / item.path)}:L{item.line}"
-
-    def _personal(self) -> builtins.list[Outsider]:
-        """Personal memory has no index, so each search reads it."""
-        if not resolve_home().is_dir():
-            return []
-        from memlore.personal.searching import personal_entries
-
-        return [Outsider(outside_row(entry, path, "personal")) for path, entry in personal_entries(self._warn)]
+        return self._start_context().xml
 
     def _note_recalled(self, hits: Sequence[Hit]) -> None:
         """`review` lists what is never recalled. Personal memory leaves no trace."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,13 +17,22 @@ from memlore.files.writing import overwrite
 from memlore.index.following import with_added_folders
 from memlore.index.places import index_paths
 from memlore.index.store_index import StoreIndex
+from memlore.memory.naming import is_place, names_in
 from memlore.memory.opened import Opened
+from memlore.memory.personal_rows import personal_row
 from memlore.text.excerpts import one_line
 from memlore.upkeep.forgetting.report import Copy, Forgotten
 
 if TYPE_CHECKING:
     from memlore.upkeep.forgetting.sweep import Sweep
     from memlore.upkeep.forgetting.target import Target
+
+
+@dataclass(frozen=True)
+class Erased(Forgotten):
+    """`earlier_versions` counts the facts that the named entries had replaced, and that go with them."""
+
+    earlier_versions: int
 
 
 class Forgetting(Opened):
@@ -33,15 +43,16 @@ class Forgetting(Opened):
         text: str | None = None,
         session: str | None = None,
         dry_run: bool = False,
-    ) -> Forgotten:
+    ) -> Erased:
         """Remove entries by id, all that holds a phrase, or all of a session, from every copy that memlore made.
 
+        An id may be a place such as `project.md:L42`. The versions that its entry replaced go too.
         There is no undo. `dry_run` only says what would go. The same call finishes a run that was cut short.
         """
         from memlore.upkeep.forgetting.sweep import UNFINISHED, Sweep
         from memlore.upkeep.forgetting.target import unpack
 
-        names = sorted({str(name).strip().casefold() for name in ([ids] if isinstance(ids, str) else ids)})
+        names = sorted({name if is_place(name) else name.casefold() for name in names_in(ids)})
         if (bool(names), text is not None, session is not None).count(True) != 1:
             raise InputError("Say what to forget in one way: by ids, by a phrase or by a session.")
         # Once its files are changed, an id or a session no longer tells what it stood for.
@@ -49,6 +60,7 @@ class Forgetting(Opened):
         with self._reading():
             orphans = list(self._orphans())
             target = unpack(read_json(unfinished)) or self._aim(names, text, session)
+            earlier = self._earlier_versions(target)
             sweep = Sweep(self._store, target, self._warn, dry_run=dry_run)
             if dry_run:
                 sweep.run()
@@ -57,7 +69,8 @@ class Forgetting(Opened):
             else:
                 self._remove(sweep, target, unfinished)
             orphaned = [copy for copy in self._orphans() if copy not in orphans]
-            return Forgotten(dry_run, sweep.removed, [*sweep.unreached, *self._elsewhere(sweep, target), *orphaned])
+            unreached = [*sweep.unreached, *self._elsewhere(sweep, target), *orphaned]
+            return Erased(dry_run, sweep.removed, unreached, earlier)
 
     def _aim(self, ids: list[str], text: str | None, session: str | None) -> Target:
         from memlore.upkeep.forgetting.aim import aim_at_rows, aim_at_session, aim_at_text
@@ -69,7 +82,7 @@ class Forgetting(Opened):
             from memlore.recall.details import find_row
 
             self._refuse_personal(ids)
-            return aim_at_rows(self._store, [find_row(self._index, identity) for identity in ids], self._warn)
+            return aim_at_rows(self._store, [find_row(self._index, self._id_of(name)) for name in ids], self._warn)
         target = aim_at_session(self._store, session, self._warn)
         trial = Sweep(self._store, target, self._warn, dry_run=True)
         trial.run()
@@ -78,14 +91,19 @@ class Forgetting(Opened):
         return target
 
     def _refuse_personal(self, ids: list[str]) -> None:
-        from memlore.personal.searching import personal_entries
+        for row in filter(None, (personal_row(self._store, name, self._warn) for name in ids)):
+            ref = shlex.quote(row.ref or "")
+            how = f"profile delete --id {ref}" if row.role == "profile" else f"procedure delete {ref}"
+            raise InputError(f"That is personal memory, which `memlore {how}` deletes. Nothing was changed.")
 
-        for _, entry in personal_entries(self._warn):
-            if (ref := entry.noted("ref") or "") in ids or entry.id in ids:
-                how = (
-                    f"profile delete --id {ref}" if entry.role == "profile" else f"procedure delete {shlex.quote(ref)}"
-                )
-                raise InputError(f"That is personal memory, which `memlore {how}` deletes. Nothing was changed.")
+    def _earlier_versions(self, target: Target) -> int:
+        from memlore.recall.history import archived_entries, kept_entries
+
+        if not target.successors:
+            return 0
+        held = (*archived_entries(self._store, self._warn), *kept_entries(self._store, self._warn))
+        replaced = (entry for _, entry in held if entry.noted("replaced") and entry.noted("by") in target.successors)
+        return len({entry.id for entry in replaced} - set(target.ids))
 
     def _orphans(self) -> Iterator[Copy]:
         """Facts whose replacement is gone. They stay in the archive, where no search would find them."""

@@ -6,14 +6,12 @@ from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING
 
-from memlore.errors import InputError
 from memlore.index import lookup
 from memlore.index.catalog import tidy
+from memlore.memory.naming import names_in
 from memlore.memory.opened import Folder, Opened
-from memlore.recall.context import Occasion, start_context
 from memlore.semantic.client import wake
 from memlore.semantic.engine import model_is_ready
-from memlore.text.dates import find_date
 
 if TYPE_CHECKING:
     from memlore.upkeep.advising import Plan
@@ -40,14 +38,14 @@ class Maintaining(Opened):
         from memlore.upkeep.reviewing import review
 
         self._record_waiting()
-        return review(self._store, self._warn, _ids(apply), _ids(dismiss))
+        applied, dismissed = ([name.casefold() for name in names_in(ids)] for ids in (apply, dismiss))
+        return review(self._store, self._warn, applied, dismissed)
 
     def promote(self, id: str, to: str | None = None) -> Promotion:
         """Copy a finding to curated memory: to the role `to`, or else to learnings, issues or decisions."""
         from memlore.upkeep.promoting import promote
 
-        self._record_waiting()
-        return promote(self._store, _id(id), to, self._warn)
+        return promote(self._store, self._id_of(id), to, self._warn)
 
     def edit(self, id: str, text: str) -> Edited:
         """Change a curated entry's text in place. For a record, `text` is its main field or its whole text.
@@ -56,7 +54,7 @@ class Maintaining(Opened):
         """
         from memlore.upkeep.editing import edit_entry
 
-        return edit_entry(self._store, _id(id), text, self._warn)
+        return edit_entry(self._store, self._id_of(id), text, self._warn)
 
     def maintain(self, *, dry_run: bool = False) -> Maintenance:
         """Do the daily chores. It deletes no memory, downloads nothing, and is safe at any time."""
@@ -95,22 +93,18 @@ class Maintaining(Opened):
         """
         from memlore.upkeep.restoring import restore
 
-        iso = None if day is None else find_date(str(day))
-        if day is not None and iso is None:
-            raise InputError(f"{day!r} is not a day. Write it as 2026-03-02.")
+        iso = self._scope(since=day).since
         backup, file = (None if path is None else str(path) for path in (backup, file))
         return restore(self._store, self._warn, backup, file, iso, dry_run)
 
     def plan(self, hosts: Sequence[HostLink] = ()) -> Plan:
         """Advise on tiers, triggers, search and upkeep. `hosts` says how the agents' hosts are connected."""
-        from memlore.personal.context import personal_sections
         from memlore.upkeep.advising import Measured, advise
 
         scope, space = lookup.Scope(self._index.view), self._index.space
         with self._reading():
             counts = self._index.read(lambda connection: lookup.count_entries(connection, scope, "role"))
-        context = start_context(self._store, self._warn, Occasion(personal=personal_sections(self._warn)))
-        measured = Measured(context, sum(counts.values()), space.model, model_is_ready(space))
+        measured = Measured(self._start_context(), sum(counts.values()), space.model, model_is_ready(space))
         return advise(self._store, measured, hosts, self._warn)
 
     def _compact_index(self) -> bool:
@@ -125,14 +119,3 @@ class Maintaining(Opened):
                 else:
                     wake(self._store.home, space)
             return self._index.catalog.on_disk
-
-
-def _id(given: str) -> str:
-    """The entry's id, also where one of its pieces is named."""
-    if not isinstance(given, str):
-        raise InputError(f"An id must be text, not {type(given).__name__}.")
-    return given.strip().casefold().partition(".")[0]
-
-
-def _ids(given: Ids) -> list[str]:
-    return [_id(identity) for identity in ([given] if isinstance(given, str) else given)]

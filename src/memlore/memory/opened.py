@@ -8,15 +8,21 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
-from memlore.errors import StorageError
+from memlore.errors import InputError, StorageError, UsageError
 from memlore.files.creation import create_store, register
 from memlore.files.sources import Warn
 from memlore.files.spool import INBOX, OUTBOX, waiting
 from memlore.files.store import Store, existing_folder, find_store, store_at
+from memlore.index.lookup import Scope
 from memlore.index.store_index import StoreIndex
+from memlore.memory.naming import id_of, names_in
+from memlore.recall.filters import scope_for
 from memlore.semantic.space import Progress
+
+if TYPE_CHECKING:
+    from memlore.recall.budget import Fitted
 
 Folder = str | os.PathLike[str]
 
@@ -52,6 +58,7 @@ class Opened:
     ) -> Self:
         """Create the store in the folder `path`, or adopt the one that is there. No file is overwritten."""
         from memlore.files.merging.setup import register_driver
+        from memlore.memory.exposure import exposure_warnings
 
         root = Path(path).expanduser().resolve()
         create_store(existing_folder(root) if root.exists() else root, layout)
@@ -64,6 +71,8 @@ class Opened:
         memory = cls(store, on_warning=on_warning, on_progress=on_progress)
         if fault:
             memory._warn(fault)
+        for warning in exposure_warnings(store):
+            memory._warn(warning)
         return memory
 
     @classmethod
@@ -105,6 +114,22 @@ class Opened:
             self._record_waiting()
             yield
 
+    def _id_of(self, name: str) -> str:
+        with self._reading():
+            return id_of(self._store, self._index, *names_in([name]))
+
+    def _scope(self, **filters: Any) -> Scope:
+        try:
+            return scope_for(self._store, **filters)
+        except InputError as error:
+            raise UsageError(str(error)) from None
+
+    def _start_context(self) -> Fitted:
+        from memlore.personal.context import personal_sections
+        from memlore.recall.context import Occasion, start_context
+
+        return start_context(self._store, self._warn, Occasion(personal=personal_sections(self._warn)))
+
     def _record_waiting(self) -> None:
         if not (waiting(self.data_dir / INBOX) or waiting(self.data_dir / OUTBOX)):
             return
@@ -121,3 +146,13 @@ class Opened:
         if message not in self._warned:
             self._warned.add(message)
             self._on_warning(message)
+
+
+def store_of(memory: Opened) -> Store:
+    """For memlore's own front ends. It is no property, since each of `Memory`'s names is a promise."""
+    return memory._store
+
+
+def id_for(memory: Opened, name: str) -> str:
+    """The id that a place stands for. An id stays as it is."""
+    return memory._id_of(name)

@@ -3,55 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from memlore.errors import ConfigError
+from memlore.errors import ConfigError, TeamError
 from memlore.index.lookup import Scope, rows_by_key
+from memlore.memory.naming import names_in
 from memlore.memory.opened import Opened
 from memlore.recall.query import Query
 from memlore.semantic.space import Embedded
-from memlore.team.failures import TeamError
 from memlore.team.opening import open_team
 
 if TYPE_CHECKING:
-    from memlore.team.reports import Member, Placed, Pushed, SetUp, Standing
+    from memlore.recall.details import Details
+    from memlore.team.reports import Pushed
     from memlore.team.searching import Asked, TeamCandidate
 
 
 class Sharing(Opened):
-    """`name` is the team's name for a project. The default is the repository's, or the last one given here."""
-
-    def team_init(self, *, name: str | None = None) -> SetUp:
-        """Create or migrate the team's tables, and add this project with the caller as its admin."""
-        return open_team(self._store).init(name)
-
-    def team_grant(self, role: str, level: str, *, name: str | None = None) -> Member:
-        """Make a PostgreSQL role a `reader`, `writer` or `admin` of the project."""
-        return open_team(self._store).grant(role, level, name)
-
-    def team_revoke(self, role: str, *, name: str | None = None) -> Member:
-        """Take a role out of the project. What it published stays."""
-        return open_team(self._store).revoke(role, name)
-
-    def team_status(self) -> Standing:
-        """The projects that the caller is in, with their members."""
-        return open_team(self._store).status()
-
-    def team_remove(self, ids: str | Sequence[str], *, name: str | None = None) -> list[Placed]:
-        """Take entries off the server, such as those of an abandoned branch. No file changes."""
-        return open_team(self._store).remove([ids] if isinstance(ids, str) else ids, name)
-
     def team_push(
         self,
         *,
         name: str | None = None,
         findings: bool | None = None,
         dry_run: bool = False,
-        restore: Sequence[str] = (),
+        restore: str | Sequence[str] = (),
         change_model: bool = False,
     ) -> Pushed:
         """Publish the curated entries, and take back those that were replaced or forgotten.
 
+        `name` is the team's name for the project: by default the repository's, or the last one given here.
         `findings` overrides the user's setting. `restore` names entries to publish although the team removed them.
         With `change_model`, an admin makes their embedding model the project's.
         """
@@ -68,9 +49,18 @@ class Sharing(Opened):
             loss = "Entries are published without vectors, which a later push adds."
             return index.vectors(lambda engine, space: engine.embed_texts(space, keys, texts, index.progress), loss)
 
-        wishes = Wishes(team.settings.findings if findings is None else findings, dry_run, restore, change_model)
+        restored = [self._id_of(each) for each in names_in(restore)]
+        wishes = Wishes(team.settings.findings if findings is None else findings, dry_run, restored, change_model)
         with self._reading():
             return team.push(name, Embedder(public_name(index.space.model), embed, index.progress), wishes, self._warn)
+
+    def _team_details(self, name: str) -> Details:
+        """The server has no neighbours or history of an entry, and no provenance but its project and author."""
+        from memlore.recall.details import personal_details
+
+        found = open_team(self._store).find(name)
+        bare = personal_details(self._store, found.outsider.row)
+        return replace(bare, provenance={"project": found.project, "author": found.author})
 
     def _team_candidates(self, query: Query, scope: Scope, mode: str, limit: int) -> list[TeamCandidate]:
         """When the server cannot be reached in time, warn and give none."""

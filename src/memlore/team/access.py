@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from memlore.errors import InputError
-from memlore.team.failures import TeamError
+from memlore.errors import InputError, TeamError
 from memlore.team.naming import Name
 from memlore.team.reports import LEVELS, Member, Project
 from memlore.team.schema import check_version, owns_tables

@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from memlore.errors import InputError, NotFoundError
+from memlore.errors import InputError, NotFoundError, TeamError
 from memlore.files.document import read_document
 from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.settings import parse_team_settings
 from memlore.system import data_home
 from memlore.team import access, schema, tables
-from memlore.team.failures import TeamError
 from memlore.team.naming import keep_name, name_of
 from memlore.team.planning import Change
 from memlore.team.pushing import Embedder, Push, Wishes
-from memlore.team.reports import LEVELS, Member, Placed, Pushed, SetUp, Standing
-from memlore.team.searching import Asked, Gathered, gather
+from memlore.team.reports import Level, Member, Placed, Pushed, SetUp, Standing
+from memlore.team.searching import Asked, Gathered, TeamCandidate, gather
 from memlore.team.server import Connection, Server
+from memlore.team.showing import find_entry
 
 # Any one step of a push or of administration takes well under a second.
 _STEP_SECONDS = 60.0
@@ -41,9 +41,7 @@ class Team:
             keep_name(self._store, named.text)
         return SetUp(schema.VERSION, migrated, named.text if named else None, created)
 
-    def grant(self, role: str, level: str, name: str | None = None) -> Member:
-        if level not in LEVELS:
-            raise InputError(f"There is no level {level!r}. The levels are {', '.join(LEVELS)}.")
+    def grant(self, role: str, level: Level, name: str | None = None) -> Member:
         with self._server() as server:
             return server.run(partial(access.grant, name=name_of(self._store, name), role=role, level=level))
 
@@ -67,9 +65,7 @@ class Team:
             return Push(server, store, admitted, embedder, wishes, warn).run()
 
     def remove(self, ids: Sequence[str], name: str | None = None) -> list[Placed]:
-        named, wanted = name_of(self._store, name), sorted({str(each).partition(".")[0] for each in ids})
-        if not wanted:
-            raise InputError("Give the ids of the entries to remove.")
+        named, wanted = name_of(self._store, name), sorted({each.casefold().partition(".")[0] for each in ids})
 
         def work(connection: Connection) -> list[Placed]:
             project = access.admit(connection, named, "writer").project
@@ -91,6 +87,11 @@ class Team:
         """Connecting and all queries together get the user's `timeout`."""
         with Server(self.settings, self._file, self.settings.timeout) as server:
             return server.run(partial(gather, asked=asked))
+
+    def find(self, name: str) -> TeamCandidate:
+        """The whole entry with an id, or at a place that a search printed."""
+        with Server(self.settings, self._file, self.settings.timeout) as server:
+            return server.run(partial(find_entry, name=name))
 
     def _server(self) -> Server:
         return Server(self.settings, self._file, max(_STEP_SECONDS, self.settings.timeout))

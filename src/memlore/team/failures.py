@@ -1,12 +1,5 @@
 """What went wrong with the team's server, in words of our own: libpq's quote the address, and so maybe a password."""
 
-from memlore.errors import MemloreError
-
-
-class TeamError(MemloreError):
-    """The team's database cannot be reached, or refuses."""
-
-
 NO_DRIVER = "Team memory needs the extra `team`. Install it with `pip install 'memlore[team]'`."
 
 # By a cue in libpq's message. The first that fits counts.

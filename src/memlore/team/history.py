@@ -10,7 +10,7 @@ import io
 import json
 import os
 import subprocess
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 
@@ -47,10 +47,8 @@ class History:
         self._cached = len(self._ids)
 
     def at_head(self) -> Steps:
-        steps: Steps = {}
-        for steps in self._walk("HEAD"):  # noqa: B007  # The last one is wanted.
-            pass
-        return steps
+        last = deque(self._walk("HEAD"), maxlen=1)
+        return last[0] if last else {}
 
     def furthest(self) -> Steps:
         """The highest steps on any branch, remote, stash or worktree."""

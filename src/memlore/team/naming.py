@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from memlore.errors import InputError
+from memlore.errors import InputError, UsageError
 from memlore.files.document import read_document
 from memlore.files.git import git_output
 from memlore.files.store import Store
@@ -26,7 +26,7 @@ class Name(NamedTuple):
 def name_of(store: Store | None, given: str | None) -> Name:
     """The name given, the one that this clone used last, or else that of the repository."""
     if given is not None and not re.fullmatch(rf"\w[\w./-]{{0,{_LONGEST - 1}}}", given):
-        raise InputError(f"A project's name has up to {_LONGEST} letters, digits and . / - _, unlike {given!r}.")
+        raise UsageError(f"A project's name has up to {_LONGEST} letters, digits and . / - _, unlike {given!r}.")
     if store is None:
         if given is None:
             raise InputError("This folder is in no project. Run the command in one, or give --name.")

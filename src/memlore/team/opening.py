@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from memlore.errors import TeamError
 from memlore.files.store import Store
-from memlore.team.failures import NO_DRIVER, TeamError
+from memlore.team.failures import NO_DRIVER
 
 if TYPE_CHECKING:
     from memlore.team.facade import Team

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
-LEVELS = ("reader", "writer", "admin")
+Level = Literal["reader", "writer", "admin"]
+LEVELS: tuple[str, ...] = get_args(Level)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 from psycopg import errors, sql
 
-from memlore.team.failures import TeamError
+from memlore.errors import TeamError
 from memlore.team.server import Connection, find_pgvector
 
 VERSION = 1

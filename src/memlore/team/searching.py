@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memlore.index.lookup import Row, Scope
 from memlore.recall.graph import query_nodes
@@ -44,10 +44,10 @@ _POPULATION = f"""
         WHERE project = name AND vector_dims(embedding) = %(width)s LIMIT %(sample)s
     ) sample WHERE distance <> 'NaN'"""
 _SAMPLE = 300
+COLUMNS = "project, id, piece, author, line, role, kind, origin, date, until, retired, key, heading, trail, text, path"
 _ROWS = f"""
     SELECT e.* FROM unnest(%(in)s::text[], %(ids)s::text[], %(pieces)s::integer[]) k (project, id, piece), LATERAL (
-        SELECT project, id, piece, author, links, CASE WHEN {_COMPARABLE} THEN nullif(1 - ({_DISTANCE}), 'NaN') END,
-            line, role, kind, origin, date, until, retired, key, heading, trail, text, path
+        SELECT links, CASE WHEN {_COMPARABLE} THEN nullif(1 - ({_DISTANCE}), 'NaN') END, {COLUMNS}
         FROM memlore.entries WHERE (project, id, piece) = (k.project, k.id, k.piece) OFFSET 0
     ) e"""
 
@@ -81,6 +81,17 @@ class Gathered(NamedTuple):
 def gather(connection: Connection, asked: Asked) -> Gathered:
     check_version(connection)
     return _Gathering(connection, asked).run()
+
+
+def candidate_of(values: Sequence[Any], cosine: float | None = None) -> TeamCandidate:
+    """From a row of the server's with `COLUMNS`."""
+    project, identity, piece, author, line, role, kind, origin, date, until, retired, key = values[:12]
+    heading, trail, text, path = values[12:]
+    row = Row(
+        0, 0, 0, identity, piece, line, role, kind, origin, date, until, None, None, None, int(retired), 0, key, 0,
+        heading, trail, text, "team", path.encode(),
+    )  # fmt: skip
+    return TeamCandidate(Outsider(row, cosine), project, author)
 
 
 class _Gathering:
@@ -142,16 +153,10 @@ class _Gathering:
     def _fetch(self, keys: Sequence[Key]) -> dict[Key, TeamCandidate]:
         if new := set(keys) - self._found.keys():
             columns = dict(zip(("in", "ids", "pieces"), map(list, zip(*new, strict=True)), strict=True))
-            for project, identity, piece, author, links, cosine, *rest in self._connection.execute(
-                _ROWS, self._values | columns
-            ):
-                line, role, kind, origin, date, until, retired, key, heading, trail, text, path = rest
-                row = Row(
-                    0, 0, 0, identity, piece, line, role, kind, origin, date, until, None, None, None, int(retired), 0,
-                    key, 0, heading, trail, text, "team", path.encode(),
-                )  # fmt: skip
-                self._found[project, identity, piece] = TeamCandidate(Outsider(row, cosine), project, author)
-                self._links[project, identity, piece] = links
+            for links, cosine, *values in self._connection.execute(_ROWS, self._values | columns):
+                found = candidate_of(values, cosine)
+                key = (found.project, found.outsider.row.id, found.outsider.row.piece)
+                self._found[key], self._links[key] = found, links
         return {key: self._found[key] for key in keys if key in self._found}
 
     def _population(self) -> Similarities | None:

@@ -15,9 +15,9 @@ from typing import Any, Self, TypeVar
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from memlore.errors import ConfigError
+from memlore.errors import ConfigError, TeamError
 from memlore.settings import TeamSettings
-from memlore.team.failures import TeamError, cause_of
+from memlore.team.failures import cause_of
 
 T = TypeVar("T")
 Connection = psycopg.Connection[tuple[Any, ...]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Collection, Sequence
 
-from memlore.team.failures import TeamError
+from memlore.errors import TeamError
 from memlore.team.planning import Change, Held
 from memlore.team.records import Record
 from memlore.team.server import Connection

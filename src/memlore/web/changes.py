@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from starlette.responses import Response
 
+from memlore import wording
 from memlore.entry import short_hash
 from memlore.errors import MemloreError, NotFoundError
 from memlore.files.layouts import FINDINGS
@@ -31,7 +32,8 @@ def remember(visit: Visit) -> Response:
         return visit.render("remember", status_of(error), error=str(error))
     said = {"duplicate": "Memory holds this already.", "replaced": "Saved. It replaces an earlier entry."}
     notice = said.get(result.status, f"Saved to {labels.role(result.role)}.")
-    return visit.done(f"/entries/{result.id}", notice, *_redacted(result.redacted), *result.warnings)
+    similar = (f"Similar, and kept: {text}" for text in wording.similar_facts(visit.site.memory, result).values())
+    return visit.done(f"/entries/{result.id}", notice, *similar, *_redacted(result.redacted), *result.warnings)
 
 
 def edit(visit: Visit) -> Response:
@@ -69,7 +71,7 @@ def forget(visit: Visit) -> Response | Awaitable[Response]:
         return _preview(visit, entry) if visit["wait"] else visit.render("forget", entry=entry, result=None)
     result = memory.forget(visit["id"] or (), session=session or None)
     unreached = (f"Not reached: {copy.place} {copy.advice}" for copy in result.unreached)
-    notice = f"Forgotten, in {labels.counted(len(result.removed), 'place')}."
+    notice = f"Forgotten, in {wording.counted(len(result.removed), 'place')}."
     return _back(visit, "/timeline" if session else "/entries", notice, *unreached)
 
 

@@ -82,10 +82,6 @@ def clock(time: str, with_day: bool = False) -> str:
     return f"{day(moment.date().isoformat())}, {moment:%H:%M}" if with_day else f"{moment:%H:%M}"
 
 
-def counted(number: int, noun: str = "", plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 or not noun else plural or noun + 's'}".rstrip()
-
-
 def statement(item: Item) -> str:
     """What an item says. A record's title and bookkeeping would only repeat it."""
     title, *lines = item.text.split("\n")

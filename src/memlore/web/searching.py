@@ -8,12 +8,12 @@ from typing import NamedTuple
 from starlette.responses import Response
 
 from memlore.errors import InputError
-from memlore.memory import Memory
 from memlore.memory.browsing_reports import Page, page_of
 from memlore.recall.hits import Hit
 from memlore.text.stopwords import STOP_WORDS
 from memlore.web import labels
 from memlore.web.marking import Marked, marked
+from memlore.web.site import Browsed
 from memlore.web.visit import Visit
 
 _PER_PAGE = 10
@@ -58,7 +58,7 @@ async def _results(visit: Visit) -> Results | None:
     return await quick.run(lambda: _found(visit, plain, "keyword")._replace(provisional=True), has_left)
 
 
-def _found(visit: Visit, memory: Memory, mode: str) -> Results:
+def _found(visit: Visit, memory: Browsed, mode: str) -> Results:
     query = visit["q"]
     begun, space, last = query.rpartition(" ")
     if visit["typing"] and last.casefold() not in STOP_WORDS:

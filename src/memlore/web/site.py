@@ -10,6 +10,7 @@ from pathlib import Path
 from memlore.files.sources import Warn
 from memlore.files.store import find_store
 from memlore.memory import Memory
+from memlore.memory.browsing import Browsing
 from memlore.memory.opened import Folder
 from memlore.personal.facade import PersonalMemory
 from memlore.recall.hits import Hit
@@ -19,7 +20,11 @@ from memlore.web.lanes import Lane
 _WAITING_NOTICES = 20
 
 
-class _Onlooker(Memory):
+class Browsed(Memory, Browsing):
+    """`Memory` with the verbs that only the page needs."""
+
+
+class _Onlooker(Browsed):
     def _note_recalled(self, hits: Sequence[Hit]) -> None:
         """What flashes by while a person types was not recalled for any work, and must not sway `review`."""
 
@@ -30,7 +35,7 @@ class Site:
     def __init__(self, project: Folder, warn: Warn, check_hosts: Callable[[Path], list[Check]]) -> None:
         store = find_store(project)
         self.own_roles = tuple(store.layout)
-        self.memory = Memory(store, on_warning=warn)
+        self.memory = Browsed(store, on_warning=warn)
         self.personal = PersonalMemory(on_warning=warn)
         self.by_meaning = (Lane(), _Onlooker(store, on_warning=self._search_warning))
         self.by_keyword = (Lane(), _Onlooker(store, on_warning=warn))

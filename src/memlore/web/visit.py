@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from memlore import wording
 from memlore.entry import short_hash
 from memlore.text.controls import storable, visible
 from memlore.text.excerpts import one_line
@@ -69,6 +70,6 @@ def _templates() -> Environment:
         # Markup is a subclass of str, and holds only what has passed here already.
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
-    environment.globals.update(labels=labels, short_hash=short_hash)
-    environment.filters.update(day=labels.day, clock=labels.clock, counted=labels.counted, one_line=one_line)
+    environment.globals.update(labels=labels, wording=wording, short_hash=short_hash)
+    environment.filters.update(day=labels.day, clock=labels.clock, counted=wording.counted, one_line=one_line)
     return environment

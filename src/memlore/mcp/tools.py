@@ -1,0 +1,155 @@
+"""The tools over a project. They are few and briefly described: their text costs the user tokens in every session.
+
+Models often send an empty string for an argument that they mean to leave out, so the two are the same here.
+"""
+
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+from mcp.types import CallToolResult
+from pydantic import Field
+
+from memlore import wording
+from memlore.mcp.answers import Answer, result_of, telling_errors
+from memlore.memory import Memory
+from memlore.memory.opened import id_for
+
+_ROLES = "core, user, project, scratch, decisions, rules, issues, learnings, patterns, gotchas, errors, tools, plans"
+
+
+class Tools:
+    """The tools over one project. It is opened on first use, so the server also starts where there is no store yet."""
+
+    def __init__(self, project: Path) -> None:
+        self._project = project
+        self._memory: Memory | None = None
+        self._warnings: list[str] = []
+        self._turn = threading.Lock()
+
+    def search(
+        self,
+        query: str,
+        limit: int = 5,
+        mode: Literal["hybrid", "keyword", "vector", "graph"] = "hybrid",
+        kind: Annotated[str | None, Field(description="Such as decision, rule, gotcha, issue or message")] = None,
+        since: Annotated[str | None, Field(description="A date, or 7d")] = None,
+        as_of: Annotated[str | None, Field(description="What was known on this date")] = None,
+        deep: Annotated[bool, Field(description="Slower, a little better")] = False,
+        team: Annotated[bool, Field(description="Also the team's other projects")] = False,
+    ) -> CallToolResult:
+        """Find saved facts, decisions and past conversations by keyword and meaning."""
+
+        def work(memory: Memory) -> Answer:
+            hits = memory.search(
+                query,
+                limit,
+                mode=mode,
+                kind=kind or None,
+                since=since or None,
+                as_of=as_of or None,
+                deep=deep,
+                team=team,
+            )
+            data: dict[str, object] = {"query": query, "hits": [asdict(hit) for hit in hits]}
+            return data, wording.results(memory, query, hits, with_ids=True), ()
+
+        return self._call(work)
+
+    def show(
+        self, id: str, team: Annotated[bool, Field(description="For a hit of the team's")] = False
+    ) -> CallToolResult:
+        """Read one entry in full, with what surrounds it."""
+
+        def work(memory: Memory) -> Answer:
+            entry = memory.show(id, team=team)
+            return asdict(entry), wording.details(entry), ()
+
+        return self._call(work)
+
+    def remember(
+        self,
+        text: Annotated[str, Field(description="One fact that stands on its own")],
+        to: Annotated[str | None, Field(description=f"{_ROLES}. Default: the block that fits")] = None,
+        category: Annotated[str | None, Field(description="Heading, or the tool's name")] = None,
+        fields: Annotated[dict[str, str] | None, Field(description="Such as Reason, Context or Solution")] = None,
+        private: Annotated[bool, Field(description="Keep out of git")] = False,
+        replaces: Annotated[str | None, Field(description="The id of the fact that this corrects")] = None,
+    ) -> CallToolResult:
+        """Save a fact for later sessions."""
+
+        def work(memory: Memory) -> Answer:
+            old = id_for(memory, replaces) if replaces else None
+            result = memory.remember(
+                text, to=to or None, category=category, field=fields, private=private, origin="agent", replaces=old
+            )
+            return asdict(result), wording.remembered(memory, result, flag="replaces:"), result.warnings
+
+        return self._call(work)
+
+    def compact(
+        self,
+        dry_run: Annotated[bool, Field(description="Only list the notes by line")] = False,
+        keep: Annotated[list[int | str] | None, Field(description="Move exactly these lines")] = None,
+        session: str | None = None,
+    ) -> CallToolResult:
+        """Archive the scratch notes and move the lasting ones to permanent memory."""
+
+        def work(memory: Memory) -> Answer:
+            thread = session or os.environ.get("CLAUDE_CODE_SESSION_ID")
+            result = memory.compact(dry_run=dry_run, keep=keep, session=thread)
+            return asdict(result), wording.compaction(result), result.warnings
+
+        return self._call(work)
+
+    def capture(
+        self,
+        text: Annotated[str, Field(description="What happened and why it matters")],
+        agent: str | None = None,
+        task_id: str | None = None,
+        category: Literal["decision", "learning", "pattern", "gotcha", "issue"] | None = None,
+    ) -> CallToolResult:
+        """Store a finding for search only. Use remember for what every session should know."""
+
+        def work(memory: Memory) -> Answer:
+            result = memory.capture(text, agent=agent, task_id=task_id, category=category)
+            return result, str(result["message"]), ()
+
+        return self._call(work)
+
+    def state(
+        self,
+        task: str | None = None,
+        topic: str | None = None,
+        fact: Annotated[str | None, Field(description="Something verified")] = None,
+        pending: Annotated[str | None, Field(description="A decision that waits for the user")] = None,
+        process: Annotated[str | None, Field(description="A command left running")] = None,
+        pid: int | None = None,
+        plan: Annotated[str | None, Field(description="Add to the open plans")] = None,
+        done: Annotated[str | None, Field(description="Tick off a plan or decision by its words")] = None,
+        session: str | None = None,
+    ) -> CallToolResult:
+        """Read or add to the working state, which survives compaction."""
+
+        def work(memory: Memory) -> Answer:
+            lists = {"topic": topic, "fact": fact, "pending": pending, "plan": plan, "done": done}
+            given = {name: text for name, text in lists.items() if text}
+            result = memory.state(session, task=task or None, process=process, pid=pid or None, **given)
+            return asdict(result), wording.state(result), ()
+
+        return self._call(work)
+
+    def close(self) -> None:
+        if self._memory:
+            self._memory.close()
+
+    def _call(self, work: Callable[[Memory], Answer]) -> CallToolResult:
+        with self._turn, telling_errors():
+            self._memory = self._memory or Memory.open(self._project, on_warning=self._warnings.append)
+            data, text, warnings = work(self._memory)
+            result = result_of(data, text, [*warnings, *self._warnings])
+            self._warnings.clear()
+        return result
