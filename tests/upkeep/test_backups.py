@@ -120,7 +120,7 @@ def test_a_day_is_restored_where_it_is_now(memory):
     memory.restore(day=date(2020, 3, 6))
     assert archived.read_text() == DAY
     assert not (memory.data_dir / "daily/2020-03-06.md").exists()
-    with pytest.raises(InputError, match="not a day"):
+    with pytest.raises(InputError, match="not a date"):
         memory.restore(day="../x")
 
 

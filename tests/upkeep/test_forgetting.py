@@ -1,10 +1,12 @@
 import json
 import os
 import pty
+import re
 import sqlite3
 import subprocess
 import zipfile
 from contextlib import closing
+from datetime import datetime, timedelta
 
 import pytest
 from hooks import Session, conversation
@@ -29,6 +31,12 @@ WORD = "Quokkalizing"
 STEM = "quokkal"
 FACT = f"The billing cluster is run by the {WORD} team from their office in Tromsø, who bill us quarterly"
 FILLER = "Nothing of note is on this line.\n" * 40
+
+
+class Later(datetime):
+    @classmethod
+    def now(cls, tz=None):
+        return datetime.now(tz) + timedelta(hours=1)
 
 
 def holders(needle, *folders):
@@ -118,6 +126,55 @@ def test_a_session_goes_with_all_that_came_from_it(session, memory, project, hom
     assert texts(memory.list(role="project")) == ["The API listens on port 9090"]
     assert conversation(memory) == ["Please rename the forecast module", "I renamed it."]
     assert len(memory.list(role="daily")) == 1
+
+
+def test_what_was_saved_during_a_session_and_names_none_is_named(memory, project, monkeypatch):
+    write(project / ".memory/project.md", "- [2020-01-02] An older fact\n")
+    session = Session(project)
+    session.prompt("Remember that the harbour feed lags by an hour")
+    fact = memory.remember(FACT, origin="agent").id
+    finding = memory.capture("Restarts of the billing cluster take an hour")["id"]
+    session.stop()
+    with monkeypatch.context() as patch:
+        patch.setattr("memlore.capture.notes.datetime", Later)
+        memory.capture("The tide tables come from another office")
+    for dry_run in (True, False):
+        advice = " ".join(copy.advice for copy in memory.forget(session="one", dry_run=dry_run).unreached)
+        assert re.findall(r"`memlore forget (\w+)`", advice) == [fact, finding]
+    memory.forget([fact, finding])
+    assert texts(memory.list()) == ["An older fact"]
+    assert texts(memory.list(role="findings")) == ["The tide tables come from another office"]
+
+
+def test_json_gives_paths_that_open_and_the_text_short_names(memory, project, cli):
+    memory.remember(FACT, to="project")
+    memory.add_conversation("chat", [message(FACT)])
+    memory.backup()
+    paths = [removal["path"] for removal in cli("forget", "--text", WORD, "--dry-run", "--json").json["removed"]]
+    assert paths[0] == ".memory/project.md" and len(paths) == 4
+    assert all((project / path).is_file() for path in paths)
+    assert "  [project.md:L" in cli("forget", "--text", WORD, "--dry-run").stdout
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        {"text": "The **blue**\n  Heron flies"},
+        {"text": "潮位 and the blue heron"},
+        {"text": '{"bird": "blue\\u0020heron"}'},
+        {"text": "## Birds\n\n<!-- the blue heron -->"},
+        {"text": "Hello", "speaker": "Blue Heron"},
+    ],
+)
+def test_the_quick_look_at_a_conversation_misses_no_spelling(memory, said):
+    memory.add_conversation("chat", [message("Plain"), message(**said), message("潮位"), message("A heron")])
+    memory.forget(text="blue heron")
+    assert conversation(memory) == ["Plain", "潮位", "A heron"]
+
+
+def test_a_section_is_listed_once(memory, project):
+    write(project / ".memory/project.md", f"# Project\n\n## {WORD}\n\n- {FACT}\n\n## Mail\n\n- Ask {WORD}\n")
+    assert [removal.what for removal in memory.forget(text=WORD).removed] == ["section", "entry"]
 
 
 def test_a_dry_run_changes_nothing_and_lists_what_the_real_one_removes(session, memory, project, home):

@@ -16,7 +16,8 @@ from memlore.files.writing import edit, naming_failures
 from memlore.text.dates import find_date, today
 from memlore.upkeep.backups import week_of
 from memlore.upkeep.curated import curated_sources
-from memlore.upkeep.holdings import project_files, replacing
+from memlore.upkeep.holdings import project_files
+from memlore.upkeep.swapping import swapped_in
 
 SNAPSHOTS = "archive/snapshots"
 RECENT_DAYS = 30
@@ -86,5 +87,5 @@ def _copy(path: Path, target: Path, warn: Warn) -> None:
     except StorageError as error:
         warn(f"Not in the snapshot: {error}")
         return
-    with replacing(target) as file:
+    with swapped_in(target) as file:
         file.write(data)

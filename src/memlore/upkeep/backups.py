@@ -20,7 +20,8 @@ from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.files.writing import naming_failures
 from memlore.text.dates import now, today
-from memlore.upkeep.holdings import data_files, project_files, replacing
+from memlore.upkeep.holdings import data_files, project_files
+from memlore.upkeep.swapping import swapped_in
 
 BACKUPS = "backups"
 MANIFEST = "manifest.json"
@@ -74,7 +75,7 @@ def write_backup(store: Store, kind: str, members: Iterable[tuple[str, bytes]]) 
     taken = [_order(backup)[1] for backup in list_backups(store) if backup.name.startswith(stem)]
     path = store.make_data_dir() / BACKUPS / (f"{stem}-{max(taken) + 1}.zip" if taken else f"{stem}.zip")
     manifest = {"format": FORMAT, "time": time, "layout": store.settings.layout, "checkout": checkout_key(store)}
-    with replacing(path, "draft") as file, zipfile.ZipFile(file, "w") as archive:
+    with swapped_in(path, "draft") as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_member(MANIFEST, time), json.dumps(manifest))
         for name, data in members:
             archive.writestr(_member(name, time), data, zipfile.ZIP_DEFLATED, _COMPRESSION)

@@ -6,10 +6,7 @@ A name starts with `project/` for a file in git, `private/` for an ignored one a
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
 
 from memlore.errors import StorageError
 from memlore.files.layouts import (
@@ -22,8 +19,6 @@ from memlore.files.layouts import (
 )
 from memlore.files.sources import Warn, memory_files, project_sources
 from memlore.files.store import Store
-from memlore.files.writing import naming_failures
-from memlore.system import sync_folder
 from memlore.upkeep.marks import MARK_FILES
 
 WITHHELD = "data/withheld.jsonl"
@@ -47,9 +42,13 @@ def data_files(store: Store) -> dict[str, Path]:
     """What was captured, and the lists of what was forgotten, recalled, promoted and dismissed."""
     paths = [path for folder in _DATA_FOLDERS for path in memory_files(store.data_dir / folder)]
     paths += [path for name in _DATA_FILES if (path := store.data_dir / name.removeprefix("data/")).is_file()]
-    start = len(str(store.data_dir))
-    named = {f"data{path.as_posix()[start:]}": path for path in paths if not path.is_symlink()}
+    named = {data_name(store, path): path for path in paths if not path.is_symlink()}
     return {name: path for name, path in named.items() if _is_plain(name)}
+
+
+def data_name(store: Store, path: Path) -> str:
+    """The name of a file in the data folder."""
+    return f"data{path.as_posix()[len(str(store.data_dir)) :]}"
 
 
 def path_named(store: Store, name: str) -> Path:
@@ -62,26 +61,6 @@ def path_named(store: Store, name: str) -> Path:
     if real.suffix != PurePosixPath(rest).suffix or (top == "data" and not real.is_relative_to(base.resolve())):
         raise StorageError(f"{base / rest} is a link to a place outside the store, which memlore does not follow.")
     return base / rest if top == "data" else real
-
-
-@contextmanager
-def replacing(path: Path, draft_name: str = "") -> Iterator[BinaryIO]:
-    """A file to write bytes to, which takes the place of `path` once it is whole and on disk."""
-    draft = path.with_name(f".{draft_name or path.name}.tmp")
-    with naming_failures(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.unlink(missing_ok=True)
-        try:
-            with open(draft, "xb") as file:
-                if path.exists():
-                    draft.chmod(path.stat().st_mode & 0o777)
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
-        sync_folder(path.parent)
 
 
 def _is_allowed(store: Store, name: str) -> bool:

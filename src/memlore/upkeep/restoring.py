@@ -25,7 +25,8 @@ from memlore.upkeep.backups import (
     remove_expired,
     write_backup,
 )
-from memlore.upkeep.holdings import WITHHELD, path_named, replacing
+from memlore.upkeep.holdings import WITHHELD, path_named
+from memlore.upkeep.swapping import swapped_in
 from memlore.upkeep.unpacking import Unpacked, checked, member_names
 
 Choice = Callable[[Sequence[str]], list[str]]
@@ -148,7 +149,7 @@ def _apply(store: Store, unpacked: Unpacked, changes: Sequence[_Change]) -> str 
     if any(change.name.startswith(f"private/{SCRATCH_ARCHIVES}/") for change in changes):
         create(store.confined(store.private_root / SCRATCH_ARCHIVES) / ".gitignore", "*\n")
     for change in changes:
-        with replacing(change.path) as file:
+        with swapped_in(change.path) as file:
             file.write(unpacked.archive.read(change.member))
     remove_expired(store)
     return kept

@@ -18,11 +18,13 @@ from memlore.files.store import Store
 from memlore.upkeep.backups import FORMAT, MANIFEST
 from memlore.upkeep.holdings import path_named
 
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError)
+"""What reading a zip file raises when it is broken, encrypted or packed in an unknown way."""
+
 # Conversations shrink to about a quarter, and a file of one repeated byte to a thousandth.
 _MAX_RATIO = 100
 _MAX_MEMBERS = 500_000
 _CHUNK = 1 << 20
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError, RecursionError, OSError)
 
 
 class Unpacked(NamedTuple):
@@ -46,7 +48,7 @@ def checked(store: Store, path: Path) -> Iterator[Unpacked]:
             if len(set(targets.values())) < len(names) - 1:
                 raise StorageError("It holds a file twice.")
             _check_contents(archive)
-        except (StorageError, *_DAMAGE) as error:
+        except (StorageError, *DAMAGE) as error:
             cause = str(error) if isinstance(error, StorageError) else f"It is damaged ({error})."
             advice = "Nothing was changed. `memlore backup --list` shows the others."
             raise StorageError(f"{path} cannot be restored. {cause} {advice}") from error
@@ -58,7 +60,7 @@ def member_names(path: Path) -> list[str]:
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.namelist()
-    except _DAMAGE:
+    except DAMAGE:
         return []
 
 

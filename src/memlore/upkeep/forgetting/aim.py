@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from memlore.entry import Entry, short_hash
-from memlore.errors import InputError
+from memlore.errors import InputError, StorageError
 from memlore.files.conversations import conversation_paths
+from memlore.files.document import read_document
 from memlore.files.intake import Intake
 from memlore.files.layouts import CONVERSATIONS, DAILY, DOCUMENTS, FOUND, STORE_FOLDER
 from memlore.files.phrases import Phrase, phrase_of, spans_of
@@ -19,7 +21,8 @@ from memlore.files.store import Store
 from memlore.index.lookup import Row
 from memlore.text.controls import storable
 from memlore.text.words import is_unspaced, split_terms
-from memlore.upkeep.forgetting.target import Target
+from memlore.upkeep.forgetting.target import Target, may_hold
+from memlore.upkeep.forgetting.unmarked import saved_during
 from memlore.upkeep.placement.requests import requested_fact
 
 # Three letters, or two Chinese characters, can be a name. Anything shorter is in most texts.
@@ -56,13 +59,15 @@ def aim_at_text(text: object) -> Target:
 
 
 def aim_at_session(store: Store, session: str, warn: Warn) -> Target:
-    """The session, and the facts that its prompts asked to remember."""
+    """The session, the facts that its prompts asked to remember, and what else may have come from it."""
     name = Intake().name(session, "The session's id")
     if not name:
         raise InputError("The session's id is empty. Nothing was changed.")
     parts = [Source(path, CONVERSATIONS, "message", "private") for path in conversation_paths(store, name)]
-    facts = (requested_fact(entry.text) for _, entry in read_all(parts, warn) if entry.noted("role") == "user")
-    return Target(facts=_phrases(filter(None, facts)), sessions=(short_hash(name),))
+    messages = [entry for _, entry in read_all(parts, warn)]
+    facts = (requested_fact(entry.text) for entry in messages if entry.noted("role") == "user")
+    unmarked = saved_during(store, messages, warn)
+    return Target(facts=_phrases(filter(None, facts)), sessions=(short_hash(name),), unmarked=unmarked)
 
 
 def aim_at_rows(store: Store, rows: Sequence[Row], warn: Warn) -> Target:
@@ -87,6 +92,7 @@ def aim_at_rows(store: Store, rows: Sequence[Row], warn: Warn) -> Target:
         ids=tuple(identity for identity in is_message if not is_message[identity]),
         messages=tuple(identity for identity in is_message if is_message[identity]),
         successors=tuple(sorted(successors)),
+        talks=tuple(sorted({short_hash(row.path.name) for row in rows if row.role == CONVERSATIONS})),
     )
 
 
@@ -122,10 +128,17 @@ def _texts(entry: Entry) -> list[str]:
 def _requests_for(facts: set[str], captured: Sequence[Source], warn: Warn) -> list[str]:
     """The prompts that asked to remember these facts, which are too short to be looked for by themselves."""
     wanted = _phrases(facts)
-    talks = (source for source in captured if wanted and source.role == CONVERSATIONS)
+    talks = (source for source in captured if wanted and source.role == CONVERSATIONS and _may_hold(source, wanted))
     prompts = (entry.text for source in talks for _, entry in read_all([source], warn) if entry.origin == "user")
     asked = ((prompt, requested_fact(prompt)) for prompt in prompts if spans_of(prompt, wanted))
     return [prompt.partition("\n\n")[0] for prompt, fact in asked if fact and phrase_of(fact) in wanted]
+
+
+def _may_hold(source: Source, phrases: Sequence[Phrase]) -> bool:
+    # The sweep names a file that cannot be read.
+    with suppress(StorageError):
+        return may_hold(read_document(source.path).text, phrases)
+    return False
 
 
 def _words(text: str) -> int:

@@ -17,6 +17,7 @@ from memlore.files.store import Store
 from memlore.upkeep.forgetting.aim import is_own
 from memlore.upkeep.forgetting.report import Copy
 from memlore.upkeep.forgetting.target import Target
+from memlore.upkeep.forgetting.unmarked import unmarked_copies
 
 _IN_HISTORY = "Rewrite it with a tool such as git filter-repo, in every clone."
 _PATCHES = ("--unified=0", "--no-color", "--no-ext-diff", "--no-textconv")
@@ -26,7 +27,8 @@ def copies_elsewhere(
     store: Store, target: Target, changed: Sequence[Source], others: Sequence[Source], *, has_transcripts: bool
 ) -> list[Copy]:
     """`changed` are the files that lose something, and `others` all that search reads in and for the project."""
-    found = [*_in_files(store, target, others), *_in_worktrees(store, target, others), *_in_git(store, target, changed)]
+    found = [*unmarked_copies(store, target), *_in_files(store, target, others)]
+    found += [*_in_worktrees(store, target, others), *_in_git(store, target, changed)]
     roles = {source.role for source in changed}
     if has_transcripts or CONVERSATIONS in roles:
         advice = "may hold it, as may any chat log or mail that you imported. Delete them where they are."

@@ -21,6 +21,7 @@ from memlore.files.shared_state import without_own_part
 from memlore.files.sources import Source
 from memlore.files.working_state import STATE_FILE
 from memlore.text.words import plain_form
+from memlore.upkeep.extents import lines_of, without_parts
 from memlore.upkeep.forgetting.target import Target, readable, without_provenance
 
 _PAGE_FOLDERS = ("people", "projects", "rules")
@@ -93,10 +94,6 @@ def _entry_cuts(entries: Sequence[Entry]) -> list[Cut]:
     return [Cut(entry.line, "entry", entry.statement) for entry in entries]
 
 
-def _lines_of(entries: Sequence[Entry]) -> set[int]:
-    return {number for entry in entries for number in range(entry.line - 1, entry.end_line)}
-
-
 def _lines_holding(lines: Sequence[str], phrases: Sequence[Phrase], *, cut: bool = False) -> set[int]:
     text = "\n".join(map(without_provenance, lines))
     numbers: set[int] = set()
@@ -113,7 +110,7 @@ def _curated(document: Document, source: Source, target: Target) -> Scrubbed:
     is_page = source.path.parent.name in _PAGE_FOLDERS
     if is_page and spans_of(source.path.stem, target.phrases):
         return whole_file(source.path.stem)
-    gone, cuts = _lines_of(entries), _entry_cuts(entries)
+    gone, cuts = lines_of(entries), _entry_cuts(entries)
     rest = _lines_holding(lines, target.phrases) - gone
     rest |= {n for n, line in enumerate(lines) if line.startswith(_THREAD) and _is_thread(line, target)}
     blocks = scan(lines) if rest else []
@@ -127,12 +124,14 @@ def _curated(document: Document, source: Source, target: Target) -> Scrubbed:
             later = (
                 other for other in blocks[position + 1 :] if other.type == "heading" and other.level <= block.level
             )
-            gone.update(range(block.start, next((other.start for other in later), len(lines))))
+            section = range(block.start, next((other.start for other in later), len(lines)))
+            gone.update(section)
+            cuts = [cut for cut in cuts if cut.line - 1 not in section]
             cuts.append(Cut(block.start + 1, "section", title_of(block)))
         elif not _is_own_title(title_of(block), source.path):
             gone |= hit
             cuts.append(Cut(block.start + 1, "lines", title_of(block)))
-    return Scrubbed(without_lines(document, gone), sorted(cuts))
+    return Scrubbed(without_parts(document, gone), sorted(cuts))
 
 
 def _is_thread(line: str, target: Target) -> bool:
@@ -146,7 +145,7 @@ def _is_own_title(title: str, path: PurePath) -> bool:
 def _summary(document: Document, source: Source, target: Target) -> Scrubbed:
     """A day's summary and a working state have one line for each thing, and it may be cut short."""
     lines, entries = document.lines, _taken(document, source, target)
-    gone, cuts = _lines_of(entries), _entry_cuts(entries)
+    gone, cuts = lines_of(entries), _entry_cuts(entries)
     for number in sorted(_lines_holding(lines, target.derived, cut=True) - gone):
         line = lines[number]
         if line.startswith("## Session ") and " - " in line:
@@ -165,7 +164,7 @@ def _summary(document: Document, source: Source, target: Target) -> Scrubbed:
 
 
 def _conversation(document: Document, source: Source, target: Target) -> Scrubbed:
-    if not target.may_be_in(document.raw):
+    if not target.may_be_in(document.text, source.path.name):
         return Scrubbed(document)
     cuts = []
     lines = document.lines

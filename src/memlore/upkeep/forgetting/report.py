@@ -21,12 +21,16 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class Removal:
-    """`what` is entry, message, lines, section, file or backup, and `text` the start of it."""
+    """`what` is entry, message, lines, section, file or backup, and `text` the start of it.
+
+    `path` is relative to the project when it is inside, as a hit's is. `label` is the file's short name, for people.
+    """
 
     path: str
     line: int
     what: str
     text: str
+    label: str
 
 
 @dataclass(frozen=True)
@@ -71,8 +75,8 @@ def _headline(result: Forgotten, files: int) -> str:
 def _about_file(removals: Sequence[Removal]) -> list[str]:
     lines = []
     for removal in removals[:_SHOWN_PER_FILE]:
-        place = removal.path if removal.what in ("file", "backup") else f"{removal.path}:L{removal.line}"
+        place = removal.label if removal.what in ("file", "backup") else f"{removal.label}:L{removal.line}"
         lines.append(f"  [{place}] {_LABELS[removal.what]}{removal.text}".removesuffix(": "))
     if len(removals) > _SHOWN_PER_FILE:
-        lines.append(f"  [{removals[0].path}] and {len(removals) - _SHOWN_PER_FILE} more")
+        lines.append(f"  [{removals[0].label}] and {len(removals) - _SHOWN_PER_FILE} more")
     return lines

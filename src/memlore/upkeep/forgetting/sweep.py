@@ -11,7 +11,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from memlore.entry import short_hash
 from memlore.errors import StorageError
 from memlore.files.document import Document, decode, read_bytes, read_document
 from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, DAILY, STORE_FOLDER
@@ -29,7 +28,9 @@ from memlore.upkeep.forgetting.aim import is_own, shared_state
 from memlore.upkeep.forgetting.formats import Cut, Scrubbed, scrub, whole_file, without_shown_state
 from memlore.upkeep.forgetting.report import Copy, Removal
 from memlore.upkeep.forgetting.target import Target
-from memlore.upkeep.holdings import replacing
+from memlore.upkeep.holdings import data_name
+from memlore.upkeep.swapping import swapped_in
+from memlore.upkeep.unpacking import DAMAGE
 
 UNFINISHED = "forgetting"
 """The folder for the targets of runs that have not ended."""
@@ -37,7 +38,6 @@ UNFINISHED = "forgetting"
 # These hold hashes only, or are erased in their own way.
 _PASSED_OVER = ("index", UNFINISHED, WITHHELD_FILE, "imported.json", "manifest.json", "marks")
 _TEXT_SUFFIXES = (".md", ".json", ".jsonl", ".txt", ".log")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 _EXCERPT = 100
 
 
@@ -64,7 +64,8 @@ class Sweep:
         self._session_folders: list[Path] = []
         self._outputs: set[str] = set()
         self._states: list[Document] = []
-        self._clean: set[str] = set()
+        # By name in a backup, checksum and size. Most files are the same in the store and in every backup.
+        self._clean: set[tuple[str, int, int]] = set()
 
     def run(self) -> None:
         self._find_session_files()
@@ -121,6 +122,8 @@ class Sweep:
                 if not self._dry_run:
                     self._write(source, whole=scrubbed.document is None)
                 self._note(path, scrubbed.cuts)
+            elif path.is_relative_to(self._store.data_dir):
+                self._clean.add((data_name(self._store, path), zlib.crc32(data), len(data)))
 
     def _scrubbed(self, data: bytes, source: Source) -> Scrubbed:
         path, untouched = source.path, Scrubbed(Document())
@@ -169,12 +172,12 @@ class Sweep:
         try:
             with naming_failures(path), zipfile.ZipFile(path) as archive:
                 changes = dict(self._changed_members(archive, path))
-        except _DAMAGE as error:
+        except DAMAGE as error:
             self.unreached.append(Copy(str(path), f"is damaged ({error}), and may hold it. Delete it."))
             return
         if changes and not self._dry_run:
             before = path.stat()
-            with replacing(path) as file, zipfile.ZipFile(path) as old, zipfile.ZipFile(file, "w") as new:
+            with swapped_in(path) as file, zipfile.ZipFile(path) as old, zipfile.ZipFile(file, "w") as new:
                 for member in old.infolist():
                     data = changes[member.filename] if member.filename in changes else old.read(member)
                     if data is not None:
@@ -185,8 +188,7 @@ class Sweep:
     def _changed_members(self, archive: zipfile.ZipFile, path: Path) -> Iterator[tuple[str, bytes | None]]:
         for member in archive.infolist():
             name = Path(member.filename)
-            # Most files are the same from one backup to the next.
-            version = short_hash(member.filename, str(member.CRC), str(member.file_size))
+            version = (member.filename, member.CRC, member.file_size)
             if version in self._clean or name.name in _PASSED_OVER or name.suffix.casefold() not in _TEXT_SUFFIXES:
                 continue
             try:
@@ -199,9 +201,9 @@ class Sweep:
                 self._clean.add(version)
 
     def _note(self, path: Path, cuts: Sequence[Cut]) -> None:
-        shown = self._store.label(path)
+        shown, label = self._store.shown(path), self._store.label(path)
         self.removed += [
-            Removal(shown, cut.line, cut.what, one_line(cut.text[: 4 * _EXCERPT], _EXCERPT)) for cut in cuts
+            Removal(shown, cut.line, cut.what, one_line(cut.text[: 4 * _EXCERPT], _EXCERPT), label) for cut in cuts
         ]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from memlore.entry import Entry, short_hash
@@ -18,6 +19,7 @@ _BOOKKEEPING = frozenset(
     {"by", "error", "key", "kind", "origin", "output", "ref", "replaced", "role", "session", "sessions", "shape"}
     | {"time", "turn", "was"}
 )
+_TELLING_PAIR = re.compile(rf" ((?!(?:{'|'.join(sorted(_BOOKKEEPING))})=)[^\s=<>]+=[^\s<>]*?)(?=\s|-->)")
 _QUOTED_NAME = re.compile(r'(?<=["])[^"\n]{1,200}(?=["])')
 
 
@@ -38,6 +40,10 @@ class Target:
     """The ids of facts whose earlier versions go."""
     sessions: tuple[str, ...] = ()
     """Hashes of ids."""
+    talks: tuple[str, ...] = ()
+    """Hashes of the names of the files that `messages` are in."""
+    unmarked: tuple[str, ...] = ()
+    """The ids of entries that were saved while the session ran, and name none. They stay, and are named."""
 
     @property
     def verbatim(self) -> tuple[Phrase, ...]:
@@ -70,9 +76,9 @@ class Target:
     def is_in_name(self, name: str) -> bool:
         return Withheld(phrases=self.verbatim).covers_name(name)
 
-    def may_be_in(self, text: str) -> bool:
-        """A quick look that spares reading a long conversation message by message."""
-        return bool(self.messages or leads_in(readable(text), self.verbatim))
+    def may_be_in(self, conversation: str, name: str) -> bool:
+        """Whether the conversation in the file `name` is worth reading message by message."""
+        return short_hash(name) in self.talks or may_hold(conversation, self.verbatim)
 
     def is_in(self, text: str) -> bool:
         """Whether a text of any format holds the words, or names the session."""
@@ -83,16 +89,36 @@ class Target:
         return bool(spans_of(readable(text), self.verbatim))
 
 
+def may_hold(conversation: str, phrases: Sequence[Phrase]) -> bool:
+    """A quick look at a conversation's file. When it says no, no message, speaker or agent has one of the phrases."""
+    if not phrases:
+        return False
+    # ASCII without escapes is compared many times faster than other text, so one such message must not slow the rest.
+    plain: list[str] = []
+    others: list[str] = []
+    headings = []
+    for message in conversation.split("\n## "):
+        heading, _, text = message.partition("\n")
+        headings.append(heading)
+        text = readable(text) if "<!--" in text else text
+        (plain if text.isascii() and "\\" not in text else others).append(text)
+    texts = ("\n|\n".join(plain), "\n|\n".join(others), _names_in("\n".join(headings)))
+    return any(leads_in(text, phrases) for text in texts)
+
+
 def readable(text: str) -> str:
     """`text` without its provenance comments, followed by the names that they hold."""
     comments = _PROVENANCE.findall(text)
-    if not comments:
-        return text
-    return "\n|\n".join([_PROVENANCE.sub("", text), _telling(unescape(comments)[1])])
+    return "\n|\n".join([without_provenance(text), _names_in(" ".join(comments))]) if comments else text
 
 
 def without_provenance(line: str) -> str:
     return _PROVENANCE.sub("", line)
+
+
+def _names_in(comments: str) -> str:
+    pairs = " ".join(dict.fromkeys(_TELLING_PAIR.findall(comments)))
+    return _telling(unescape([f"<!-- memlore {pairs} -->"])[1])
 
 
 def pack(target: Target) -> str:
