@@ -21,8 +21,8 @@ def test_each_file_is_in_its_tier_with_its_cost(memory, project):
     memory.maintain()
     plan = memory.plan()
     held = holdings(plan)
-    tiers = [held[name][0] for name in ("project", "plans", "decisions", "backups")]
-    assert tiers == ["hot", "warm", "searched", "archive"]
+    tiers = [held[name][0] for name in ("project", "plans", "decisions", "backups", "snapshots")]
+    assert tiers == ["hot", "warm", "searched", "archive", "archive"]
     assert held["project"][1].tokens_per_turn > held["decisions"][1].tokens_per_turn == 0
     assert plan.tokens_per_turn == tokens_in(memory.context()) + 100
     assert plan.moves == []

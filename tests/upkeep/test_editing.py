@@ -55,3 +55,16 @@ def test_no_text_and_no_hidden_part_is_lost(memory, project):
     for identity, text in ((plain.id, " "), (hiding.id, "Ask first")):
         with pytest.raises(InputError, match=r"(?i)nothing was changed"):
             memory.edit(identity, text)
+
+
+@pytest.mark.parametrize("role", ["project", "user", "decisions"])
+def test_an_edited_fact_keeps_its_history(memory, project, home, role):
+    old = memory.remember("The API port is 8080", to=role)
+    new = memory.remember("The API port is 9090", replaces=old.id)
+    edited = memory.edit(new.id, "The API's port is 9090")
+    assert [version.text for version in memory.show(edited.id).history] == [
+        "The API port is 8080",
+        "The API's port is 9090",
+    ]
+    memory.forget(edited.id)
+    assert files_holding("port is 8080", project, home) == []

@@ -128,6 +128,24 @@ def test_a_large_file_gives_up_what_is_closed_and_then_what_is_oldest(memory, pr
     assert again.oversized[0].startswith("MEMORY.md has 39 KB")
 
 
+def test_a_closed_record_moves_with_all_below_its_title_or_not_at_all(memory, project):
+    def issue(title, status, below=""):
+        return f"{title}\n\n- **Date**: 2020-01-01\n- **Status**: {status}\n\n{below}"
+
+    story = f"It went like this.\n\n### Cause\n\n{'A long story. ' * 5000}\n\n---\n\n### Fix\n\n- Restart it\n\n"
+    staying = [
+        "# Issues\n\n" + issue("## [ISSUE-1] Slow start", "Open"),
+        issue("## [ISSUE-3] Audit", "Resolved", issue("### [ISSUE-4] Weak hashes", "Open")),
+    ]
+    moving = [issue("## [ISSUE-2] Crash", "✅ **RESOLVED**", story), issue("## Review\n\n### [ISSUE-5] Typo", "Closed")]
+    path = write(project / ".memory/issues.md", "---\n\n".join([staying[0], *moving, staying[1]]))
+    assert "`memlore maintain` moves 2 of its entries" in memory.plan().moves[0]
+    assert memory.maintain().moved == {".memory/issues.md": 2}
+    assert path.read_text() == "---\n\n".join(staying)
+    (archive,) = project.glob(".memory/archive/issues-moved-*.md")
+    assert archive.read_text() == "# Moved from issues.md\n\n" + "".join(moving)[:-1]
+
+
 def test_a_fix_that_recurred_is_promoted_once_with_one_line_of_its_error(memory, project):
     failed_twice(project, memory)
     (promoted,) = memory.maintain().promoted

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlore.upkeep.placement.blocks import is_lasting, lasting_place, place, requested_fact, strip_request
+from memlore.upkeep.placement.blocks import is_lasting, lasting_place, place
+from memlore.upkeep.placement.requests import requested_fact, strip_request
 
 
 @pytest.mark.parametrize(

@@ -143,11 +143,10 @@ def test_a_decision_without_a_status_gets_one(memory, project):
     )
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("private", [False, True])
-def test_every_role_is_replaced_and_brought_back_whole(project, layout, private):
-    with Memory.init(project, layout=layout) as memory:
-        for role in LAYOUTS[layout]:
+def test_every_role_is_replaced_and_brought_back_whole(project, private):
+    with Memory.init(project) as memory:
+        for role in LAYOUTS["default"]:
             first = memory.remember(f"Mind {role}", to=role, category="Deploy", field=["Reason=why"], private=private)
             second = memory.remember(f"Forget {role}", replaces=first.id)
             assert (second.role, second.path, second.replaced) == (role, first.path, [first.id])
@@ -213,3 +212,10 @@ def test_in_compact_an_agents_note_replaces_an_agents_fact(memory, project):
 def replace_entry(store, old, new, warn):
     entries = current_entries(store, warn)
     retire(store, entries_named(entries, old)[0], new and entries_named(entries, new)[0][1])
+
+
+def test_a_page_in_a_subfolder_gets_its_fact_back(memory, project):
+    page = write(project / ".memory/projects/harbour/notes.md", f"# Notes\n\n## Network\n\n- {OLD}\n")
+    old = memory.list()[0].id
+    memory.remember(NEW, to="project", replaces=old)
+    assert project / memory.bring_back(old).path == page

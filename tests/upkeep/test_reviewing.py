@@ -53,6 +53,17 @@ def test_a_private_twin_goes_and_the_shared_entry_stays(memory, project):
     assert [item.scope for item in memory.list(role="project")] == ["project"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "conflicts"), [("issues", "issues", 0), ("learnings", "tools", 0), ("learnings", "project", 1)]
+)
+def test_events_and_entries_of_unlike_roles_are_in_no_conflict(memory, project, old, new, conflicts):
+    yesterday = date.today() - timedelta(days=1)
+    for name, line in ((old, f"[{yesterday}] The API port is 8080"), (new, f"[{today()}] The API port is 9090")):
+        with (project / f".memory/{name}.md").open("a") as file:
+            file.write(f"- {line}\n")
+    assert memory.review().counts.get("conflict", 0) == conflicts
+
+
 def test_a_private_fact_does_not_end_a_shared_one(memory, project):
     block(project, f"[{date.today() - timedelta(days=2)}] The API port is 8080")
     block(project, "The API port is 9090", name="user")

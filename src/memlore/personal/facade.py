@@ -12,7 +12,7 @@ from memlore.personal.likeness import close_to
 from memlore.personal.preferences import Preference, read_profile
 from memlore.personal.procedures import Procedure, read_procedures
 from memlore.personal.reports import ListedPreference, ProcedureChange, ProfileChange, ProfileListing, Similar, Topic
-from memlore.privacy.redaction import redact
+from memlore.personal.stored import safe
 
 # MemoraX Code loads no more topics than this.
 _SHARED_TOPICS = 20
@@ -38,7 +38,7 @@ class PersonalMemory:
         """Add a preference unless an equal one is there, and report those close in meaning."""
         outcome = profile.add(self._profile, type, description, applies_when, do_not_apply_when)
         others = [
-            Similar(each.id, _safe(each.description)) for each in outcome.preferences if each != outcome.preference
+            Similar(each.id, safe(each.description)) for each in outcome.preferences if each != outcome.preference
         ]
         return self._profile_change("add", outcome, self._close(outcome.preference.description, others))
 
@@ -90,29 +90,24 @@ class PersonalMemory:
 
     def _profile_change(self, op: str, outcome: profile.Outcome, similar: list[Similar]) -> ProfileChange:
         for warning in outcome.warnings:
-            self._warn(_safe(warning))
+            self._warn(safe(warning))
         id, count = outcome.preference.id, len(outcome.preferences)
-        message = _safe(messages.about_preference(outcome, self.home))
+        message = safe(messages.about_preference(outcome, self.home))
         return ProfileChange(True, op, outcome.status, id, count, count, str(self._profile), similar, message)
 
     def _procedure_change(self, op: str, outcome: procedure_store.Outcome, similar: list[Similar]) -> ProcedureChange:
-        topic, message = outcome.procedure, _safe(messages.about_procedure(outcome, self.home))
+        topic, message = outcome.procedure, safe(messages.about_procedure(outcome, self.home))
         return ProcedureChange(True, op, outcome.status, topic.topic, str(topic.path), similar, message)
 
 
 def _listed(preference: Preference) -> ListedPreference:
     values = {field.name: getattr(preference, field.name) for field in fields(ListedPreference)}
-    texts = {name: _safe(values[name]) for name in ("description", "applies_when", "do_not_apply_when")}
+    texts = {name: safe(values[name]) for name in ("description", "applies_when", "do_not_apply_when")}
     return ListedPreference(**values | texts)
 
 
 def _topic(procedure: Procedure) -> Topic:
-    steps = [_safe(item.text) for item in procedure.items if not item.is_exception]
-    exceptions = [_safe(item.text) for item in procedure.items if item.is_exception]
-    title, use_when, text = map(_safe, (procedure.title, procedure.use_when, procedure.document.text))
+    steps = [safe(item.text) for item in procedure.items if not item.is_exception]
+    exceptions = [safe(item.text) for item in procedure.items if item.is_exception]
+    title, use_when, text = map(safe, (procedure.title, procedure.use_when, procedure.document.text))
     return Topic(procedure.topic, title, use_when, steps, exceptions, str(procedure.path), text)
-
-
-def _safe(text: str) -> str:
-    """A secret that someone typed into a file goes no further."""
-    return redact(text).text

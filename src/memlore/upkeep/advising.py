@@ -14,7 +14,7 @@ from memlore.files.capacity import capacity_of, capacity_warning
 from memlore.files.creation import is_trusted
 from memlore.files.document import read_document
 from memlore.files.layouts import ARCHIVE, BLOCKS, DAILY, FOUND, OLD_DAYS_FOLDER
-from memlore.files.sources import Source, Warn, captured_sources, memory_files, project_sources
+from memlore.files.sources import Source, Warn, captured_sources, project_sources
 from memlore.files.store import Store
 from memlore.files.withheld import read_withheld
 from memlore.files.working_state import state_files
@@ -147,7 +147,7 @@ def _tiers(store: Store, context: Fitted, by_hosts: Mapping[Path, int], warn: Wa
         if source.role != FOUND or source.path.resolve() not in by_hosts:
             groups.setdefault(_group(store, source), []).append(source.path)
     groups[WARM, "working state", "where-we-left-off"] = state_files(store)
-    groups[ARCHIVED, "snapshots", ""] = list(memory_files(store.data_dir / SNAPSHOTS))
+    groups[ARCHIVED, "snapshots", ""] = [path for path in (store.data_dir / SNAPSHOTS).rglob("*") if path.is_file()]
     groups[ARCHIVED, "backups", ""] = [Path(backup.path) for backup in list_backups(store)]
     held: dict[str, list[Holding]] = {tier: [] for tier in _LOADED}
     for (tier, name, tag), paths in groups.items():

@@ -16,8 +16,9 @@ from memlore.files.scanner import scan
 from memlore.files.sections import add_bullet, add_record, bullet_lines, heading_line, record_lines, with_section
 from memlore.files.store import Store
 from memlore.text.excerpts import first_sentence
+from memlore.upkeep.placement.blocks import lasting_place
 
-_TITLE_LENGTH = 80
+TITLE_LENGTH = 80
 _TODAY, _TEXT, _ORIGIN = "{date}", "{text}", "{origin}"
 
 
@@ -87,6 +88,10 @@ class Style(NamedTuple):
     dated_headings: tuple[str, ...] = ()
     preferences_are_rules: bool = False
 
+    def closing(self, role: str) -> list[str]:
+        """The lines that follow a record."""
+        return ["", "---"] if role in self.ruled_records else []
+
 
 _STYLES = {
     "reme": Style(
@@ -112,8 +117,10 @@ def style_of(store: Store) -> Style:
 
 def as_the_layout_has_it(store: Store, draft: Draft) -> Draft:
     """A draft whose role memlore chose, in the role that the layout's own tool would give it."""
-    is_preference = draft.role == "user" and draft.category != _PROFILE
-    return draft._replace(role="rules") if is_preference and style_of(store).preferences_are_rules else draft
+    if not style_of(store).preferences_are_rules or draft.role != "user" or draft.category == _PROFILE:
+        return draft
+    # Any private fact is in the user's block too, and only a preference is a rule.
+    return draft._replace(role="rules") if lasting_place(draft.text).block == "user" else draft
 
 
 def file_name(category: str) -> str:
@@ -139,8 +146,8 @@ def add_draft(
         document = with_section(document, place.heading, ruled=style.ruled_sections)
     if form := style.forms.get(draft.role):
         number = _next_number([document, *related()], form.numbered) if form.numbered else 0
-        closing = ["", "---"] if draft.role in style.ruled_records else []
-        return add_record(document, place.heading, [*_record(form, draft, number, provenance), *closing])
+        lines = _record(form, draft, number, provenance)
+        return add_record(document, place.heading, [*lines, *style.closing(draft.role)])
     bullet = bullet_lines(draft.bullet_text, draft.date, provenance, checkbox=draft.role == "plans")
     if place.heading and draft.role in BLOCKS:
         return add_bullet(document, draft.category, bullet, within=place.heading)
@@ -159,7 +166,7 @@ def _record(form: Form, draft: Draft, number: int, provenance: Pairs) -> list[st
             # When the main field is given too, neither text is lost.
             value = draft.text if value in ("", draft.text) else f"{draft.text}\n{value}"
         fields.append((name, value or defaults.get(default, default)))
-    heading = form.title.format(number=number, title=first_sentence(title, _TITLE_LENGTH), category=draft.category)
+    heading = form.title.format(number=number, title=first_sentence(title, TITLE_LENGTH), category=draft.category)
     return record_lines(heading, tuple(pair for pair in (*fields, *given.values()) if pair[1]), form.level, provenance)
 
 

@@ -20,12 +20,12 @@ from memlore.files.writing import edit
 from memlore.text.dates import split_leading_date
 from memlore.text.excerpts import first_sentence
 from memlore.upkeep.curated import read_curated
+from memlore.upkeep.drafts import TITLE_LENGTH
 from memlore.upkeep.marks import note_recalled
-from memlore.upkeep.replacing import is_replaceable
+from memlore.upkeep.replacing import is_replaceable, pass_on_history
 
-_BULLET_MARKS = re.compile(r"([ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]+)(?:\[[ xX]\]\s+)?")
+BULLET_MARKS = re.compile(r"([ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]+)(?:\[[ xX]\]\s+)?")
 _FIELD_LABEL = re.compile(r"([ \t]*(?:[-*+•][ \t]+)?)\*\*([^*\n]{1,60}?)(?:\*\*\s?[:：]|[:：]\*\*)")
-_TITLE_LENGTH = 80
 _BY_HAND = "Nothing was changed. Edit the file by hand."
 
 
@@ -66,7 +66,8 @@ def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
             raise _gone(identity)
         source = held[0][0]
         edit(store.confined(source.path), change)
-    entry = written[-1]
+        entry = written[-1]
+        pass_on_history(store, identity, entry.id, warn)
     # Whoever edits an entry has use for it.
     note_recalled(store, [entry.id])
     return Edited(entry.id, identity, store.shown(source.path), entry.line, entry.text, intake.redacted)
@@ -88,7 +89,7 @@ def _rewritten(document: Document, entry: Entry, text: str, source: Source) -> t
         raise InputError(f"{source.path}:{entry.line} has a secret or private part that would be lost. {_BY_HAND}")
     if entry.shape == "record":
         return _record(document, entry, text, source)
-    marks = _BULLET_MARKS.match(lines[start]) if entry.shape == "bullet" else None
+    marks = BULLET_MARKS.match(lines[start]) if entry.shape == "bullet" else None
     rest = split_leading_date(lines[start][marks.end() if marks else 0 :])[1]
     first, *others = escape(text, inline=bool(marks))
     indent = " " * len(marks[1].expandtabs(4)) if marks else ""
@@ -137,8 +138,8 @@ def _record_parts(entry: Entry, text: str, source: Source) -> tuple[str, dict[st
         raise InputError(f"The record at {source.path}:{entry.line} has no main field. Give its whole text.")
     # A title that was made from the old text would go on saying it.
     number = NUMBERED_TITLE.match(title)
-    if title[number.end() if number else 0 :].strip() == first_sentence(entry.statement, _TITLE_LENGTH):
-        title = f"{number[0] if number else ''} {first_sentence(text, _TITLE_LENGTH)}".strip()
+    if title[number.end() if number else 0 :].strip() == first_sentence(entry.statement, TITLE_LENGTH):
+        title = f"{number[0] if number else ''} {first_sentence(text, TITLE_LENGTH)}".strip()
     return title, {main: text}
 
 

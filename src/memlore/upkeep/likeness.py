@@ -70,11 +70,20 @@ def _duplicate(old: Placed, new: Placed, overlap: float) -> Clash | None:
 def _conflict(old: Placed, new: Placed) -> Clash | None:
     # One user's own fact does not end the team's, and someone who undid a replacement wants both.
     may_both_hold = (old[0].scope, new[0].scope) == ("project", "private") or old[1].noted("beside") == new[1].id
-    if may_both_hold or relation(old[1].statement, new[1].statement) != "replaces":
+    if may_both_hold or not _speak_of_one_thing(old[1], new[1]):
+        return None
+    if relation(old[1].statement, new[1].statement) != "replaces":
         return None
     dated = old[1].date and old[1].date != new[1].date
     order = f"The one from {new[1].date} is newer." if dated else "Their dates do not show which is newer."
     return Clash(CONFLICT, old, new, f"They cannot both hold. {order}")
+
+
+def _speak_of_one_thing(old: Entry, new: Entry) -> bool:
+    """A pattern and the gotcha that led to it share their words, and each issue or error is an event of its own."""
+    if old.role == new.role:
+        return old.role not in ("issues", "errors")
+    return old.role in _HOT_ROLES or new.role in _HOT_ROLES
 
 
 def _said(entry: Entry) -> str:

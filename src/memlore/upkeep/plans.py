@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from memlore.entry import Entry
@@ -14,8 +13,7 @@ from memlore.files.store import Store
 from memlore.files.writing import edit
 from memlore.text.excerpts import one_line
 from memlore.text.words import plain_form
-
-_BULLET = re.compile(r"(\s*(?:[-*+]|\d+[.)])\s+)(?:\[ \]\s*)?")
+from memlore.upkeep.editing import BULLET_MARKS
 
 
 def tick_plan(store: Store, name: str, warn: Warn) -> str | None:
@@ -30,7 +28,7 @@ def tick_plan(store: Store, name: str, warn: Warn) -> str | None:
         def tick(document: Document) -> Document:
             for entry in parse(document, source):
                 if entry.id == chosen.id and not entry.done:
-                    line = _BULLET.sub(r"\1[x] ", document.lines[entry.line - 1], count=1)
+                    line = BULLET_MARKS.sub(r"\1[x] ", document.lines[entry.line - 1], count=1)
                     return document.splice(entry.line - 1, entry.line, [line])
             return document
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from memlore.files.document import Document
 from memlore.files.layouts import ARCHIVE
 from memlore.files.markdown import NUMBERED_TITLE
 from memlore.files.reading import parse
-from memlore.files.record_lists import holding_list, without_records
+from memlore.files.record_lists import holding_list, with_record, without_records
 from memlore.files.removal import without_entries
 from memlore.files.sections import add_bullet, add_record, bullet_lines, record_lines, with_section
 from memlore.files.sources import Source, Warn, source_for
@@ -20,14 +21,15 @@ from memlore.files.store import Store
 from memlore.files.writing import edit
 from memlore.recall.history import archived_entries, kept_entries
 from memlore.text.dates import today
-from memlore.upkeep.drafts import Draft, style_of
-from memlore.upkeep.saving import save
+from memlore.upkeep.drafts import style_of
+from memlore.upkeep.extents import lines_of, without_parts
+from memlore.upkeep.record_keys import KEYS, kept_keys, record_with_keys
 from memlore.upkeep.superseding import with_status
 
 Held = tuple[Source, Entry]
 
 _SHORTEST_ID = 4
-_OF_A_REPLACEMENT = ("replaced", "by", "was", "role", "status", "beside")
+_OF_A_REPLACEMENT = ("replaced", "by", "was", "role", "status", "beside", KEYS)
 
 
 def current_entries(store: Store, warn: Warn) -> list[Held]:
@@ -68,7 +70,7 @@ def retire(store: Store, old: Held, successor: Entry | None) -> None:
         _set_status(store, old, _superseded_by(successor), provenance)
         return
     archive = _archive_of(store, old)
-    copy = entry._replace(provenance=provenance)
+    copy = entry._replace(provenance=(*provenance, *kept_keys(source, entry)))
 
     def add(document: Document) -> Document:
         # A run that was cut short has left its copy already.
@@ -96,18 +98,25 @@ def bring_back(store: Store, identity: str, warn: Warn) -> Held:
         held = next(held for held in replaced if held[0] == source and held[1].line == entry.line)
         return source, _set_status(store, held, entry.noted("status") or "Accepted", provenance)
     role = next((role for role in store.layout if role == entry.noted("role")), "project")
-    restored = _put_back(store, source, entry._replace(role=role, provenance=provenance), warn)
+    restored = _put_back(store, source, entry._replace(role=role, provenance=provenance), entry.noted(KEYS) or "")
     _remove(store, source, lambda other: _occasion(other) == _occasion(entry))
     return restored
 
 
-def _put_back(store: Store, archive: Source, entry: Entry, warn: Warn) -> Held:
+def pass_on_history(store: Store, old_id: str, new_id: str, warn: Warn) -> None:
+    """What `old_id` replaced becomes the history of `new_id`, its new wording. The caller holds the lock."""
+    earlier = (*archived_entries(store, warn), *kept_entries(store, warn)) if old_id != new_id else ()
+    mention = re.compile(rf"(<!-- memlore [^<>]*\bby=){old_id}\b")
+    for path in {source.path for source, entry in earlier if entry.noted("by") == old_id}:
+        edit(_writable(store, path), lambda old: old._replace(raw=mention.sub(rf"\g<1>{new_id}", old.raw)))
+
+
+def _put_back(store: Store, archive: Source, entry: Entry, keys: str) -> Held:
     role, place, private = entry.role, store.layout[entry.role], archive.scope == "private"
-    path = store.path_of(role, private=private)
-    target = source_for(store, role, path / archive.path.name if place.is_folder else path, private=private)
-    if target.path.suffix == ".json":
-        draft = Draft(role, entry.text, "", entry.date or today(), provenance=entry.provenance)
-        return save(store, draft, warn, private=private)[:2]
+    path, pages = store.path_of(role, private=private), store.archive_folder(private) / role
+    if place.is_folder:
+        path /= archive.path.relative_to(pages) if archive.path.is_relative_to(pages) else archive.path.name
+    target, style = source_for(store, role, path, private=private), style_of(store)
 
     def copies(document: Document) -> list[Entry]:
         return [other for other in parse(document, target) if (other.role, other.text) == (role, entry.text)]
@@ -115,18 +124,22 @@ def _put_back(store: Store, archive: Source, entry: Entry, warn: Warn) -> Held:
     def add(document: Document) -> Document:
         if copies(document):
             return document
-        document = with_section(document, place.heading) if place.heading else document
-        form = style_of(store).forms.get(role)
-        return _with_entry(document, entry, place.heading, form.level if form else 2 + bool(place.heading))
+        if path.suffix == ".json":
+            return with_record(document, record_with_keys(entry, keys), path)[0]
+        document = with_section(document, place.heading, ruled=style.ruled_sections) if place.heading else document
+        level = form.level if (form := style.forms.get(role)) else 2 + bool(place.heading)
+        return _with_entry(document, entry, place.heading, level, style.closing(role))
 
     if private:
         keep_private_files_ignored(store)
-    return target, (copies(edit(store.confined(target.path), add)) or [entry])[0]
+    with holding_list(real := store.confined(path)):
+        return target, (copies(edit(real, add)) or [entry])[0]
 
 
-def _with_entry(document: Document, entry: Entry, section: str, level: int) -> Document:
+def _with_entry(document: Document, entry: Entry, section: str, level: int, closing: Sequence[str] = ()) -> Document:
     if entry.fields:
-        return add_record(document, section, record_lines(entry.heading, entry.fields, level, entry.provenance))[0]
+        record = record_lines(entry.heading, entry.fields, level, entry.provenance)
+        return add_record(document, section, [*record, *closing])[0]
     bullet = bullet_lines(entry.text, entry.date, entry.provenance, checkbox=entry.done is not None)
     if entry.done:
         bullet[0] = bullet[0].replace("[ ]", "[x]", 1)
@@ -136,9 +149,11 @@ def _with_entry(document: Document, entry: Entry, section: str, level: int) -> D
 
 def _archive_of(store: Store, old: Held) -> Source:
     source, entry = old
-    folder = store.archive_folder(private=source.scope == "private")
-    path = folder / entry.role / source.path.name if store.layout[entry.role].is_folder else folder / f"{entry.role}.md"
-    return Source(path, ARCHIVE, "fact", source.scope)
+    private = source.scope == "private"
+    name = Path(f"{entry.role}.md")
+    if store.layout[entry.role].is_folder:
+        name = entry.role / source.path.relative_to(store.path_of(entry.role, private=private))
+    return Source(store.archive_folder(private) / name, ARCHIVE, "fact", source.scope)
 
 
 def _writable(store: Store, path: Path) -> Path:
@@ -153,7 +168,7 @@ def _remove(store: Store, source: Source, is_meant: Callable[[Entry], bool]) -> 
         entries = list(filter(is_meant, parse(document, source)))
         if source.path.suffix == ".json":
             return document._replace(raw=without_records(document.raw, entries))
-        return without_entries(document, entries)
+        return without_parts(document, lines_of(entries))
 
     with holding_list(path := _writable(store, source.path)):
         edit(path, change)

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from memlore.upkeep.placement import cues
 from memlore.upkeep.placement.categories import CATEGORIES, FALLBACK
-from memlore.upkeep.placement.requests import requested_fact, strip_request
+from memlore.upkeep.placement.requests import strip_request
 from memlore.upkeep.placement.wording import Wording
 
-__all__ = ["Placement", "is_lasting", "lasting_place", "place", "requested_fact", "strip_request"]
+__all__ = ["Placement", "is_lasting", "lasting_place", "place", "strip_request"]
 
 # With no verb that the cues know, this many words still make a statement and not a label.
 _SENTENCE_WORDS = 5
