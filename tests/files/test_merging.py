@@ -275,3 +275,28 @@ def test_init_works_when_git_cannot_write_its_settings(project, warnings):
     with Memory.init(project, on_warning=warnings.append) as memory:
         assert memory.remember("We build with make").status == "added"
     assert "line by line" in warnings[0]
+
+
+def test_each_of_many_reworded_entries_is_known_again():
+    base = [f"- The service s{number} listens on p{number}" for number in range(100)]
+    ours = [f"{line} now" for line in reversed(base)]
+    result = merge_lines(base, ours, [*base[:70], f"{base[70]} no more", *base[71:]])
+    start = result.lines.index("<<<<<<< ours")
+    assert result.lines[start + 1 : start + 4] == [f"{base[70]} now", "=======", f"{base[70]} no more"]
+    assert result.lines.count("=======") == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "versions", "expected"),
+    [
+        ("a.md", ("- a\r\n- b\n- c", "- a\r\n- b\n- c", "- b\n- x\n- c"), "- b\n- x\n- c"),
+        ("a.md", ("- a\n- b", "- a\r\n- n\n- b", "- a\n- b\n- c"), "- a\r\n- n\n- b\n- c\n"),
+        ("gotchas.json", ("[]", '["\\ud83d"]', '["b"]'), '[\n  "\\ud83d",\n  "b"\n]\n'),
+    ],
+)
+def test_odd_line_ends_and_half_characters_survive(tmp_path, name, versions, expected):
+    base, ours, theirs = (tmp_path / side for side in ("base", "ours", "theirs"))
+    for path, text in zip((base, ours, theirs), versions, strict=True):
+        path.write_bytes(text.encode())
+    assert merge_files(base, ours, theirs, Path(name))
+    assert ours.read_bytes().decode() == expected

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import subprocess
 import sys
+from collections import defaultdict, deque
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from memlore.errors import StorageError
@@ -50,11 +50,13 @@ def _model(base: Document, ours: Document, theirs: Document) -> Document:
 
 def _with_lines(document: Document, lines: Sequence[str]) -> Document:
     """`document` changed to have `lines`. Those that it has already keep their bytes."""
-    old = document.lines
-    for change, start, end, first, last in reversed(SequenceMatcher(None, old, lines).get_opcodes()):
-        if change != "equal":
-            document = document.splice(start, end, lines[first:last])
-    return document
+    old, newline = document.lines, document.newline
+    ends: dict[str, deque[str]] = defaultdict(deque)
+    for line, raw in zip(old, document.raw_lines, strict=True):
+        ends[line].append(raw[len(line) :] or newline)
+    text = "".join(line + (ends[line].popleft() if ends[line] else newline) for line in lines)
+    is_open = old and old[-1:] == lines[-1:] and not document.raw.endswith(("\n", "\r"))
+    return document._replace(raw=text.rstrip("\r\n") if is_open else text)
 
 
 def _merged_records(versions: Sequence[Document]) -> list[str] | None:
@@ -68,7 +70,9 @@ def _merged_records(versions: Sequence[Document]) -> list[str] | None:
         if old is not None and old not in (our, their) and our != their:
             return None
         merged.append(their if our == old else our)
-    return split_lines(json.dumps([each for each in merged if each is not None], indent=2, ensure_ascii=False))
+    text = json.dumps([each for each in merged if each is not None], indent=2, ensure_ascii=False)
+    # JavaScript writes half of a surrogate pair as an escape, which is the only way that a file can hold it.
+    return split_lines(text.encode("utf-8", "backslashreplace").decode())
 
 
 def _records(document: Document) -> dict[str, object] | None:
@@ -77,7 +81,7 @@ def _records(document: Document) -> dict[str, object] | None:
         values = json.loads(document.text or "[]")
     except (ValueError, RecursionError):
         return None
-    if not isinstance(values, list):
+    if not isinstance(values, list) or None in values:
         return None
     keyed = {json.dumps(each.get("text", each) if isinstance(each, dict) else each): each for each in values}
     return keyed if len(keyed) == len(values) else None

@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from memlore.files.merging.numbers import renumbered
-from memlore.files.merging.outline import Label, Node, counterparts, equals, outline
+from memlore.files.merging.outline import Label, Node, outline
+from memlore.files.merging.pairing import counterparts, equals
 
 CONFLICT_START = "<<<<<<< "
 

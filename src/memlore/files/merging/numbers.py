@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from memlore.files.merging.outline import NUMBERED, Label, Node, is_version_of, outline
+from memlore.files.merging.outline import NUMBERED, Label, Node, outline
+from memlore.files.merging.pairing import is_version_of
 
 _MENTION = re.compile(rf"\b({'|'.join(NUMBERED)})([- ])(\d{{1,9}})\b", re.IGNORECASE)
 
@@ -15,15 +16,15 @@ def renumbered(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) 
     old, our, their = (_records(lines) for lines in (base, ours, theirs))
     our_labels = {node.meaning: label for label, node in our.items()}
     old_labels = {node.meaning: label for label, node in old.items()}
+    highest = dict(sorted((*old, *our, *their)))
     numbers: dict[Label, int] = {}
     moved: dict[Label, int] = {}
     for label, node in their.items():
         if node.meaning in our_labels and old_labels.get(node.meaning, label) == label:
             numbers[label] = our_labels[node.meaning][1]
         elif label in our and _clash(old.get(label), our[label], node):
-            used = (number for kind, number in (*old, *our, *their) if kind == label[0])
-            given = (number for (kind, _), number in moved.items() if kind == label[0])
-            numbers[label] = moved[label] = 1 + max((*used, *given))
+            highest[label[0]] += 1
+            numbers[label] = moved[label] = highest[label[0]]
 
     def mention(found: re.Match[str]) -> str:
         number = numbers.get((found[1].upper(), int(found[3])), int(found[3]))

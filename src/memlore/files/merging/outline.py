@@ -1,10 +1,9 @@
-"""A Markdown file as a tree of headings and entries, and which node of one version is which of another."""
+"""A Markdown file as a tree of headings and entries."""
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,15 +11,13 @@ from pathlib import Path
 from memlore.files.markdown import NUMBERED_TITLE, parse_markdown, title_of
 from memlore.files.scanner import Block, scan
 from memlore.files.sources import found_source
-from memlore.text.words import overlap, plain_form
+from memlore.text.words import plain_form
 
 NUMBERED = ("ADR", "ISSUE", "PATTERN")
 
 _FIELD = re.compile(r"(?:[-*+] )?\*\*([^*\n]{1,60}?)(?:\*\*\s?[:：]|[:：]\*\*)")
 # Two branches that save the same thing differ in these.
 _CIRCUMSTANCES = ("date", "learned", "last updated", "last occurrence", "source")
-# "The port is 8080" and "The port is 9090" share half of their words. Less than that is another entry.
-_REWORDED = 0.5
 
 Label = tuple[str, int]
 
@@ -65,6 +62,17 @@ class Node:
         )
         return "\n".join([self.type, *map(plain_form, said)])
 
+    @cached_property
+    def body(self) -> str:
+        """A record's own words. Two records have their fields' names and usual values in common, whatever they say."""
+        usual = (*_CIRCUMSTANCES, "status", "severity", "occurrences")
+        return "\n".join(_FIELD.sub("", child.text, count=1) for child in self.children if child.name not in usual)
+
+    @cached_property
+    def below(self) -> frozenset[str]:
+        """The meanings of its children."""
+        return frozenset(child.meaning for child in self.children)
+
     def walk(self) -> Iterator[Node]:
         yield self
         for child in self.children:
@@ -95,61 +103,6 @@ def outline(lines: Sequence[str]) -> Node:
         trail += [node] if block.type == "heading" else []
         done, above = end, block.type
     return trail[0]
-
-
-def counterparts(old: Sequence[Node], new: Sequence[Node]) -> dict[Node, Node]:
-    """For each old node that is still there, as it was or changed, the new one."""
-    pairs = equals(old, new)
-    taken = set(pairs.values())
-    left, right = [node for node in old if node not in pairs], [node for node in new if node not in taken]
-    likely = [(likeness(before, after), before, after) for before in left for after in right]
-    for score, before, after in sorted(likely, key=lambda triple: -triple[0]):
-        if score >= _REWORDED and before not in pairs and after not in taken:
-            pairs[before] = after
-            taken.add(after)
-    return pairs
-
-
-def equals(first: Sequence[Node], second: Sequence[Node]) -> dict[Node, Node]:
-    """Pair the nodes that say the same, those with the very same lines first."""
-    pairs: dict[Node, Node] = {}
-    keys: tuple[Callable[[Node], object], ...] = (lambda node: node.content, lambda node: node.meaning)
-    for key in keys:
-        taken = set(pairs.values())
-        waiting: dict[object, deque[Node]] = defaultdict(deque)
-        for node in second:
-            if node not in taken:
-                waiting[key(node)].append(node)
-        for node in first:
-            if node not in pairs and waiting[key(node)]:
-                pairs[node] = waiting[key(node)].popleft()
-    return pairs
-
-
-def is_version_of(before: Node, after: Node) -> bool:
-    return likeness(before, after) >= _REWORDED
-
-
-def likeness(before: Node, after: Node) -> float:
-    """From 0 to 1, how sure it is that `after` is `before` with a change."""
-    if (before.type, before.is_record, before.name) != (after.type, after.is_record, after.name):
-        return 0.0
-    if before.name or before.type == "front-matter" or before.level == after.level == 1:
-        return 1.0
-    if before.is_section:
-        below = [{child.meaning for child in node.children} for node in (before, after)]
-        return len(below[0] & below[1]) / max(len(below[0]), 1)
-    if before.type != "heading":
-        return overlap(before.text, after.text)
-    # Two records have their fields' names and their usual values in common, whatever they are about.
-    bodies = ("\n".join(_own_words(child) for child in node.children) for node in (before, after))
-    same_title = bool(before.text) and plain_form(before.text) == plain_form(after.text)
-    return max(overlap(*bodies), overlap(before.text, after.text), 0.9 * same_title)
-
-
-def _own_words(node: Node) -> str:
-    usual = node.name in (*_CIRCUMSTANCES, "status", "severity", "occurrences")
-    return "" if usual else _FIELD.sub("", node.text, count=1)
 
 
 def _heading(block: Block, lines: Sequence[str], is_record: bool) -> Node:
