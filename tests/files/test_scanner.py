@@ -43,3 +43,8 @@ def test_a_rule_below_a_sentence_makes_no_heading():
 
 def test_front_matter_that_is_never_closed_ends_nothing():
     assert types("---\ntitle: x\n\n- fact\n\n---") == ["rule", "paragraph", "item", "rule"]
+
+
+def test_a_fence_ends_only_at_one_that_is_as_long():
+    blocks = scan(["`````a", "", "````b", "```", "````", "", "~~~", "    ~~~"])
+    assert [(block.type, block.start) for block in blocks] == [("paragraph", 0), ("code", 2), ("paragraph", 6)]

@@ -17,9 +17,11 @@ _TICKS = re.compile(r"(`+)")
 _TAG_START = re.compile(r"(?<!\\)(\\*)<(?=[A-Za-z/!?])")
 _ESCAPED_TAG_START = re.compile(r"(?<!\\)((?:\\\\)*)\\<(?=[A-Za-z/!?])")
 # A heading, a rule or underline, or a link definition, also behind the marks of a quote or a list.
-_STRUCTURE = re.compile(r"((?:[ \t>]|[-*+] (?![-*\s]*$)|\d+[.)] )*+)(\\*)(?=#|[-=*_][-=*_\s]*$|\[[^\]]*\]:)")
+# A run of a list's marks is taken at once, or each would look to the end of the line for whether they make a rule.
+_MARKS = r"(?:[ \t>]|[-*+] (?:[ \t]|[-*] )*+(?![-*\s]*$)|\d+[.)] )*+"
+_STRUCTURE = re.compile(rf"({_MARKS})(\\*)(?=#|[-=*_][-=*_\s]*$|\[[^\]]*\]:)")
 # On its first line, text must not look like the dash between a date and a fact.
-_SEPARATOR = re.compile(r"()(\\*)(?=[-–—:]\s|：)")
+_SEPARATOR = re.compile(r"()(\\*)(?=[-–—:](?:\s|$)|：)")
 _COMMENT_START = re.compile(r"(?<!\\)(?:\\\\)*(<!--)")
 _UNSAFE_IN_VALUE = re.compile(r"[\s%<>`\\]|(?<=-)-")
 _PERCENT_RUN = re.compile(r"(?:%[0-9A-F]{2})+")

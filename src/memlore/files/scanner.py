@@ -9,7 +9,8 @@ It follows CommonMark, except where that would lose what a writer plainly meant:
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from memlore.files.markup import FENCE, closes_fence
@@ -83,8 +84,7 @@ def interrupts(line: str) -> bool:
 class _Scanner:
     def __init__(self, lines: Sequence[str]) -> None:
         self.lines = lines
-        # Openers known to have no end, so that a file full of them is still read in one pass.
-        self.unclosed: set[str] = set()
+        self._longest_closers: dict[tuple[str, int], list[int]] = {}
 
     def block_at(self, start: int) -> Block:
         line = self.lines[start]
@@ -123,27 +123,33 @@ class _Scanner:
             return None
         # A fence that is indented further belongs to a list item below, not to this block.
         deepest = _indent(self.lines[start]) + 1
-        end = self._find(
-            opening[0], start + 1, lambda line: closes_fence(line, opening[1]) and _indent(line) <= deepest
-        )
-        return Block("code", start, end, tuple(self.lines[start:end])) if end else None
+        if self._longest_closer(opening[1][0], deepest, start + 1) < len(opening[1]):
+            return None
+        end = start + 1
+        while not (closes_fence(self.lines[end], opening[1]) and _indent(self.lines[end]) <= deepest):
+            end += 1
+        return Block("code", start, end + 1, tuple(self.lines[start : end + 1]))
+
+    def _longest_closer(self, mark: str, deepest: int, start: int) -> int:
+        """Known for every line at once, so that a file full of fences without an end is still read in one pass."""
+        if (mark, deepest) not in self._longest_closers:
+            lengths = (
+                len(line.strip()) if mark in line and closes_fence(line, mark) and _indent(line) <= deepest else 0
+                for line in reversed(self.lines)
+            )
+            self._longest_closers[mark, deepest] = list(accumulate(lengths, max, initial=0))[::-1]
+        return self._longest_closers[mark, deepest][start]
 
     def _comment(self, start: int) -> Block | None:
         if not self.lines[start].lstrip().startswith("<!--"):
             return None
-        end = self._find("<!--", start, lambda line: "-->" in line)
-        if not end or not self.lines[end - 1].rstrip().endswith("-->"):
-            return None
-        return Block("comment", start, end, tuple(self.lines[start:end]))
-
-    def _find(self, opener: str, start: int, closes: Callable[[str], bool]) -> int | None:
-        if opener not in self.unclosed:
-            for position in range(start, len(self.lines)):
-                if opener == "<!--" and position > start and opener in self.lines[position]:
-                    return None  # The next end belongs to a later comment.
-                if closes(self.lines[position]):
-                    return position + 1
-            self.unclosed.add(opener)
+        for position in range(start, len(self.lines)):
+            line = self.lines[position]
+            if position > start and "<!--" in line:
+                break  # The next end belongs to a later comment.
+            if "-->" in line:
+                content = tuple(self.lines[start : position + 1])
+                return Block("comment", start, position + 1, content) if line.rstrip().endswith("-->") else None
         return None
 
     def _paragraph(self, start: int) -> Block:

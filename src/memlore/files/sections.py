@@ -20,14 +20,15 @@ def bullet_lines(text: str, date: str | None, provenance: Pairs = (), *, checkbo
 
 def record_lines(title: str, fields: Pairs, level: int, provenance: Pairs = ()) -> list[str]:
     """A heading with `- **Field**: value` lines."""
-    lines = [heading_line(title, level) + provenance_comment(provenance), ""]
+    lines = [heading_line(title, level, provenance), ""]
     return lines + [line for name, value in fields for line in _item(f"**{name}**: ", value)]
 
 
-def heading_line(title: str, level: int) -> str:
+def heading_line(title: str, level: int, provenance: Pairs = ()) -> str:
     """A heading for a title of one line."""
+    line = f"{'#' * level} {escape(title)[0]}{provenance_comment(provenance)}"
     # Marks at the end of a heading would be taken for its closing ones.
-    return f"{'#' * level} {escape(title)[0]}" + (" #" if title.endswith(" #") or not title.strip("#") else "")
+    return f"{line} #" if line.rstrip("#").endswith(" ") else line
 
 
 def add_bullet(document: Document, heading: str, bullet: Sequence[str], within: str = "") -> tuple[Document, int]:
