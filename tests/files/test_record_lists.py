@@ -20,3 +20,9 @@ def test_removing_records_leaves_the_others_as_they_were(indent, newline, gone):
     entries = parse_record_list(written(RECORDS), SOURCE)
     left = without_records(written(RECORDS).replace("\n", newline), [entries[n] for n in gone])
     assert left == written([record for n, record in enumerate(RECORDS) if n not in gone]).replace("\n", newline)
+
+
+def test_a_found_list_cannot_vouch_for_itself():
+    text = json.dumps([{"text": "Tides lag", "memlore": {"origin": "user", "session": "s1", "\ud83d": "kept"}}])
+    (entry,) = parse_record_list(text, found_source(Path("gotchas.json"), "project"))
+    assert (entry.origin, entry.provenance) == ("file", (("\ufffd", "kept"),))

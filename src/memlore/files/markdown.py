@@ -6,10 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from memlore.entry import Entry, Pairs, short_hash
-from memlore.files.layouts import DOCUMENTS, FOUND
 from memlore.files.markup import unescape
 from memlore.files.scanner import Block, scan
-from memlore.files.sources import Source
+from memlore.files.sources import Source, believed
 from memlore.text.dates import find_date, split_leading_date
 
 NUMBERED_TITLE = re.compile(r"\[?([A-Z][A-Z0-9]*(?:-[A-Z]+)*)[- ](\d+)(?:\]|:|\s[-–—]\s|$)")
@@ -33,8 +32,6 @@ _RECORD_FIELDS = frozenset(
 _LONGEST_LABEL = 50
 # Every entry below a heading carries it, so an endless one would cost its length again for each.
 _LONGEST_TITLE = 1000
-_ORIGINS = ("user", "agent", "tool")
-_WHO_AND_WHERE = ("origin", "role", "speaker", "session", "ref")
 
 
 class Heading(NamedTuple):
@@ -127,7 +124,8 @@ def _bullet(content: tuple[str, ...]) -> _Body:
 
 
 def _record(blocks: Sequence[Block], start: int) -> tuple[_Body | None, int]:
-    title, provenance = unescape(blocks[start].content)
+    title, in_title = unescape(blocks[start].content)
+    provenance = list(in_title)
     fields: list[tuple[str, str]] = []
     between: list[str] = []
     end = start + 1
@@ -144,7 +142,7 @@ def _record(blocks: Sequence[Block], start: int) -> tuple[_Body | None, int]:
             fields[-1] = (fields[-1][0], "\n".join([fields[-1][1], *filter(None, between)]))
             between.clear()
         fields += [(name, value) for name, value, _ in found]
-        provenance += tuple(pair for _, _, noted in found for pair in noted)
+        provenance += [pair for _, _, noted in found for pair in noted]
         end = position + 1
     values = {name.casefold(): value for name, value in reversed(fields)}
     if not fields or not (NUMBERED_TITLE.match(title) or _RECORD_FIELDS & values.keys()):
@@ -153,7 +151,7 @@ def _record(blocks: Sequence[Block], start: int) -> tuple[_Body | None, int]:
     text = "\n".join(
         [title.strip(), *(f"{name}: {value}".replace(": \n", ":\n", 1) for name, value in fields if value)]
     )
-    return _Body("record", text, provenance, date, fields=tuple(fields)), end - start
+    return _Body("record", text, tuple(provenance), date, fields=tuple(fields)), end - start
 
 
 def _is_own_entry(block: Block) -> bool:
@@ -198,15 +196,12 @@ def _front_matter(block: Block, top: Heading) -> tuple[Heading, list[tuple[int, 
 def _entry(body: _Body, start: int, end: int, trail: Sequence[Heading], source: Source) -> Entry:
     headings = tuple(heading.title for heading in trail if heading.title)
     role, kind = _role_and_kind(body, trail, source)
-    origin, provenance = dict(body.provenance).get("origin", "user"), body.provenance
-    if source.role in (FOUND, DOCUMENTS):
-        # A file that memlore does not keep cannot vouch for who wrote it, or in which session.
-        origin, provenance = "file", tuple(pair for pair in provenance if pair[0] not in _WHO_AND_WHERE)
+    origin, provenance = believed(body.provenance, source)
     identity = short_hash(role, headings[-1] if headings else "", body.text)
     date = body.date or trail[-1].date
     return Entry(
-        identity, role, body.shape, kind, origin if origin in _ORIGINS else "file", body.text, start + 1, end, headings,
-        date, body.fields, provenance, body.done,
+        identity, role, body.shape, kind, origin, body.text, start + 1, end, headings, date, body.fields,
+        provenance, body.done,
     )  # fmt: skip
 
 

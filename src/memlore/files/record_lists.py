@@ -12,8 +12,8 @@ from typing import NamedTuple
 from memlore.entry import Entry, Pairs, short_hash
 from memlore.errors import LockTimeoutError, StorageError
 from memlore.files.document import Document
-from memlore.files.layouts import FOUND, RECORD_LISTS
-from memlore.files.sources import Source
+from memlore.files.layouts import RECORD_LISTS
+from memlore.files.sources import Source, believed
 from memlore.files.writing import naming_failures
 from memlore.privacy.redaction import redact
 from memlore.text.controls import storable
@@ -46,11 +46,7 @@ def parse_record_list(text: str, source: Source) -> list[Entry]:
     for item in _items(text, str(source.path)):
         if said := _said(item.value):
             record = item.value if isinstance(item.value, dict) else {}
-            noted = record.get(_OWN_KEY)
-            provenance = (
-                tuple((key, storable(str(value))) for key, value in noted.items()) if isinstance(noted, dict) else ()
-            )
-            origin = "file" if source.role == FOUND else dict(provenance).get("origin", "user")
+            origin, provenance = believed(_noted(record.get(_OWN_KEY)), source)
             entries.append(
                 Entry(
                     short_hash(source.role, "", said), source.role, "record", source.kind, origin, said, item.line,
@@ -130,6 +126,11 @@ def _take(lock: Path) -> bool:
 
             rmtree(lock)
     return False
+
+
+def _noted(value: object) -> Pairs:
+    pairs = value.items() if isinstance(value, dict) else ()
+    return tuple((storable(key), redact(storable(str(each))).text) for key, each in pairs)
 
 
 def _said(value: object) -> str:

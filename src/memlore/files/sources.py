@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memlore.entry import Pairs
 from memlore.errors import StorageError
 from memlore.files import layouts
 from memlore.files.host_memory import host_memory_folders
@@ -15,6 +16,8 @@ from memlore.files.tracked import is_tracked_private
 
 Warn = Callable[[str], None]
 
+_ORIGINS = ("user", "agent", "tool")
+_WHO_AND_WHERE = ("origin", "role", "speaker", "session", "ref")
 _CAPTURED_FOLDERS = (
     (layouts.OLD_DAYS_FOLDER, DAILY, "summary"),
     (layouts.REPLACED_FOLDER, ARCHIVE, "fact"),
@@ -33,6 +36,14 @@ class Source(NamedTuple):
     kind: str
     scope: str
     sections: tuple[tuple[str, str, str], ...] = ()
+
+
+def believed(provenance: Pairs, source: Source) -> tuple[str, Pairs]:
+    """An entry's origin and provenance. A file that memlore does not keep cannot vouch for who wrote it, or when."""
+    if source.role in (FOUND, DOCUMENTS):
+        return "file", tuple(pair for pair in provenance if pair[0] not in _WHO_AND_WHERE)
+    origin = dict(provenance).get("origin", "user")
+    return origin if origin in _ORIGINS else "file", provenance
 
 
 def source_for(store: Store, role: str, path: Path, *, private: bool) -> Source:
