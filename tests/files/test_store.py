@@ -151,3 +151,16 @@ def test_other_tools_memory_is_searched_in_place_and_not_injected(memory, projec
         ("otter naps", "gotcha", 3),
     ]
     assert "otter" not in memory.context()
+
+
+def test_a_path_that_leads_nowhere_is_refused_as_no_folder(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    for path in (tmp_path / "loop", "~nobody-here/app", "a\0b"):
+        with pytest.raises(MemloreError, match="is not a folder"):
+            Memory.open(path)
+
+
+def test_a_garbled_git_file_is_no_checkout(project):
+    (project / ".git").write_bytes(b"gitdir: a\0b\n")
+    with Memory.init(project) as memory:
+        assert memory.remember("The API port is 9090").status == "added"

@@ -1,5 +1,6 @@
 """The git checkout around a folder, read from git's own files so that no process is started."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,6 +45,7 @@ def _linked(root: Path, own: Path) -> Checkout:
 def _pointed_at(file: Path, prefix: str = "") -> Path | None:
     try:
         line = file.read_text(encoding="utf-8").strip() if file.is_file() else ""
-    except (OSError, UnicodeDecodeError):
+        target = file.parent / line.removeprefix(prefix).strip()
+        return Path(os.path.realpath(target)) if line and line.startswith(prefix) else None
+    except (OSError, ValueError):
         return None
-    return (file.parent / line.removeprefix(prefix).strip()).resolve() if line and line.startswith(prefix) else None

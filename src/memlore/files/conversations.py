@@ -70,12 +70,13 @@ def append_messages(store: Store, session: str, messages: Sequence[Message]) -> 
     ]
     size = paths[-1].stat().st_size if paths[-1].exists() else 0
     additions: dict[Path, list[str]] = {}
-    for text in map(_render, messages):
+    for message in messages:
         if size >= _PART_BYTES:
             paths.append(_part(paths[0], len(paths) + 1))
             size = 0
-        additions.setdefault(paths[-1], [] if size else [title]).append(text)
-        size += len(text)
+        text = ("" if size else title) + _render(message)
+        additions.setdefault(paths[-1], []).append(text)
+        size += len(text.encode())
     for path, texts in additions.items():
         append(path, "".join(texts))
 

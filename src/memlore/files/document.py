@@ -91,7 +91,7 @@ def read_document(path: Path) -> Document:
 
 def decode(data: bytes, path: Path) -> Document:
     """Decode UTF-8, UTF-16 or UTF-32. Other encodings are refused: a wrong guess would garble text silently."""
-    mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", _unmarked_encoding(data)))
+    mark, encoding = encoding_of(data)
     body = data[len(mark) :]
     try:
         raw = body.decode(encoding)
@@ -101,6 +101,11 @@ def decode(data: bytes, path: Path) -> Document:
     if "\0" in raw:
         raise StorageError(f"{path} is not a text file: it holds NUL bytes.")
     return Document(raw, encoding, mark)
+
+
+def encoding_of(data: bytes) -> tuple[bytes, str]:
+    """The byte-order mark that `data` starts with, if any, and its encoding."""
+    return next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", _unmarked_encoding(data)))
 
 
 def _unmarked_encoding(data: bytes) -> str:

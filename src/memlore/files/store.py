@@ -129,10 +129,10 @@ class Store(NamedTuple):
 
 def existing_folder(path: str | os.PathLike[str]) -> Path:
     """`path` as an absolute folder with its links resolved."""
-    folder = Path(path).expanduser().resolve()
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder.")
-    return folder
+    folder = os.path.expanduser(path)
+    if not os.path.isdir(folder or "."):
+        raise InputError(f"{os.path.abspath(folder)} is not a folder.")
+    return Path(os.path.realpath(folder))
 
 
 def find_root(folder: Path) -> Path | None:

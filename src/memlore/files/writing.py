@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memlore.errors import StorageError
-from memlore.files.document import Document, decode, read_bytes
+from memlore.files.document import MAX_FILE_BYTES, Document, decode, encoding_of, read_bytes
 from memlore.system import sync_folder
 
 # An editor saves now and then; a file that changes during five writes in a row is being written by a program.
@@ -47,7 +47,7 @@ def create(path: Path, text: str) -> bool:
 
 def overwrite(path: Path, text: str) -> None:
     """Replace a file that only memlore writes."""
-    edit(path, lambda _: Document(text))
+    _rewrite(path, lambda _: text.encode())
 
 
 def overwrite_lightly(path: Path, text: str) -> None:
@@ -69,7 +69,7 @@ def append(path: Path, text: str, *, sync: bool = True) -> None:
     a whole one, and half a character would hide the file, so Markdown is replaced whole, under the caller's lock.
     """
     if path.suffix == ".md":
-        _rewrite(path, lambda old: old + (b"" if old[-1:] in (b"", b"\n") else b"\n") + text.encode())
+        _rewrite(path, lambda old: _with_more(old, text))
         return
     with naming_failures(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -89,6 +89,13 @@ def append(path: Path, text: str, *, sync: bool = True) -> None:
             sync_folder(path.parent)
 
 
+def _with_more(old: bytes, text: str) -> bytes:
+    """An editor may have saved the file in another encoding."""
+    encoding = encoding_of(old)[1]
+    is_ended = not old or old.endswith("\n".encode(encoding))
+    return old + (text if is_ended else f"\n{text}").encode(encoding)
+
+
 def _rewrite(path: Path, change: Callable[[bytes], bytes]) -> None:
     for _ in range(_ATTEMPTS):
         before = read_bytes(path)
@@ -99,6 +106,10 @@ def _rewrite(path: Path, change: Callable[[bytes], bytes]) -> None:
 
 
 def _swap_in(path: Path, data: bytes, expected: bytes | None) -> bool:
+    if len(data) > MAX_FILE_BYTES:
+        raise StorageError(
+            f"{path} would be larger than {MAX_FILE_BYTES >> 20} MB, too large to read. Split it into smaller files."
+        )
     # One fixed name, so that the next write clears away what a killed process left.
     draft = path.with_name(f".{path.name}.tmp")
     with naming_failures(path):
