@@ -80,3 +80,17 @@ def test_f7_two_thousand_single_writes_keep_the_index_small(memory):
     assert memory.status().index.vectors == memory.index(rebuild=True).vectors == 2000
     memory.close()
     assert worn <= 2 * size()
+
+
+def test_a_captured_file_that_came_and_went_leaves_no_rows(memory):
+    assert memory.search("walrus", mode="keyword") == []
+    file = write(memory.data_dir / "documents/notes.md", "The walrus sleeps\n")
+    assert texts(memory.search("walrus", mode="keyword")) == ["The walrus sleeps"]
+    file.unlink()
+    assert memory.search("walrus", mode="keyword") == []
+
+
+def test_an_unreadable_file_is_named_even_if_its_name_is_no_text(memory, project, warnings):
+    (project / ".memory" / os.fsdecode(b"caf\xe9.md")).write_bytes(b"- caf\xe9\n")
+    assert memory.search("cafe", mode="keyword") == []
+    assert "caf\ufffd.md is not valid UTF-8" in warnings[-1]

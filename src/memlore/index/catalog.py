@@ -130,10 +130,15 @@ def mark_changed(connection: sqlite3.Connection) -> None:
     connection.execute("INSERT OR REPLACE INTO meta VALUES ('generation', ?)", (time.time_ns(),))
 
 
-def tidy(connection: sqlite3.Connection) -> None:
-    """Merge the full-text index and give free pages back."""
+def merge_postings(connection: sqlite3.Connection) -> None:
+    """Merge the full-text tables, which drops what they still hold of deleted rows."""
     connection.execute("INSERT INTO terms(terms) VALUES ('optimize')")
     connection.execute("INSERT INTO links(links) VALUES ('optimize')")
+
+
+def tidy(connection: sqlite3.Connection) -> None:
+    """Merge the full-text tables and give free pages back."""
+    merge_postings(connection)
     connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE);")
 
 

@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 
 from memlore.errors import LockTimeoutError, SemanticError, StorageError
 from memlore.files.sources import Warn
+from memlore.index.catalog import merge_postings
 from memlore.index.following import follow
 from memlore.index.store_index import StoreIndex
 from memlore.semantic.folder import TableFolder
@@ -31,8 +32,7 @@ def _rewrite(connection: sqlite3.Connection, index: StoreIndex, warn: Warn) -> N
     for (view,) in connection.execute(others, (index.view,)).fetchall():
         follow(connection, view, [], warn)
     # A deleted row stays in the full-text tables until they are merged, and in free pages until they are given back.
-    connection.execute("INSERT INTO terms(terms) VALUES ('optimize')")
-    connection.execute("INSERT INTO links(links) VALUES ('optimize')")
+    merge_postings(connection)
     connection.execute("VACUUM")
     is_busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     if is_busy:

@@ -77,8 +77,11 @@ def follow_captured(
 ) -> None:
     """Follow the data folder's files. With a deadline the newest come first."""
     stamp = captured_stamp(store, time.time_ns() - _SETTLED_NS)
-    if stamp and connection.execute("SELECT 1 FROM meta WHERE name = 'captured' AND value = ?", (stamp,)).fetchone():
-        return
+    if followed := connection.execute("SELECT value FROM meta WHERE name = 'captured'").fetchone():
+        if followed == (stamp,):
+            return
+        # A file that comes and goes again brings the old stamp back, while the catalog still has its rows.
+        connection.execute("DELETE FROM meta WHERE name = 'captured'")
     sources = captured_sources(store)
     follow(connection, SHARED, sources if until == float("inf") else sources[::-1], warn, progress, until)
     faulty = connection.execute("SELECT 1 FROM files WHERE view = ? AND fault IS NOT NULL", (SHARED,)).fetchone()
@@ -127,11 +130,11 @@ def _signature(path: Path) -> str:
 
 
 def _read(path: Path) -> tuple[bytes, str, str | None]:
-    """A file's bytes and their digest, or why it cannot be read."""
+    """A file's bytes and their digest, or why it cannot be read. That names its path, which need not be valid text."""
     try:
         data = read_bytes(path) or b""
     except StorageError as error:
-        return b"", "", str(error)
+        return b"", "", storable(str(error))
     return data, blake2b(data, digest_size=16).hexdigest(), None
 
 
@@ -148,7 +151,7 @@ def _refresh(connection: sqlite3.Connection, view: str, source: Source, state: _
         try:
             entries = parse(decode(data, source.path), source)
         except StorageError as error:
-            entries, fault = [], str(error)
+            entries, fault = [], storable(str(error))
         (file,) = connection.execute(
             """INSERT INTO files(view, path, role, scope, signature, digest, fault) VALUES (?, ?, ?, ?, ?, ?, ?)
                ON CONFLICT(view, path) DO UPDATE SET role = excluded.role, scope = excluded.scope,

@@ -137,14 +137,15 @@ def _rows(entry: Entry, setting: _Setting) -> Iterator[tuple[int, Content]]:
     opening = heading if entry.shape == "record" and heading else entry.text[:_REQUEST].partition("\n")[0]
     trails = [one_line(" / ".join(filter(None, titles)), 2 * _LONGEST_HEADING) for titles in (trail, [*trail, opening])]
     limit = MESSAGE_PIECE if entry.role in (CONVERSATIONS, DAILY) else ENTRY_PIECE
+    # Looked up once: a record may have as many fields as pieces.
+    noted = (entry.noted("replaced"), entry.noted("session"), entry.noted("ref"), person, int(entry.retired))
     for piece, (offset, text) in enumerate(pieces(entry.text, limit)):
         lead = speaker or ("" if entry.shape == "record" and not piece else heading)
         yield (
             min(entry.line + offset, entry.end_line),
             Content(
-                entry.id, piece, entry.role, entry.kind, entry.origin, entry.date, entry.noted("replaced"),
-                entry.noted("session"), entry.noted("ref"), person, int(entry.retired), int(setting.closing), heading,
-                trails[bool(piece)], lead and f"{lead}: ", text,
+                entry.id, piece, entry.role, entry.kind, entry.origin, entry.date, *noted, int(setting.closing),
+                heading, trails[bool(piece)], lead and f"{lead}: ", text,
             ),
         )  # fmt: skip
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from memlore.errors import SemanticError
-from memlore.files.sources import Source, Warn, project_sources
+from memlore.files.sources import Warn, project_sources
 from memlore.files.store import Store
 from memlore.index.catalog import Catalog, tidy
 from memlore.index.following import (
@@ -80,8 +80,6 @@ class StoreIndex:
 
     def _catch_up(self, connection: sqlite3.Connection) -> None:
         drop_lost_views(connection)
-        follow(connection, self.view, self._visible_sources(connection), self._warn, self.progress)
+        sources = with_added_folders(connection, project_sources(self._store, self._warn))
+        follow(connection, self.view, sources, self._warn, self.progress)
         follow_captured(connection, self._store, self._warn, self.progress)
-
-    def _visible_sources(self, connection: sqlite3.Connection) -> list[Source]:
-        return with_added_folders(connection, project_sources(self._store, self._warn))
