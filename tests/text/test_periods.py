@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from memlore.text.periods import periods_in
+from memlore.text.periods import Period, periods_in
 
 WEDNESDAY = date(2026, 3, 11)
 
@@ -37,3 +37,8 @@ def test_what_is_no_date_names_no_days(text):
 
 def test_a_month_without_a_year_is_that_of_any_year():
     assert periods_in("in May", WEDNESDAY)[0].days_from(date(2019, 5, 20)) == 0
+
+
+def test_september_has_two_abbreviations():
+    september = [Period(date(2025, 9, 1), date(2025, 9, 30))]
+    assert periods_in("in Sept 2025", date(2026, 3, 2)) == periods_in("in Sep 2025", date(2026, 3, 2)) == september

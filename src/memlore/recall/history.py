@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -56,15 +56,10 @@ def archived_entries(store: Store, warn: Warn) -> list[tuple[Source, Entry]]:
 def history_of(store: Store, entry_id: str, warn: Warn) -> list[Version]:
     """The versions of the fact that has or had this id, oldest first. Empty when it was never replaced."""
     entries = [entry for _, entry in (*archived_entries(store, warn), *kept_entries(store, warn))]
-    replaced = [entry for entry in entries if entry.noted("replaced")]
-    ids = {entry_id}
-    chain: list[Entry] = []
-    while found := [entry for entry in replaced if _ids(entry) & ids]:
-        chain += found
-        ids.update(*map(_ids, found))
-        replaced = [entry for entry in replaced if entry not in found]
+    chain = _chain_through(entry_id, [entry for entry in entries if entry.noted("replaced")])
     if not chain:
         return []
+    ids = {identity for entry in chain for identity in _ids(entry)}
     current = {entry.id: entry for entry in entries if entry.id in ids and not entry.noted("replaced")}
     steps = _steps_to_the_end(chain, set(current))
     chain.sort(key=lambda entry: (entry.noted("replaced") or "", -steps.get(entry.noted("by") or "", 0), entry.line))
@@ -72,6 +67,20 @@ def history_of(store: Store, entry_id: str, warn: Warn) -> list[Version]:
         Version(entry.id, entry.statement, entry.date, until := entry.noted("replaced"), not (until or entry.retired))
         for entry in (*chain, *current.values())
     ]
+
+
+def _chain_through(entry_id: str, replaced: Sequence[Entry]) -> list[Entry]:
+    """The replaced entries that lead to an id or from it, in any number of steps."""
+    naming = defaultdict(list)
+    for position, entry in enumerate(replaced):
+        for identity in _ids(entry):
+            naming[identity].append(position)
+    found, waiting = set(), [entry_id]
+    while waiting:
+        for position in naming.pop(waiting.pop(), ()):
+            found.add(position)
+            waiting += _ids(replaced[position])
+    return [replaced[position] for position in sorted(found)]
 
 
 def _ids(entry: Entry) -> set[str]:
@@ -82,10 +91,16 @@ def _steps_to_the_end(chain: Sequence[Entry], current: set[str]) -> dict[str, in
     """For each id, how many replacements followed it. Dates alone cannot order the changes of one day."""
     earlier = {entry.noted("was") for entry in chain}
     ends = current | {entry.noted("by") or "" for entry in chain if entry.noted("by") not in earlier}
-    steps = dict.fromkeys(ends, 0)
-    for distance in range(1, len(chain) + 1):
-        ends = {entry.noted("was") or entry.id for entry in chain if (entry.noted("by") or "") in ends} - steps.keys()
-        steps |= dict.fromkeys(ends, distance)
+    before = defaultdict(list)
+    for entry in chain:
+        before[entry.noted("by") or ""].append(entry.noted("was") or entry.id)
+    steps, waiting = dict.fromkeys(ends, 0), deque(ends)
+    while waiting:
+        later = waiting.popleft()
+        for identity in before[later]:
+            if identity not in steps:
+                steps[identity] = steps[later] + 1
+                waiting.append(identity)
     return steps
 
 

@@ -6,7 +6,7 @@ import re
 import sqlite3
 from collections.abc import Sequence
 
-from memlore.files.document import read_bytes
+from memlore.files.document import Document, read_bytes
 from memlore.files.findings import findings_sources, parse_findings
 from memlore.files.host_memory import claude_projects
 from memlore.files.layouts import ARCHIVE, FINDINGS, FOUND, LOADED_BY_HOSTS
@@ -39,7 +39,7 @@ def captured_fix(store: Store, error_key: str) -> list[Line]:
         data = read_bytes(source.path) or b""
         if (at := data.find(f" error={error_key} ".encode())) >= 0:
             start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n## ", at)
-            lines = data[start : end if end > 0 else None].decode(errors="replace").splitlines()
+            lines = Document(data[start : end if end > 0 else None].decode(errors="replace")).lines
             for entry in parse_findings(lines, source.path)[:1]:
                 count = entry.field("occurrences")
                 seen = f"{count} times, last on {entry.date}" if count not in ("", "1") else f"on {entry.date}"

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY
 from memlore.recall.evidence import Evidence
@@ -22,6 +24,9 @@ _TOLERANCE = 0.07
 _COPY_SHARE = 0.85
 # Daily summaries touch on everything, so only one of this many hits is one, while there is anything else.
 _HITS_PER_SUMMARY = 4
+
+_Said = tuple[frozenset[str], str | None]
+"""A hit's words, and its speaker."""
 
 
 def without_noise(ranked: Sequence[Ranked], evidence: Evidence) -> list[Ranked]:
@@ -58,8 +63,8 @@ def varied(ranked: Sequence[Ranked], evidence: Evidence) -> Iterator[Ranked]:
     """
     asked = set(evidence.query.words)
     seen: set[str] = set()
-    said: list[tuple[frozenset[str], str | None]] = []
-    summaries, put_off = 0, []
+    said: dict[str, list[_Said]] = defaultdict(list)
+    shown, summaries, put_off = 0, 0, []
     for item in ranked:
         row, words = item.row, content_words(item.row.text)
         if row.role not in (CONVERSATIONS, DAILY):
@@ -67,15 +72,23 @@ def varied(ranked: Sequence[Ranked], evidence: Evidence) -> Iterator[Ranked]:
             if row.id in seen or (text in seen and (row.role == ARCHIVE or row.scope == "team")):
                 continue
             seen |= {row.id, text}
-        if row.role == DAILY and summaries * _HITS_PER_SUMMARY > len(said):
+        if row.role == DAILY and summaries * _HITS_PER_SUMMARY > shown:
             put_off.append(item)
             continue
-        earlier = (other for other, speaker in said if speaker == row.speaker or speaker is None)
+        earlier = (other for other, speaker in _likely(words, said) if speaker == row.speaker or speaker is None)
         if row.role not in CAPTURED_ROLES or not any(_repeats(words, other, asked) for other in earlier):
-            said.append((words, row.speaker))
+            for word in words:
+                said[word].append((words, row.speaker))
+            shown += 1
             summaries += row.role == DAILY
             yield item
     yield from put_off
+
+
+def _likely(words: frozenset[str], said: Mapping[str, Sequence[_Said]]) -> Iterator[_Said]:
+    """A copy adds few words, so what it repeats has one of its rarest. That spares comparing every pair of hits."""
+    rarest = sorted((said.get(word, ()) for word in words), key=len)
+    yield from chain(*rarest[: int((1 - _COPY_SHARE) * len(words)) + 1])
 
 
 def _repeats(words: frozenset[str], other: frozenset[str], asked: set[str]) -> bool:

@@ -73,7 +73,7 @@ def _counted(text: str, today: date) -> Iterator[Period]:
 
 def _months(text: str, today: date) -> Iterator[Period]:
     words = set(re.findall("[a-z]+", text))
-    if any(name in words or name[:3] in words for name in MONTHS):
+    if "sept" in words or any(name in words or name[:3] in words for name in MONTHS):
         for before, preposition, name, year, after in re.findall(_ENGLISH_MONTH, text):
             # Alone, "may" and "march" are verbs.
             if before or preposition or year or after:
