@@ -58,6 +58,8 @@ def test_failures_exit_1_and_wrong_usage_2_with_json_on_stderr(cli, tmp_path):
         ("list --role boss", "no role 'boss'"),
         ("list --until 2026-13-45", "not a date"),
         ("remember x --to attic", "no role 'attic'"),
+        ("remember x --to=", "no role ''"),
+        ("remember x --replaces=", "is empty"),
         ("init --layout flat", "no layout 'flat'"),
         ("restore --day someday", "not a date"),
         ("capture --category gossip The-ferry-is-late", "no category 'gossip'"),

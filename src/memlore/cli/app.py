@@ -62,7 +62,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name, _command in COMMANDS.items():
-    app.command(_name, hidden=_name in _INTERNAL)(_command)
+    # Without a `short_help`, the list of commands cuts each line off.
+    app.command(_name, hidden=_name in _INTERNAL, short_help=_command.__doc__)(_command)
 app.add_typer(personal.profile_app, name="profile")
 app.add_typer(personal.procedure_app, name="procedure")
 app.add_typer(team.team_app, name="team")

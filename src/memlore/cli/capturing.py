@@ -1,6 +1,7 @@
 """The commands that fill memory without `remember`."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from memlore.cli.opening import opened
 from memlore.cli.options import AsJson, Project, check_choice
 from memlore.errors import InputError
 from memlore.files.document import MAX_FILE_BYTES
+from memlore.reports import FoundFinding
 
 Texts = list[str] | None
 
@@ -53,7 +55,7 @@ def capture(
             print(to_json(memory.capture_stats()))
         elif query is not None:
             found = memory.findings(typed(query), limit)
-            result = {"query": typed(query), "count": len(found), "results": found}
+            result = {"query": typed(query), "count": len(found), "results": [_spelled(each) for each in found]}
             report(result, wording.findings(typed(query), found), as_json)
         elif text is None and not words and not stdin:
             raise InputError("There is no text. Give it with --text or --stdin, or use --query or --stats.")
@@ -61,6 +63,11 @@ def capture(
             given = read_stdin() if text is None and not words else typed(text or " ".join(words or ()))
             names = {"agent": agent and typed(agent), "task_id": task_id and typed(task_id)}
             print(to_json(memory.capture(given, **names, category=category, dedup_threshold=dedup_threshold)))
+
+
+def _spelled(finding: FoundFinding) -> dict[str, object]:
+    """With Agent Studio's key for the task, as in the rest of this command's JSON."""
+    return {"taskId" if name == "task_id" else name: value for name, value in asdict(finding).items()}
 
 
 def state(

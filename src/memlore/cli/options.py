@@ -24,6 +24,8 @@ Since = Annotated[
 
 def separated(values: Sequence[str] | None) -> list[str]:
     """Ids or lines, given one by one or with commas or spaces between them. A place may have spaces of its own."""
+    if not all(value.strip(", ") for value in values or ()):
+        raise UsageError("An id or a line is empty. Nothing was changed.")
     parts = (part.strip() for value in values or () for part in typed(value).split(","))
     return [name for part in parts for name in ([part] if is_place(part) else part.split())]
 

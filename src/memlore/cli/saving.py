@@ -77,7 +77,7 @@ def remember(
         else:
             result = memory.remember(
                 read_stdin() if text == ["-"] else typed(" ".join(text or ())),
-                to=to and _role(typed(to)),
+                to=None if to is None else _role(typed(to)),
                 category=category and typed(category),
                 field=[typed(pair) for pair in field or ()],
                 private=private,
