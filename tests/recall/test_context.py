@@ -5,7 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shell import write
 
+from memlore.files.layouts import LOADED_BY_HOSTS
+from memlore.files.store import find_store
 from memlore.recall.budget import Line, Section, fit
+from memlore.recall.relevance import related
 
 
 def test_small_memory_is_given_whole(memory):
@@ -57,3 +60,10 @@ def test_any_text_fits_any_budget_as_well_formed_xml(first, second, budget):
     assert len(fitted.xml.encode()) <= budget
     assert ElementTree.fromstring(fitted.xml).tag == "memory"
     assert len(fitted.included) + sum(fitted.omitted.values()) == len(first) + len(second)
+
+
+def test_only_what_a_host_loads_by_itself_is_kept_from_a_prompt(memory, project):
+    for name in (*LOADED_BY_HOSTS, "SOUL.md"):
+        write(project / name, f"- Walrus tusks are measured weekly, says {name}\n")
+    lines = related(find_store(project), "How are walrus tusks measured?", "s1", (), print)
+    assert [line.text.partition(" (")[0] for line in lines] == ["Walrus tusks are measured weekly, says SOUL.md"]

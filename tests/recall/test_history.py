@@ -4,7 +4,8 @@ import pytest
 from shell import write
 
 from memlore.files.store import find_store
-from memlore.recall.history import Outdated, history_of
+from memlore.recall.history import history_of
+from memlore.recall.outdated import Outdated
 
 TODAY = date.today().isoformat()
 DAY = "2026-03-02"

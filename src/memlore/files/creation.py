@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from memlore.errors import InputError, StorageError
-from memlore.files.document import Document, read_document
+from memlore.errors import InputError
+from memlore.files.document import read_document
+from memlore.files.git_patterns import add_patterns
 from memlore.files.layouts import BLOCKS, DEFAULT, LAYOUTS, SCRATCH_ARCHIVES, STORE_FOLDER, title_of_file
 from memlore.files.store import Store, data_name, kept_data_name, key_file, store_at
 from memlore.files.writing import create, edit, naming_failures, overwrite
@@ -67,29 +68,11 @@ def create_store(root: Path, layout: str | None = None) -> list[Path]:
 def keep_private_files_ignored(store: Store) -> None:
     """Make sure that git ignores the store's private files. Call it before writing one."""
     for root in {store.root, store.private_root}:
-        ignore(store.confined(root / STORE_FOLDER) / ".gitignore", *_IGNORED)
+        add_patterns(store.confined(root / STORE_FOLDER) / ".gitignore", *_IGNORED)
     # `compact` writes this file where there is none, but a clone may bring one that ignores nothing.
     archives = store.private_root / SCRATCH_ARCHIVES / ".gitignore"
     if os.path.realpath(archives) == str(archives) and archives.is_file():
-        ignore(archives, "*")
-
-
-def ignore(file: Path, *patterns: str) -> None:
-    """Add to an ignore file the patterns that it lacks."""
-    if file.is_symlink():
-        raise StorageError(f"{file} is a link, which neither git nor memlore follows. Remove it and try again.")
-
-    def complete(document: Document) -> Document:
-        end, present = len(document.lines), patterns_in_force(document)
-        return document.splice(end, end, [pattern for pattern in patterns if pattern not in present])
-
-    edit(file, complete)
-
-
-def patterns_in_force(ignore_file: Document) -> list[str]:
-    """The lines that no later `!` line can take back."""
-    lines = ignore_file.lines
-    return lines[max((number + 1 for number, line in enumerate(lines) if line.startswith("!")), default=0) :]
+        add_patterns(archives, "*")
 
 
 def _first_files(store: Store) -> dict[Path, str]:

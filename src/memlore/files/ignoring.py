@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlore.errors import StorageError
-from memlore.files.creation import ignore, patterns_in_force
 from memlore.files.document import read_document
+from memlore.files.git_patterns import add_patterns, literal_pattern, patterns_in_force
 from memlore.files.layouts import DAY_NAME
 from memlore.files.store import Store
 from memlore.files.writing import naming_failures
@@ -69,13 +69,12 @@ def _state_rules(store: Store) -> list[_Rule]:
     if store.checkout is None:
         return [beside]
     place = (store.root / store.extras.state).relative_to(store.checkout.root).as_posix()
-    pattern = "".join(f"\\{character}" if character in "\\*?[" else character for character in place)
-    return [_Rule(store.checkout.git_folder.resolve() / "info/exclude", f"/{pattern}"), beside]
+    return [_Rule(store.checkout.git_folder.resolve() / "info/exclude", f"/{literal_pattern(place)}"), beside]
 
 
 def _add(rule: _Rule) -> None:
     if _is_direct(rule.file):
-        ignore(rule.file, rule.pattern)
+        add_patterns(rule.file, rule.pattern)
 
 
 def _holds(rule: _Rule) -> bool:

@@ -12,8 +12,8 @@ from memlore.files.sources import Source, believed
 from memlore.text.dates import find_date, split_leading_date
 
 NUMBERED_TITLE = re.compile(r"\[?([A-Z][A-Z0-9]*(?:-[A-Z]+)*)[- ](\d+)(?:\]|:|\s[-–—]\s|$)")
+FIELD = re.compile(r"\*\*([^*\n]{1,60}?)(?:\*\*\s?[:：]|[:：]\*\*) ?")
 
-_FIELD = re.compile(r"\*\*([^*\n]{1,60}?)(?:\*\*\s?[:：]|[:：]\*\*) ?")
 _BOLD_LINE = re.compile(r"\*\*([^*]*[^*:：])\*\*\s*")
 _CHECKBOX = re.compile(r"\[([ xX])\](?:\s+|$)")
 _DATE_FIELDS = ("last occurrence", "last updated", "date", "learned", "日期")
@@ -91,7 +91,7 @@ def _with_bold_titles(blocks: list[Block]) -> list[Block]:
     """A bold line above a list of fields is a record's heading in all but its marks."""
     for position, block in enumerate(blocks[:-1]):
         bold = _BOLD_LINE.fullmatch(block.content[0]) if block.type == "paragraph" and len(block.content) == 1 else None
-        if bold and blocks[position + 1].type == "item" and _FIELD.match(blocks[position + 1].content[0]):
+        if bold and blocks[position + 1].type == "item" and FIELD.match(blocks[position + 1].content[0]):
             blocks[position] = block._replace(type="heading", content=(bold[1],), level=6)
     return blocks
 
@@ -161,12 +161,12 @@ def _is_own_entry(block: Block) -> bool:
 def _fields(block: Block) -> Iterator[tuple[str, str, Pairs]]:
     if block.type == "item":
         groups = [block.content]
-    elif block.type == "paragraph" and all(_FIELD.match(line) for line in block.content):
+    elif block.type == "paragraph" and all(FIELD.match(line) for line in block.content):
         groups = [(line,) for line in block.content]
     else:
         return
     for first, *rest in groups:
-        if label := _FIELD.match(first):
+        if label := FIELD.match(first):
             value, provenance = unescape((first[label.end() :], *rest))
             yield label[1].strip(), value.strip(" ").rstrip(), provenance
 

@@ -17,8 +17,9 @@ from memlore.index.lookup import Row, Scope, rows_by_id
 from memlore.index.store_index import StoreIndex
 from memlore.recall.gist import gist
 from memlore.recall.graph import links_of
-from memlore.recall.history import Version, history_of, outdated_for
+from memlore.recall.history import Version, history_of
 from memlore.recall.hits import Item, items_of
+from memlore.recall.outdated import outdated_for
 from memlore.text.excerpts import one_line
 
 _ID = re.compile(r"([0-9a-f]{4,12})(?:\.\d+)?")

@@ -111,7 +111,7 @@ def _with_outdated_last(
 ) -> tuple[list[Ranked], dict[int, str]]:
     if asked.scope.as_of or not replaced_rows(connection, asked.scope.view, 1):
         return ranked, {}
-    from memlore.recall.history import outdated_for
+    from memlore.recall.outdated import outdated_for
 
     outdated, reasons = outdated_for(connection, asked.scope.view), {}
     # Whoever looks for the old value by itself still gets the text that has it first.

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from memlore.files.markdown import NUMBERED_TITLE, parse_markdown, title_of
+from memlore.files.markdown import FIELD, NUMBERED_TITLE, parse_markdown, title_of
 from memlore.files.scanner import Block, scan
 from memlore.files.sources import found_source
 from memlore.text.words import plain_form
 
 NUMBERED = ("ADR", "ISSUE", "PATTERN")
 
-_FIELD = re.compile(r"(?:[-*+] )?\*\*([^*\n]{1,60}?)(?:\*\*\s?[:：]|[:：]\*\*)")
+_FIELD = re.compile(f"(?:[-*+] )?{FIELD.pattern}")
 # Two branches that save the same thing differ in these.
 _CIRCUMSTANCES = ("date", "learned", "last updated", "last occurrence", "source")
 

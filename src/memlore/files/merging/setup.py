@@ -8,8 +8,8 @@ import sys
 
 from memlore.errors import StorageError
 from memlore.files.checkout import Checkout
-from memlore.files.creation import ignore
 from memlore.files.git import git_output
+from memlore.files.git_patterns import add_patterns, literal_pattern
 from memlore.files.layouts import STORE_FOLDER
 from memlore.files.store import Store
 
@@ -29,9 +29,9 @@ def register_driver(store: Store) -> None:
     """A clone gets the attributes but not the command, and merges line by line until `init` is run there."""
     if (checkout := store.checkout) is None:
         return
-    ignore(store.confined(store.root / STORE_FOLDER) / ".gitattributes", f"*.md {_ATTRIBUTE}")
+    add_patterns(store.confined(store.root / STORE_FOLDER) / ".gitattributes", f"*.md {_ATTRIBUTE}")
     if patterns := _outside_patterns(store, checkout):
-        ignore(checkout.git_folder / "info/attributes", *(f"{pattern} {_ATTRIBUTE}" for pattern in patterns))
+        add_patterns(checkout.git_folder / "info/attributes", *(f"{pattern} {_ATTRIBUTE}" for pattern in patterns))
     command = _COMMAND.format(python=shlex.quote(sys.executable).replace("%", "%%"))
     config = checkout.git_folder / "config"
     setting = ("config", "--file", str(config), _SETTING)
@@ -50,4 +50,4 @@ def _outside_patterns(store: Store, checkout: Checkout) -> list[str]:
 
 def _literal(path: str) -> str:
     # A space would end the pattern, and cannot be escaped.
-    return "".join("?" if each.isspace() else f"\\{each}" if each in "\\*?[" else each for each in path)
+    return "".join("?" if each.isspace() else each for each in literal_pattern(path))

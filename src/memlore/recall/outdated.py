@@ -1,0 +1,101 @@
+"""Which old texts still state a fact that was replaced."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+from memlore.entry import Entry
+from memlore.errors import StorageError
+from memlore.files.document import read_document
+from memlore.files.markup import unescape
+from memlore.index.lookup import Row, Scope, replaced_rows, rows_by_id
+from memlore.text.excerpts import one_line
+from memlore.text.words import content_words
+
+# Every search compares its candidates with these, so only the latest replacements are looked for.
+_LATEST_REPLACED = 200
+_QUOTED_CHARACTERS = 120
+# A text is read closely when it has this share of a fact's words: its subject and value, if not its verb.
+_LIKELY_SHARE = 0.6
+
+
+class Outdated:
+    """Finds replaced facts in texts. Each fact is its old text, the day it was replaced, and the current text or ""."""
+
+    def __init__(self, replaced: Sequence[tuple[str, str, str]]) -> None:
+        self._replaced = [(old, day, current) for old, day, current in replaced if old != current]
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[int]]:
+        """Each fact under the words that its change took away, or under all its words if it took none."""
+        positions = defaultdict(list)
+        for position, (old, _, current) in enumerate(self._replaced):
+            for word in content_words(old) - content_words(current) or content_words(old):
+                positions[word].append(position)
+        return dict(positions)
+
+    def reason(self, text: str, date: str | None) -> str | None:
+        """Says so when `text`, written on `date`, states one of the facts as it was."""
+        if not self._replaced:
+            return None
+        words = content_words(text)
+        for position in sorted({position for word in words for position in self._by_word.get(word, ())}):
+            old, day, current = self._replaced[position]
+            wanted = content_words(old)
+            if (date or "")[:10] > day or len(wanted & words) < _LIKELY_SHARE * len(wanted):
+                continue
+            # Its tables take a while to load, and most searches never get here.
+            from memlore.text.claims.repeats import repeats
+
+            if repeats(text, old, current):
+                return f"replaced on {day}" + (current and f" by: {one_line(current, _QUOTED_CHARACTERS)}")
+        return None
+
+
+def outdated_for(connection: sqlite3.Connection, view: str) -> Outdated:
+    """The latest replaced facts that a checkout sees."""
+    rows = [row for row in replaced_rows(connection, view, _LATEST_REPLACED) if not row.piece]
+    lines_of = cache(_lines)
+    noted = [dict(unescape(lines_of(row.path)[row.line - 1 : row.line])[1]) for row in rows]
+    successors = {pairs.get("was", ""): pairs.get("by", "") for pairs in reversed(noted)}
+    scope = Scope(view)
+
+    @cache
+    def current(identity: str) -> str:
+        seen = {""}
+        while identity not in seen:
+            if found := rows_by_id(connection, scope, identity):
+                return _statement(found[0])
+            seen.add(identity)
+            identity = successors.get(identity, "")
+        return ""
+
+    def holds_again(pairs: Mapping[str, str]) -> bool:
+        return bool(pairs.get("was") and rows_by_id(connection, scope, pairs["was"]))
+
+    return Outdated(
+        [
+            (_statement(row), row.until or "", current(pairs.get("by", "")))
+            for row, pairs in zip(rows, noted, strict=True)
+            if not holds_again(pairs)
+        ]
+    )
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        return read_document(path).lines
+    except StorageError:
+        return []
+
+
+def _statement(row: Row) -> str:
+    """The catalog has a record as its title and one line for each field."""
+    title, *lines = row.text.split("\n")
+    fields = tuple((name, value) for name, _, value in (line.partition(": ") for line in lines))
+    record = Entry(row.id, row.role, "record", row.kind, row.origin, row.text, row.line, row.line, fields=fields)
+    return record.statement if title == row.heading else row.text
