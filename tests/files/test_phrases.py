@@ -71,3 +71,7 @@ def test_no_text_keeps_a_phrase_that_was_put_into_it(before, words, after):
     text = f"{before} heron {words} egret {after}"
     assert spans_of(text, phrases)
     assert not spans_of(without_phrases(text, phrases, short=0), phrases)
+
+
+def test_a_character_that_is_newer_than_python_counts_as_a_letter():
+    assert phrase_of("a \U0001fae9 b").size == phrase_of("a \U0001f600 b").size == 6

@@ -20,6 +20,8 @@ SHORT = 600
 """A text up to this long is about one thing, and so goes whole. It is one piece of a message in the index."""
 
 _PASSED_OVER = "\\*_`>-'\"‘’“”‐"
+# Not Cn: a character that this Python does not know yet must give the same hash in one that does.
+_UNSEEN = ("Cc", "Cf", "Co", "Cs", "Zl", "Zp", "Zs")
 _END_PUNCTUATION = b".,;:!?"
 _IDEOGRAPHIC_STOP = {"。": ".", "、": ","}
 _CLASSES = bytes(b"wxyz"[(byte ^ byte >> 2) & 3] for byte in range(256))
@@ -48,7 +50,7 @@ class Phrase(NamedTuple):
 class _Folding(dict[int, str | None]):
     def __missing__(self, code: int) -> str | None:
         plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", chr(code)).casefold())
-        kept = (each for each in plain if each not in _PASSED_OVER and unicodedata.category(each)[0] not in "CZ")
+        kept = (each for each in plain if each not in _PASSED_OVER and unicodedata.category(each) not in _UNSEEN)
         self[code] = "".join(_IDEOGRAPHIC_STOP.get(each, each) for each in kept) or None
         return self[code]
 
