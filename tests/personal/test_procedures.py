@@ -152,3 +152,28 @@ def test_unsafe_text_is_refused_with_the_reason(personal, home, text, reason):
 )
 def test_talk_of_unsafe_things_is_kept(personal, text):
     assert personal.procedure(personal.save_procedure(text).topic).steps == [text]
+
+
+@pytest.mark.parametrize("code", ["```sh\nmake\n```", "```sh\nmake", "Run this:\n```sh\nmake"])
+def test_code_in_a_step_hides_no_later_step(personal, code):
+    personal.save_procedure(code, "Tag it.", "Then:\n```\n1. push\n```", topic="releasing")
+    personal.delete_procedure("releasing", step="1")
+    assert personal.procedure("releasing").steps == ["Tag it.", "Then:\n```\n1. push\n```"]
+
+
+def test_steps_that_come_together_may_repeat(personal):
+    steps = ["Run the tests.", "Bump the version.", "Run the tests."]
+    assert [personal.save_procedure(*steps, topic="releasing").status for _ in range(2)] == ["created", "duplicate"]
+    assert personal.procedure("releasing").steps == steps
+
+
+def test_stop_forbids_only_a_doing(personal):
+    rules = ["Use the dev server.", "Stop the dev server.", "Use tabs.", "Stop using tabs."]
+    for rule in rules:
+        personal.save_procedure(rule, topic="coding")
+    assert personal.procedure("coding").steps == [*rules[:2], rules[3]]
+
+
+def test_languages_that_differ_by_a_sign_are_topics_apart(personal):
+    topics = [personal.save_procedure("Format it.", topic=f"{name} style").topic for name in ("C", "C++", "C#", "c++")]
+    assert topics == ["c-style", "cpp-style", "csharp-style", "cpp-style"]

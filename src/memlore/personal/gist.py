@@ -11,7 +11,7 @@ _FRAMING = Phrases(
     "从现在开始|从现在起|从今以后|以后|今后|往后|记住|记得|请|一律|总是|始终|永远|每次|务必|一定要|必须|用户|喜欢|偏好|希望"
     "|的时候|时$|都|我|的|了|使用",
 )
-_NEGATION = Phrases("do not|dont|never|not|no|avoid|stop", "不要|不许|不准|不得|禁止|避免|别|不")
+_NEGATION = Phrases("do not|dont|never|not|no|avoid", "不要|不许|不准|不得|禁止|避免|别|不")
 _TURNING = Phrases("before|after|only|over|instead|without|unless|than", "前|后|只|而")
 _ENDINGS = ("ations", "ation", "ing", "ies", "ed", "es", "s", "e", "y")
 _SHORTEST_STEM = 3
@@ -20,7 +20,7 @@ _SHORTEST_STEM = 3
 def terms(text: str) -> frozenset[str]:
     """The stems of the words that carry meaning; for Chinese, pairs of characters."""
     found: set[str] = set()
-    for word in _NEGATION.removed(_FRAMING.removed(spaced(text))).split():
+    for word in _NEGATION.removed(_unframed(text)).split():
         if is_han(word[0]):
             found.update(word[at : at + 2] for at in range(len(word) - 1))
         elif word not in STOP_WORDS and word != ",":
@@ -49,7 +49,7 @@ def is_covered(rule: str, stored: str) -> bool:
     ours, theirs = _sequence(rule), _sequence(stored)
     if ("not" in ours) != ("not" in theirs):
         return False
-    if _TURNING.within(_FRAMING.removed(spaced(rule))) or "not" in ours[1:]:
+    if _TURNING.within(_unframed(rule)) or "not" in ours[1:]:
         # In "A before B" and "A, not B" the order is the meaning.
         rest = iter(theirs)
         return all(word in rest for word in ours)
@@ -57,10 +57,16 @@ def is_covered(rule: str, stored: str) -> bool:
     return bool(needed) and needed <= set(theirs)
 
 
+def _unframed(text: str) -> str:
+    # "Stop using tabs" forbids something, and "Stop the server" does not.
+    first, *rest = spaced(text).split(" stop ")
+    parts = (f" {'never' if part.partition(' ')[0].endswith('ing') else 'stop'} {part}" for part in rest)
+    return _FRAMING.removed(first + "".join(parts))
+
+
 def _sequence(text: str) -> list[str]:
     words: list[str] = []
-    form = _FRAMING.removed(spaced(text))
-    for word in _NEGATION.removed(form, " not ").split():
+    for word in _NEGATION.removed(_unframed(text), " not ").split():
         if is_han(word[0]):
             words += word
         elif word not in (",", "a", "an", "the"):

@@ -142,7 +142,8 @@ def _merged(procedure: Procedure, request: Request, replaced: Item | None) -> Ou
     for text, exception in [*((step, False) for step in request.steps), *((each, True) for each in request.exceptions)]:
         if replaced and not request.exceptions:
             exception = replaced.is_exception
-        siblings = [item for item in procedure.items if item.is_exception == exception]
+        # Steps that come together are a sequence, which may well run the tests twice.
+        siblings = [item for item in procedure.items if item.is_exception == exception and item.text not in added]
         known = any(says_the_same(text, item.text) for item in siblings if item != replaced)
         old = replaced or next((item for item in siblings if says_the_opposite(text, item.text)), None)
         if old:

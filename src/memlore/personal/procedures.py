@@ -105,15 +105,15 @@ def parse_procedure(path: Path, document: Document) -> Procedure:
     at = 0
     while at < len(lines):
         line, end = lines[at], at + 1
-        if _fence(line):
-            end = _fence_end(lines, at)
+        if marks := _fence(line):
+            end = _fence_end(lines, at, marks)
         elif level := _level(line):
             headings.append(Heading(line[level:].strip().removesuffix(" " + "#" * level), level, at))
         elif not use_when_lines and (stated := _use_when(line)) is not None:
             end = _paragraph_end(lines, at)
             use_when, use_when_lines = " ".join(" ".join([stated, *lines[at + 1 : end]]).split()), range(at, end)
         elif (item := _ITEM.match(line)) and line.strip("-* "):
-            end = _item_end(lines, at, len(item[1]))
+            end = _item_end(lines, at, item)
             text = "\n".join([line[item.end() :], *map(str.strip, lines[at + 1 : end])]).strip()
             section = headings[-1].text if headings else ""
             items.append(Item(text, at, end, section, item[0], int(item[2]) if item[2] else None))
@@ -139,9 +139,14 @@ def _fence(line: str) -> str:
     return marks if marks.startswith(("```", "~~~")) and "`" not in line[len(marks) :] else ""
 
 
-def _fence_end(lines: list[str], start: int) -> int:
-    marks = _fence(lines[start])
-    return next((at + 1 for at in range(start + 1, len(lines)) if lines[at].strip().startswith(marks)), len(lines))
+def _fence_end(lines: list[str], start: int, marks: str, indent: int = -1) -> int:
+    """Code in an item with this `indent` ends at the next item, even if nobody closed it."""
+    for at in range(start + 1, len(lines)):
+        if lines[at].strip().startswith(marks):
+            return at + 1
+        if (item := _ITEM.match(lines[at])) and len(item[1]) <= indent:
+            break
+    return start + 1
 
 
 def _starts_block(line: str) -> bool:
@@ -158,14 +163,15 @@ def _paragraph_end(lines: list[str], start: int) -> int:
     return end
 
 
-def _item_end(lines: list[str], start: int, indent: int) -> int:
-    at = end = _paragraph_end(lines, start)
+def _item_end(lines: list[str], start: int, item: re.Match[str]) -> int:
+    indent, marks = len(item[1]), _fence(lines[start][item.end() :])
+    at = end = _fence_end(lines, start, marks, indent) if marks else _paragraph_end(lines, start)
     while at < len(lines):
         line = lines[at].expandtabs(4)
         if not line.strip():
             at += 1
         elif len(line) - len(line.lstrip()) >= indent + 2:
-            at = end = _fence_end(lines, at) if _fence(line) else at + 1
+            at = end = _fence_end(lines, at, marks, indent) if (marks := _fence(line)) else at + 1
         else:
             break
     return end

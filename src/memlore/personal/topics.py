@@ -24,7 +24,7 @@ def topic_path(folder: Path, topic: str, existing: Sequence[Procedure]) -> Path:
     name = topic.strip().removesuffix(".md")
     if not name or name.startswith(".") or "/" in name or "\\" in name:
         raise InputError(f"{topic!r} cannot name a topic. Use English words, such as reviewing-code.")
-    slug = "-".join(re.findall("[a-z0-9]+", name.lower())) if name.isascii() else ""
+    slug = "-".join(_name_words(name)) if name.isascii() else ""
     named = [each for each in existing if each.topic == name] or [
         each for each in existing if each.topic.lower() == slug or each.title.casefold() == name.casefold()
     ]
@@ -44,7 +44,7 @@ def closest_topic(folder: Path, rule: str, use_when: str, existing: Sequence[Pro
     name = (subjects_of(use_when) or subjects_of(rule) or [GENERAL])[0].name
     if not use_when:
         return folder / f"{name}.md"
-    words = re.findall("[a-z0-9]+", use_when.lower())[:_NAME_WORDS]
+    words = _name_words(use_when)[:_NAME_WORDS]
     name = "-".join(words)[:_NAME_LENGTH] if words and use_when.isascii() else name.replace(GENERAL.name, "procedure")
     return next(path for path in _numbered(folder, name, len(existing)) if not path.exists())
 
@@ -58,6 +58,11 @@ def new_procedure(path: Path, rule: str, title: str, use_when: str) -> Procedure
     else:
         defaults = named.title(), f"处理 {named} 相关任务时。" if has_han(rule) else f"the task is about {named}."
     return parse_procedure(path, Document(f"# {title or defaults[0]}\n\nUse when: {use_when or defaults[1]}\n"))
+
+
+def _name_words(text: str) -> list[str]:
+    """C, C++ and C# are three topics."""
+    return re.findall("[a-z0-9]+", re.sub(r"(?<=[a-z])#", "sharp", text.lower().replace("++", "pp")))
 
 
 def _numbered(folder: Path, name: str, count: int) -> list[Path]:
