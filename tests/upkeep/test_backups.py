@@ -245,3 +245,25 @@ def test_what_was_forgotten_does_not_come_back_from_any_copy(memory, project, bl
         memory.restore(backup.name)
         assert "9090" in block.read_text()
         assert files_holding("wombat", project, memory.data_dir) == []
+
+
+def test_a_file_that_memlore_only_reads_is_overwritten_only_when_named(project, monkeypatch):
+    soul = write(project / "SOUL.md", "- Be kind to Zanzibar\n- Be brief\n")
+    with Memory.init(project, layout="workspace") as memory:
+        memory.backup()
+        memory.forget(text="Zanzibar")
+        assert memory.restore().overwritten == []
+        monkeypatch.chdir(project / ".memory")
+        assert memory.restore(file="../SOUL.md").overwritten == ["SOUL.md"]
+        soul.unlink()
+        assert memory.restore().created == ["SOUL.md"]
+
+
+def test_restored_days_are_ignored_by_git_again(project):
+    git(project, "init")
+    with Memory.init(project, layout="reme") as memory:
+        write(project / ".reme/memory/2020-03-06.md", DAY)
+        memory.backup()
+        shutil.rmtree(project / ".reme")
+        assert ".reme/memory/2020-03-06.md" in memory.restore().created
+    assert "2020-03-06" not in git(project, "status", "--short", "--untracked-files=all")

@@ -13,7 +13,7 @@ from memlore.errors import MemloreError
 from memlore.files.logs import log_fault
 from memlore.files.sources import Warn
 from memlore.files.store import Store
-from memlore.files.tool_cache import KEPT_SECONDS, TOOL_CACHE, expire_outputs
+from memlore.files.tool_cache import KEPT_SECONDS, cache_folders, expire_outputs
 from memlore.files.writing import naming_failures
 from memlore.system import take_lock
 from memlore.text.dates import today
@@ -112,6 +112,5 @@ def _daily_backup(store: Store, warn: Warn, dry_run: bool) -> str | None:
 def _expire_outputs(store: Store, dry_run: bool) -> int:
     if not dry_run:
         return expire_outputs(store)
-    in_project = [store.private_root / store.extras.tool_cache] if store.extras.tool_cache else []
-    outputs = (path for folder in (store.data_dir / TOOL_CACHE, *in_project) for path in folder.glob("*.txt"))
+    outputs = (path for folder in cache_folders(store) for path in folder.glob("*.txt"))
     return sum(path.stat().st_mtime < time.time() - KEPT_SECONDS for path in outputs)

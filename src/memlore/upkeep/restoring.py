@@ -12,8 +12,9 @@ from typing import NamedTuple
 from memlore.errors import InputError, NotFoundError
 from memlore.files.creation import keep_private_files_ignored
 from memlore.files.document import read_bytes
+from memlore.files.ignoring import keep_captured_text_ignored
 from memlore.files.layouts import DAILY, OLD_DAYS_FOLDER, SCRATCH_ARCHIVES
-from memlore.files.sources import Warn
+from memlore.files.sources import Warn, project_sources
 from memlore.files.store import Store
 from memlore.files.writing import create
 from memlore.upkeep.backups import (
@@ -26,6 +27,7 @@ from memlore.upkeep.backups import (
     write_backup,
 )
 from memlore.upkeep.holdings import WITHHELD, path_named
+from memlore.upkeep.ownership import is_own
 from memlore.upkeep.swapping import swapped_in
 from memlore.upkeep.unpacking import Unpacked, checked, member_names
 
@@ -68,6 +70,8 @@ def restore(store: Store, warn: Warn, backup: str | None, file: str | None, day:
             raise NotFoundError(f"{path} does not hold {wanted}. `memlore backup --list` shows the other backups.")
         _warn_of_origin(store, path, unpacked, warn)
         changes = [change for name in names if (change := _change(store, unpacked, name, exact=wanted is not None))]
+        if wanted is None:
+            changes = _sparing_others_files(unpacked.store, changes)
         kept = None if dry_run else _apply(store, unpacked, changes)
     created = [store.shown(change.path) for change in changes if not change.exists]
     overwritten = [store.shown(change.path) for change in changes if change.exists]
@@ -80,7 +84,9 @@ def _chooser(store: Store, file: str | None, day: str | None) -> Choice:
     if file is None:
         return list
     given = Path(file).expanduser()
-    bases = (store.data_dir, store.root, store.private_root)
+    if given.is_absolute() or ".." in given.parts:
+        given = given.parent.resolve() / given.name
+    bases = (store.data_dir.resolve(), store.root, store.private_root)
     tail = next((given.relative_to(base) for base in bases if given.is_relative_to(base)), given).as_posix()
 
     def choose(names: Sequence[str]) -> list[str]:
@@ -139,6 +145,12 @@ def _change(store: Store, unpacked: Unpacked, member: str, *, exact: bool) -> _C
     return None if current == saved or name == WITHHELD or has_grown else _Change(member, name, path, True)
 
 
+def _sparing_others_files(store: Store, changes: Sequence[_Change]) -> list[_Change]:
+    """A file that memlore only reads comes back if it is gone. Its copy may lack what `forget` left in the file."""
+    others = {source.path.resolve() for source in project_sources(store, lambda _: None) if not is_own(store, source)}
+    return [change for change in changes if change.path not in others]
+
+
 def _apply(store: Store, unpacked: Unpacked, changes: Sequence[_Change]) -> str | None:
     kept = None
     if overwritten := [change for change in changes if change.exists]:
@@ -146,6 +158,7 @@ def _apply(store: Store, unpacked: Unpacked, changes: Sequence[_Change]) -> str 
         kept = write_backup(store, BEFORE_RESTORE, members)[0].path
     if any(change.name.startswith("private/") for change in changes):
         keep_private_files_ignored(store)
+        keep_captured_text_ignored(unpacked.store)
     if any(change.name.startswith(f"private/{SCRATCH_ARCHIVES}/") for change in changes):
         create(store.confined(store.private_root / SCRATCH_ARCHIVES) / ".gitignore", "*\n")
     for change in changes:

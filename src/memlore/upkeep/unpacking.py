@@ -28,11 +28,15 @@ _CHUNK = 1 << 20
 
 
 class Unpacked(NamedTuple):
-    """A sound backup. `targets` says where each member belongs, and `checkout` in which worktree it was taken."""
+    """A sound backup. `targets` says where each member belongs, and `checkout` in which worktree it was taken.
+
+    `store` has the layout of that time.
+    """
 
     archive: zipfile.ZipFile
     targets: dict[str, Path]
     checkout: str
+    store: Store
 
 
 @contextmanager
@@ -52,7 +56,7 @@ def checked(store: Store, path: Path) -> Iterator[Unpacked]:
             cause = str(error) if isinstance(error, StorageError) else f"It is damaged ({error})."
             advice = "Nothing was changed. `memlore backup --list` shows the others."
             raise StorageError(f"{path} cannot be restored. {cause} {advice}") from error
-        yield Unpacked(archive, targets, checkout)
+        yield Unpacked(archive, targets, checkout, then)
 
 
 def member_names(path: Path) -> list[str]:

@@ -6,14 +6,13 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from memlore.entry import Entry, short_hash
 from memlore.errors import InputError, StorageError
 from memlore.files.conversations import conversation_paths
 from memlore.files.document import read_document
 from memlore.files.intake import Intake
-from memlore.files.layouts import CONVERSATIONS, DAILY, DOCUMENTS, FOUND, STORE_FOLDER
+from memlore.files.layouts import CONVERSATIONS, DAILY, DOCUMENTS
 from memlore.files.phrases import Phrase, phrase_of, spans_of
 from memlore.files.reading import read_all
 from memlore.files.sources import Source, Warn, captured_sources, project_sources
@@ -23,6 +22,7 @@ from memlore.text.controls import storable
 from memlore.text.words import is_unspaced, split_terms
 from memlore.upkeep.forgetting.target import Target, may_hold
 from memlore.upkeep.forgetting.unmarked import saved_during
+from memlore.upkeep.ownership import is_own
 from memlore.upkeep.placement.requests import requested_fact
 
 # Three letters, or two Chinese characters, can be a name. Anything shorter is in most texts.
@@ -33,19 +33,6 @@ _ECHO_WORDS = 5
 # A finding has these in common with other findings, and with the prompt and commands of its session.
 _SHARED_FIELDS = ("Task", "Files", "Command")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|[。！？\n]")
-
-
-def is_own(store: Store, source: Source) -> bool:
-    """Whether memlore may edit the file."""
-    folders = (store.root / STORE_FOLDER, store.private_root / STORE_FOLDER)
-    if any(source.path == store.root / name for place in store.layout.values() for name in place.other_files):
-        return False
-    return source.role != FOUND or source.path == shared_state(store) or any(map(source.path.is_relative_to, folders))
-
-
-def shared_state(store: Store) -> Path | None:
-    """The file in the project that shows the latest working state, if the layout has one."""
-    return store.private_root / store.extras.state if store.extras.state else None
 
 
 def aim_at_text(text: object) -> Target:

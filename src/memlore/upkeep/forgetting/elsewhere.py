@@ -14,10 +14,10 @@ from memlore.files.phrases import spans_of
 from memlore.files.reading import parse
 from memlore.files.sources import Source, project_sources
 from memlore.files.store import Store
-from memlore.upkeep.forgetting.aim import is_own
 from memlore.upkeep.forgetting.report import Copy
 from memlore.upkeep.forgetting.target import Target
 from memlore.upkeep.forgetting.unmarked import unmarked_copies
+from memlore.upkeep.ownership import is_own
 
 _IN_HISTORY = "Rewrite it with a tool such as git filter-repo, in every clone."
 _PATCHES = ("--unified=0", "--no-color", "--no-ext-diff", "--no-textconv")

@@ -24,11 +24,11 @@ from memlore.files.withheld import OUTPUTS_FILE, WITHHELD_FILE, phrase_line, rea
 from memlore.files.working_state import STATE_FILE, STATES
 from memlore.files.writing import edit, naming_failures
 from memlore.text.excerpts import one_line
-from memlore.upkeep.forgetting.aim import is_own, shared_state
 from memlore.upkeep.forgetting.formats import Cut, Scrubbed, scrub, whole_file, without_shown_state
 from memlore.upkeep.forgetting.report import Copy, Removal
 from memlore.upkeep.forgetting.target import Target
 from memlore.upkeep.holdings import data_name
+from memlore.upkeep.ownership import is_own, shared_state
 from memlore.upkeep.swapping import swapped_in
 from memlore.upkeep.unpacking import DAMAGE
 
