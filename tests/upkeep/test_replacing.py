@@ -219,3 +219,12 @@ def test_a_page_in_a_subfolder_gets_its_fact_back(memory, project):
     old = memory.list()[0].id
     memory.remember(NEW, to="project", replaces=old)
     assert project / memory.bring_back(old).path == page
+
+
+@pytest.mark.parametrize("rest", ["", "\n### Mail\n\n- It goes nowhere\n"])
+def test_a_fact_comes_back_under_its_own_of_two_equal_headings(memory, project, rest):
+    parts = f"## Production\n\n### Ports\n\n- TLS is on 443\n\n## Staging\n\n### Ports\n\n- {OLD}\n{rest}"
+    write(project / ".memory/project.md", f"# Project\n\n{parts}")
+    old = memory.list()[1].id
+    memory.remember("Staging has no API", to="core", replaces=old)
+    assert memory.show(memory.bring_back(old).id).headings == ["Project", "Staging", "Ports"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from memlore.entry import Entry, Pairs
@@ -11,10 +11,11 @@ from memlore.errors import InputError, NotFoundError
 from memlore.files.creation import keep_private_files_ignored
 from memlore.files.document import Document
 from memlore.files.layouts import ARCHIVE
-from memlore.files.markdown import NUMBERED_TITLE
+from memlore.files.markdown import NUMBERED_TITLE, title_of
 from memlore.files.reading import parse
 from memlore.files.record_lists import holding_list, with_record, without_records
 from memlore.files.removal import without_entries
+from memlore.files.scanner import scan
 from memlore.files.sections import add_bullet, add_record, bullet_lines, record_lines, with_section
 from memlore.files.sources import Source, Warn, source_for
 from memlore.files.store import Store
@@ -29,7 +30,8 @@ from memlore.upkeep.superseding import with_status
 Held = tuple[Source, Entry]
 
 _SHORTEST_ID = 4
-_OF_A_REPLACEMENT = ("replaced", "by", "was", "role", "status", "beside", KEYS)
+_UNDER = "under"
+_OF_A_REPLACEMENT = ("replaced", "by", "was", "role", "status", "beside", _UNDER, KEYS)
 
 
 def current_entries(store: Store, warn: Warn) -> list[Held]:
@@ -70,7 +72,7 @@ def retire(store: Store, old: Held, successor: Entry | None) -> None:
         _set_status(store, old, _superseded_by(successor), provenance)
         return
     archive = _archive_of(store, old)
-    copy = entry._replace(provenance=(*provenance, *kept_keys(source, entry)))
+    copy = entry._replace(provenance=(*provenance, (_UNDER, _outer_heading(store, entry)), *kept_keys(source, entry)))
 
     def add(document: Document) -> Document:
         # A run that was cut short has left its copy already.
@@ -98,7 +100,7 @@ def bring_back(store: Store, identity: str, warn: Warn) -> Held:
         held = next(held for held in replaced if held[0] == source and held[1].line == entry.line)
         return source, _set_status(store, held, entry.noted("status") or "Accepted", provenance)
     role = next((role for role in store.layout if role == entry.noted("role")), "project")
-    restored = _put_back(store, source, entry._replace(role=role, provenance=provenance), entry.noted(KEYS) or "")
+    restored = _put_back(store, source, entry._replace(role=role, provenance=provenance), dict(entry.provenance))
     _remove(store, source, lambda other: _occasion(other) == _occasion(entry))
     return restored
 
@@ -111,12 +113,13 @@ def pass_on_history(store: Store, old_id: str, new_id: str, warn: Warn) -> None:
         edit(_writable(store, path), lambda old: old._replace(raw=mention.sub(rf"\g<1>{new_id}", old.raw)))
 
 
-def _put_back(store: Store, archive: Source, entry: Entry, keys: str) -> Held:
+def _put_back(store: Store, archive: Source, entry: Entry, noted: Mapping[str, str]) -> Held:
     role, place, private = entry.role, store.layout[entry.role], archive.scope == "private"
     path, pages = store.path_of(role, private=private), store.archive_folder(private) / role
     if place.is_folder:
         path /= archive.path.relative_to(pages) if archive.path.is_relative_to(pages) else archive.path.name
     target, style = source_for(store, role, path, private=private), style_of(store)
+    outer = noted.get(_UNDER, "")
 
     def copies(document: Document) -> list[Entry]:
         return [other for other in parse(document, target) if (other.role, other.text) == (role, entry.text)]
@@ -125,10 +128,13 @@ def _put_back(store: Store, archive: Source, entry: Entry, keys: str) -> Held:
         if copies(document):
             return document
         if path.suffix == ".json":
-            return with_record(document, record_with_keys(entry, keys), path)[0]
+            return with_record(document, record_with_keys(entry, noted.get(KEYS, "")), path)[0]
         document = with_section(document, place.heading, ruled=style.ruled_sections) if place.heading else document
+        if outer and not place.heading and not _has_heading(document, outer):
+            document = with_section(document, outer)
+        section = outer if outer and _has_heading(document, outer) else place.heading
         level = form.level if (form := style.forms.get(role)) else 2 + bool(place.heading)
-        return _with_entry(document, entry, place.heading, level, style.closing(role))
+        return _with_entry(document, entry, section, level, style.closing(role))
 
     if private:
         keep_private_files_ignored(store)
@@ -145,6 +151,16 @@ def _with_entry(document: Document, entry: Entry, section: str, level: int, clos
         bullet[0] = bullet[0].replace("[ ]", "[x]", 1)
     heading = entry.heading or "Notes"
     return add_bullet(document, heading, bullet, within="" if heading == section else section)[0]
+
+
+def _outer_heading(store: Store, entry: Entry) -> str:
+    """The archive has only an entry's nearest heading, and "Ports" may stand under "Staging" and under "Production"."""
+    outer = entry.headings[1:-1]
+    return outer[-1] if outer and not entry.fields and outer[-1] != store.layout[entry.role].heading else ""
+
+
+def _has_heading(document: Document, title: str) -> bool:
+    return any(block.type == "heading" and title_of(block) == title for block in scan(document.lines))
 
 
 def _archive_of(store: Store, old: Held) -> Source:
