@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from memlore.transcripts.reading import read_events, read_tail
+
 META = {"type": "session_meta", "payload": {"id": "0190", "cwd": "/app"}}
 PATCH = "*** Begin Patch\n*** Add File: a.py\n+x = 1\n*** End Patch"
 
@@ -120,3 +122,20 @@ def test_a_review_is_put_into_prose_and_the_hosts_chores_are_left_out(read):
     done = logged("task_complete", last_agent_message=review)
     assert read(subagent("review"), done)[0].text == "One fault.\n\n- Leak: Close it."
     assert read(subagent({"other": "guardian"}), done) == []
+
+
+def test_a_process_that_is_polled_many_times_is_one_command(read):
+    running = "Chunk ID: 1\nProcess running with session ID 7\nOutput:\n."
+    polls = (line for n in range(500) for line in used("write_stdin", {"session_id": 7}, running, f"p{n}"))
+    last = used("write_stdin", {"session_id": 7}, "Chunk ID: 1\nProcess exited with code 2\nOutput:\n!", "last")
+    (event,) = read(META, *used("exec_command", {"cmd": "make"}, running), *polls, *last)
+    assert (event.text, event.call, event.exit_code, event.output) == ("make", "c", 2, "." * 501 + "!")
+
+
+def test_a_report_is_signed_with_its_thread_however_much_follows_it(write):
+    spawned = logged("item_completed", item={"type": "Spawn", "agent_path": "/root/a", "agent_thread_id": "t1"})
+    report = item("agent_message", author="/root/a", content="Message Type: FINAL_ANSWER\nPayload:\nIt works")
+    offset = write(META, spawned).stat().st_size
+    path = write(META, spawned, report, item("reasoning", text="x" * 5_000_000))
+    assert [event.agent for event in read_events(path, "codex")] == ["t1"]
+    assert [event.agent for event in read_tail(path, "codex", offset, 1)[0]] == ["t1"]

@@ -92,3 +92,10 @@ def test_opencode_database_gives_only_this_projects_sessions(home, project, monk
         ("report", "own", "child"),
     ]
     assert (tally.broken, path.read_bytes()) == (1, before)
+
+
+def test_a_projects_name_may_hold_a_wide_space(home, tmp_path, write):
+    project = tmp_path / "潮汐\u3000预报"
+    path = write({"type": "session_meta", "payload": {"cwd": str(project)}}, name=home / ".codex/sessions/a.jsonl")
+    write({"type": "session_meta", "payload": {"cwd": f"{project}/\0"}}, name=home / ".codex/sessions/b.jsonl")
+    assert found(project) == [path]

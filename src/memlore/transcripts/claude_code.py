@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from pathlib import Path
 
 from memlore.transcripts.claude_code_calls import (
@@ -13,7 +14,7 @@ from memlore.transcripts.claude_code_calls import (
     task_subject,
 )
 from memlore.transcripts.events import COMPACTION, PROMPT, TOOL, TURN_END, Event
-from memlore.transcripts.lines import LineReader, Recent, last_records
+from memlore.transcripts.lines import LineReader, Recent, last_bytes, last_records
 from memlore.transcripts.tools import report
 from memlore.transcripts.values import Record, first, iso_time, joined, record, records, string, texts
 
@@ -29,6 +30,7 @@ _SKIPPED = frozenset(
     kind.encode() for kind in (*_BOOKKEEPING, "hook_success", "hook_progress", "bash_progress", "agent_progress")
 )
 _FIRST_TYPE = rb'"type": ?"([\w-]+)"'
+_LINE_ID = rb'"uuid": ?"([^"]+)"'
 # Old versions start subagents with this task only to fill the provider's cache.
 _WARM_UP = "Warmup"
 # Still older ones write all their subagents into the parent's file, side by side and without ids.
@@ -102,8 +104,11 @@ class Reader(LineReader):
         """A resumed session may write old lines again, with their old ids and times."""
         if self._lines.seen(line.ref):
             return True
-        earlier = last_records(self.path, line.ref, self._start) if line.time < self._latest else ()
-        return any(entry.get("uuid") == line.ref for entry in earlier)
+        return line.time < self._latest and line.ref in self._earlier_lines
+
+    @cached_property
+    def _earlier_lines(self) -> set[str]:
+        return {found.decode("utf-8", "replace") for found in re.findall(_LINE_ID, last_bytes(self.path, self._start))}
 
     def _system(self, place: Event, entry: Record) -> list[Event]:
         subtype = entry.get("subtype")
@@ -153,7 +158,9 @@ class Reader(LineReader):
         return success_events(called._replace(output=shown), tool, arguments, response, self._subject)
 
     def _subject(self, number: str) -> str:
-        return self._subjects.get(number) or task_subject(self.path, number, self._start)
+        if number not in self._subjects:
+            self._subjects[number] = task_subject(self.path, number, self._start)
+        return self._subjects[number]
 
     def _assistant(self, place: Event, message: Record) -> list[Event]:
         # The model is asked again only when all its calls are answered, so one that is still open is lost.

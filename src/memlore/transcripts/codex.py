@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from memlore.transcripts.codex_calls import call_events, item_events, prompt_events, report_events, with_output
 from memlore.transcripts.events import COMPACTION, PROMPT, REPLY, TOOL, TURN_END, Event
@@ -23,6 +24,19 @@ _HEAD = 200
 # The other kinds of subagent do the host's own chores, such as judging approvals.
 _WORKERS = ("review", "thread_spawn")
 _FORK_ENDS = "You are the newly spawned agent"
+
+
+class _Process(NamedTuple):
+    """A command that still runs, and its output in the pieces that the agent has fetched."""
+
+    result: Event
+    tool: str
+    arguments: Record
+    pieces: list[str]
+
+    def events(self, *, background: bool) -> list[Event]:
+        result = self.result._replace(output="".join(self.pieces), background=background)
+        return call_events(result, self.tool, self.arguments)
 
 
 class Reader(LineReader):
@@ -41,13 +55,20 @@ class Reader(LineReader):
         self._unlogged: list[Event] = []
         """Prompts that count only if this turns out to be a file that does not log its messages."""
         self._calls: dict[str, tuple[Event, str, Record]] = {}
-        self._running: dict[str, tuple[Event, str, Record]] = {}
+        self._running: dict[str, _Process] = {}
+        self._process_of: dict[str, str] = {}
+        """The process that each call has left running."""
+        self._threads: dict[str, str] = {}
+        """Hooks know a subagent by its thread, and its messages are signed with a path."""
+        self._start = 0
+        """Where reading began, until the lines before it have been searched for threads."""
         self._done = Recent()
 
     def skips(self, line: bytes) -> bool:
         return bool(self._skipped.search(line, 0, _HEAD)) and line.endswith((b"}\n", b"}\r\n"))
 
     def resume(self, offset: int) -> None:
+        self._start = offset
         self._logs_messages = self._logs_items or any(last_records(self.path, '"event_msg"', offset))
 
     def settled(self) -> bool:
@@ -56,9 +77,9 @@ class Reader(LineReader):
 
     def finish(self) -> list[Event]:
         events, self._unlogged = self._unlogged, []
-        for result, tool, arguments in self._running.values():
-            events += call_events(result._replace(background=True), tool, arguments)
-        self._calls, self._running = {}, {}
+        for process in self._running.values():
+            events += process.events(background=True)
+        self._calls, self._running, self._process_of = {}, {}, {}
         return events
 
     def read(self, entry: Record) -> list[Event] | None:
@@ -122,13 +143,17 @@ class Reader(LineReader):
             if place.agent:
                 return events + report_events(place, place.agent, first(item, "last_agent_message"))
             return [*events, place._replace(type=TURN_END)]
+        if thread := first(item, "agent_thread_id"):
+            self._threads[first(item, "agent_path")] = thread
         if kind == "task_started":
             self._calls.clear()
         events = item_events(place._replace(call=identity), kind, item)
         if not events and item.get("status") != "declined":
             return []
         self._calls.pop(identity, None)
-        self._running = {process: call for process, call in self._running.items() if call[0].call != identity}
+        process = self._process_of.pop(identity, "")
+        if process in self._running and self._running[process].result.call == identity:
+            del self._running[process]
         return [] if self._done.seen(identity) else events
 
     def _exchanged(self, place: Event, item: Record) -> list[Event]:
@@ -169,21 +194,22 @@ class Reader(LineReader):
             return []
         place, tool, arguments = waiting
         result, process = with_output(place, output)
+        known = _Process(result, tool, arguments, [])
         if tool == "write_stdin" and (started := self._running.pop(label(arguments.get("session_id")), None)):
-            place, tool, arguments = started
-            result = result._replace(call=place.call, ref=place.ref, output=place.output + result.output)
+            known = started._replace(result=result._replace(call=started.result.call, ref=started.result.ref))
+        known.pieces.append(result.output)
         if process:
-            self._running[process] = (result, tool, arguments)
+            self._running[process], self._process_of[known.result.call] = known, process
             return []
-        return [] if self._done.seen(result.call) else call_events(result, tool, arguments)
+        return [] if self._done.seen(known.result.call) else known.events(background=False)
 
     def _thread_of(self, agent_path: str) -> str:
-        """Hooks know a subagent by its thread, and its messages are signed with a path."""
-        for entry in last_records(self.path, f'"{agent_path}"'):
-            item = record(record(entry.get("payload")).get("item"))
-            if item.get("agent_path") == agent_path and (thread := first(item, "agent_thread_id")):
-                return thread
-        return agent_path
+        if agent_path not in self._threads and self._start:
+            for entry in last_records(self.path, '"agent_thread_id"', self._start):
+                item = record(record(entry.get("payload")).get("item"))
+                self._threads.setdefault(first(item, "agent_path"), first(item, "agent_thread_id"))
+            self._start = 0
+        return self._threads.get(agent_path) or agent_path
 
 
 def _reply(place: Event, text: str, item: Record) -> list[Event]:

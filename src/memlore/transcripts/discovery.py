@@ -103,9 +103,16 @@ def _working_folder(path: Path) -> str:
 
 
 def _within(folder: str, roots: Iterable[Path]) -> bool:
-    if not os.path.isabs(folder) or not folder.isprintable():
+    if not os.path.isabs(folder) or not _is_path(folder):
         return False
     return any(spelling.is_relative_to(root) for spelling in _spellings(Path(folder)) for root in roots)
+
+
+def _is_path(name: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(name)
+    except UnicodeEncodeError:
+        return False
 
 
 def _spellings(folder: Path) -> list[Path]:

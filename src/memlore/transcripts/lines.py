@@ -125,6 +125,12 @@ def last_records(path: str | Path, needle: str, end: int | None = None) -> Itera
         return
 
 
+def last_bytes(path: Path, end: int) -> bytes:
+    """What `last_records` looks through, for a reader that has many things to look for."""
+    with open(path, "rb") as file:
+        return file.read(end - file.seek(max(0, end - _LOOK_BACK)))
+
+
 def _holding(content: bytes, needle: bytes) -> Iterator[Record]:
     start = len(content)
     while (found := content.rfind(needle, 0, start)) >= 0:

@@ -17,6 +17,8 @@ from memlore.transcripts.values import Record, parsed, string
 _SESSIONS = "SELECT id, parent_id, directory FROM session ORDER BY parent_id IS NOT NULL, time_created, id"
 _MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
 _PARTS = "SELECT id, data FROM part WHERE message_id = ? ORDER BY id"
+# Subagents that start subagents go a few levels deep.
+_DEEPEST = 20
 
 
 class Session(NamedTuple):
@@ -66,7 +68,7 @@ def read(path: Path, tally: Tally, wanted: Sequence[str]) -> Iterator[Event]:
 
 def _ancestors(session: str, parents: dict[str, str]) -> list[str]:
     found: list[str] = []
-    while (session := parents.get(session, "")) and session not in found:
+    while (session := parents.get(session, "")) and session not in found and len(found) < _DEEPEST:
         found.append(session)
     return found
 

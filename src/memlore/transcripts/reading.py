@@ -50,7 +50,6 @@ def read_tail(path: Path, format: str, offset: int, max_bytes: int) -> tuple[lis
     Reading stops at the first line past `max_bytes` after which no call waits for its result. A file that is missing
     has no events, and one that has shrunk is read from its start.
     """
-    reader = _reader(path, format)
     try:
         if not os.path.isfile(path) or format == "opencode":
             return [], offset
@@ -61,7 +60,7 @@ def read_tail(path: Path, format: str, offset: int, max_bytes: int) -> tuple[lis
         if format == "gemini" and is_spread(path):
             # The whole document is written anew each time, so no offset in it lasts. Its hooks tell everything.
             return [], offset
-        return _tail(reader, offset, max_bytes)
+        return _tail(_reader(path, format), offset, max_bytes)
     except OSError:
         return [], offset
 

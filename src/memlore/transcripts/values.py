@@ -9,18 +9,30 @@ from collections.abc import Mapping
 Record = Mapping[str, object]
 
 # As seconds since 1970 this would be the year 5138, so a larger number counts milliseconds.
-_MILLISECONDS_FROM = 1e11
+MILLISECONDS_FROM = 1e11
 _TEXT_BLOCKS = frozenset({"", "text", "input_text", "output_text"})
 # Programs that write JSON by hand leave tabs and escape codes in their strings.
 _DECODER = json.JSONDecoder(strict=False)
+# No id or code is longer, and Python refuses to read a number of some thousand digits.
+_LONGEST_INTEGER = 100
 
 
 def parsed(source: str | bytes) -> object:
     """The value that `source` spells, or None if it is no JSON."""
     try:
-        return _DECODER.decode(source if isinstance(source, str) else source.decode("utf-8", "replace"))
+        return decoded(source if isinstance(source, str) else source.decode("utf-8", "replace"))
     except (ValueError, RecursionError):
         return None
+
+
+def decoded(text: str) -> object:
+    """The value that `text` spells. It raises `JSONDecodeError`, or `RecursionError` if it nests too deeply."""
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        return json.loads(text, strict=False, parse_int=lambda n: int(n) if len(n) <= _LONGEST_INTEGER else None)
 
 
 def record(value: object) -> Record:
@@ -80,7 +92,7 @@ def iso_time(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return ""
     try:
-        seconds = value / 1000 if value > _MILLISECONDS_FROM else value
+        seconds = value / 1000 if value > MILLISECONDS_FROM else value
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
     except (ValueError, OverflowError, OSError):
         return ""
