@@ -102,10 +102,6 @@ def is_connected(host: Host, scope: Scope) -> bool:
     return False
 
 
-def unreadable(path: Path, error: UnreadableError) -> str:
-    return f"{path} was left as it is: {error}. Mend it and run the command again."
-
-
 @dataclass(frozen=True)
 class _Files:
     scope: Scope
@@ -122,7 +118,8 @@ class _Files:
             try:
                 changes.append(FileChange(shown, change(self.scope.real(path), group)))
             except UnreadableError as error:
-                changes.append(FileChange(shown, "failed", unreadable(path, error)))
+                reason = f"{path} was left as it is: {error}. Mend it and run the command again."
+                changes.append(FileChange(shown, "failed", reason))
             except StorageError as error:
                 changes.append(FileChange(shown, "failed", str(error)))
         return changes

@@ -73,7 +73,9 @@ class _Reader:
         return UnreadableError(f"it is not valid JSON at line {line}")
 
     def value(self, at: int, depth: int) -> Node:
-        if self.text[at : at + 1] in _CLOSERS and depth < _MAX_DEPTH:
+        if self.text[at : at + 1] in _CLOSERS:
+            if depth >= _MAX_DEPTH:
+                raise UnreadableError(f"it nests more than {_MAX_DEPTH} levels deep")
             return self._container(at, depth)
         token = _SCALAR.match(self.text, at)
         if token is None or token[0].lstrip("-") in ("NaN", "Infinity"):

@@ -12,7 +12,7 @@ import json
 import re
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from memlore.files.document import read_bytes
 from memlore.files.writing import naming_failures, overwrite
@@ -84,7 +84,7 @@ def read_ledger() -> Ledger:
     """The ledger. A damaged one is as good as none: uninstalling then removes an empty table or folder too many."""
     try:
         return Ledger.model_validate(json.loads(read_bytes(_path()) or b"{}"))
-    except (ValueError, ValidationError):
+    except (ValueError, RecursionError):
         return Ledger()
 
 

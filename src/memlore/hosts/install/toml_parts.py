@@ -86,7 +86,7 @@ def read_toml(path: Path) -> object:
 def _parse(text: str) -> dict[str, object]:
     try:
         return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise UnreadableError(f"it is not valid TOML: {error}") from error
 
 
