@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from memlore.capture.command_output import error_signature
 from memlore.capture.commands import (
-    error_signature,
     has_failed,
     is_check,
     is_trivial,

@@ -9,6 +9,10 @@ import pytest
 from hooks import FAILURE, Session, conversation
 from shell import files_holding, texts, write
 
+from memlore.capture import live
+from memlore.hosts import claude_code
+from memlore.hosts.responding import respond
+
 KEY = "ghp_" + "Zx81kQp0Lm3Nv7Rt5Yw2Ab6Cd9Ef4Gh1Jk0S"
 SAID = [
     "Make the forecast tests pass again",
@@ -198,3 +202,14 @@ def test_forgetting_a_finding_leaves_the_request_that_it_came_from(memory, proje
     memory.import_files(session.transcript)
     memory.forget(memory.list(role="findings")[0].id)
     assert (memory.list(role="findings"), conversation(memory)[0]) == ([], SAID[0])
+
+
+def test_hooks_that_are_short_of_time_each_record_a_part_of_a_backlog(memory, project, monkeypatch):
+    monkeypatch.setattr(live, "_BACKLOG_SECONDS", 0)
+    session, counts = Session(project), []
+    for number in range(4):
+        session.write("user", f"Mend part {number}", padding="x" * 150_000)
+    for _ in range(3):
+        respond(claude_code.parse(session.payload("SessionEnd"), {}), "claude-code", False, pytest.fail)
+        counts.append(len(conversation(memory)))
+    assert counts == [2, 4, 4]

@@ -1,5 +1,6 @@
 """A hook never hurts its host."""
 
+import cProfile
 import json
 import os
 import shutil
@@ -14,6 +15,9 @@ from hooks import Session, conversation, run_hook
 from shell import MEMLORE, git, snapshot, texts, write
 
 from memlore.files.store import find_store
+from memlore.hosts import claude_code, gemini
+from memlore.hosts.hook import read_payload
+from memlore.hosts.responding import respond
 from memlore.semantic.client import stop_worker, worker_pid
 
 # Runs the hook as `memlore hook` does, and lists what it loaded from outside the standard library.
@@ -155,3 +159,40 @@ def test_many_hooks_at_once_keep_one_worker_and_lose_nothing(memory, project, ho
     assert len(said) == len(set(said))
     assert {f"Reply {number}" for number, code in enumerate(codes) if code == 0} <= set(said)
     assert all(code == 0 for number, code in enumerate(codes) if number % 7)
+
+
+@pytest.mark.parametrize(
+    ("start", "size", "cause"),
+    [(b" ", 2**26 + 1, "larger than 64 MB"), (b"[", 5000, "nests too"), (b"{", 1, "not JSON")],
+)
+def test_a_dropped_payload_names_the_cause(start, size, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_payload(start * size)
+
+
+@pytest.mark.parametrize("name", ["a\0", "a\ud800", "a" * 5000], ids=["NUL", "surrogate", "long"])
+def test_an_impossible_name_in_a_payload_stops_no_capture(memory, project, name):
+    faults = []
+    for field in ("cwd", "transcript_path", "session_id"):
+        payload = Session(project).payload("BeforeAgent", prompt=f"Mend the {field}") | {field: name}
+        respond(gemini.parse(payload, {}), "gemini", False, faults.append)
+    edit = Session(project).payload("AfterTool", tool_name="write_file", tool_input={"file_path": name})
+    respond(gemini.parse(edit, {}), "gemini", False, faults.append)
+    assert faults == []
+    assert {"Mend the transcript_path", "Mend the session_id"} < set(conversation(memory))
+
+
+def test_a_transcript_is_followed_whatever_bytes_its_name_has(memory, project):
+    session = Session(project)
+    session.transcript = project.parent / os.fsdecode(b"\xff\xc3\xa9.jsonl")
+    session.say("The tide is out")
+    respond(claude_code.parse(session.payload("SessionEnd"), {}), "claude-code", False, pytest.fail)
+    assert conversation(memory) == ["The tide is out"]
+
+
+def test_a_short_prompt_is_read_once_for_a_fact_and_once_for_a_rule(memory, project):
+    call = claude_code.parse(Session(project).payload("UserPromptSubmit", prompt="Add retries to the uploader"), {})
+    with cProfile.Profile() as profile:
+        respond(call, "claude-code", False, pytest.fail)
+    counts = {getattr(entry.code, "co_name", ""): entry.callcount for entry in profile.getstats()}
+    assert (counts["requested_fact"], counts["read_prompt"]) == (1, 1)

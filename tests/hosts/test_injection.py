@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 from hooks import FAILURE, Session
-from shell import files_holding, texts
+from shell import files_holding, texts, write
 
 QUESTION = "Add retries to the billing webhook handler"
 
@@ -125,3 +125,9 @@ def test_an_aside_neither_replaces_the_task_nor_reaches_scratch(memory, project)
         session.stop("Noted.")
     assert memory.state().task == "Find out why checkout hangs"
     assert memory.list(role="scratch") == []
+
+
+def test_gotchas_are_given_where_their_marks_cannot_be_written(memory, project):
+    memory.remember("calc.py is generated, so edit its template", to="gotchas")
+    write(memory.data_dir / "state", "")
+    assert "edit its template" in Session(project).edit("calc.py")

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import random
 import shutil
 import subprocess
 import sys
@@ -9,9 +10,13 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from mutation import odd_json
 
+from memlore.files.document import read_document
 from memlore.hosts import calls, claude_code, codex, cursor, gemini, opencode
+from memlore.hosts.responding import respond
 from memlore.transcripts.reading import Tally, format_of, read_events
+from memlore.transcripts.values import parsed
 
 PAYLOADS = Path(__file__).parent.parent / "fixtures" / "payloads"
 DEMO = "/home/user/demo"
@@ -283,3 +288,16 @@ def test_cursor_running_claude_codes_hooks_is_answered_once(scope, request, proj
     settings.write_text('{"version": 1, "hooks": {"sessionStart": [{"command": "memlore hook cursor"}]}}')
     assert claude_code.parse(payload, {}) is None
     assert cursor.parse(payload, {}).moment == calls.START
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_damaged_payload_is_no_fault_and_spoils_no_file(host, memory, project):
+    memory.remember("calc.py must not import pytest, or python fails with an AssertionError", to="gotchas")
+    rng, faults = random.Random(host), []
+    sound = json.loads(json.dumps(payloads(host)).replace(DEMO, str(project)))
+    for payload in rng.choices(sound, k=150):
+        if call := HOSTS[host].parse(parsed(odd_json(payload, rng)), {}):
+            HOSTS[host].reply(call, respond(call, host, False, faults.append))
+    assert faults == [] and not list(memory.data_dir.glob("inbox/*"))
+    assert all(read_document(path).raw for path in memory.data_dir.rglob("*.md"))
+    assert list(memory.data_dir.glob("conversations/*/*/*.md"))

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shell import write
 
-from memlore.capture.documents import mails_of
 from memlore.capture.exclusions import Exclusions
+from memlore.capture.mail import mails_of
 from memlore.errors import ConfigError, StorageError
 from memlore.files.document import MAX_FILE_BYTES, Document, read_document
 from memlore.files.reading import parse

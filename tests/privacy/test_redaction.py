@@ -1,12 +1,14 @@
 """Every key here is made up, and put together from pieces so that no scanner reports it."""
 
 import json
+import random
 import subprocess
 import sys
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mutation import odd_text
 
 from memlore.privacy.redaction import redact
 
@@ -300,3 +302,19 @@ def test_a_generated_value_soon_after_talk_of_a_key_is_removed():
     assert redact(said.format("q7ZxK2mVb9TnR4wLc8HdYe")).text == said.format("[REDACTED]")
     for harmless in ("getUserPreferencesByAccountId", "416bc1b2d3e4f5a6b7c8d9e0f1a2b3c4d5e6f7a8"):
         assert redact(said.format(harmless)).kinds == ()
+
+
+def test_damaged_text_settles_in_one_redaction_and_keeps_its_lines():
+    rng = random.Random(1)
+    samples = [
+        *(f"export API_KEY={key}" for _, key in KEYS),
+        f"{BEGIN}\n{noise(64)}\n{END}",
+        f'{{"password": "{noise(12)}", "url": "postgres://app:{noise(9)}@db/shop"}}',
+        f"curl -u ana:{noise(9)} -H 'Authorization: Bearer {noise(30)}' -H 'Cookie: a={noise(9)}; b=c'",
+        "数据库密码是hunter2!，电话 +1 (415) 555-0134，ana@harbour.se 4111 1111 1111 1111",
+    ]
+    for text in rng.choices(samples, k=400):
+        damaged = odd_text(odd_text(text, rng), rng)
+        safe = redact(damaged, personal=True, keep_lines=True).text
+        assert safe.count("\n") == damaged.count("\n")
+        assert redact(safe, personal=True) == (safe, ())

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memlore.capture.commands import error_signature, has_failed, is_trivial, outcome_line
+from memlore.capture.condensing import PROSE, condensed
 from memlore.capture.exclusions import exclusions_of
 from memlore.capture.own_text import is_own_call, without_own_text
 from memlore.entry import short_hash
@@ -13,8 +13,6 @@ from memlore.files.tool_cache import CACHED_FROM, cache_output, safe_output
 from memlore.files.withheld import OUTPUTS_FILE, WithheldFile, withhold
 from memlore.files.working_state import state_folder
 from memlore.files.writing import append
-from memlore.privacy.redaction import redact
-from memlore.text.controls import storable
 from memlore.text.dates import local_time
 from memlore.transcripts import events as types
 from memlore.transcripts.events import Event
@@ -22,20 +20,10 @@ from memlore.transcripts.events import Event
 WITHHELD = "withheld"
 """Stands in for an event that was kept out, so that it is known when a transcript brings it again."""
 
-PROSE = (types.PROMPT, types.REPLY, types.REPORT, types.PLAN, types.TASK, types.SKILL, types.QUESTION)
-
-# Past this a message is a pasted file or log.
-_PROSE_LENGTH = 40_000
-_COMMAND_LENGTH = 12_000
-_DOCUMENT_LENGTH = 20_000
-_EXCERPT_LENGTH = 300
-_DOCUMENT_SUFFIXES = (".md", ".mdx", ".rst", ".adoc")
-# Redaction reads this far past a cut, so that no secret is cut in two and missed.
-_MARGIN = 4000
-# An outcome is found in this much of each end of a command's output.
-_OUTPUT_ENDS = 20_000
 # The same prose of this length twice in a session is one message that arrived twice. A shorter one may be meant.
 _DISTINCT_FROM = 60
+# Far more than is kept of a message. A text's words take ten times its own room.
+_COMPARED_LENGTH = 200_000
 
 
 class Admitted(NamedTuple):
@@ -81,7 +69,7 @@ class Admission:
             event = event._replace(text=without_own_text(event.text).strip())
             if not (event.text or event.name):
                 return None
-        said = " ".join(event.text.split()) if not event.call else ""
+        said = " ".join(event.text[:_COMPARED_LENGTH].split()) if not event.call else ""
         name = event.name if event.type in (types.TASK, types.SKILL) else ""
         identity = short_hash(event.type, event.call, *(() if event.call else (said, name, *event.files)))
         unique = bool(event.call) or (event.type in PROSE and len(said) >= _DISTINCT_FROM)
@@ -89,8 +77,8 @@ class Admission:
         if self._is_kept_out(event, files):
             return Admitted(identity, unique, Event(WITHHELD, ""))
         cached = self._cache(event)
-        condensed = _condensed(event._replace(files=files))
-        return self.without_forgotten(Admitted(identity, unique, condensed, cached)) if condensed else None
+        kept = condensed(event._replace(files=files))
+        return self.without_forgotten(Admitted(identity, unique, kept, cached)) if kept else None
 
     def without_forgotten(self, item: Admitted) -> Admitted:
         """`item` without what has been forgotten. One that waited for the lock may have missed a `forget`."""
@@ -125,57 +113,3 @@ class Admission:
         # Not every output gets a line in the conversation, and `forget --session` has to find them all.
         append(state_folder(self._store, event.session) / OUTPUTS_FILE, f"{name}\n", sync=False)
         return name
-
-
-def is_document(event: Event) -> bool:
-    """Whether the agent wrote prose to a file, or to a tracker or wiki through MCP. It is kept as a message is."""
-    if event.type == types.TOOL:
-        return event.name.startswith("mcp__") and "\n\n" in event.text and not event.text.startswith(("{", "["))
-    return event.type == types.EDIT and len(event.files) == 1 and event.files[0].casefold().endswith(_DOCUMENT_SUFFIXES)
-
-
-def safe_outcome(command: Event) -> str:
-    """The line or two of a command's output that say what came of it."""
-    return outcome_line(command._replace(output=_safe(_ends(command.output), 3 * _OUTPUT_ENDS)))
-
-
-def error_key(outcome: str) -> str:
-    """The same for every occurrence of an error, and empty for one that could be any."""
-    signature = error_signature(outcome)
-    return short_hash(signature) if signature else ""
-
-
-def _condensed(event: Event) -> Event | None:
-    if event.type == types.COMMAND:
-        failed = has_failed(event)
-        if not failed and not event.background and is_trivial(event.text):
-            return None
-        event, text = event._replace(failed=failed, output=safe_outcome(event)), _safe(event.text, _COMMAND_LENGTH)
-    elif event.type in PROSE:
-        event, text = event._replace(output=_safe(event.output, _PROSE_LENGTH)), _safe(event.text, _PROSE_LENGTH)
-    else:
-        output = _safe(event.output, _EXCERPT_LENGTH) if event.failed or event.type == types.EDIT else ""
-        limit = _DOCUMENT_LENGTH if is_document(event) else _EXCERPT_LENGTH
-        event, text = event._replace(output=output), _safe(event.text, limit)
-    return event._replace(
-        text=text,
-        name=_safe(event.name, _EXCERPT_LENGTH),
-        agent=_safe(event.agent, _EXCERPT_LENGTH),
-        speaker=_safe(event.speaker, _EXCERPT_LENGTH),
-        files=tuple(_safe(path, _EXCERPT_LENGTH) for path in event.files),
-        ref=storable(event.ref or event.call)[:_EXCERPT_LENGTH],
-        time=event.time if local_time(event.time) else "",
-        session="",
-        call="",
-        cwd="",
-    )
-
-
-def _ends(output: str) -> str:
-    if len(output) <= 2 * _OUTPUT_ENDS:
-        return output
-    return output[:_OUTPUT_ENDS].rpartition("\n")[0] + "\n" + output[-_OUTPUT_ENDS:].partition("\n")[2]
-
-
-def _safe(text: str, limit: int) -> str:
-    return redact(storable(text[: limit + _MARGIN]), personal=True).text[:limit] if text else ""

@@ -6,23 +6,21 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime
 
+from memlore.capture.cleaning import safe_id, safe_start, safe_time, tidied
 from memlore.entry import short_hash
 from memlore.errors import InputError
 from memlore.files.conversations import Message, append_messages, as_message, conversation_paths, parse_conversation
 from memlore.files.document import read_document
-from memlore.files.intake import Intake
+from memlore.files.intake import MAX_NAME, Intake
 from memlore.files.layouts import CONVERSATIONS
 from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.files.withheld import Withheld, WithheldFile
-from memlore.privacy.redaction import redact
-from memlore.text.controls import storable
 from memlore.text.dates import find_date
 from memlore.text.excerpts import one_line
+from memlore.transcripts.values import MILLISECONDS_FROM
 
 MAX_MESSAGE = 1_000_000
-# As seconds since 1970 this would be the year 5138, so a larger number counts milliseconds.
-_MILLISECONDS_FROM = 1e11
 
 
 class Chats:
@@ -40,9 +38,8 @@ class Chats:
         """Redact and store messages, each given with its session, and return those that were new."""
         sessions: dict[str, list[Message]] = {}
         for session, message in messages:
-            safe = message._replace(text=_safe(message.text[:MAX_MESSAGE]), speaker=one_line(_safe(message.speaker)))
-            if safe.text:
-                sessions.setdefault(session, []).append(safe)
+            if (safe := _safe(message)).text:
+                sessions.setdefault(safe_id(session), []).append(safe)
         with self._store.capture_lock():
             withheld = self._withheld.now()
             allowed = {session: _allowed(withheld, session, given) for session, given in sessions.items()}
@@ -68,6 +65,15 @@ class Chats:
         return sum(path.stat().st_size for path in conversation_paths(self._store, session))
 
 
+def _safe(message: Message) -> Message:
+    return message._replace(
+        text=tidied(safe_start(message.text, MAX_MESSAGE)),
+        speaker=one_line(safe_start(message.speaker, MAX_NAME)),
+        time=safe_time(message.time),
+        ref=safe_id(message.ref),
+    )
+
+
 def _allowed(withheld: Withheld, session: str, messages: list[Message]) -> list[Message]:
     """The messages without what has been forgotten."""
     if withheld.covers_session(session) or withheld.covers_name(session):
@@ -88,11 +94,6 @@ def _allowed(withheld: Withheld, session: str, messages: list[Message]) -> list[
 
 def _key(message: Message) -> str:
     return short_hash(message.role, message.text, message.speaker, message.time, message.ref)
-
-
-def _safe(text: str) -> str:
-    lines = redact(storable(text), personal=True).text.strip().split("\n")
-    return "\n".join(line.rstrip() for line in lines)
 
 
 def add_conversation(store: Store, session: str, messages: Iterable[Mapping[str, object]], warn: Warn) -> int:
@@ -133,7 +134,7 @@ def _time(value: object, what: str) -> str:
         return value.isoformat()
     try:
         if isinstance(value, int | float):
-            return datetime.fromtimestamp(value / (1000 if value > _MILLISECONDS_FROM else 1), UTC).isoformat()
+            return datetime.fromtimestamp(value / (1000 if value > MILLISECONDS_FROM else 1), UTC).isoformat()
         return datetime.fromisoformat(str(value).strip()).isoformat()
     except (ValueError, OverflowError, OSError):
         if day := find_date(str(value)):

@@ -10,6 +10,8 @@ from memlore.capture import command_cues as cues
 
 # `sh -c` inside `$(...)` inside `sh -c` is as deep as real commands go.
 _MAX_DEPTH = 3
+# Linux hands no longer line to `sh -c`.
+_LONGEST = 128 * 1024
 
 # A bare marker must look like one, or `1 << bits` would start a heredoc.
 _HEREDOC = r"""(?<!<)<<-?[ \t]*(?:(['"])([\w.-]+)\1|\\?([A-Z_][A-Z0-9_]*|eof)\b)"""
@@ -52,7 +54,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 @lru_cache(maxsize=512)
 def steps_of(command: str) -> tuple[Step, ...]:
     """The steps of `command` in order, the shell's own (`cd`, `export`) among them."""
-    return tuple(_steps(command.replace("\0", ""), [], 0))
+    return tuple(_steps(command[:_LONGEST].replace("\0", ""), [], 0))
 
 
 def _steps(command: str, heredocs: list[str], depth: int) -> Iterator[Step]:

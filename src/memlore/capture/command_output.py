@@ -54,7 +54,7 @@ def failure_lines(output: str) -> tuple[str, str]:
     noise, counts = _compiled(cues.NOISE), _compiled(cues.SUMMARY)
     lines = [line for line in lines if not noise.match(line) and not counts.search(line)]
     error = _named_error(lines, chained="Traceback (most" in output and "\nE  " not in output)
-    if not signature(error):
+    if not error_signature(error):
         # "assert 2 == 1" says less than the name of the test.
         error = next((line for line in lines if line.startswith(("FAILED ", "--- FAIL", "FAIL: "))), error)
     if not error and not summary:
@@ -96,8 +96,8 @@ def _last_match(pattern: str, lines: list[str]) -> str:
     return next((line for line in reversed(lines[-_CLOSING_LINES:]) if _compiled(pattern).search(line)), "")
 
 
-def signature(outcome: str) -> str:
-    """The first line of `outcome` that is specific, without what changes from run to run."""
+def error_signature(outcome: str) -> str:
+    """The first specific line of `outcome`, without what changes from run to run; empty if it could be any error."""
     for line in _lines(outcome)[:2]:
         for pattern, replacement in cues.VOLATILE:
             line = _compiled(pattern).sub(replacement, line)

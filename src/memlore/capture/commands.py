@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from memlore.capture import command_cues as cues
 from memlore.capture.command_line import Step, steps_of
-from memlore.capture.command_output import failure_lines, shows_failure, signature, success_line
+from memlore.capture.command_output import failure_lines, shows_failure, success_line
 from memlore.text.excerpts import one_line
 from memlore.transcripts.events import Event
 
@@ -111,11 +111,6 @@ def outcome_line(event: Event) -> str:
     error, summary = failure_lines(event.output)
     summary = one_line(summary, _SUMMARY_LIMIT)
     return f"{one_line(error, _OUTCOME_LIMIT - len(summary) - 2)}\n{summary}".strip()
-
-
-def error_signature(outcome: str) -> str:
-    """What stays the same when the error in `outcome` comes again; empty when it could be any error."""
-    return signature(outcome)
 
 
 def written_texts(command: str) -> list[tuple[str, str]]:

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -13,8 +14,10 @@ from typing import TypeVar
 from memlore.capture import documents, perpetual
 from memlore.capture.admission import Admission, Admitted
 from memlore.capture.chats import Chats
+from memlore.capture.cleaning import safe_id
 from memlore.capture.commits import commits_of, head_of
 from memlore.capture.ledger import Counts
+from memlore.capture.mail import mails_of
 from memlore.capture.origins import GIT, MAIL, PERPETUAL, Origin
 from memlore.capture.recorder import Recorder, turn_settler
 from memlore.entry import short_hash
@@ -26,6 +29,7 @@ from memlore.files.store import Store
 from memlore.files.withheld import WithheldFile
 from memlore.files.writing import overwrite_lightly
 from memlore.semantic.space import Progress
+from memlore.text.excerpts import counted
 from memlore.transcripts.events import PROMPT, REPLY
 from memlore.transcripts.reading import FORMATS, Tally, read_events
 
@@ -106,7 +110,7 @@ class Importer:
         elif origin.format == PERPETUAL:
             self.result.findings += perpetual.import_table(self._store, origin.path, self._warn)
         elif origin.format == MAIL:
-            self.result.documents += self._chats(documents.mails_of(origin.path))
+            self.result.documents += self._chats(mails_of(origin.path))
         elif origin.format == "chat":
             self.result.messages += self._chats(self._chat_messages(origin, tally))
         elif origin.format in FORMATS:
@@ -118,10 +122,11 @@ class Importer:
         self.result.broken += tally.broken
         self.result.unknown += tally.unknown
         if tally.broken:
-            self._warn(f"{origin.path} has {tally.broken} broken line{'s' * (tally.broken > 1)}; the rest was read.")
+            self._warn(f"{origin.path} has {counted(tally.broken, 'broken line')}; the rest was read.")
 
     def _transcript(self, origin: Origin, tally: Tally) -> None:
-        events = read_events(origin.path, origin.format, tally, origin.sessions)
+        read, session_of = read_events(origin.path, origin.format, tally, origin.sessions), cache(safe_id)
+        events = (event._replace(session=session_of(event.session)) for event in read)
         allowed = (event for event in events if not self._admission.covers(event.session))
         admitted = ((event.session, item) for event in allowed if (item := self._admission.admit(event)))
         counts: dict[str, Counts] = {}
@@ -144,10 +149,11 @@ class Importer:
             for session, item in (pair for pair in batch if pair[0] in recorders):
                 recorders[session].ledger.host = recorders[session].ledger.host or host
                 recorders[session].record(item, counts.setdefault(session, {}))
-            for session, recorder in recorders.items():
+            for recorder in recorders.values():
                 # Hooks will see the end of a turn that is still going on.
                 if closing is not None and not recorder.ledger.live:
                     recorder.end_turn()
+            for session, recorder in recorders.items():
                 recorder.save()
                 self.result.messages += recorder.messages
                 self.result.findings += recorder.findings

@@ -8,8 +8,8 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from memlore.capture.admission import error_key
-from memlore.capture.findings.finding import Finding
+from memlore.capture.condensing import error_key
+from memlore.capture.findings.finding import CATEGORIES, Finding
 from memlore.entry import Pairs, short_hash
 from memlore.files.document import Document, read_bytes
 from memlore.files.findings import finding_lines, findings_path, findings_sources, parse_findings
@@ -21,7 +21,6 @@ from memlore.files.writing import append, edit
 from memlore.text.words import substance
 
 _KEYS = re.compile(rb" (key|error)=([0-9a-f]{12})(?= )")
-_CURATED_KINDS = ("decision", "learning", "pattern", "gotcha", "issue")
 # Enough to show that an error recurs across sessions.
 _SESSIONS_NOTED = 5
 _FIXES_KEPT = 3
@@ -33,13 +32,14 @@ def text_key(text: str) -> str:
 
 
 class Findings:
-    """A store's findings, as far as they are needed to tell a new one from a known one."""
+    """A store's findings, as far as they are needed to tell a new one from a known one. New ones wait for `save`."""
 
     def __init__(self, store: Store, warn: Warn) -> None:
         self._store = store
         self._warn = warn
         self._texts: dict[str, Path] = {}
         self._errors: dict[str, Path] = {}
+        self._unsaved: dict[Path, list[str]] = {}
         for source in findings_sources(store):
             for name, key in _KEYS.findall(read_bytes(source.path) or b""):
                 if name == b"key":
@@ -54,8 +54,8 @@ class Findings:
     def knows_error(self, key: str) -> bool:
         return key in self._errors
 
-    def add(self, finding: Finding, session: str, when: datetime, task_id: str = "") -> Path:
-        """Store a finding, whether or not it is known."""
+    def add(self, finding: Finding, session: str, when: datetime, task_id: str = "") -> None:
+        """Add a finding, whether or not it is known."""
         day, error = when.date().isoformat(), error_key(finding.error) if finding.fix else ""
         fields: Pairs = (
             ("Category", finding.category), ("What", finding.what), ("Why", finding.why), ("Command", finding.command),
@@ -68,12 +68,17 @@ class Findings:
             ("shape", finding.shape), ("key", text_key(finding.what)), ("error", error),
         )  # fmt: skip
         path = findings_path(self._store, day)
-        title = [] if path.exists() else [f"# Findings of {day[:7]}"]
-        append(path, "\n".join([*title, "", *finding_lines(fields, provenance)]) + "\n")
+        if path not in self._unsaved:
+            self._unsaved[path] = [] if path.exists() else [f"# Findings of {day[:7]}"]
+        self._unsaved[path] += ["", *finding_lines(fields, provenance)]
         self._texts[text_key(finding.what)] = path
         if error:
             self._errors[error] = path
-        return path
+
+    def save(self) -> None:
+        """Write what was added. A month's file is replaced whole, so that is not done for each finding."""
+        for path in list(self._unsaved):
+            append(path, "\n".join(self._unsaved.pop(path)) + "\n")
 
     def recur(self, key: str, session: str, when: datetime, *, turn: str = "", fix: str = "") -> None:
         """Count that the known error came again in `turn`, once for each turn, and note a `fix` that is new for it."""
@@ -97,6 +102,7 @@ class Findings:
                 return document.splice(start, start + entry.end_line, record)
             return document
 
+        self.save()
         edit(path, change)
 
     def repeat(self, text: str, session: str) -> None:
@@ -115,11 +121,12 @@ class Findings:
             return document
 
         if key in self._texts:
+            self.save()
             edit(self._texts[key], change)
 
     @cached_property
     def _curated(self) -> set[str]:
-        sources = [source for source in project_sources(self._store, self._warn) if source.kind in _CURATED_KINDS]
+        sources = [source for source in project_sources(self._store, self._warn) if source.kind in CATEGORIES]
         return {text_key(entry.statement) for _, entry in read_all(sources, self._warn)}
 
 

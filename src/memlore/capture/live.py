@@ -19,8 +19,10 @@ from memlore.transcripts import events as types
 from memlore.transcripts.events import Event
 from memlore.transcripts.reading import read_tail
 
-# What one hook reads of a transcript's backlog: about half a second's work.
-_TAIL_BYTES = 3_000_000
+# A transcript's backlog is read in steps for this long. A hook that its deadline stopped would have saved nothing, and
+# every later one would fail at the same place.
+_BACKLOG_SECONDS = 1.0
+_STEP_BYTES = 250_000
 _PAYLOADS = "hooks"
 # A session that has been silent this long in the middle of a turn was killed.
 _ABANDONED_SECONDS = 600
@@ -43,7 +45,9 @@ def admit_payload(admission: Admission, events: Sequence[Event]) -> list[Admitte
 def deliver(store: Store, delivery: Delivery) -> None:
     """From here on the events cannot be lost, whoever holds a lock and whatever becomes of this process."""
     events = [[item.identity, item.unique, pack_event(item.event), item.cached] for item in delivery.events]
-    put(store.make_data_dir() / INBOX, [*delivery[:-1], events])
+    # A path's bytes need not be UTF-8, and the inbox's are.
+    transcript = delivery.transcript.encode("utf-8", "surrogatepass").decode("latin-1")
+    put(store.make_data_dir() / INBOX, [delivery.session, delivery.host, transcript, delivery.format, events])
 
 
 class Recording:
@@ -56,6 +60,8 @@ class Recording:
         self._turns = turn_settler(store, warn)
         self._recorders: dict[str, Recorder] = {}
         self._taken: dict[str, list[Path]] = {}
+        self._followed: set[str] = set()
+        self._until = time.monotonic() + _BACKLOG_SECONDS
         self.compacted: set[str] = set()
         """The sessions in which a compaction has just shown."""
 
@@ -104,19 +110,19 @@ class Recording:
                 self._record(recorder, self._admission.without_forgotten(item), _PAYLOADS)
 
     def _follow_transcript(self, recorder: Recorder, delivery: Delivery) -> None:
-        source = short_hash(delivery.transcript)
-        offset = recorder.ledger.offsets.get(source, 0)
-        try:
-            events, offset = read_tail(Path(delivery.transcript), delivery.format, offset, _TAIL_BYTES)
-        except OSError:
-            return  # It is not there yet, or no longer.
-        recorder.ledger.offsets[source] = offset
+        source, offsets = short_hash(delivery.transcript), recorder.ledger.offsets
         # An output is cached from its hook, and need not be redacted and written a second time.
         admission = Admission(self._store, live=False)
-        for event in events:
-            # A transcript lags, so its end of a turn could fall into the next one. The hook's own is on time.
-            if event.type != types.TURN_END and (item := admission.admit(_timed(event))):
-                self._record(recorder, item, source)
+        while source not in self._followed or time.monotonic() < self._until:
+            self._followed.add(source)
+            start = offsets.get(source, 0)
+            events, offsets[source] = read_tail(Path(delivery.transcript), delivery.format, start, _STEP_BYTES)
+            for event in events:
+                # A transcript lags, so its end of a turn could fall into the next one. The hook's own is on time.
+                if event.type != types.TURN_END and (item := admission.admit(_timed(event))):
+                    self._record(recorder, item, source)
+            if 0 <= offsets[source] - start < _STEP_BYTES:
+                break
 
     def _record(self, recorder: Recorder, item: Admitted, source: str) -> None:
         is_new = recorder.record(item, recorder.ledger.counts.setdefault(source, {}))
@@ -149,5 +155,5 @@ def _read_delivery(path: Path) -> Delivery | None:
     with suppress(TypeError, ValueError, AttributeError):
         session, host, transcript, format, packed = read_json(path)
         events = [Admitted(name, unique, unpack_event(event), cached) for name, unique, event, cached in packed]
-        return Delivery(session, host, transcript, format, events)
+        return Delivery(session, host, transcript.encode("latin-1").decode("utf-8", "surrogatepass"), format, events)
     return None

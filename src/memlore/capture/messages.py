@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from memlore.capture.admission import Admitted, is_document
+from memlore.capture.admission import Admitted
 from memlore.capture.commands import written_texts
+from memlore.capture.condensing import is_document
 from memlore.entry import short_hash
 from memlore.files.conversations import Message
 from memlore.files.layouts import STORE_FOLDER

@@ -70,6 +70,7 @@ def keep_note(store: Store, note: Note, near: Sequence[str], similarity: Similar
         if repeats or plain_form(what) in map(plain_form, near) or (not note.threshold and findings.knows(what)):
             return {"stored": False, "reason": "duplicate", "message": "Skipped: memory holds this already"}
         findings.add(note.finding, "", datetime.now().astimezone(), note.task_id)
+        findings.save()
     return {
         "stored": True,
         "category": category,

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.documents import MAIL_SUFFIXES, MARKDOWN_SUFFIXES, TEXT_SUFFIXES
+from memlore.capture.documents import MARKDOWN_SUFFIXES, TEXT_SUFFIXES
 from memlore.capture.exclusions import exclusions_of
+from memlore.capture.mail import MAIL_SUFFIXES
 from memlore.capture.perpetual import TABLE, USUAL_PLACE, tables_at
 from memlore.errors import InputError
 from memlore.files.checkout import worktrees_of

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from memlore.capture.cleaning import safe_start, tidied
 from memlore.capture.findings.categories import category_of
 from memlore.capture.findings.finding import CATEGORIES, Finding
 from memlore.capture.keeping import Findings
@@ -16,9 +17,7 @@ from memlore.files.layouts import FINDINGS
 from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.files.withheld import read_withheld
-from memlore.privacy.redaction import redact
 from memlore.semantic.foreign import read_text_columns
-from memlore.text.controls import storable
 from memlore.text.dates import local_time
 from memlore.text.excerpts import one_line
 
@@ -63,12 +62,13 @@ def import_table(store: Store, table: Path, warn: Warn) -> int:
         with store.capture_lock():
             findings, withheld = Findings(store, warn), read_withheld(store)
             for row in rows:
-                what = withheld.rest_of(_safe(row.text))
+                what = withheld.rest_of(tidied(safe_start(row.text, len(row.text))))
                 if what and not findings.knows(what) and short_hash(FINDINGS, what) not in withheld.entries:
                     agent, task_id = (withheld.rest_of(_name(name)) for name in (row.agent, row.task_id))
                     finding = Finding("note", _category(row.category, what), what, agent=agent or "unknown")
                     findings.add(finding, "", local_time(row.timestamp) or datetime.now().astimezone(), task_id)
                     added += 1
+            findings.save()
     return added
 
 
@@ -79,8 +79,4 @@ def _category(given: str, text: str) -> str:
 
 
 def _name(text: str) -> str:
-    return one_line(_safe(text), _NAME_LENGTH)
-
-
-def _safe(text: str) -> str:
-    return "\n".join(line.rstrip() for line in redact(storable(text), personal=True).text.strip().split("\n"))
+    return one_line(safe_start(text, len(text)), _NAME_LENGTH)

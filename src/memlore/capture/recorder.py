@@ -47,6 +47,7 @@ class Recorder:
         self._live = live
         self._new: list[Message] = []
         self._state_changed = False
+        self._settled = False
         # Messages that a killed process stored, but not its ledger, are in the last file.
         paths = conversation_paths(store, session)[0 if self.ledger.is_new else -1 :]
         self._stored = {key.decode() for path in paths for key in _STORED_KEY.findall(read_bytes(path) or b"")}
@@ -75,12 +76,14 @@ class Recorder:
     def end_turn(self) -> None:
         if self.ledger.turn:
             track_turn_end(self.state, self.ledger.turn)
-            self._state_changed = True
+            self._state_changed = self._settled = True
             self.findings += self._turns().settle(self.session, self.ledger, self.state.task, live=self._live)
             self.ledger.before, self.ledger.turn = self.ledger.turn, []
 
     def save(self) -> None:
         """The ledger comes last: if the process is killed before it, all is recorded again and nothing doubles."""
+        if self._settled:
+            self._turns().save()
         append_messages(self._store, self.session, self._new)
         self.messages += len(self._new)
         self._new = []
@@ -101,7 +104,8 @@ class Recorder:
         track(self.state, event)
         self._state_changed = True
         if when := local_time(event.time):
-            self.state.updated = max(self.state.updated, when.timestamp())
+            # A time that lies ahead would make this the latest session until it comes.
+            self.state.updated = max(self.state.updated, min(when.timestamp(), time.time()))
         limit = _TURN_EDIT if event.type in (types.EDIT, types.TOOL) else _TURN_TEXT
         turn = self.ledger.turn
         turn.append(event._replace(text=event.text[:limit], output=event.output[:limit]))

@@ -88,7 +88,8 @@ def _essence(command: str) -> str:
     steps = steps_of(command)
     if not is_check(command) or any(step.stdin for step in steps):
         return command
-    kept = [step for step in steps if step.program == "cd" or step in working_steps(command)]
+    working = set(working_steps(command))
+    kept = [step for step in steps if step.program == "cd" or step in working]
     return " && ".join(" ".join(f'"{word}"' if " " in word else word for word in step.words) for step in kept)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from memlore.capture.admission import error_key
+from memlore.capture.condensing import error_key
 from memlore.capture.findings.choosing import findings_of
 from memlore.capture.findings.finding import Finding, Turn
 from memlore.capture.findings.worth import is_retold
@@ -55,6 +55,10 @@ class Turns:
             edit(daily_path(self._store, ended.date().isoformat()), lambda document: add_summary(document, summary))
         return len(new)
 
+    def save(self) -> None:
+        """Write the new findings. It comes before any ledger that has a settled turn."""
+        self._findings.save()
+
     def _keep(self, finding: Finding, session: str, when: datetime) -> bool:
         if finding.fix and self._findings.knows_error(key := error_key(finding.error)):
             self._findings.recur(key, session, when, fix=one_line(finding.fix))
@@ -67,6 +71,7 @@ class Turns:
 
     def _told(self, session: str, when: datetime) -> list[str]:
         """The changes that `session` has reported in the month of `when`."""
+        self.save()
         path = findings_path(self._store, when.date().isoformat())
         # A month holds many sessions, and only this one's records are worth parsing.
         mark = provenance_comment((("session", session),)).removesuffix("-->").encode()

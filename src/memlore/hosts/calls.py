@@ -3,7 +3,8 @@
 import json
 from typing import NamedTuple
 
-from memlore.transcripts.events import Event
+from memlore.transcripts.events import COMPACTION, Event
+from memlore.transcripts.events import PROMPT as TYPED
 
 START = "start"
 RESTORE = "restore"
@@ -35,6 +36,18 @@ class HookCall(NamedTuple):
     """The subagent that would get the reply; empty for the main agent."""
     format: str = ""
     """The format of `transcript`. It is not the host's own where one host runs another's hooks."""
+
+
+def restoring(call: HookCall, place: Event) -> HookCall:
+    """`call` as the start that follows a compaction. A subagent's leaves the session's context as it was."""
+    return call._replace(moment=RESTORE, events=() if call.agent else (place._replace(type=COMPACTION),))
+
+
+def if_typed(call: HookCall) -> HookCall:
+    """`call`, which is no prompt if the host sent its own text in the place of one."""
+    if call.moment == PROMPT and not any(event.type == TYPED for event in call.events):
+        return call._replace(moment=OTHER, takes_context=False)
+    return call
 
 
 def context_reply(call: HookCall, context: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from memlore.hosts import calls
-from memlore.hosts.calls import HookCall, context_reply
+from memlore.hosts.calls import HookCall, context_reply, if_typed, restoring
 from memlore.transcripts.claude_code_calls import (
     failure_events,
     prompt_events,
@@ -13,9 +13,9 @@ from memlore.transcripts.claude_code_calls import (
     success_events,
     task_subject,
 )
-from memlore.transcripts.events import COMPACTION, PROMPT, TOOL, TURN_END, Event
+from memlore.transcripts.events import TOOL, TURN_END, Event
 from memlore.transcripts.tools import report, tool_event
-from memlore.transcripts.values import Record, record, string
+from memlore.transcripts.values import Record, first, record, string
 
 FORMAT = "claude-code"
 
@@ -51,13 +51,9 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
     if name == "SubagentStop" and not place.speaker:
         return None  # The summary of a compaction is written by a subagent without a type.
     moment, takes_context = _MOMENTS[name]
-    events = _events(name, place, given)
-    if name == "SessionStart" and given.get("source") == "compact":
-        moment, events = calls.RESTORE, [] if agent else [place._replace(type=COMPACTION)]
-    if moment == calls.PROMPT and not any(event.type == PROMPT for event in events):
-        moment, takes_context = calls.OTHER, False
-    transcript = string(given.get("transcript_path"))
-    return HookCall(moment, name, session, folder, transcript, tuple(events), takes_context, agent, FORMAT)
+    transcript, events = first(given, "transcript_path"), tuple(_events(name, place, given))
+    call = HookCall(moment, name, session, folder, transcript, events, takes_context, agent, FORMAT)
+    return restoring(call, place) if moment == calls.START and given.get("source") == "compact" else if_typed(call)
 
 
 def reply(call: HookCall, context: str) -> str:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from memlore.hosts import calls
-from memlore.hosts.calls import HookCall, context_reply
+from memlore.hosts.calls import HookCall, context_reply, if_typed, restoring
 from memlore.transcripts.codex_calls import call_events, logged_exit_code, prompt_events, report_events, with_output
-from memlore.transcripts.events import COMPACTION, PROMPT, REPLY, TOOL, TURN_END, Event
+from memlore.transcripts.events import REPLY, TOOL, TURN_END, Event
 from memlore.transcripts.values import Record, first, record, unpacked
 
 FORMAT = "codex"
@@ -37,13 +37,9 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
     agent = first(given, "agent_id")
     place = Event(TOOL, session, agent=agent, speaker=first(given, "agent_type") if agent else "", cwd=cwd)
     moment, takes_context = _MOMENTS[name]
-    events = _events(name, place, given)
-    if name == "SessionStart" and given.get("source") == "compact":
-        moment, events = calls.RESTORE, [] if agent else [place._replace(type=COMPACTION)]
-    if moment == calls.PROMPT and not any(event.type == PROMPT for event in events):
-        moment, takes_context = calls.OTHER, False
-    transcript = first(given, "transcript_path")
-    return HookCall(moment, name, session, cwd, transcript, tuple(events), takes_context, agent, FORMAT)
+    transcript, events = first(given, "transcript_path"), tuple(_events(name, place, given))
+    call = HookCall(moment, name, session, cwd, transcript, events, takes_context, agent, FORMAT)
+    return restoring(call, place) if moment == calls.START and given.get("source") == "compact" else if_typed(call)
 
 
 def reply(call: HookCall, context: str) -> str:

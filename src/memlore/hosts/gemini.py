@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from memlore.hosts import calls
-from memlore.hosts.calls import HookCall, context_reply
+from memlore.hosts.calls import HookCall, context_reply, if_typed
 from memlore.transcripts.events import REPLY, TOOL, TURN_END, Event
 from memlore.transcripts.gemini import last_reply
 from memlore.transcripts.gemini_calls import call_events, prompt_events
@@ -46,9 +46,7 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
         takes_context = given.get("source") != "clear"
         transcript = "" if given.get("source") == "resume" else transcript
     events = _events(name, Event(TOOL, session, time=iso_time(given.get("timestamp")), cwd=cwd), given)
-    if moment == calls.PROMPT and not events:
-        moment, takes_context = calls.OTHER, False
-    return HookCall(moment, name, session, folder, transcript, tuple(events), takes_context, format=FORMAT)
+    return if_typed(HookCall(moment, name, session, folder, transcript, tuple(events), takes_context, format=FORMAT))
 
 
 def reply(call: HookCall, context: str) -> str:

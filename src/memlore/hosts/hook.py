@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import _thread
-import json
 import os
 import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from itertools import pairwise
 
 from memlore import __version__
 
@@ -31,13 +31,12 @@ class _Run:
         if not arguments or arguments[0] not in HOSTS:
             raise ValueError(f"`memlore hook` needs one of these hosts: {', '.join(HOSTS)}")
         host = import_module(f"memlore.hosts.{arguments[0].replace('-', '_')}")
-        payload = sys.stdin.buffer.read(_MAX_PAYLOAD_BYTES).decode("utf-8-sig", "replace")
-        call = host.parse(json.loads(payload), os.environ) if payload.strip() else None
+        call = host.parse(read_payload(sys.stdin.buffer.read(_MAX_PAYLOAD_BYTES + 1)), os.environ)
         if call is None:
             return ""
         from memlore.hosts.responding import respond
 
-        self.project = arguments[arguments.index("--project") + 1] if "--project" in arguments else call.folder
+        self.project = dict(pairwise(arguments)).get("--project", call.folder)
         context = respond(call._replace(folder=self.project), arguments[0], "--user" in arguments, self.fault)
         return str(host.reply(call, context))
 
@@ -54,6 +53,21 @@ class _Run:
         # The log gets a moment, but the disk may be the very thing that hangs.
         time.sleep(0.2)
         os._exit(0)
+
+
+def read_payload(data: bytes) -> object:
+    """What a host sent; None if that was nothing."""
+    from memlore.transcripts.values import decoded
+
+    if len(data) > _MAX_PAYLOAD_BYTES:
+        raise ValueError(f"its payload is larger than {_MAX_PAYLOAD_BYTES >> 20} MB, and was dropped")
+    text = data.decode("utf-8-sig", "replace")
+    try:
+        return decoded(text) if text and not text.isspace() else None
+    except RecursionError:
+        raise ValueError("its payload nests too deeply, and was dropped") from None
+    except ValueError as error:
+        raise ValueError(f"its payload is not JSON, and was dropped: {error}") from None
 
 
 def run_hook(arguments: Sequence[str]) -> None:

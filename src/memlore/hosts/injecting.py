@@ -5,25 +5,25 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from memlore.capture.admission import error_key, safe_outcome
 from memlore.capture.commands import has_failed, working_steps
-from memlore.capture.own_text import is_own_call, without_own_text
-from memlore.errors import InputError, LockTimeoutError, MemloreError
+from memlore.capture.condensing import error_key, safe_outcome
+from memlore.capture.own_text import is_own_call
+from memlore.errors import MemloreError
 from memlore.files.given import Given
 from memlore.files.logs import Injection, log_injection
 from memlore.files.sources import Warn
-from memlore.files.spool import OUTBOX, put
 from memlore.files.store import Store
 from memlore.hosts import calls
 from memlore.hosts.calls import HookCall
+from memlore.hosts.prompt import Prompt
 from memlore.recall.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, marked, root_of
+from memlore.text.controls import storable
 from memlore.text.dates import now
 from memlore.transcripts import events as types
 from memlore.transcripts.events import Event
 
 MOST_ITEMS = 3
 _STARTS = (calls.START, calls.RESTORE, calls.SUBAGENT_START)
-_LOCK_SECONDS = 1.0
 _USERS_OWN = (("about", "How this user wants work done. Current instructions come first."),)
 
 Notes = list[tuple[str, str]]
@@ -32,9 +32,10 @@ Notes = list[tuple[str, str]]
 class Injector:
     """Chooses the context for one call. `store` is None outside a project that this user ran `init` in."""
 
-    def __init__(self, store: Store | None, call: HookCall, host: str, fault: Warn) -> None:
+    def __init__(self, store: Store | None, call: HookCall, prompt: Prompt, host: str, fault: Warn) -> None:
         self._store = store
         self._call = call
+        self._prompt = prompt
         self._host = host
         self._fault = fault
 
@@ -42,12 +43,12 @@ class Injector:
         if self._store:
             Given(self._store, self._call.session).owe(calls.RESTORE)
 
-    def context(self) -> str:
+    def context(self, notes: Notes) -> str:
+        """`notes` tell the model what was saved for this call."""
         call, store = self._call, self._store
         if store is None:
             return self._personal_only()
         given = Given(store, call.session, call.agent)
-        notes = self._remember(store) if call.moment == calls.PROMPT else []
         if not call.takes_context:
             if call.moment in (calls.START, calls.RESTORE):
                 given.owe(call.moment)
@@ -86,10 +87,9 @@ class Injector:
         if self._call.moment != calls.PROMPT:
             return [], []
         from memlore.personal.context import procedures_for
-        from memlore.personal.judging import advice
 
-        said = advice(self._prompt())
-        lines = [line for line in procedures_for(self._prompt(), self._fault) if line.id not in (given or ())]
+        said = self._prompt.advice()
+        lines = [line for line in procedures_for(self._prompt.text, self._fault) if line.id not in (given or ())]
         if given:
             with suppress(MemloreError):
                 given.add(line.id for line in lines)
@@ -125,17 +125,14 @@ class Injector:
             self._fault(str(error))
             return []
 
-    def _prompt(self) -> str:
-        return without_own_text("\n".join(event.text for event in self._call.events if event.type == types.PROMPT))
-
     def _related(self, store: Store, given: Given) -> list[Line]:
         from memlore.capture.prompts import is_substantial
 
-        if not is_substantial(self._prompt()):
+        if not is_substantial(self._prompt.text):
             return []
         from memlore.recall.relevance import related
 
-        return related(store, self._prompt(), self._call.session, given, self._fault)
+        return related(store, self._prompt.text, self._call.session, given, self._fault)
 
     def _fixes(self, store: Store, event: Event) -> list[Line]:
         from memlore.recall.mentions import findings_mention, lessons_mention
@@ -156,7 +153,8 @@ class Injector:
         used = [step.program for event in events if event.type == types.COMMAND for step in working_steps(event.text)]
         used += [event.name.rpartition("__")[2] for event in events if event.type == types.TOOL]
         files, tools = (
-            [name for name in dict.fromkeys(names) if name and name not in given] for names in (edited, used)
+            [name for name in dict.fromkeys(map(storable, names)) if name and name not in given]
+            for names in (edited, used)
         )
         if not files and not tools:
             return []
@@ -168,34 +166,9 @@ class Injector:
             from memlore.recall.reminders import gotchas
 
             lines = gotchas(store, files, tools, self._fault)
-        given.add([*files, *tools])
+        with suppress(MemloreError):
+            given.add([*files, *tools])
         return lines
-
-    def _remember(self, store: Store) -> Notes:
-        from memlore.upkeep.placement.requests import requested_fact
-
-        if not (fact := requested_fact(self._prompt())):
-            return []
-        from memlore.files.intake import Intake
-        from memlore.upkeep.remembering import Request, remember, summary_of
-
-        try:
-            try:
-                outcome = remember(store, Request(fact), self._fault, _LOCK_SECONDS)
-            except LockTimeoutError:
-                put(store.data_dir / OUTBOX, {"text": Intake().text(fact, "The text")})
-                return [("saved", "memlore is saving what the user asked to remember. Do not save it again.")]
-        except MemloreError as error:
-            if not isinstance(error, InputError):
-                self._fault(str(error))
-            return [("not-saved", f"memlore could not save what the user asked to remember. Tell them why: {error}")]
-        place = store.label(outcome.saved.source.path)
-        told = f"memlore has saved this to {place}, so do not save it again: {outcome.summary}"
-        gone = [
-            f"It replaced: {summary_of(old)} (to undo: memlore remember --bring-back {old.id})"
-            for old in outcome.replaced
-        ]
-        return [("saved", " ".join([told, *gone, *outcome.warnings]))]
 
 
 def _with_stale_marks(store: Store, lines: Sequence[Line]) -> list[Line]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from memlore.capture.admission import Admission
+from memlore.capture.cleaning import safe_id
 from memlore.capture.live import Delivery, admit_payload, deliver, recording
 from memlore.errors import InputError, LockTimeoutError, NoStoreError
 from memlore.files.creation import is_trusted
@@ -16,14 +17,13 @@ from memlore.files.spool import OUTBOX, waiting
 from memlore.files.store import Store, find_store
 from memlore.hosts import calls
 from memlore.hosts.calls import HookCall
-from memlore.hosts.injecting import Injector
+from memlore.hosts.injecting import Injector, Notes
+from memlore.hosts.prompt import Prompt
 from memlore.transcripts.events import ASIDE, PROMPT, TURN_END, Event
 
 # Whoever holds a lock longer than this records the event later. Hosts allow a session's end only a second.
 _LOCK_SECONDS = 1.0
 _LOCK_SECONDS_AT_END = 0.2
-# A longer prompt holds a task as well.
-_LONGEST_ASIDE = 200
 # These hosts have no hook after a compaction, so the next one that reaches the model restores.
 _WITHOUT_RESTORE = ("gemini", "cursor")
 # These run the project's hook and the user's, also when they are the same.
@@ -35,18 +35,19 @@ def respond(call: HookCall, host: str, for_user: bool, fault: Warn) -> str:
 
     `for_user` says that the hook is in the user's settings and not the project's.
     """
-    host = call.format or host
+    call = call._replace(session=safe_id(call.session))
+    host, prompt = call.format or host, Prompt(call)
     store = _trusted_store(call.folder, fault)
     if store and host in _RUNNING_BOTH_SCOPES and not is_first_scope(store, call.session, call.event_name, for_user):
         return ""
-    injector = Injector(store, call, host, fault)
+    injector = Injector(store, call, prompt, host, fault)
     if store and call.moment != calls.BEFORE_TOOL:
         with _logged(fault):
-            if _record(store, call, host, fault) and host in _WITHOUT_RESTORE:
+            if _record(store, call, prompt, host, fault) and host in _WITHOUT_RESTORE:
                 injector.owe_restore()
         with _logged(fault):
             _look_after(store, call, fault)
-    context = injector.context()
+    context = injector.context(_saved(store, prompt, fault) if store and call.moment == calls.PROMPT else [])
     if store and call.moment == calls.START:
         from memlore.upkeep.schedule import start_when_due
 
@@ -56,13 +57,15 @@ def respond(call: HookCall, host: str, for_user: bool, fault: Warn) -> str:
 
 
 def _trusted_store(folder: str, fault: Warn) -> Store | None:
+    if not os.path.isdir(folder):
+        return None
     with _logged(fault), suppress(NoStoreError, InputError):
         store = find_store(folder)
         return store if is_trusted(store) else None
     return None
 
 
-def _record(store: Store, call: HookCall, host: str, fault: Warn) -> bool:
+def _record(store: Store, call: HookCall, prompt: Prompt, host: str, fault: Warn) -> bool:
     """Says whether a compaction has just shown in the session."""
     admission = Admission(store, live=True)
     if os.environ.get("MEMLORE_CAPTURE") == "0" and not admission.covers(call.session):
@@ -70,8 +73,11 @@ def _record(store: Store, call: HookCall, host: str, fault: Warn) -> bool:
     if admission.covers(call.session):
         return False
     ending = call.moment == calls.END
-    call = call._replace(events=tuple(map(_marked, call.events)))
-    events = admit_payload(admission, [*call.events, *([Event(TURN_END, call.session)] if ending else [])])
+    brought = [
+        event._replace(name=ASIDE) if event.type == PROMPT and prompt.is_aside else event for event in call.events
+    ]
+    brought += [Event(TURN_END, call.session)] if ending else []
+    events = admit_payload(admission, [event._replace(session=call.session) for event in brought])
     deliver(store, Delivery(call.session, host, call.transcript, host, events))
     seconds = _LOCK_SECONDS_AT_END if ending else _LOCK_SECONDS
     with suppress(LockTimeoutError), recording(store, admission, fault, seconds) as held:
@@ -81,16 +87,12 @@ def _record(store: Store, call: HookCall, host: str, fault: Warn) -> bool:
     return False
 
 
-def _marked(event: Event) -> Event:
-    """Mark a prompt that only states a fact or a personal rule, which are saved elsewhere."""
-    if event.type != PROMPT or len(event.text) > _LONGEST_ASIDE:
-        return event
-    from memlore.personal.judging import states_a_rule
-    from memlore.upkeep.placement.requests import requested_fact
+def _saved(store: Store, prompt: Prompt, fault: Warn) -> Notes:
+    if not prompt.fact:
+        return []
+    from memlore.hosts.saving import save_fact
 
-    fact = requested_fact(event.text)
-    is_aside = event.text.rstrip().endswith(fact) if fact else states_a_rule(event.text)
-    return event._replace(name=ASIDE) if is_aside else event
+    return [save_fact(store, prompt.fact, fault)]
 
 
 def _look_after(store: Store, call: HookCall, fault: Warn) -> None:

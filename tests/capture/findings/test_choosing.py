@@ -323,3 +323,44 @@ def test_any_jumble_gives_only_well_formed_findings():
             assert 0 < len(finding.what) <= 620
             assert finding.category in CATEGORIES
             assert "\n" not in finding.what + finding.task
+
+
+ROOT = "根本原因是 `export.py` 没有写入 BOM，Excel 按 GBK 解析导致乱码。"
+
+
+@pytest.mark.parametrize(
+    ("reply", "remedy"),
+    [
+        (f"{ROOT}\n\n我把编码改成了 `utf-8-sig`。测试全部通过。", "我把编码改成了 `utf-8-sig`。"),
+        (f"{ROOT}\n\n我将编码改为 `utf-8-sig`。", "我将编码改为 `utf-8-sig`。"),
+        (f"{ROOT}已改为 `utf-8-sig`，测试全部通过，已提交。", "已改为 `utf-8-sig`。"),
+        (f"{ROOT}修复：先判断是否要给 Excel 用。", "修复：先判断是否要给 Excel 用。"),
+        (f"{ROOT}现在每次导出请求都会写入它。", "现在每次导出请求都会写入它。"),
+        (f"{ROOT}用户下载的文件现在带有它。", "用户下载的文件现在带有它。"),
+        (f"{ROOT}现在编码检查通过后才写入。", "现在编码检查通过后才写入。"),
+        (f"{ROOT}{ROOT}改用 `utf-8-sig` 编码。", "改用 `utf-8-sig` 编码。"),
+        (f"## 原因\n\n{ROOT}\n\n## 修复\n\n编码换成 `utf-8-sig`。\n\n## 验证\n\n都正常。", "编码换成 `utf-8-sig`。"),
+    ],
+)
+def test_a_chinese_cause_is_told_once_and_with_its_remedy(reply, remedy):
+    told = found(asks("修复订单导出乱码的问题"), edits("export.py"), says(reply))
+    assert [finding.what for finding in told] == [f"{ROOT} {remedy}"]
+
+
+def test_a_cause_under_a_heading_takes_the_fix_under_the_next():
+    cause, fix = "`export.py` wrote the CSV without a BOM, so Excel parsed it as cp1252.", "It uses `utf-8-sig` now."
+    [finding] = found(asks("Mend the export"), edits("export.py"), says(f"## Root cause\n{cause}\n## Fix\n{fix}"))
+    assert finding.what == f"{cause} {fix}"
+
+
+def test_a_title_does_not_lead_an_account_that_says_it_already():
+    reply = "在 `sessionId` 变化时清空缓存，修复索引不刷新的问题。"
+    [finding] = found(asks("# 修复索引不刷新\n\n改代码。"), edits("index.ts"), says(reply))
+    assert finding.what == reply
+
+
+def test_a_task_that_starts_with_the_word_for_request_keeps_it():
+    [finding] = found(
+        asks("请求超时后要重试"), edits("client.py"), says("现在 `client.py` 在超时后按指数退避重试三次。")
+    )
+    assert finding.task == "请求超时后要重试"

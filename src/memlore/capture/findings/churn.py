@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from memlore.capture.findings import fix_cues as cues
 from memlore.capture.findings import turn_cues
-from memlore.capture.findings.prose import cue
+from memlore.capture.findings.sentences import cue
 from memlore.capture.findings.work import changed_files, task_line
 from memlore.transcripts.events import EDIT, Event
 

@@ -17,7 +17,9 @@ NARRATION = (
     r"|^based on (?:my|the) \w+|^i(?:['’]ve| have)? (?:thoroughly )?(?:explored|investigated|reviewed|analy[sz]ed"
     r"|completed|read|gathered|identified)\b|^(?:summary: )?(?:this|the) (?:report|doc(?:ument)?|analysis|summary)\b"
     r"|^the \W[^.]{1,60}\W section\b"
-    r"|^after (?:reviewing|analy[sz]ing|reading)|让我|我来|我先|我将|我会|我需要|接下来|现在我|^用户|以下是|如下"
+    r"|^after (?:reviewing|analy[sz]ing|reading)|让我|我来|我先|我会|我需要|接下来|现在我|以下是|如下"
+    r"|我将(?![^把].{0,60}(?:改[为成]|替换))"
+    r"|^用户(?:想|希望|要|需要|让|说|问|提到|选择|确认|反馈|的(?:需求|要求|意思|问题))"
 )
 # The state of the work at that moment.
 STATUS = (
@@ -31,7 +33,8 @@ STATUS = (
     r"|^(?:added|new|updated|removed)\b.{0,50}\bimports?\b|^all\b.{0,50}\b(?:applied|implemented|addressed|completed?"
     r"|done|fixed|resolved|updated)\b|^no response requested|\bcoverage\b.{0,20}\d+%|\d+%.{0,20}\bcoverage"
     r"|\b(?:rate|usage|session) limit (?:reached|exceeded)|^api error|\bhit your (?:\w+ )?limit"
-    r"|(?:测试|检查|编译|构建|check|lint).{0,12}通过|全部通过|已(?:提交|推送)|推送(?:成功|到)"
+    r"|(?:测试|检查|编译|构建|check|lint).{0,12}通过(?:了|[^\u4e00-\u9fff`A-Za-z]*(?:[，；]|$))|全部通过"
+    r"|已(?:提交|推送)(?!的)|推送(?:成功|到)"
     r"|(?:修改|修复|改动|实现)(?:已|均已|全部)?完成|\bpushed cleanly\b|\b(?:runs|exits) (?:cleanly|0)\b"
     r"|\bis working\W*$|^verifi(?:cation|ed)\b|^i verified\b|\bcommit (?:sha|hash)\b|\band pushed\b|\bno conflicts\b"
     r"|\bpush failed\b|网络(?:还是)?不通|网络恢复"
@@ -46,7 +49,8 @@ ADDRESS = (
     r"|as (?:you )?requested)\b|\b(?:as|see|the|shown|described|mentioned|listed) (?:\w+ )?(?:above|below)\b"
     r"|\b(?:much|far) (?:cleaner|better|simpler)|^(?:better|improved|cleaner|consistent|maintainable"
     r"|enhanced) [\w ]{3,24}(?::| -)|\bshould now\b|^try\b|\b(?:now you can|you['’]ll|when (?:you['’]re )?ready"
-    r"|your (?:review|browser|approval))\b|应该会|如果你|你可以|需要我|要不要|上面|上述|如上|下面|请"
+    r"|your (?:review|browser|approval))\b|应该会|如果你|你可以|需要我|要不要|上面|上述|如上|下面"
+    r"|(?<![申邀])请(?!求)"
     r"|\byou (?:may|might) (?:need|want)\b|^you can find\b|\bmore (?:maintainable|readable)\W*$"
     r"|^the (?:solution|code|implementation) (?:now )?(?:correctly|properly)\b|^better [\w ]{3,24}\.?$"
 )
@@ -55,7 +59,7 @@ PASSING_SECTION = (
     r"\b(?:benefits?|advantages|next steps?|verif\w+|validation|test(?:s|ing)?(?: results?| plan| coverage)?$|checklist"
     r"|how to (?:test|verify)|to test|try it|status|quality|commits?$|related issues?|sources|references|acceptance)\b"
     r"|\b(?:self-review\w*|review summary|from you|open questions)\b"
-    r"|验证|测试结果|下一步|后续|优点|好处"
+    r"|验证(?![码器])|测试结果|下一步|后续|优点|好处"
 )
 PASSING_LABEL = r"(?:verification|testing|next steps?|验证|下一步)(?:[:：]| [—–] )"
 # What these announce only illustrates or praises.

@@ -3,26 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from memlore.capture.findings import turn_cues as cues
 from memlore.capture.findings.finding import Finding, Turn
 from memlore.capture.findings.fix_cues import CONNECTION_LOST
-from memlore.capture.findings.prose import (
-    WHAT_LIMIT,
-    WHY_LIMIT,
-    Sentence,
-    closed,
-    cue,
-    digest,
-    explains,
-    is_concrete,
-    lasts,
-    leans,
-    section_of,
-    sentences_of,
-    weight,
-)
+from memlore.capture.findings.prose import WHAT_LIMIT, WHY_LIMIT, digest, explains, is_concrete, lasts, leans, weight
+from memlore.capture.findings.sentences import Sentence, closed, cue, section_of, sentences_of
 from memlore.capture.findings.work import changed_files, last_word, task_line
 from memlore.capture.prompts import is_substantial
 from memlore.text.excerpts import one_line
@@ -57,13 +44,20 @@ def stated_cause(text: str, settled: bool) -> str:
     pattern = cue(f"{cues.ROOT_CAUSE}|{cues.CAUSE}" if settled else cues.ROOT_CAUSE)
     passages = [_passage(sentences, at) for at, sentence in enumerate(sentences) if pattern.search(sentence.text)]
     for passage in (section_of(sentences, cues.CAUSE_HEADING), *passages):
-        what = digest(takewhile(lambda sentence: not cue(cues.HEDGE).search(sentence.text), passage))
+        certain = list(takewhile(_is_certain, passage))
+        what = digest(certain)
         opening = passage[0].text if passage else ""
         passing = cue(cues.OWN_SLIP).search(opening) or cue(CONNECTION_LOST).search(what)
         specific = is_concrete(what) or cue(cues.ROOT_CAUSE).search(what)
         if specific and weight(what) >= _CAUSE_WORDS and not passing:
-            return what
+            remedy = takewhile(_is_certain, section_of(sentences, cues.REMEDY_HEADING))
+            return digest([*certain, *(sentence for sentence in remedy if sentence not in certain)])
     return ""
+
+
+def _is_certain(sentence: Sentence) -> bool:
+    is_remedy = cue(cues.REMEDY).match(sentence.text) or cue(cues.REMEDY_HEADING).match(sentence.section)
+    return not cue(cues.HEDGE if is_remedy else f"{cues.HEDGE}|{cues.CONDITION}").search(sentence.text)
 
 
 def _passage(sentences: Sequence[Sentence], at: int) -> Sequence[Sentence]:
@@ -130,7 +124,8 @@ def _answered(event: Event, turn: Turn) -> Iterator[Finding]:
     ]
     if settled and not event.failed:
         # Questions that are asked together are about one thing, and explain each other.
-        what = " ".join(text for at, text in enumerate(settled) if len(" ".join(settled[: at + 1])) <= WHAT_LIMIT)
+        ends = accumulate(len(text) + 1 for text in settled)
+        what = " ".join(text for text, end in zip(settled, ends, strict=True) if end - 1 <= WHAT_LIMIT)
         yield Finding("decision", "decision", what, task=task_line(turn.task), agent=event.agent, origin="user")
 
 

@@ -9,22 +9,12 @@ from memlore.capture.findings import prose_cues
 from memlore.capture.findings import turn_cues as cues
 from memlore.capture.findings.categories import category_of
 from memlore.capture.findings.finding import Finding, Turn
-from memlore.capture.findings.prose import (
-    WHAT_LIMIT,
-    closed,
-    cue,
-    digest,
-    explains,
-    is_concrete,
-    outline,
-    section_of,
-    sentences_of,
-    weight,
-)
+from memlore.capture.findings.prose import WHAT_LIMIT, digest, explains, is_concrete, outline, weight
+from memlore.capture.findings.sentences import closed, cue, section_of, sentences_of
 from memlore.capture.findings.work import background, changed_files, is_procedure, last_word, task_line, title_of
 from memlore.capture.findings.worth import is_inventory, is_prose, is_side_work, is_tweak
 from memlore.text.excerpts import one_line
-from memlore.text.words import overlap
+from memlore.text.words import content_words, overlap
 from memlore.transcripts.events import COMMAND, REPORT, SKILL, TASK, TOOL, Event
 
 # In words of substance. Below these, real samples only said that something had been done, and not what.
@@ -41,6 +31,8 @@ _RESEARCH_STEPS = 3
 # Shares of words in common: with the first a text is about a request, with the second it repeats its subject.
 _ON_TOPIC = 0.25
 _SAME_SUBJECT = 0.5
+# An account whose first characters hold this share of a request's words says it again.
+_OPENING, _HELD = 80, 0.7
 
 
 def finished_tasks(turn: Turn) -> Iterator[Finding]:
@@ -126,7 +118,12 @@ def _lead(task: str, what: str) -> str:
     """`task` as a sentence to put before `what`, if it names the work and `what` opens without doing so."""
     if task.endswith("…") or is_procedure(task) or cue(cues.POINTING).search(task):
         return ""
-    return closed(task) if overlap(task, what[: 2 * len(task)]) < _SAME_SUBJECT else ""
+    asked, opening = content_words(task), what[: 2 * len(task)]
+    # A short Chinese task can stand whole in an opening that has far more words.
+    repeats = overlap(task, opening) >= _SAME_SUBJECT or len(asked & content_words(what[:_OPENING])) >= _HELD * len(
+        asked
+    )
+    return "" if repeats else closed(task)
 
 
 def _answer(reply: Event, turn: Turn) -> Iterator[Finding]:

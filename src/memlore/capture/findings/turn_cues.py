@@ -4,7 +4,7 @@
 POLITE = (
     r"(?:(?:ok(?:ay)?|so|now|also|and|oh(?: no)?|hey|hi|wait|right|great|thanks|fine|yes(?: please)?|next)\b[,.!]*\s+"
     r"|please,? |(?:can|could|would) you (?:please )?(?:help (?:me )?(?:to )?)?|i(?: want| need|['’]d like) you to "
-    r"|请|帮我|麻烦你?)*"
+    r"|请(?!求)|帮我|麻烦你?)*"
 )
 # A request made of these is about handing work in, and does not say what the work was.
 PROCEDURE_WORDS = frozenset(
@@ -74,8 +74,10 @@ REASON = (
 )
 HEDGE = (
     r"\b(?:might|maybe|perhaps|probably|possibly|likely|seems?|appears? to|suspect|i think|could be|may be|not sure"
-    r"|whether|must be|potential)\b|^if\b|可能|也许|或许|似乎|大概|怀疑|应该是|是否|如果"
+    r"|must be|potential)\b|可能|也许|或许|似乎|大概|怀疑|应该是"
 )
+# These make a guess of a cause. In a remedy they say what the code does now.
+CONDITION = r"\bwhether\b|^if\b|是否|如果"
 
 # Every text that states a cause holds one of these, which spares most texts from being parsed.
 CAUSE_HINTS = (
@@ -115,7 +117,11 @@ OWN_SLIP = (
     r"\b(?:i(?:['’]m|['’]ve| am| was| forgot| used| added| wrote| need)|my|typo|the tests? (?:is|was|expects?))\b"
     r"|\bthe (?:mock|stub|fake)s? (?:was|were|did|does)|我(?:刚|写|忘)"
 )
-REMEDY = r"(?:the )?(?:fix|solution|workaround)\b|fixed\b|修复|解决"
+REMEDY = (
+    r"(?:the )?(?:fix|solution|workaround)\b|fixed\b|修复|解决|改[为成用法]|现在(?!我)"
+    r"|(?:我|我?已经?)(?:修复|改|[把将])|已经?[在给]"
+)
+REMEDY_HEADING = r"(?:the )?(?:fix|solution|workaround)$|(?:修复|解决)(?:方[案法式]|办法|内容)?$"
 
 DECISION_HINTS = (
     "chose",

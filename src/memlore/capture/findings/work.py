@@ -9,7 +9,8 @@ from functools import lru_cache
 from memlore.capture.findings import prose_cues
 from memlore.capture.findings import turn_cues as cues
 from memlore.capture.findings.finding import Turn
-from memlore.capture.findings.prose import WHY_LIMIT, cue, digest, section_of, sentences_of, weight
+from memlore.capture.findings.prose import WHY_LIMIT, digest, weight
+from memlore.capture.findings.sentences import cue, section_of, sentences_of
 from memlore.text.excerpts import one_line
 from memlore.text.words import content_words
 from memlore.transcripts.events import COMMAND, EDIT, PROMPT, REPLY, TOOL, Event

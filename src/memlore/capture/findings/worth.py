@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 
 from memlore.capture.findings import turn_cues as cues
 from memlore.capture.findings.finding import Finding
-from memlore.capture.findings.prose import cue, explains, sentences_of, weight
+from memlore.capture.findings.prose import explains, weight
+from memlore.capture.findings.sentences import cue, sentences_of
 from memlore.text.words import content_words
 
 # A reply with this many list items goes through the contents of a file.
