@@ -100,3 +100,9 @@ def test_a_scratch_archives_thread_is_no_entry(memory):
         "Session thread: the pool has four",
         "Look at the tides",
     ]
+
+
+def test_a_fenced_template_is_no_decision():
+    text = "# Log\n\n```\n## [ADR-XXX] Title\n- **Date**: YYYY-MM-DD\n```\n\nWe chose SQLite."
+    entries = parse(text, Source(Path("decisions.md"), "decisions", "decision", "project"))
+    assert [entry.kind for entry in entries] == ["passage", "decision"]

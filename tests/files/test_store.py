@@ -76,6 +76,19 @@ def test_f14_namesakes_share_nothing_and_a_moved_project_keeps_its_memory(tmp_pa
     assert not found(repository(work), "heron")
 
 
+def test_a_copied_project_shares_nothing_captured_with_its_original(tmp_path):
+    with Memory.open(repository(tmp_path / "first")) as memory:
+        memory.add_conversation("s", CHAT)
+    original = shutil.move(tmp_path / "first", tmp_path / "moved")
+    assert found(original, "heron")
+    copy = shutil.copytree(original, tmp_path / "copy")
+    assert not found(copy, "heron") and not is_trusted(find_store(copy))
+    with Memory.init(copy) as memory:
+        memory.add_conversation("t", [{"role": "user", "text": "the egret build passed"}])
+    assert found(copy, "egret") and is_trusted(find_store(copy))
+    assert found(original, "heron") and not found(original, "egret") and is_trusted(find_store(original))
+
+
 def test_memory_survives_a_later_git_init(memory, project):
     memory.add_conversation("s", CHAT)
     git(project, "init")

@@ -9,7 +9,7 @@ from memlore.errors import InputError
 from memlore.files.document import read_document
 from memlore.files.git_patterns import add_patterns
 from memlore.files.layouts import BLOCKS, DEFAULT, LAYOUTS, SCRATCH_ARCHIVES, STORE_FOLDER, title_of_file
-from memlore.files.store import Store, data_name, kept_data_name, key_file, store_at
+from memlore.files.store import Store, claim_data, data_name, kept_data_name, key_file, store_at
 from memlore.files.writing import create, edit, naming_failures, overwrite
 from memlore.settings import BLOCK_LIMITS, FORMAT
 
@@ -93,6 +93,8 @@ def register(store: Store) -> Store:
                     store.data_dir.rename(moved)
             store = store._replace(data_dir=moved)
         token = store.make_data_dir() / "trust"
+        if store.checkout:
+            claim_data(store.data_dir.name, key_file(store.root, store.checkout))
         create(token, os.urandom(16).hex() + "\n")
         if (proof := _proofs(store)[0]).is_symlink():
             with naming_failures(proof):

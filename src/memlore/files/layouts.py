@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from memlore.errors import InputError
+from memlore.errors import UsageError
 
 STORE_FOLDER = ".memory"
 PRIVATE_FOLDER = ".memory/private"
@@ -178,4 +178,4 @@ def role_named(name: str, roles: tuple[str, ...]) -> str:
     for role in (plain, _OTHER_NAMES.get(plain), plain + "s"):
         if role in roles:
             return role
-    raise InputError(f"There is no role {name!r}. The roles are {', '.join(roles)}.")
+    raise UsageError(f"There is no role {name!r}. The roles are {', '.join(roles)}.")

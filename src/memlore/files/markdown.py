@@ -16,6 +16,8 @@ FIELD = re.compile(r"\*\*([^*\n]{1,60}?)(?:\*\*\s?[:：]|[:：]\*\*) ?")
 
 _BOLD_LINE = re.compile(r"\*\*([^*]*[^*:：])\*\*\s*")
 _CHECKBOX = re.compile(r"\[([ xX])\](?:\s+|$)")
+# A log of records often opens with a blank one in a code fence.
+_FENCED_RECORD = r"(?m)^(?:```|~~~)\w*\n#{2,4} .*\n\n?(?:- )?\*\*"
 _DATE_FIELDS = ("last occurrence", "last updated", "date", "learned", "日期")
 _KIND_BY_FIELD = {
     "rule": "rule",
@@ -219,7 +221,12 @@ def _section_of(trail: Sequence[Heading], source: Source) -> tuple[str, str] | N
 def _role_and_kind(body: _Body, trail: Sequence[Heading], source: Source) -> tuple[str, str]:
     role, kind = (source.sections and _section_of(trail, source)) or (source.role, source.kind)
     if kind != "fact":
-        return role, kind
+        is_template = (
+            body.shape == "passage"
+            and ("```" in body.text or "~~~" in body.text)
+            and re.search(_FENCED_RECORD, body.text)
+        )
+        return role, "passage" if is_template else kind
     if body.shape == "record":
         kinds = (_KIND_BY_FIELD.get(name.casefold()) for name, _ in body.fields)
         return role, next(filter(None, kinds), "fact")

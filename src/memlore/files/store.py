@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ from memlore.system import data_home, locked, make_private_folder
 LOCK_SECONDS = 30.0
 
 _DATA_NAME = re.compile(r"[\w.-]+-[0-9a-f]{12}")
+_LONGEST_KEY = 1000
 # What a Markdown file's link may lead to: notes, or rules such as `.cursorrules`, but not `.env` or a script.
 _NOTES = (".md", ".mdc", ".mdx", ".markdown", ".txt", "rules")
 
@@ -156,7 +157,7 @@ def find_store(path: str | os.PathLike[str]) -> Store:
 
 
 def store_at(root: Path) -> Store:
-    """The store of the project whose top folder is `root`. Nothing is created."""
+    """The store of the project whose top folder is `root`. No folder is created."""
     checkout = find_checkout(root)
     home = data_home()
     private_root = _in_main(root, checkout)
@@ -181,9 +182,26 @@ def key_file(root: Path, checkout: Checkout) -> Path:
 
 
 def kept_data_name(root: Path, checkout: Checkout | None) -> str | None:
-    """The data folder's name as `init` recorded it in the git folder."""
+    """The data folder's name as `init` recorded it in the git folder. A copy of a project has none of its own yet."""
     name = read_document(key_file(root, checkout)).text.strip() if checkout else ""
-    return name if _DATA_NAME.fullmatch(name) else None
+    return name if checkout and _DATA_NAME.fullmatch(name) and claim_data(name, key_file(root, checkout)) else None
+
+
+def claim_data(name: str, key: Path) -> bool:
+    """Note in the data folder `name` that it goes with the file `key`. False if another such file has it, and lives.
+
+    A project that was moved so takes its data along, and one that was copied does not.
+    """
+    note = data_home() / "projects" / name / "owner"
+    with suppress(OSError, ValueError):
+        if (owner := note.read_bytes()) == os.fsencode(key):
+            return True
+        with open(owner, "rb") as other:
+            if other.read(_LONGEST_KEY).strip() == name.encode() and not os.path.samefile(owner, key):
+                return False
+    with suppress(OSError):
+        note.write_bytes(os.fsencode(key))
+    return True
 
 
 def _readable(path: Path) -> str:
