@@ -1,4 +1,4 @@
-"""Train the model that decides whether a fact replaces another, and write its weights into the package.
+"""Train the regression that goes with the rules for replacing, and write its weights into the package.
 
 python benchmarks/claims/train.py [--folds N]
 
@@ -10,10 +10,9 @@ import argparse
 import random
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
+from examples import Pair, fitted_pairs, written_pairs
 
 from memlore.text.claims.difference import reading_of
 from memlore.text.claims.features import features_of
@@ -21,9 +20,8 @@ from memlore.text.claims.guards import standing_of
 from memlore.text.claims.model import NEEDED, WEIGHTS
 from memlore.text.claims.reading import claims_of
 
-FITTED = Path(__file__).parents[2] / "tests/text/claim_pairs.txt"
 # How much a pair counts. A look-alike set against a change is now and then a change too, so it counts for less.
-SHARES = {"fresh": 1.0, "independent": 1.0, "reversed": 0.5, "fitted": 1.0, "mixed": 0.25, "crossed": 0.5}
+SHARES = {"reversed": 0.5, "mixed": 0.25, "crossed": 0.5}
 CROSSINGS = 20_000
 # The cross-validated figures are flat around these.
 DECAY, RAREST = 4.0, 4
@@ -32,41 +30,18 @@ STEPS, RATE = 120, 0.08
 SMALLEST = 0.02
 
 
-class Pair(NamedTuple):
-    old: str
-    new: str
-    is_change: bool
-    source: str
-    group: int
-    """Pairs with a text in common stay in one fold."""
-
-
-def written_pairs() -> Iterator[Pair]:
-    paths = sorted(Path(__file__).with_name("pairs").glob("*.txt"))
-    lines = [(path, line) for path in paths for line in path.read_text("utf-8").splitlines() if line[:1] != "#"]
-    for group, (path, line) in enumerate(lines):
-        source = "independent" if path.name.startswith("independent") else "fresh"
-        old, _, rest = line.partition(" =>")
-        changes, others = ([text.strip() for text in part.split(" | ") if text.strip()] for part in rest.split("||"))
-        yield from (Pair(old, new, True, source, group) for new in changes)
-        yield from (Pair(old, new, False, source, group) for new in others)
-        yield from (Pair(other, new, False, "mixed", group) for other in others for new in changes)
-
-
-def fitted_pairs() -> Iterator[Pair]:
-    label = ""
-    for group, line in enumerate(FITTED.read_text("utf-8").splitlines()):
-        if line.startswith("["):
-            label = line
-        elif " | " in line:
-            old, new = line.split(" | ")
-            yield Pair(old, new, label != "[kept]", "fitted", group)
+def mixed_pairs(written: list[Pair]) -> Iterator[Pair]:
+    """A line's first look-alike as the old fact, and each of its changes as the new."""
+    others = {pair.group: pair.new for pair in reversed(written) if not pair.is_change}
+    for pair in written:
+        if pair.is_change and pair.group in others:
+            yield Pair(others[pair.group], pair.new, False, "mixed", pair.group)
 
 
 def reversed_pairs(written: list[Pair]) -> Iterator[Pair]:
     """Two plain statements exclude each other, or do not, in either order."""
     for pair in written:
-        if pair.source != "mixed" and is_plain(pair.old) and is_plain(pair.new):
+        if is_plain(pair.old) and is_plain(pair.new):
             yield pair._replace(old=pair.new, new=pair.old, source="reversed")
 
 
@@ -90,7 +65,7 @@ def train(pairs: list[Pair], seen: list[set[str]]) -> dict[str, float]:
     column_of = {name: column for column, name in enumerate(sorted(name for name in counts if counts[name] >= RAREST))}
     ones = [(row, column_of[name]) for row, features in enumerate(seen) for name in sorted(features & column_of.keys())]
     rows, columns = np.array(ones).T
-    wanted, shares = np.array([(pair.is_change, SHARES[pair.source]) for pair in pairs]).T
+    wanted, shares = np.array([(pair.is_change, SHARES.get(pair.source, 1)) for pair in pairs]).T
     weights, mean, square = np.zeros((3, len(column_of)))
     for step in range(1, STEPS + 1):
         errors = shares * (1 / (1 + np.exp(-np.bincount(rows, weights[columns]))) - wanted)
@@ -111,22 +86,26 @@ def scores_out_of_fold(pairs: list[Pair], seen: list[set[str]], folds: int) -> n
 
 
 def report(everything: list[Pair], pairs: list[Pair], scores: np.ndarray) -> None:
-    totals = Counter((pair.source, pair.is_change) for pair in everything)
+    def kind(pair: Pair) -> tuple[str, bool]:
+        source = "independent" if pair.source.startswith("independent") else "other"
+        return pair.source if pair.source in (*SHARES, "fitted") else source, pair.is_change
+
+    totals = Counter(map(kind, everything))
     standings = [standing_of(pair.old, pair.new) for pair in pairs]
-    columns = [(source, is_change) for source in ("independent", "fresh") for is_change in (True, False)]
+    columns = [(source, is_change) for source in ("independent", "other") for is_change in (True, False)]
     nearby = [NEEDED | {name: NEEDED[name] + step} for name in NEEDED for step in (-0.5, 0.5, 1)]
-    print("Replaced: changes and look-alikes by independent writers, the same of the others, and unrelated texts")
+    print("Replaced: changes and look-alikes in the independent files, the same of the others, and unrelated texts")
     for needed in [NEEDED, *nearby]:
         replaced = scores > np.array([needed[standing] for standing in standings])
-        counts = Counter((pair.source, pair.is_change) for pair, yes in zip(pairs, replaced, strict=True) if yes)
+        counts = Counter(kind(pair) for pair, yes in zip(pairs, replaced, strict=True) if yes)
         print(needed, ", ".join(f"{counts[key]} of {totals[key]}" for key in [*columns, ("crossed", False)]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folds", type=int)
-    folds, written = parser.parse_args().folds, list(written_pairs())
-    everything = [*written, *reversed_pairs(written), *fitted_pairs(), *crossed_pairs(written)]
+    folds, written = parser.parse_args().folds, written_pairs()
+    everything = [*written, *mixed_pairs(written), *reversed_pairs(written), *fitted_pairs(), *crossed_pairs(written)]
     pairs = [pair for pair in everything if standing_of(pair.old, pair.new) != "shut"]
     seen = [features_of(pair.old, pair.new) for pair in pairs]
     if folds:

@@ -29,6 +29,8 @@ class UserSettings(NamedTuple):
     model: str | None
     models: Path
     excluded: tuple[str, ...] = ()
+    change_model: bool = True
+    ignored: tuple[str, ...] = ()
 
 
 class TeamSettings(NamedTuple):
@@ -67,7 +69,13 @@ def parse_user_settings(text: str, path: Path) -> UserSettings:
     if model is not None and not isinstance(model, str):
         raise ConfigError(f"{path}: model must be a name or a folder in quotes, not {model!r}.")
     models = Path(os.environ.get("MEMLORE_MODELS") or path.parent / "models")
-    return UserSettings(model, models.expanduser().absolute(), _excluded(table.get("capture", {}), path))
+    change_model = table.get("change_model", True)
+    if not isinstance(change_model, bool):
+        raise ConfigError(f"{path}: change_model must be true or false, not {change_model!r}.")
+    change_model = {"0": False, "1": True}.get(os.environ.get("MEMLORE_CHANGE_MODEL", ""), change_model)
+    ignored = tuple(key for key in table if key not in ("model", "change_model", "capture", "team"))
+    excluded = _excluded(table.get("capture", {}), path)
+    return UserSettings(model, models.expanduser().absolute(), excluded, change_model, ignored)
 
 
 def parse_team_settings(text: str, path: Path) -> TeamSettings:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlore.text.claims import relation, replaced_among
+from memlore.text.claims import changes_among, relation
 from memlore.text.claims.rules import finds_change
 
 
@@ -86,7 +86,7 @@ def test_facts_about_unrelated_subjects_never_replace():
 def test_a_change_is_found_among_many_facts():
     olds = [old for old, _ in pairs("kept")]
     for old, new in pairs("replaced")[::40]:
-        assert len(olds) in replaced_among([*olds, old], new), new
+        assert len(olds) in changes_among([*olds, old], new).sure, new
 
 
 @pytest.mark.parametrize(

@@ -17,11 +17,13 @@ from memlore.cli.options import AsJson, DryRun, Project, check_choice
 from memlore.cli.progress import progress_display
 from memlore.errors import InputError, MemloreError, SemanticError, StorageError
 from memlore.files.creation import is_trusted
-from memlore.files.store import find_root, find_store
+from memlore.files.store import Store, find_root, find_store
 from memlore.index.places import space_of
 from memlore.memory import Memory
 from memlore.memory.opened import store_of
 from memlore.semantic.engine import Progress, open_engine
+from memlore.semantic.space import CHANGE_MODEL, Space
+from memlore.text.excerpts import counted
 
 if TYPE_CHECKING:
     from memlore.hosts.install.connecting import Changes
@@ -46,10 +48,11 @@ def setup(
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
-    """Create the store, connect your agents, fetch the model and offer to import past sessions."""
+    """Create the store, connect your agents, fetch the models and offer to import past sessions."""
     from memlore.capture.origins import past_transcripts
     from memlore.hosts.install.connecting import connect
     from memlore.hosts.install.host import scope_of
+    from memlore.upkeep.weighing import BY_RULES
 
     def say(text: str) -> None:
         if not as_json:
@@ -63,16 +66,21 @@ def setup(
         changes = connect(chosen, scope_of(memory.root, user))
         say(_files_text(changes, "CONNECTED") if chosen else _NONE_FOUND)
         steps = _steps(changes)
-        if model_ready := _fetch_model(memory, progress):
+        store = store_of(memory)
+        # Indexing alone would fetch nothing for an empty store, and leave the download to the first search.
+        if model_ready := _fetch_model(store, space_of(store), "Search is by keyword only.", progress):
             say(wording.indexed(memory.index()))
-        waiting = 0 if past is False else len(past_transcripts(store_of(memory)))
+        waiting = 0 if past is False else len(past_transcripts(store))
         imported = memory.import_history() if past or (waiting and not as_json and _agrees(waiting)) else None
         if imported is not None:
             say(wording.imported(imported))
         elif waiting:
-            steps.append(f"Run `memlore import` to make {wording.counted(waiting, 'past session')} searchable.")
+            steps.append(f"Run `memlore import` to make {counted(waiting, 'past session')} searchable.")
         if not model_ready:
             steps.append("Run `memlore index` to fetch the model. Until then, search is by keyword only.")
+        elif store.user_settings().change_model:
+            # Last, since it is large and all else works without it.
+            _fetch_model(store, space_of(store)._replace(model=CHANGE_MODEL), BY_RULES, progress)
         result = {
             "project": str(memory.root),
             "data_dir": str(memory.data_dir),
@@ -144,14 +152,12 @@ def _chosen(names: list[str] | None, is_default: Callable[[Host], bool]) -> list
     return [host for name, host in HOSTS.items() if (name in names if names else is_default(host))]
 
 
-def _fetch_model(memory: Memory, progress: Progress) -> bool:
-    # Indexing alone would fetch nothing for an empty store, and leave the download to the first search.
-    store = store_of(memory)
+def _fetch_model(store: Store, space: Space, loss: str, progress: Progress) -> bool:
     try:
         with closing(open_engine(store.home)) as engine:
-            engine.prepare(space_of(store), progress)
+            engine.prepare(space, progress)
     except SemanticError as error:
-        warn(f"Search is by keyword only. {error}")
+        warn(f"{loss} {error}")
         return False
     return True
 
@@ -159,7 +165,7 @@ def _fetch_model(memory: Memory, progress: Progress) -> bool:
 def _agrees(count: int) -> bool:
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         return False
-    sessions = wording.counted(count, "past session")
+    sessions = counted(count, "past session")
     try:
         return typer.confirm(f"Import {sessions} and the git history?", default=True, err=True)
     except typer.Abort:

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from memlore.memory.naming import names_in
 from memlore.memory.opened import Opened
 from memlore.reports import Remembered
 
 if TYPE_CHECKING:
+    from memlore.text.claims import Weigh
     from memlore.upkeep.compacting import Compaction
     from memlore.upkeep.remembering import Fields
 
@@ -46,8 +48,10 @@ class Saving(Opened):
         from memlore.upkeep.remembering import Request, field_pairs, remember, summary_of
 
         pairs = (*field_pairs(field), *field_pairs(fields))
-        ids = (replaces,) if isinstance(replaces, str) else tuple(map(str, replaces or ()))
-        outcome = remember(self._store, Request(text, to, category, pairs, private, origin, ids), self._warn)
+        ids = tuple(map(self._id_of, names_in(() if replaces is None else replaces)))
+        request = Request(text, to, category, pairs, private, origin, ids)
+        # An agent's host would give up on a call that waits for a download.
+        outcome = remember(self._store, request, self._warn, weigh=self._weighing(may_fetch=origin == "user"))
         source, entry, added = outcome.saved[:3]
         result = Remembered(
             "added" if added else "duplicate", entry.id, self._store.shown(source.path), entry.line, [],
@@ -62,8 +66,9 @@ class Saving(Opened):
         from memlore.upkeep.remembering import summary_of
         from memlore.upkeep.replacing import bring_back
 
+        identity = self._id_of(id)
         with self._store.lock():
-            source, entry = bring_back(self._store, id, self._warn)
+            source, entry = bring_back(self._store, identity, self._warn)
         path = self._store.shown(source.path)
         return Remembered(
             "added", entry.id, path, entry.line, [], [], entry.role, entry.heading, summary_of(entry), [], []
@@ -79,4 +84,11 @@ class Saving(Opened):
         from memlore.upkeep.compacting import compact
 
         self._record_waiting()
-        return compact(self._store, self._warn, dry_run=dry_run, keep=keep, session=session)
+        return compact(
+            self._store, self._warn, self._weighing(may_fetch=False), dry_run=dry_run, keep=keep, session=session
+        )
+
+    def _weighing(self, *, may_fetch: bool) -> Weigh | None:
+        from memlore.upkeep.weighing import weighing
+
+        return weighing(self._store, self._index, self._warn, may_fetch=may_fetch)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
-import zlib
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +12,7 @@ from tokenizers import Tokenizer
 
 from memlore.errors import SemanticError
 from memlore.semantic.graph import Architecture, build_graph
-from memlore.semantic.models import FACTS, GRAPH, TOKENIZER, Facts
+from memlore.semantic.models import GRAPH, TOKENIZER, Facts, write_facts
 from memlore.semantic.scripts import known_scripts
 from memlore.semantic.space import DEFAULT_MODEL, RERANKER
 
@@ -52,17 +50,9 @@ def convert(checkpoint: Path, name: str, target: Path) -> None:
         sizes={},
         checksums={},
     )
-    files = {
-        GRAPH: build_graph(load_file(checkpoint / "model.safetensors"), architecture),
-        TOKENIZER: (checkpoint / TOKENIZER).read_bytes(),
-    }
-    digest = hashlib.sha256(json.dumps(facts).encode())
-    for file, content in files.items():
-        (target / file).write_bytes(content)
-        digest.update(content)
-        facts.sizes[file], facts.checksums[file] = len(content), zlib.crc32(content)
-    facts = facts._replace(fingerprint=digest.hexdigest()[:16])
-    (target / FACTS).write_text(json.dumps(facts._asdict(), indent=2), encoding="utf-8")
+    (target / GRAPH).write_bytes(build_graph(load_file(checkpoint / "model.safetensors"), architecture))
+    (target / TOKENIZER).write_bytes((checkpoint / TOKENIZER).read_bytes())
+    write_facts(target, facts)
 
 
 def _read(path: Path) -> Any:

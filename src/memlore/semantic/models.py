@@ -1,13 +1,15 @@
-"""Name a model, find its converted copy in the cache, and read what is known of it. Standard library only."""
+"""Name a model, find its converted copy in the cache, and keep what is known of it. Standard library only."""
 
 # No postponed annotations: NamedTuple would compile each one, which takes a hook milliseconds.
 import json
 import os
 import zlib
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.semantic.space import Space
+from memlore.semantic.space import CHANGE_MODEL, Space
 
 PRESETS = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
 
@@ -16,6 +18,10 @@ TOKENIZER = "tokenizer.json"
 FACTS = "facts.json"
 # Raise this when the conversion changes, so that cached models are converted again.
 _FORMAT = 1
+_BYTES_AT_ONCE = 1 << 20
+
+ADAPTER = Path(__file__).parent / "changes" / "adapter.safetensors"
+"""What `benchmarks/claims/tune.py` adds to the change model."""
 
 
 class Facts(NamedTuple):
@@ -51,6 +57,8 @@ def cache_folder(space: Space) -> Path:
             except OSError:
                 continue
             identity += f" {status.st_size} {status.st_mtime_ns}"
+    elif source == CHANGE_MODEL:
+        identity += f" {_adapter_checksum()}"
     label = "".join(c if c.isascii() and c.isalnum() else "-" for c in os.path.basename(source)[:60])
     return space.models / f"{label}-{zlib.crc32(os.fsencode(identity)):08x}-v{_FORMAT}"
 
@@ -59,7 +67,7 @@ def read_facts(folder: Path) -> Facts | None:
     """The facts of the converted model in `folder`, or None if it is absent or incomplete."""
     try:
         facts = Facts(**json.loads((folder / FACTS).read_bytes()))
-        complete = all((folder / name).stat().st_size == facts.sizes[name] for name in (GRAPH, TOKENIZER))
+        complete = all((folder / name).stat().st_size == facts.sizes[name] for name in {GRAPH, TOKENIZER, *facts.sizes})
     except (OSError, ValueError, TypeError, KeyError):
         return None
     return facts if complete else None
@@ -69,13 +77,44 @@ def verified_facts(folder: Path) -> Facts | None:
     """Like `read_facts`, but reads every byte of the model to rule out damage."""
     facts = read_facts(folder)
     try:
-        if facts and all(zlib.crc32((folder / name).read_bytes()) == crc for name, crc in facts.checksums.items()):
+        if facts and all(_checksum(folder / name) == crc for name, crc in facts.checksums.items()):
             return facts
     except OSError:
         pass
     return None
 
 
+def write_facts(folder: Path, facts: Facts) -> None:
+    """Finish a conversion: add the fingerprint, and the size and checksum of each file in `folder`."""
+    import hashlib
+
+    digest = hashlib.sha256(json.dumps(facts).encode())
+    for path in sorted(folder.iterdir()):
+        for chunk in _chunks(path):
+            digest.update(chunk)
+        facts.sizes[path.name], facts.checksums[path.name] = path.stat().st_size, _checksum(path)
+    facts = facts._replace(fingerprint=digest.hexdigest()[:16])
+    (folder / FACTS).write_text(json.dumps(facts._asdict(), indent=2), encoding="utf-8")
+
+
 def model_is_ready(space: Space) -> bool:
     """Whether the model can be used without a download or a conversion."""
     return read_facts(cache_folder(space)) is not None
+
+
+@cache
+def _adapter_checksum() -> int:
+    return _checksum(ADAPTER)
+
+
+def _checksum(path: Path) -> int:
+    crc = 0
+    for chunk in _chunks(path):
+        crc = zlib.crc32(chunk, crc)
+    return crc
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while chunk := file.read(_BYTES_AT_ONCE):
+            yield chunk

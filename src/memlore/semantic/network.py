@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,25 +34,17 @@ class Network:
     def __init__(self, folder: Path, facts: Facts) -> None:
         self.facts = facts
         self._folder = folder
-        # ONNX Runtime reports usage unless this is set before it loads.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        self._session = open_session(folder)
         with explained(f"The model in {folder} cannot be loaded", _REMEDY):
-            import onnxruntime
             from tokenizers import Tokenizer, Truncation
 
             tokenizer = Tokenizer.from_file(folder / TOKENIZER)
             tokenizer.padding = None
             tokenizer.truncation = Truncation(facts.max_tokens)
             self._tokenizer = tokenizer.compile()
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = min(_THREADS_PER_TEXT, os.cpu_count() or 1)
-            # A thread that spins while it waits doubled a query's time on a busy machine.
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-            options.log_severity_level = 3
-            self._session = onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
 
     def _each(self, work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
-        with explained(f"The model in {self._folder} failed", _REMEDY):
+        with failing(self._folder):
             if len(texts) <= 1:
                 return [work(text) for text in texts]
             with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
@@ -59,12 +52,31 @@ class Network:
 
     def _run(self, text: str, second: str | None = None) -> NDArray[np.float32]:
         """The graph's output for one text or one pair."""
-        tokens = self._tokenizer.encode(_valid(text) if second is None else (_valid(text), _valid(second)))
+        tokens = self._tokenizer.encode(valid_text(text) if second is None else (valid_text(text), valid_text(second)))
         ids = np.array([tokens.ids], np.int64)
         types = np.zeros_like(ids) if second is None else np.array([tokens.type_ids], np.int64)
         return np.asarray(self._session.run(None, {"ids": ids, "types": types})[0][0])
 
 
-def _valid(text: str) -> str:
-    # A command line can carry lone surrogates, which the tokenizer refuses.
+def open_session(folder: Path) -> Any:
+    """ONNX Runtime's session for the graph in `folder`."""
+    # ONNX Runtime reports usage unless this is set before it loads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    with explained(f"The model in {folder} cannot be loaded", _REMEDY):
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(_THREADS_PER_TEXT, os.cpu_count() or 1)
+        # A thread that spins while it waits doubled a query's time on a busy machine.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.log_severity_level = 3
+        return onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+
+
+def failing(folder: Path) -> AbstractContextManager[None]:
+    return explained(f"The model in {folder} failed", _REMEDY)
+
+
+def valid_text(text: str) -> str:
+    """A command line can carry lone surrogates, which a tokenizer refuses."""
     return text.encode(errors="replace").decode()

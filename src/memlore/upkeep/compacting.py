@@ -14,12 +14,13 @@ from memlore.errors import InputError
 from memlore.files.capacity import capacity_of, capacity_warning
 from memlore.files.document import Document, read_document
 from memlore.files.intake import Intake
-from memlore.files.layouts import SCRATCH_ARCHIVES
+from memlore.files.layouts import SCRATCH_ARCHIVE_TITLE, SCRATCH_ARCHIVES, SCRATCH_THREAD
 from memlore.files.markup import escape
 from memlore.files.reading import parse, read_role, safe_lines
 from memlore.files.sources import Warn, source_for
 from memlore.files.store import Store
 from memlore.files.writing import create, edit
+from memlore.text.claims import Weigh
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.text.words import plain_form
@@ -55,10 +56,16 @@ class Compaction:
 
 
 def compact(
-    store: Store, warn: Warn, *, dry_run: bool, keep: Sequence[int | str] | None, session: str | None
+    store: Store,
+    warn: Warn,
+    weigh: Weigh | None,
+    *,
+    dry_run: bool,
+    keep: Sequence[int | str] | None,
+    session: str | None,
 ) -> Compaction:
     """Compact scratch. `keep` lists the lines or ids to move, in place of memlore's own choice."""
-    session = Intake().name(session or "", "The session") or "unknown"
+    session = Intake().name(session or "", "The session")
     source = source_for(store, "scratch", store.path_of("scratch"), private=True)
     archive = store.private_root / SCRATCH_ARCHIVES / f"scratch-{today()}.md"
 
@@ -72,12 +79,16 @@ def compact(
     if dry_run:
         _, content, notes = plan()
     else:
+        # The model may take seconds, and other writers must not wait for that.
+        for draft in filter(None, (_draft(entry, note) for entry, note in plan()[2])) if weigh else ():
+            rivals_of(store, as_the_layout_has_it(store, draft), warn, weigh)
         with store.lock():
             document, content, notes = plan()
             if content:
-                _archive(store, archive, session, content)
+                noted = next((name for entry, _ in reversed(notes) if (name := entry.noted("session"))), "unknown")
+                _archive(store, archive, session or one_line(noted, _QUOTED_CHARACTERS), content)
                 last = {plain_form(entry.statement): entry for entry, note in notes if note.block}
-                replacements = [told for entry, note in notes for told in _move(store, entry, note, last, warn)]
+                replacements = [told for entry, note in notes for told in _move(store, entry, note, last, warn, weigh)]
                 _clear(store.confined(source.path), document, warn)
     moved = sum(1 for _, note in notes if note.block)
     shown = store.shown(archive) if content else None
@@ -116,7 +127,7 @@ def _content(document: Document) -> list[str]:
 
 
 def _archive(store: Store, path: Path, session: str, content: Sequence[str]) -> None:
-    section = [f"# Scratch Archive - {today()}", f"Session thread: {escape(session)[0]}", "", *content]
+    section = [SCRATCH_ARCHIVE_TITLE + today(), SCRATCH_THREAD + escape(session)[0], "", *content]
 
     def add(document: Document) -> Document:
         lines = document.lines
@@ -128,12 +139,19 @@ def _archive(store: Store, path: Path, session: str, content: Sequence[str]) -> 
     edit(store.confined(path), add)
 
 
-def _move(store: Store, entry: Entry, note: Note, last: Mapping[str, Entry], warn: Warn) -> list[str]:
-    """Move one note, and give a line for each fact that it replaces. `last` has each text's last note that moves."""
+def _draft(entry: Entry, note: Note) -> Draft | None:
     if not (note.block and note.category):
-        return []
+        return None
     provenance = tuple(pair for pair in entry.provenance if pair[0] != "origin")
-    draft = Draft(note.block, entry.text, note.category, entry.date or today(), entry.origin, (), provenance)
+    return Draft(note.block, entry.text, note.category, entry.date or today(), entry.origin, (), provenance)
+
+
+def _move(
+    store: Store, entry: Entry, note: Note, last: Mapping[str, Entry], warn: Warn, weigh: Weigh | None
+) -> list[str]:
+    """Move one note, and give a line for each fact that it replaces. `last` has each text's last note that moves."""
+    if (draft := _draft(entry, note)) is None:
+        return []
 
     def later_note(old: Entry) -> Entry | None:
         other = last.get(plain_form(old.statement))
@@ -144,7 +162,7 @@ def _move(store: Store, entry: Entry, note: Note, last: Mapping[str, Entry], war
         is_newer = old.date != (entry.date or today()) or plain_form(old.statement) in last
         return is_newer and _outranks(entry, old) and not later_note(old)
 
-    rivals = rivals_of(store, as_the_layout_has_it(store, draft), warn).sure
+    rivals = rivals_of(store, as_the_layout_has_it(store, draft), warn, weigh).sure
     # A run that was cut short has moved the note that overrules this one, and the two must not change places again.
     if any((other := later_note(old)) and _outranks(other, entry) for _, old in rivals):
         return []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from memlore.entry import Entry, Pairs
@@ -15,13 +16,14 @@ from memlore.files.reading import read_all
 from memlore.files.sources import Warn
 from memlore.files.store import LOCK_SECONDS, Store
 from memlore.recall.history import archived_entries, kept_entries
+from memlore.text.claims import Weigh
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.text.words import overlap, plain_form
 from memlore.upkeep.drafts import Draft, as_the_layout_has_it
 from memlore.upkeep.placement.blocks import place, strip_request
 from memlore.upkeep.replacing import Held, check_reach, current_entries, entries_named, retire
-from memlore.upkeep.rivals import replace_rivals, rivals_of
+from memlore.upkeep.rivals import Rivals, replace_rivals, rivals_of
 from memlore.upkeep.saving import LASTING_BLOCKS, Saved, save
 
 _ORIGINS = ("user", "agent")
@@ -69,13 +71,22 @@ class Outcome(NamedTuple):
     replaced: list[Entry]
 
 
-def remember(store: Store, request: Request, warn: Warn, timeout: float = LOCK_SECONDS) -> Outcome:
+def remember(
+    store: Store, request: Request, warn: Warn, timeout: float = LOCK_SECONDS, weigh: Weigh | None = None
+) -> Outcome:
     """Check, redact, place and save one text. When this returns, the entry is on disk."""
     intake = Intake()
     draft = _draft(store, request, intake)
+    placed = as_the_layout_has_it(store, draft) if request.to is None else draft
+    rivals = partial(rivals_of, store, placed, warn, weigh, chosen_category=bool(request.category))
+    if weigh and not request.replaces:
+        # The model may take seconds to load, and other writers must not wait for that.
+        rivals()
     with store.lock(timeout):
-        saving = _save_in_place_of_named if request.replaces else _save_in_place_of_rivals
-        saved, replaced, doubtful = saving(store, draft, request, warn)
+        if request.replaces:
+            saved, replaced, doubtful = _save_in_place_of_named(store, draft, request, warn)
+        else:
+            saved, replaced, doubtful = _save_in_place_of_rivals(store, draft, placed, request, rivals(), warn)
         if replaced:
             saved = _found_again(saved, warn)
     warnings = intake.notice()
@@ -89,9 +100,10 @@ def summary_of(entry: Entry) -> str:
     return one_line(entry.statement, _SUMMARY_LENGTH)
 
 
-def _save_in_place_of_rivals(store: Store, draft: Draft, request: Request, warn: Warn) -> _Result:
-    placed = as_the_layout_has_it(store, draft) if request.to is None else draft
-    sure, doubtful = rivals_of(store, placed, warn, chosen_category=bool(request.category))
+def _save_in_place_of_rivals(
+    store: Store, draft: Draft, placed: Draft, request: Request, rivals: Rivals, warn: Warn
+) -> _Result:
+    sure, doubtful = rivals
     private = request.private
     if sure and request.to is None and not private and _belongs_with(store, placed, sure[0]):
         draft, private = _in_place_of(store, draft, request, sure[0]), sure[0][0].scope == "private"

@@ -11,7 +11,7 @@ from memlore.files.layouts import BLOCKS
 from memlore.files.reading import read_all
 from memlore.files.sources import Warn, role_sources
 from memlore.files.store import Store
-from memlore.text.claims import names_a_case, relation, replaced_among
+from memlore.text.claims import Weigh, changes_among, names_a_case
 from memlore.text.words import plain_form
 from memlore.upkeep.drafts import Draft, file_name
 from memlore.upkeep.placement.blocks import place
@@ -31,19 +31,19 @@ class Rivals(NamedTuple):
     doubtful: list[Held]
 
 
-def rivals_of(store: Store, draft: Draft, warn: Warn, *, chosen_category: bool = False) -> Rivals:
+def rivals_of(store: Store, draft: Draft, warn: Warn, weigh: Weigh | None, *, chosen_category: bool = False) -> Rivals:
     """`chosen_category` says that the caller, and not memlore, picked the draft's heading."""
     if draft.role in _EVENTS:
         return Rivals([], [])
     roles = (draft.role,) if draft.role in _APART else (draft.role, *LASTING_BLOCKS)
     sources = dict.fromkeys(source for role in roles for source in role_sources(store, role, warn))
     entries = [held for held in read_all(sources, warn) if held[1].role in roles and _is_comparable(draft, held)]
-    matches = [entries[position] for position in replaced_among([entry.statement for _, entry in entries], draft.text)]
-    matches = [held for held in matches if is_replaceable(store, held)]
+    changes = changes_among([entry.statement for _, entry in entries], draft.text, weigh)
+    matches, likely = ([entries[n] for n in found if is_replaceable(store, entries[n])] for found in changes)
     sure = [held for held in matches if not _has_own_subject(held[1], draft, chosen_category)]
-    if not all(_are_one_fact(sure[0][1], entry) for _, entry in sure[1:]):
+    if not all(_are_one_fact(sure[0][1], entry, weigh) for _, entry in sure[1:]):
         sure = []
-    return Rivals(sure, [held for held in matches if held not in sure])
+    return Rivals(sure, [held for held in (*matches, *likely) if held not in sure])
 
 
 def replace_rivals(
@@ -85,8 +85,10 @@ def _has_own_heading(entry: Entry) -> bool:
     return entry.role in BLOCKS and entry.heading != place(entry.statement, entry.role).category
 
 
-def _are_one_fact(one: Entry, other: Entry) -> bool:
+def _are_one_fact(one: Entry, other: Entry, weigh: Weigh | None) -> bool:
     if one.heading != other.heading and _has_own_heading(one) and _has_own_heading(other):
         return False
     first, second = one.statement, other.statement
-    return plain_form(first) == plain_form(second) or relation(first, second) == relation(second, first) == "replaces"
+    if plain_form(first) == plain_form(second):
+        return True
+    return bool(changes_among([first], second, weigh).sure and changes_among([second], first, weigh).sure)

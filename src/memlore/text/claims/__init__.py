@@ -5,8 +5,9 @@ from __future__ import annotations
 import heapq
 import re
 from collections import Counter
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 from memlore.text.claims import words
 from memlore.text.claims.model import replaces
@@ -16,6 +17,8 @@ from memlore.text.stopwords import STOP_WORDS
 from memlore.text.words import overlap, plain_form
 
 Relation = Literal["replaces", "similar", "unrelated"]
+Weigh = Callable[[Sequence[str], str], Sequence[float | None] | None]
+"""The change model: for each old text, the log-odds that the new one replaces it. None when it is not at hand."""
 
 # A longer text says more than one thing, and replacing it would lose the rest.
 _LONGEST_FACT = 300
@@ -24,16 +27,44 @@ _LONGEST_NEWS = 600
 _SIMILAR = 0.6
 # Reading a text closely takes a third of a millisecond.
 _READ_CLOSELY = 80
+# The model takes a hundred times as long. Among 500 facts, the changed one is in the nearest five 19 times in 20.
+_WEIGHED = 5
+# Of the labelled changes, 98 in 100 share this much.
+_LEAST_SHARED = 0.1
+# The model's log-odds. `benchmarks/claims/tune.py` shows what others would give.
+_SURE, _LIKELY = 2.5, 0.0
 _NUMBERED = re.compile(r"([a-z]+) #?(\d+) (?:[a-z]+s|has|is)\b.*\d")
 _WORD_START = re.compile(r"(?<![a-z0-9])(?:[a-z0-9]{4}|[a-z0-9]{2,3}\b)|[\u3400-\u9fff]", re.ASCII)
 
 
+class Changes(NamedTuple):
+    """The positions of the texts that a new one replaces, and of those that it may."""
+
+    sure: list[int]
+    likely: list[int]
+
+
 def relation(old: str, new: str) -> Relation:
-    """How the text `new` bears on the earlier text `old`."""
-    is_short = len(old) <= _LONGEST_FACT and len(new) <= _LONGEST_NEWS
-    if is_short and plain_form(old) != plain_form(new) and not _are_numbered_apart(old, new) and replaces(old, new):
+    """How the text `new` bears on the earlier text `old`, by the rules."""
+    if _may_replace(old, new) and not _are_numbered_apart(old, new) and replaces(old, new):
         return "replaces"
     return "similar" if overlap(old, new) >= _SIMILAR else "unrelated"
+
+
+def changes_among(olds: Sequence[str], new: str, weigh: Weigh | None = None) -> Changes:
+    """Which of `olds` the text `new` replaces. The rules decide where `weigh` is absent, fails or is not asked."""
+    nearest = _nearest(olds, new)
+    chosen = [n for n in nearest[:_WEIGHED] if _shared_part(olds[n], new) >= _LEAST_SHARED]
+    scores = weigh([olds[n] for n in chosen], new) if weigh else None
+    if scores is not None:
+        nearest = nearest[:_WEIGHED]
+    weighed = {n: score for n, score in zip(chosen, scores or (), strict=False) if score is not None}
+    sure = [n for n in nearest if (weighed[n] > _SURE if n in weighed else relation(olds[n], new) == "replaces")]
+    return Changes(sorted(sure), [n for n in weighed if _LIKELY < weighed[n] <= _SURE])
+
+
+def _may_replace(old: str, new: str) -> bool:
+    return len(old) <= _LONGEST_FACT and len(new) <= _LONGEST_NEWS and plain_form(old) != plain_form(new)
 
 
 def _are_numbered_apart(old: str, new: str) -> bool:
@@ -42,21 +73,21 @@ def _are_numbered_apart(old: str, new: str) -> bool:
     return bool(first and second and first[1] == second[1] and first[2] != second[2])
 
 
-def replaced_among(olds: Sequence[str], new: str) -> list[int]:
-    """The positions of the texts that `new` replaces. Only those that share most words with it are read closely."""
-    if len(new) > _LONGEST_NEWS:
-        return []
-    short = [position for position, old in enumerate(olds) if len(old) <= _LONGEST_FACT]
-    if len(short) > _READ_CLOSELY:
-        wanted = _word_starts(new)
-        starts = {position: _word_starts(olds[position]) for position in short}
-        counts = Counter(start for found in starts.values() for start in found & wanted)
-        # A word that few facts have says most about the subject.
-        shares = {
-            n: sum(counts[start] ** -0.5 for start in found & wanted) / (2 + len(found)) for n, found in starts.items()
-        }
-        short = sorted(heapq.nlargest(_READ_CLOSELY, short, shares.__getitem__))
-    return [position for position in short if relation(olds[position], new) == "replaces"]
+def _nearest(olds: Sequence[str], new: str) -> list[int]:
+    """The positions of the texts that are worth a close reading, those that share most words with `new` first."""
+    wanted = _word_starts(new)
+    starts = {position: _word_starts(old) for position, old in enumerate(olds) if _may_replace(old, new)}
+    counts = Counter(start for found in starts.values() for start in found & wanted)
+    # A word that few facts have says most about the subject.
+    shares = {
+        n: sum(counts[start] ** -0.5 for start in found & wanted) / (2 + len(found)) for n, found in starts.items()
+    }
+    return heapq.nlargest(_READ_CLOSELY, shares, shares.__getitem__)
+
+
+def _shared_part(old: str, new: str) -> float:
+    ours, theirs = _word_starts(old), _word_starts(new)
+    return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
 
 
 def names_a_case(heading: str, text: str) -> bool:
@@ -65,6 +96,7 @@ def names_a_case(heading: str, text: str) -> bool:
     return not cases <= keys_of(tokens_of(text))
 
 
+@lru_cache(maxsize=8192)
 def _word_starts(text: str) -> frozenset[str]:
     """Cheap stems: the first letters of each word, and each character of Chinese."""
     return frozenset(_WORD_START.findall(text.lower())) - STOP_WORDS
