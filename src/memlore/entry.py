@@ -62,3 +62,10 @@ class Entry(NamedTuple):
 def short_hash(*parts: str) -> str:
     """Twelve hex digits: short enough to type, and no clash is expected below ten million entries."""
     return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=6).hexdigest()
+
+
+def statement_of(text: str, heading: str) -> str:
+    """`Entry.statement` for the catalog's form of an entry, where a record is its title and a line for each field."""
+    title, *lines = text.split("\n")
+    fields = tuple((name, value) for name, _, value in (line.partition(": ") for line in lines if title == heading))
+    return Entry("", "", "record", "", "", text, 0, 0, fields=fields).statement

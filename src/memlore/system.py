@@ -181,3 +181,10 @@ def start_time(pid: int) -> float | None:
             printed = subprocess.check_output(command, env={**os.environ, "LC_ALL": "C"}, text=True, timeout=1)
             return time.mktime(time.strptime(printed.strip()))
     return None
+
+
+def becomes_readable(descriptor: int, seconds: float) -> bool:
+    """Whether there is input, or its end, within `seconds`. Windows cannot wait for a pipe, and says yes at once."""
+    import select
+
+    return sys.platform == "win32" or bool(select.select([descriptor], [], [], seconds)[0])

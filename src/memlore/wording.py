@@ -12,7 +12,7 @@ from memlore.memory.opened import store_of
 from memlore.memory.saving import Replacement
 from memlore.recall.hits import Hit, Item
 from memlore.reports import Check, FoundFinding, Indexed, Offloaded, Remembered, State, Status
-from memlore.text.excerpts import one_line
+from memlore.text.excerpts import counted, one_line
 from memlore.upkeep.forgetting.report import described
 
 if TYPE_CHECKING:
@@ -22,11 +22,6 @@ if TYPE_CHECKING:
 
 _LISTED_CHARACTERS = 160
 _FINDING_CHARACTERS = 200
-
-
-def counted(number: int, noun: str = "", plural: str = "") -> str:
-    """A number with its noun, as in "1 entry" and "2,000 entries"."""
-    return f"{number:,} {noun if number == 1 or not noun else plural or noun + 's'}".rstrip()
 
 
 def place(memory: Memory, item: Item) -> str:

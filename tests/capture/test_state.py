@@ -85,8 +85,9 @@ def test_an_agent_adds_to_the_state_and_ticks_off_plans(memory, project, cli):
     assert "Write the notes" in memory.context()
     with pytest.raises(InputError, match="several plans"):
         memory.state(done="write the")
-    with pytest.raises(NotFoundError):
-        memory.state(done="fly to the moon")
+    with pytest.raises(NotFoundError, match="moon"):
+        memory.state(done="fly to the moon", topic="Launch")
+    assert memory.state().topics == ["Launch"]
     state = cli("state", "--done", "the notes", "--done", "tag today", "--json").json
     assert (state["task"], state["facts"], state["pending"]) == ("Ship 2.0", ["CI is green"], [])
     assert [plan["text"] for plan in state["plans"]] == ["Write the blog post"]

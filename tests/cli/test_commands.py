@@ -1,8 +1,12 @@
+import os
 import re
 from datetime import date
 
 import pytest
 from shell import git, run_memlore, texts, write
+
+from memlore.cli.console import read_stdin
+from memlore.errors import InputError
 
 HIT_KEYS = {"id", "text", "path", "line", "score", "kind", "origin", "scope", "date", "session", "ref", "stale"}
 
@@ -150,3 +154,18 @@ def test_the_demo_answers_by_meaning_and_leaves_nothing_behind(cli, project, hom
     )
     assert "warning" not in done.stderr
     assert list(project.iterdir()) == list(home.glob("memlore/projects/*")) == []
+
+
+def test_text_that_starts_with_a_dash_is_no_option(memory, cli):
+    cli("remember", "-5 is the least offset", "--to=project")
+    assert [hit["text"] for hit in cli("search", "-5 offset", "--mode", "keyword", "--json").json["hits"]] == [
+        "-5 is the least offset"
+    ]
+
+
+def test_standard_input_that_stays_silent_is_an_error(monkeypatch):
+    reading, writing = os.pipe()
+    with open(reading) as silent, open(writing):
+        monkeypatch.setattr("sys.stdin", silent)
+        with pytest.raises(InputError, match="Nothing arrived"):
+            read_stdin(patience=0.01)

@@ -105,3 +105,13 @@ def test_a_misspelt_argument_is_an_error_and_an_empty_one_is_left_out(memory, pr
 
     talk(project, script)
     assert len(memory.list()) == 1
+
+
+def test_a_number_serves_as_text_and_another_wrong_type_is_named_plainly(memory, project):
+    async def script(client):
+        saved = await client.call_tool("remember", {"text": "Use SQLite", "to": "decisions", "fields": {"Votes": 3}})
+        assert "Votes: 3" in memory.show(saved.structured_content["id"]).text
+        refused = await client.call_tool("search", {"query": "SQLite", "kind": ["decision"]})
+        assert refused.content[0].text.endswith("kind: Input should be a valid string. Nothing was done.")
+
+    talk(project, script)

@@ -84,3 +84,9 @@ def test_a_secret_typed_into_scratch_is_not_archived(memory, project, scratch):
     write(scratch, "- try postgres://app:s3cr3tPw@db/app\n")
     memory.compact(keep=[1])
     assert files_holding("s3cr3tPw", project) == []
+
+
+def test_the_archive_names_the_session_of_its_notes(memory, project):
+    write(project / ".memory/scratch.md", f"# Scratch\n\n- {WIP} <!-- memlore session=s-7 -->\n")
+    memory.compact()
+    assert "Session thread: s-7\n" in (project / ARCHIVE).read_text()

@@ -17,6 +17,8 @@ from memlore.files.document import MAX_FILE_BYTES
 from memlore.reports import FoundFinding
 
 Texts = list[str] | None
+# An agent's shell may leave standard input open with nothing to come.
+_STDIN_SECONDS = 5.0
 
 
 def capture(
@@ -60,7 +62,7 @@ def capture(
         elif text is None and not words and not stdin:
             raise InputError("There is no text. Give it with --text or --stdin, or use --query or --stats.")
         else:
-            given = read_stdin() if text is None and not words else typed(text or " ".join(words or ()))
+            given = read_stdin(_STDIN_SECONDS) if text is None and not words else typed(text or " ".join(words or ()))
             names = {"agent": agent and typed(agent), "task_id": task_id and typed(task_id)}
             print(to_json(memory.capture(given, **names, category=category, dedup_threshold=dedup_threshold)))
 

@@ -9,8 +9,9 @@ import os
 import sys
 from pathlib import Path
 
-from memlore.errors import UsageError
+from memlore.errors import InputError, UsageError
 from memlore.files.document import MAX_FILE_BYTES, decode
+from memlore.system import becomes_readable
 from memlore.text.controls import storable, visible
 
 
@@ -29,8 +30,10 @@ def typed(argument: str) -> str:
         raise UsageError("An argument is not valid UTF-8.") from error
 
 
-def read_stdin() -> str:
-    """All of standard input."""
+def read_stdin(patience: float | None = None) -> str:
+    """All of standard input, if it starts to arrive within `patience` seconds."""
+    if patience and not sys.stdin.isatty() and not becomes_readable(sys.stdin.fileno(), patience):
+        raise InputError(f"Nothing arrived on standard input in {patience:g} seconds.")
     return decode(sys.stdin.buffer.read(MAX_FILE_BYTES), Path("Standard input")).text
 
 

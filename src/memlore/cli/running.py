@@ -39,7 +39,12 @@ def _command(arguments: list[str], as_json: bool) -> int:
 
     try:
         # Typer prints usage errors itself, unless they are wanted as JSON.
-        return int(app(prog_name="memlore", standalone_mode=not as_json) or 0)
+        return int(app(list(map(_as_text, arguments)), prog_name="memlore", standalone_mode=not as_json) or 0)
     except typer.TyperException as error:
         fail(error.format_message(), as_json)
         return error.exit_code
+
+
+def _as_text(argument: str) -> str:
+    """No option's name has a space, so "-5 is the least offset" is text. A leading space tells Typer that."""
+    return f" {argument}" if argument.startswith("-") and len(argument.partition("=")[0].split()) > 1 else argument

@@ -9,11 +9,10 @@ from memlore import wording
 from memlore.cli.console import read_stdin, report, typed, warn
 from memlore.cli.opening import opened, project_top
 from memlore.cli.options import AsJson, DryRun, Project, check_choice, separated
-from memlore.errors import InputError, UsageError
 from memlore.files.checkout import find_checkout
-from memlore.files.layouts import DEFAULT, LAYOUTS, role_named
+from memlore.files.layouts import DEFAULT, LAYOUTS
 from memlore.memory import Memory
-from memlore.memory.opened import id_for, store_of
+from memlore.memory.opened import store_of
 
 
 def init(
@@ -73,26 +72,19 @@ def remember(
         raise typer.BadParameter("give it alone: the fact comes back as it was.", param_hint="--bring-back")
     with opened(project) as memory:
         if bring_back is not None:
-            result = memory.bring_back(id_for(memory, typed(bring_back)))
+            result = memory.bring_back(typed(bring_back))
         else:
             result = memory.remember(
                 read_stdin() if text == ["-"] else typed(" ".join(text or ())),
-                to=None if to is None else _role(typed(to)),
+                to=None if to is None else typed(to),
                 category=category and typed(category),
                 field=[typed(pair) for pair in field or ()],
                 private=private,
-                replaces=[id_for(memory, name) for name in separated(replaces)],
+                replaces=separated(replaces),
             )
     report(result, wording.remembered(memory, result), as_json)
     for warning in result.warnings:
         warn(warning)
-
-
-def _role(name: str) -> str:
-    try:
-        return role_named(name, tuple(LAYOUTS[DEFAULT]))
-    except InputError as error:
-        raise UsageError(str(error)) from None
 
 
 def compact(

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
-from memlore.text.excerpts import one_line
-from memlore.wording import counted
+from memlore.text.excerpts import counted, one_line
 
 if TYPE_CHECKING:
     from memlore.upkeep.advising import Plan

@@ -6,6 +6,7 @@ from typing import Any
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from pydantic import ValidationError
 
 from memlore import __version__
 from memlore.mcp.forgetting import forget_tool
@@ -27,7 +28,10 @@ _HOSTS_ARGUMENTS = ("wait_for_previous",)
 
 
 class _StrictServer(MCPServer):
-    """The SDK drops an argument that it does not know, and so a misspelt one would lose what it held."""
+    """The SDK drops an argument that it does not know, and so a misspelt one would lose what it held.
+
+    For one of the wrong type it gives the validator's whole dump.
+    """
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         for tool in (tool for tool in await self.list_tools() if tool.name == name):
@@ -36,7 +40,14 @@ class _StrictServer(MCPServer):
                 raise ToolError(
                     f"{name} has no argument {' or '.join(unknown)}. It takes {', '.join(known)}. Nothing was done."
                 )
-        return await super().call_tool(name, arguments, context)
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if not isinstance(error.__cause__, ValidationError):
+                raise
+            faults = {fault["loc"][0]: fault["msg"] for fault in reversed(error.__cause__.errors())}
+            told = " ".join(f"{argument}: {message}." for argument, message in faults.items())
+            raise ToolError(f"Wrong arguments for {name}. {told} Nothing was done.") from None
 
 
 def server_of(tools: Tools) -> MCPServer:

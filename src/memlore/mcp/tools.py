@@ -16,9 +16,9 @@ from pydantic import Field
 from memlore import wording
 from memlore.mcp.answers import Answer, result_of, telling_errors
 from memlore.memory import Memory
-from memlore.memory.opened import id_for
 
 _ROLES = "core, user, project, scratch, decisions, rules, issues, learnings, patterns, gotchas, errors, tools, plans"
+_Text = Annotated[str, Field(coerce_numbers_to_str=True)]
 
 
 class Tools:
@@ -75,14 +75,14 @@ class Tools:
         text: Annotated[str, Field(description="One fact that stands on its own")],
         to: Annotated[str | None, Field(description=f"{_ROLES}. Default: the block that fits")] = None,
         category: Annotated[str | None, Field(description="Heading, or the tool's name")] = None,
-        fields: Annotated[dict[str, str] | None, Field(description="Such as Reason, Context or Solution")] = None,
+        fields: Annotated[dict[str, _Text] | None, Field(description="Such as Reason, Context or Solution")] = None,
         private: Annotated[bool, Field(description="Keep out of git")] = False,
         replaces: Annotated[str | None, Field(description="The id of the fact that this corrects")] = None,
     ) -> CallToolResult:
         """Save a fact for later sessions."""
 
         def work(memory: Memory) -> Answer:
-            old = id_for(memory, replaces) if replaces else None
+            old = replaces or None
             result = memory.remember(
                 text, to=to or None, category=category, field=fields, private=private, origin="agent", replaces=old
             )
@@ -109,7 +109,7 @@ class Tools:
         self,
         text: Annotated[str, Field(description="What happened and why it matters")],
         agent: str | None = None,
-        task_id: str | None = None,
+        task_id: _Text | None = None,
         category: Literal["decision", "learning", "pattern", "gotcha", "issue"] | None = None,
     ) -> CallToolResult:
         """Store a finding for search only. Use remember for what every session should know."""

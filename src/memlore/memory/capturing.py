@@ -149,15 +149,22 @@ class Capturing(Opened):
         given = {headings.TASK: () if task is None else task, headings.TOPICS: topic, headings.FACTS: fact}
         items = {name: _admitted(intake, texts) for name, texts in {**given, headings.PENDING: pending}.items()}
         plans, finished = _admitted(intake, plan), _admitted(intake, done)
-        for words in finished:
-            if not (tick_plan(store, words, self._warn) or close_in_state(store, session, words)):
-                raise NotFoundError(f"No open plan, waiting decision or process has {words!r}. `state` lists them.")
+        unknown = [
+            words
+            for words in finished
+            if not (tick_plan(store, words, self._warn) or close_in_state(store, session, words))
+        ]
         if started or any(items.values()):
             add_to_state(store, session, {**items, headings.PROCESSES: started})
         for text in plans:
             remember(store, Request(text, "plans", origin="agent"), self._warn)
         for notice in intake.notice():
             self._on_warning(notice)
+        if unknown:
+            raise NotFoundError(
+                f"No open plan, waiting decision or process has {' or '.join(map(repr, unknown))}. `state` lists them. "
+                "Anything else that you gave is saved."
+            )
         return self._state_of(session)
 
     def _state_of(self, session: str) -> State:

@@ -14,7 +14,7 @@ from memlore.index import lookup
 from memlore.memory.naming import names_in
 from memlore.memory.personal_rows import personal_outsiders, personal_row
 from memlore.memory.sharing import Sharing
-from memlore.recall.filters import check_limit
+from memlore.recall.filters import check_limit, scope_for
 from memlore.recall.hits import Hit, Item, hits_of, items_of
 from memlore.recall.query import parse_query
 from memlore.recall.search import MODES, Search, search
@@ -48,7 +48,7 @@ class Finding(Sharing):
             raise InputError("The query is empty.")
         if mode not in MODES:
             raise UsageError(f"There is no mode {mode!r}. The modes are {', '.join(MODES)}.")
-        scope = self._scope(kind=kind, since=since, as_of=as_of)
+        scope = scope_for(self._store, kind=kind, since=since, as_of=as_of)
         parsed, limit = parse_query(storable(query)), check_limit(limit)
         shared = self._team_candidates(parsed, scope, mode, limit) if team else []
         outsiders = [*personal_outsiders(self._warn), *(candidate.outsider for candidate in shared)]
@@ -72,7 +72,7 @@ class Finding(Sharing):
         limit: int | None = None,
     ) -> builtins.list[Item]:
         """Entries in file order. What is captured is listed only when `role` or `kind` asks for them."""
-        scope = self._scope(role=role, kind=kind, since=since, until=until)
+        scope = scope_for(self._store, role=role, kind=kind, since=since, until=until)
         most = None if limit is None else check_limit(limit)
         with self._reading():
             rows = self._index.read(lambda connection: lookup.listing(connection, scope, most))

@@ -10,6 +10,7 @@ from memlore.index import lookup
 from memlore.index.catalog import tidy
 from memlore.memory.naming import names_in
 from memlore.memory.opened import Folder, Opened
+from memlore.recall.filters import scope_for
 from memlore.semantic.client import wake
 from memlore.semantic.engine import model_is_ready
 
@@ -93,7 +94,7 @@ class Maintaining(Opened):
         """
         from memlore.upkeep.restoring import restore
 
-        iso = self._scope(since=day).since
+        iso = scope_for(self._store, since=day).since
         backup, file = (None if path is None else str(path) for path in (backup, file))
         return restore(self._store, self._warn, backup, file, iso, dry_run)
 

@@ -8,17 +8,15 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
-from memlore.errors import InputError, StorageError, UsageError
+from memlore.errors import StorageError
 from memlore.files.creation import create_store, register
 from memlore.files.sources import Warn
 from memlore.files.spool import INBOX, OUTBOX, waiting
 from memlore.files.store import Store, existing_folder, find_store, store_at
-from memlore.index.lookup import Scope
 from memlore.index.store_index import StoreIndex
 from memlore.memory.naming import id_of, names_in
-from memlore.recall.filters import scope_for
 from memlore.semantic.space import Progress
 
 if TYPE_CHECKING:
@@ -118,12 +116,6 @@ class Opened:
         with self._reading():
             return id_of(self._store, self._index, *names_in([name]))
 
-    def _scope(self, **filters: Any) -> Scope:
-        try:
-            return scope_for(self._store, **filters)
-        except InputError as error:
-            raise UsageError(str(error)) from None
-
     def _start_context(self) -> Fitted:
         from memlore.personal.context import personal_sections
         from memlore.recall.context import Occasion, start_context
@@ -151,8 +143,3 @@ class Opened:
 def store_of(memory: Opened) -> Store:
     """For memlore's own front ends. It is no property, since each of `Memory`'s names is a promise."""
     return memory._store
-
-
-def id_for(memory: Opened, name: str) -> str:
-    """The id that a place stands for. An id stays as it is."""
-    return memory._id_of(name)

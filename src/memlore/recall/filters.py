@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from memlore.entry import KINDS
-from memlore.errors import InputError
+from memlore.errors import UsageError
 from memlore.files.layouts import READ_ONLY_ROLES, role_named
 from memlore.files.store import Store
 from memlore.index.following import view_of
@@ -36,7 +36,7 @@ def scope_for(
 
 def check_limit(limit: int) -> int:
     if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
-        raise InputError(f"The limit must be a whole number from 1, not {limit!r}.")
+        raise UsageError(f"The limit must be a whole number from 1, not {limit!r}.")
     return min(limit, _NO_LIMIT)
 
 
@@ -44,7 +44,7 @@ def _kind(name: str) -> str:
     for kind in (name.casefold(), name.casefold().removesuffix("s")):
         if kind in KINDS:
             return kind
-    raise InputError(f"There is no kind {name!r}. The kinds are {', '.join(KINDS)}.")
+    raise UsageError(f"There is no kind {name!r}. The kinds are {', '.join(KINDS)}.")
 
 
 def _roles(store: Store, name: str | None) -> tuple[str, ...]:
@@ -68,4 +68,4 @@ def _day(value: str | date | None) -> str | None:
         return (date.today() - timedelta(days=_DAYS_AGO[plain])).isoformat()
     if day := find_date(value):
         return day
-    raise InputError(f"{value!r} is not a date. Give one such as 2026-03-02, yesterday, 7d or 2w.")
+    raise UsageError(f"{value!r} is not a date. Give one such as 2026-03-02, yesterday, 7d or 2w.")

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
-from memlore.entry import Entry
+from memlore.entry import statement_of
 from memlore.errors import StorageError
 from memlore.files.document import read_document
 from memlore.files.markup import unescape
@@ -94,8 +94,4 @@ def _lines(path: Path) -> list[str]:
 
 
 def _statement(row: Row) -> str:
-    """The catalog has a record as its title and one line for each field."""
-    title, *lines = row.text.split("\n")
-    fields = tuple((name, value) for name, _, value in (line.partition(": ") for line in lines))
-    record = Entry(row.id, row.role, "record", row.kind, row.origin, row.text, row.line, row.line, fields=fields)
-    return record.statement if title == row.heading else row.text
+    return statement_of(row.text, row.heading)

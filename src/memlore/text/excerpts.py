@@ -17,9 +17,9 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line[: cut if cut > 0 else limit - 1].rstrip(" ,;:") + "…"
 
 
-def counted(count: int, noun: str) -> str:
-    """A number with its noun, as in "1 file" and "2 files"."""
-    return f"{count} {noun}{'s' * (count != 1)}"
+def counted(number: int, noun: str = "", plural: str = "") -> str:
+    """A number with its noun, as in "1 entry" and "2,000 entries"."""
+    return f"{number:,} {noun if number == 1 or not noun else plural or noun + 's'}".rstrip()
 
 
 def first_sentence(text: str, limit: int) -> str:

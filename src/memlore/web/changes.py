@@ -13,6 +13,7 @@ from memlore.errors import MemloreError, NotFoundError
 from memlore.files.layouts import FINDINGS
 from memlore.memory.browsing_reports import page_of
 from memlore.recall.details import Details
+from memlore.text.excerpts import counted
 from memlore.web import labels
 from memlore.web.failures import CHANGED_ON_DISK, ChangedOnDiskError, status_of
 from memlore.web.visit import Visit
@@ -71,7 +72,7 @@ def forget(visit: Visit) -> Response | Awaitable[Response]:
         return _preview(visit, entry) if visit["wait"] else visit.render("forget", entry=entry, result=None)
     result = memory.forget(visit["id"] or (), session=session or None)
     unreached = (f"Not reached: {copy.place} {copy.advice}" for copy in result.unreached)
-    notice = f"Forgotten, in {wording.counted(len(result.removed), 'place')}."
+    notice = f"Forgotten, in {counted(len(result.removed), 'place')}."
     return _back(visit, "/timeline" if session else "/entries", notice, *unreached)
 
 

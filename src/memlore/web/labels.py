@@ -6,7 +6,7 @@ from datetime import date
 from urllib.parse import urlencode
 
 from memlore.entry import KINDS as KINDS
-from memlore.entry import Entry
+from memlore.entry import statement_of
 from memlore.recall.hits import Item
 from memlore.text.dates import local_time
 
@@ -84,11 +84,7 @@ def clock(time: str, with_day: bool = False) -> str:
 
 def statement(item: Item) -> str:
     """What an item says. A record's title and bookkeeping would only repeat it."""
-    title, *lines = item.text.split("\n")
-    if title != item.heading:
-        return item.text
-    fields = tuple((name, value) for name, _, value in (line.partition(": ") for line in lines))
-    return Entry(item.id, item.role, "record", item.kind, item.origin, item.text, 0, 0, fields=fields).statement
+    return statement_of(item.text, item.heading)
 
 
 def entry_link(item: Item) -> str:

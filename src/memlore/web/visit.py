@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from memlore import wording
 from memlore.entry import short_hash
 from memlore.text.controls import storable, visible
-from memlore.text.excerpts import one_line
+from memlore.text.excerpts import counted, one_line
 from memlore.web import labels
 from memlore.web.site import Site
 
@@ -71,5 +71,5 @@ def _templates() -> Environment:
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
     environment.globals.update(labels=labels, wording=wording, short_hash=short_hash)
-    environment.filters.update(day=labels.day, clock=labels.clock, counted=wording.counted, one_line=one_line)
+    environment.filters.update(day=labels.day, clock=labels.clock, counted=counted, one_line=one_line)
     return environment
