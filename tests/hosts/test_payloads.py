@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import random
 import shutil
 import subprocess
@@ -301,3 +302,10 @@ def test_a_damaged_payload_is_no_fault_and_spoils_no_file(host, memory, project)
     assert faults == [] and not list(memory.data_dir.glob("inbox/*"))
     assert all(read_document(path).raw for path in memory.data_dir.rglob("*.md"))
     assert list(memory.data_dir.glob("conversations/*/*/*.md"))
+
+
+def test_a_pipe_in_the_place_of_cursors_settings_is_not_opened(project):
+    (project / ".cursor").mkdir()
+    os.mkfifo(project / ".cursor" / "hooks.json")
+    payload = CURSOR | {"hook_event_name": "sessionStart", "workspace_roots": [str(project)]}
+    assert claude_code.parse(payload, {}).moment == calls.START

@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -56,3 +57,8 @@ def test_a_compression_that_sets_the_whole_history(read):
     ]
     events = read(HEADER, shell(""), {"$set": {"messages": history}})
     assert [event.type for event in events] == ["reply", "command", "compaction"]
+
+
+def test_a_pipe_in_the_place_of_the_projects_note_is_not_opened(read, tmp_path):
+    os.mkfifo(tmp_path / ".project_root")
+    assert [event.text for event in read({"type": "gemini", "content": "Done"}, name="chats/a.jsonl")] == ["Done"]

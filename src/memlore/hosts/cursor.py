@@ -31,6 +31,7 @@ _MOMENTS = {
 }
 # The transcript has each call before it is run and never its result, so it must not be read ahead of the tool hooks.
 _READS_TRANSCRIPT = (calls.STOP, calls.END)
+_SETTINGS_BYTES = 1_000_000
 
 
 def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
@@ -72,10 +73,14 @@ def _folder(given: Record, environ: Mapping[str, str]) -> str:
 
 
 def _has_memlore(folder: str) -> bool:
+    # This is before any trust, and a clone may have put a link to a device there.
+    path = os.path.join(folder, ".cursor", "hooks.json")
+    if not os.path.isfile(path):
+        return False
     try:
-        with open(os.path.join(folder, ".cursor", "hooks.json"), "rb") as file:
-            return b"memlore" in file.read()
-    except (OSError, ValueError):
+        with open(path, "rb") as file:
+            return b"memlore" in file.read(_SETTINGS_BYTES)
+    except OSError:
         return False
 
 

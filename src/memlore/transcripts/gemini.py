@@ -20,8 +20,9 @@ _AFTER_SETUP = "Got it. Thanks for the context!"
 
 def project_root(folder: Path) -> str:
     """The project that one of the host's folders belongs to, if it says so."""
+    path = folder / ".project_root"
     try:
-        return (folder / ".project_root").read_text("utf-8", "replace").strip()
+        return path.read_text("utf-8", "replace").strip() if path.is_file() else ""
     except OSError:
         return ""
 
