@@ -13,7 +13,6 @@ _RESULT_STARTS = (
     'RESULTS for "',
     "ADDED to ",
     "DUPLICATE in ",
-    "REPLACED in ",
     "ARCHIVED: scratch.md",
     "WOULD FORGET ",
     "FORGOT ",
@@ -21,7 +20,8 @@ _RESULT_STARTS = (
 )
 _RESULT_LINE = (
     r'(?m)^(?:RESULTS for ".*":|\d+\. \[[^\]\n]+:L\d+\] .*\(score: [\d.]+.*|Nothing in memory matches\.'
-    r"|(?:ADDED to|DUPLICATE in|REPLACED in) [a-z]+: .*|SIMILAR, and kept: .*|ARCHIVED: scratch\.md .*"
+    r"|(?:ADDED to|DUPLICATE in) [a-z]+: .*|(?:REPLACED|SIMILAR, and kept): .*|  To undo, and keep both: .*"
+    r"|  If it no longer holds, save the new .*|Its history (?:would go|went) with it: .*|ARCHIVED: scratch\.md .*"
     r"|MIGRATED: \d+ facts to .*|CLEARED: scratch\.md|   STALE: .*"
     r"|(?:WOULD FORGET|FORGOT) \d+ places? in .*|  \[[^\]\n]+:L\d+\] .*)$\n?"
 )

@@ -27,6 +27,9 @@ _MARGIN = 100_000
 def safe_output(output: str) -> str:
     """`output`, redacted. Past the size limit its start and its end are kept, since errors come last."""
     reach = MAX_BYTES // 2 + _MARGIN
+    if len(output) > 2 * reach and "<private" in output.lower():
+        # A span that opens in the middle may cover the end.
+        output = redact(output).text
     if len(output) > 2 * reach:
         output = output[:reach] + _GAP + output[-reach:]
     data = redact(storable(output), personal=True).text.encode()

@@ -32,7 +32,10 @@ _TIMEOUTS = {"SessionEnd": 3}
 # Codex hides all but a few variables from a server, which would then use another data folder than the hooks.
 _SERVER = {
     **SERVER_ENTRY,
-    "env_vars": ["MEMLORE_HOME", "MEMLORE_MODEL", "MEMLORE_MODELS", "MEMLORE_WORKER", "XDG_DATA_HOME"],
+    "env_vars": [
+        *(f"MEMLORE_{name}" for name in ("HOME", "MODEL", "MODELS", "CHANGE_MODEL", "WORKER")),
+        "XDG_DATA_HOME",
+    ],
 }
 _REVIEW = "Start `codex` and trust each of memlore's hooks when it asks. Until then it skips them silently."
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
