@@ -17,11 +17,12 @@ from examples import Pair, fitted_pairs, written_pairs
 from memlore.text.claims.difference import reading_of
 from memlore.text.claims.features import features_of
 from memlore.text.claims.guards import standing_of
-from memlore.text.claims.model import NEEDED, WEIGHTS
 from memlore.text.claims.reading import claims_of
+from memlore.text.claims.regression import NEEDED, WEIGHTS
 
-# How much a pair counts. A look-alike set against a change is now and then a change too, so it counts for less.
-SHARES = {"reversed": 0.5, "mixed": 0.25, "crossed": 0.5}
+# How much a pair counts, if not once. The fitted ones are the plain cases, which must hold. A look-alike set against a
+# change is now and then a change too.
+SHARES = {"fitted": 4.0, "reversed": 0.5, "mixed": 0.25, "crossed": 0.5}
 CROSSINGS = 20_000
 # The cross-validated figures are flat around these.
 DECAY, RAREST = 4.0, 4
@@ -88,7 +89,7 @@ def scores_out_of_fold(pairs: list[Pair], seen: list[set[str]], folds: int) -> n
 def report(everything: list[Pair], pairs: list[Pair], scores: np.ndarray) -> None:
     def kind(pair: Pair) -> tuple[str, bool]:
         source = "independent" if pair.source.startswith("independent") else "other"
-        return pair.source if pair.source in (*SHARES, "fitted") else source, pair.is_change
+        return pair.source if pair.source in SHARES else source, pair.is_change
 
     totals = Counter(map(kind, everything))
     standings = [standing_of(pair.old, pair.new) for pair in pairs]

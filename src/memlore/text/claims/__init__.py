@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from memlore.text.claims import words
-from memlore.text.claims.model import replaces
+from memlore.text.claims.regression import replaces
 from memlore.text.claims.subjects import keys_of
 from memlore.text.claims.tokens import tokens_of, word_set
 from memlore.text.stopwords import STOP_WORDS

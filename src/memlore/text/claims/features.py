@@ -1,4 +1,4 @@
-"""What the model knows of two texts: the form of their difference, and next to nothing of their topic."""
+"""What the regression knows of two texts: the form of their difference, and next to nothing of their topic."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""How far the model may be trusted with a pair, judged by its form."""
+"""How far the regression may be trusted with a pair, judged by its form."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ from memlore.text.claims.tokens import FREQUENCY, NUMBER, VALUE, word_set
 Standing = Literal["announced", "agreed", "open", "doubtful", "shut"]
 """From most trust to none. The rules see a change in the first two, and "doubtful" is often a look-alike's form."""
 
-# The model has learned from short statements. With more words than this of its own, a text says something else too.
+# The regression has learned from short statements. With more words than this of its own, a text says something else too.
 _MOST_OWN_WORDS = 4
 _MEASURE = {NUMBER: "count", FREQUENCY: "duration"}
 

@@ -1,4 +1,4 @@
-"""Words that tell of a turn of events, and states that exclude each other. Only the model reads them."""
+"""Words that tell of a turn of events, and states that exclude each other. Only the regression reads them."""
 
 # These stand where a predicate does, so they say nothing about which subject is meant.
 TURNS = {

@@ -16,8 +16,8 @@ WEIGHTS = Path(__file__).with_name("weights.tsv")
 """A weight and a feature on each line."""
 
 # The log-odds that a pair needs. `train.py --folds 5` shows what others would give: these keep wrong replacements
-# under 1% on pairs that the weights were not fitted to.
-NEEDED: dict[Standing, float] = {"announced": -2.0, "agreed": -0.75, "open": 1.5, "doubtful": 2.5}
+# near 1% on hard pairs that the weights were not fitted to.
+NEEDED: dict[Standing, float] = {"announced": -2.0, "agreed": -0.75, "open": 2.5, "doubtful": 3.0}
 
 
 def replaces(old: str, new: str) -> bool:
