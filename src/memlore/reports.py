@@ -61,8 +61,18 @@ class Status:
     index: Indexed
     advice: list[str]
     paused: bool
+    kept_out: int
+    """How many forgotten phrases capture and import leave out."""
     injections: list[dict[str, object]]
     """What hooks last gave a model, oldest first: `time`, `session`, `host`, `moment`, `bytes`, `ids`, `omitted`."""
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """A phrase that capture takes again. `kept_out` counts those that it still leaves out."""
+
+    dry_run: bool
+    kept_out: int
 
 
 @dataclass(frozen=True)

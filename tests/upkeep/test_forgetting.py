@@ -172,11 +172,6 @@ def test_the_quick_look_at_a_conversation_misses_no_spelling(memory, said):
     assert conversation(memory) == ["Plain", "潮位", "A heron"]
 
 
-def test_a_section_is_listed_once(memory, project):
-    write(project / ".memory/project.md", f"# Project\n\n## {WORD}\n\n- {FACT}\n\n## Mail\n\n- Ask {WORD}\n")
-    assert [removal.what for removal in memory.forget(text=WORD).removed] == ["section", "entry"]
-
-
 def test_a_dry_run_changes_nothing_and_lists_what_the_real_one_removes(session, memory, project, home):
     def files():
         return {path: data for path, data in snapshot(project, home).items() if "index" not in path.parts}
@@ -221,9 +216,8 @@ def test_only_the_entry_changes_in_its_file(memory, project):
     assert path.read_bytes() == "\r\n".join(lines[:5] + lines[7:]).encode("utf-16")
 
 
-def test_a_record_a_section_and_a_page_go_whole(memory, project, home):
+def test_a_record_and_a_page_go_whole(memory, project, home):
     memory.remember("Use Stripe", to="decisions", fields={"Context": f"{WORD} asked for it"})
-    memory.remember("They pay late", to="project", category=f"{WORD} Ltd")
     memory.remember("Prefers e-mail", to="people", category=WORD)
     keep_copies(memory)
     memory.forget(text=WORD)

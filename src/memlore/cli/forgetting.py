@@ -12,6 +12,7 @@ from memlore.cli.options import AsJson, DryRun, Project, separated
 from memlore.errors import InputError
 from memlore.memory.naming import is_place
 from memlore.text.controls import visible
+from memlore.text.excerpts import counted
 
 
 def forget(
@@ -21,6 +22,7 @@ def forget(
     ] = None,
     text: Annotated[str | None, typer.Option(metavar="PHRASE", help="Forget all that holds this phrase.")] = None,
     session: Annotated[str | None, typer.Option(metavar="ID", help="Forget all that came from this session.")] = None,
+    allow: Annotated[bool, typer.Option("--allow", help="With --text: let capture take that phrase again.")] = False,
     dry_run: DryRun = False,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
     project: Project = None,
@@ -30,6 +32,14 @@ def forget(
     if (bool(ids), text is not None, session is not None).count(True) != 1:
         raise typer.BadParameter("give ids, --text or --session, and only one of these.")
     names, text, session = separated(ids), text and typed(text), session and typed(session)
+    if allow:
+        if text is None:
+            raise typer.BadParameter("--allow goes with --text.")
+        with opened(project) as memory:
+            allowed = memory.allow(text, dry_run=dry_run)
+        said = "WOULD ALLOW it" if dry_run else "ALLOWED: capture and import take it again"
+        report(allowed, f"{said}. Still kept out: {counted(allowed.kept_out, 'phrase')}.", as_json)
+        return
     can_ask = sys.stdin.isatty() and sys.stderr.isatty()
     # Lines move, so a place may no longer mean the entry that it was printed for.
     is_exact = bool(names) and not any(map(is_place, names))

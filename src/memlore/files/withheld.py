@@ -98,7 +98,7 @@ def read_withheld(store: Store) -> Withheld:
     path = store.data_dir / WITHHELD_FILE
     pauses: list[tuple[float, float]] = []
     hashes: dict[str, set[str]] = {"session": set(), "entry": set()}
-    phrases = []
+    phrases: list[Phrase] = []
     for number, line in enumerate(read_document(path).lines, start=1):
         try:
             what, value = json.loads(line) if line.endswith("]") else ("", "")  # Or a write was cut off.
@@ -111,13 +111,18 @@ def read_withheld(store: Store) -> Withheld:
                 hashes[what].add(str(value))
             elif what == "phrase":
                 phrases.append(_phrase(str(value)))
+            elif what == "allow":
+                phrases = [phrase for phrase in phrases if phrase.digest != value]
         except (ValueError, TypeError) as error:
             raise StorageError(f"{path} is damaged at line {number}. Delete that line.") from error
     return Withheld(tuple(pauses), frozenset(hashes["session"]), tuple(phrases), frozenset(hashes["entry"]))
 
 
 def withhold(store: Store, what: str, *values: object) -> None:
-    """Record a `pause` or a `resume` with its time, a `session` with its hash, an `entry` or a `phrase`."""
+    """Record a `pause` or a `resume` with its time, a `session` with its hash, an `entry` or a `phrase`.
+
+    `allow`, with a phrase's digest, takes that phrase back. The file only grows, which is how readers see a change.
+    """
     if values:
         append(store.make_data_dir() / WITHHELD_FILE, "".join(json.dumps([what, value]) + "\n" for value in values))
 

@@ -13,6 +13,7 @@ from memlore.entry import short_hash
 from memlore.errors import InputError, MemloreError, NotFoundError, StorageError
 from memlore.files.sources import project_sources
 from memlore.files.spool import read_json
+from memlore.files.withheld import read_withheld, withhold
 from memlore.files.writing import overwrite
 from memlore.index.following import with_added_folders
 from memlore.index.places import index_paths
@@ -20,6 +21,7 @@ from memlore.index.store_index import StoreIndex
 from memlore.memory.naming import is_place, names_in
 from memlore.memory.opened import Opened
 from memlore.memory.personal_rows import personal_row
+from memlore.reports import Allowed
 from memlore.text.excerpts import one_line
 from memlore.upkeep.forgetting.report import Copy, Forgotten
 
@@ -70,7 +72,20 @@ class Forgetting(Opened):
                 self._remove(sweep, target, unfinished)
             orphaned = [copy for copy in self._orphans() if copy not in orphans]
             unreached = [*sweep.unreached, *self._elsewhere(sweep, target), *orphaned]
-            return Erased(dry_run, sweep.removed, unreached, earlier)
+            return Erased(dry_run, sweep.removed, unreached, len(target.verbatim), earlier)
+
+    def allow(self, text: str, *, dry_run: bool = False) -> Allowed:
+        """Let capture and import take a forgotten phrase again. What was removed does not come back by this."""
+        from memlore.upkeep.forgetting.aim import aim_at_text
+
+        store, digest = self._store, aim_at_text(text).phrases[0].digest
+        with store.capture_lock():
+            digests = {phrase.digest for phrase in read_withheld(store).phrases}
+            if digest not in digests:
+                raise NotFoundError("That phrase is not kept out. Give all of it, as it was forgotten.")
+            if not dry_run:
+                withhold(store, "allow", digest)
+        return Allowed(dry_run, len(digests) - 1)
 
     def _aim(self, ids: list[str], text: str | None, session: str | None) -> Target:
         from memlore.upkeep.forgetting.aim import aim_at_rows, aim_at_session, aim_at_text
@@ -113,7 +128,7 @@ class Forgetting(Opened):
         entries = [*archived, *(entry for _, entry in kept_entries(self._store, self._warn))] if archived else []
         known = {entry.id for entry in entries} | {entry.noted("was") for entry in entries} | {None}
         for entry in (entry for entry in entries if entry.noted("replaced") and entry.noted("by") not in known):
-            advice = f"was replaced by what is now forgotten. `memlore remember --bring-back {entry.id}` restores it."
+            advice = f"has lost the fact that replaced it. `memlore remember --bring-back {entry.id}` restores it."
             yield Copy(f'"{one_line(entry.statement, 60)}"', advice)
 
     def _remove(self, sweep: Sweep, target: Target, unfinished: Path) -> None:

@@ -13,6 +13,7 @@ from memlore.memory.opened import Folder, Opened
 from memlore.reports import BlockStatus, Check, Indexed, Status
 from memlore.semantic.engine import DEFAULT_MODEL, model_is_ready
 from memlore.semantic.language import looks_english
+from memlore.text.excerpts import counted
 
 _INJECTIONS_SHOWN = 10
 _SAMPLED = 300
@@ -20,6 +21,7 @@ _MULTILINGUAL = (
     "Most of this memory is not in English, which is all that the default model reads. For search by meaning, set "
     'model = "multilingual" in your config.toml, or MEMLORE_MODEL=multilingual, and run `memlore index`.'
 )
+_KEPT_OUT = "Kept out of capture: {}. `memlore forget --text PHRASE --allow` lets one in again."
 
 
 class Tending(Opened):
@@ -43,10 +45,13 @@ class Tending(Opened):
             index = self._indexed(ready)
             sample = self._index.read(lambda connection: lookup.sample_texts(connection, _SAMPLED))
         advice = [_MULTILINGUAL] if space.model == DEFAULT_MODEL and sample and not looks_english(sample) else []
+        withheld = read_withheld(store)
+        if kept_out := len({phrase.digest for phrase in withheld.phrases}):
+            advice.append(_KEPT_OUT.format(counted(kept_out, "forgotten phrase")))
         blocks = {block: self._block_status(block) for block in BLOCKS}
         return Status(
             str(store.root), str(store.data_dir), store.settings.layout, blocks, index.entries, roles, kinds,
-            space.model, ready, index, advice, read_withheld(store).paused,
+            space.model, ready, index, advice, withheld.paused, kept_out,
             [injection._asdict() for injection in read_injections(store)[-_INJECTIONS_SHOWN:]],
         )  # fmt: skip
 

@@ -14,6 +14,7 @@ from memlore.files.layouts import FINDINGS
 from memlore.memory.browsing_reports import page_of
 from memlore.recall.details import Details
 from memlore.text.excerpts import counted
+from memlore.upkeep.forgetting.report import staying_out
 from memlore.web import labels
 from memlore.web.failures import CHANGED_ON_DISK, ChangedOnDiskError, status_of
 from memlore.web.visit import Visit
@@ -73,7 +74,9 @@ def forget(visit: Visit) -> Response | Awaitable[Response]:
     result = memory.forget(visit["id"] or (), session=session or None)
     unreached = (f"Not reached: {copy.place} {copy.advice}" for copy in result.unreached)
     notice = f"Forgotten, in {counted(len(result.removed), 'place')}."
-    return _back(visit, "/timeline" if session else "/entries", notice, *unreached)
+    return _back(
+        visit, "/timeline" if session else "/entries", notice, *unreached, *filter(None, [staying_out(result)])
+    )
 
 
 async def _preview(visit: Visit, entry: Details | None) -> Response:
@@ -84,7 +87,7 @@ async def _preview(visit: Visit, entry: Details | None) -> Response:
         visit.request.is_disconnected,
     )
     page = page_of(result.removed if result else [], visit.page(), _REMOVALS)
-    return visit.render("forget", entry=entry, result=result, page=page)
+    return visit.render("forget", entry=entry, result=result, page=page, kept_out=result and staying_out(result))
 
 
 def review(visit: Visit) -> Response | Awaitable[Response]:

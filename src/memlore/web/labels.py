@@ -59,7 +59,15 @@ REVIEWS = {
     "promote": ("Worth keeping", "Promote", "Promoted. It is now a saved entry."),
     "never-recalled": ("Never recalled", "Archive", "Moved to the archive."),
 }
-REMOVALS = {"lines": "only these lines", "section": "the whole section", "file": "the whole file", "backup": "backup"}
+REMOVALS = {
+    "along": "goes with it",
+    "heading": "only the heading",
+    "name": "only the file's name",
+    "lines": "only these lines",
+    "section": "the whole section",
+    "file": "the whole file",
+    "backup": "backup",
+}
 
 
 def role(name: str) -> str:

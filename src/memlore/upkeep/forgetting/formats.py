@@ -3,50 +3,32 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
-from pathlib import PurePath
-from typing import NamedTuple
 
 from memlore.entry import Entry
 from memlore.files.document import Document
 from memlore.files.layouts import CONVERSATIONS, DAILY, DOCUMENTS, RECORD_LISTS
-from memlore.files.markdown import title_of
 from memlore.files.markup import escape, unescape
 from memlore.files.phrases import Phrase, phrase_of, spans_of, without_phrases
 from memlore.files.reading import parse
 from memlore.files.record_lists import without_records
 from memlore.files.removal import without_entries, without_lines
-from memlore.files.scanner import scan
 from memlore.files.shared_state import without_own_part
 from memlore.files.sources import Source
 from memlore.files.working_state import STATE_FILE
-from memlore.text.words import plain_form
-from memlore.upkeep.extents import lines_of, without_parts
+from memlore.text.excerpts import counted
+from memlore.upkeep.extents import lines_of
+from memlore.upkeep.forgetting.curated import scrub_curated
+from memlore.upkeep.forgetting.cuts import Cut, Scrubbed, entry_cuts, several, whole_file
+from memlore.upkeep.forgetting.stock import NEUTRAL, is_stock
 from memlore.upkeep.forgetting.target import Target, readable, without_provenance
 
-_PAGE_FOLDERS = ("people", "projects", "rules")
-_THREAD = "Session thread: "
+_CATEGORY = re.compile(r'("category"\s*:\s*)("(?:[^"\\]|\\.)*")')
+# What memlore writes into every record of a list.
+_STOCK_VALUES = (("area", "main"), ("writeSource", "memlore"), ("dedupStatus", "create"), ("origin", "agent"))
 # What capture puts in the place of an event that it keeps out.
 _WITHHELD_EVENT = {"type": "withheld"}
-
-
-class Cut(NamedTuple):
-    """What goes from a file: `what` is entry, message, lines, section or file."""
-
-    line: int
-    what: str
-    text: str
-
-
-class Scrubbed(NamedTuple):
-    """`document` is None when the whole file goes."""
-
-    document: Document | None
-    cuts: Sequence[Cut] = ()
-
-
-def whole_file(text: str = "") -> Scrubbed:
-    return Scrubbed(None, [Cut(1, "file", text)])
 
 
 def scrub(document: Document, source: Source, target: Target) -> Scrubbed:
@@ -59,15 +41,21 @@ def scrub(document: Document, source: Source, target: Target) -> Scrubbed:
         return _log(document, target)
     if path.suffix.casefold() != ".md":
         return _by_line(document, target)
-    if target.is_session(session := _session_of(document)):
-        return whole_file(session)
+    session = _session_of(document)
+    if target.is_session(session) or (source.role == CONVERSATIONS and target.is_in_name(session)):
+        return whole_file(session, counted(len(parse(document, source)), "entry", "entries"))
     if source.role == CONVERSATIONS:
-        return whole_file(session) if target.is_in_name(session) else _conversation(document, source, target)
+        return _conversation(document, source, target)
     if source.role == DOCUMENTS:
-        return whole_file(path.stem) if target.is_in_name(path.stem) else _document(document, source, target)
+        is_named = target.is_in_name(path.stem)
+        return (
+            whole_file(path.stem, several(len(document.lines), "line"))
+            if is_named
+            else _document(document, source, target)
+        )
     if source.role == DAILY or path.name == STATE_FILE:
         return _summary(document, source, target)
-    return _curated(document, source, target)
+    return scrub_curated(document, source, target)
 
 
 def without_shown_state(document: Document, states: Sequence[Document]) -> Scrubbed:
@@ -90,10 +78,6 @@ def _taken(document: Document, source: Source, target: Target) -> list[Entry]:
     return [entry for entry in parse(document, source) if target.takes(entry, lines)]
 
 
-def _entry_cuts(entries: Sequence[Entry]) -> list[Cut]:
-    return [Cut(entry.line, "entry", entry.statement) for entry in entries]
-
-
 def _lines_holding(lines: Sequence[str], phrases: Sequence[Phrase], *, cut: bool = False) -> set[int]:
     text = "\n".join(map(without_provenance, lines))
     numbers: set[int] = set()
@@ -104,48 +88,10 @@ def _lines_holding(lines: Sequence[str], phrases: Sequence[Phrase], *, cut: bool
     return numbers
 
 
-def _curated(document: Document, source: Source, target: Target) -> Scrubbed:
-    """An entry goes whole, and so does a section whose heading holds the phrase."""
-    lines, entries = document.lines, _taken(document, source, target)
-    is_page = source.path.parent.name in _PAGE_FOLDERS
-    if is_page and spans_of(source.path.stem, target.phrases):
-        return whole_file(source.path.stem)
-    gone, cuts = lines_of(entries), _entry_cuts(entries)
-    rest = _lines_holding(lines, target.phrases) - gone
-    rest |= {n for n, line in enumerate(lines) if line.startswith(_THREAD) and _is_thread(line, target)}
-    blocks = scan(lines) if rest else []
-    for position, block in enumerate(blocks):
-        if not (hit := rest.intersection(range(block.start, block.end)) - gone):
-            continue
-        if block.type != "heading":
-            gone |= set(range(block.start, block.end)) if block.type == "comment" else hit
-            cuts.append(Cut(min(hit) + 1, "lines", lines[min(hit)]))
-        elif block.level > 1 or is_page:
-            later = (
-                other for other in blocks[position + 1 :] if other.type == "heading" and other.level <= block.level
-            )
-            section = range(block.start, next((other.start for other in later), len(lines)))
-            gone.update(section)
-            cuts = [cut for cut in cuts if cut.line - 1 not in section]
-            cuts.append(Cut(block.start + 1, "section", title_of(block)))
-        elif not _is_own_title(title_of(block), source.path):
-            gone |= hit
-            cuts.append(Cut(block.start + 1, "lines", title_of(block)))
-    return Scrubbed(without_parts(document, gone), sorted(cuts))
-
-
-def _is_thread(line: str, target: Target) -> bool:
-    return target.is_session(unescape([line.removeprefix(_THREAD)])[0])
-
-
-def _is_own_title(title: str, path: PurePath) -> bool:
-    return plain_form(title) == plain_form(path.stem)
-
-
 def _summary(document: Document, source: Source, target: Target) -> Scrubbed:
     """A day's summary and a working state have one line for each thing, and it may be cut short."""
     lines, entries = document.lines, _taken(document, source, target)
-    gone, cuts = lines_of(entries), _entry_cuts(entries)
+    gone, cuts = lines_of(entries), entry_cuts(entries)
     for number in sorted(_lines_holding(lines, target.derived, cut=True) - gone):
         line = lines[number]
         if line.startswith("## Session ") and " - " in line:
@@ -178,14 +124,14 @@ def _conversation(document: Document, source: Source, target: Target) -> Scrubbe
             lines[entry.line - 1 : entry.end_line] = [
                 f"> {line}" if line else ">" for line in escape(rest, inline=False)
             ]
-            cuts.append(Cut(entry.line, "lines", _first_hit(entry.text, target)))
+            cuts.append(_lines_cut(entry.line, entry.text, target))
     return Scrubbed(document.splice(0, len(document.lines), lines) if cuts else document, cuts[::-1])
 
 
 def _document(document: Document, source: Source, target: Target) -> Scrubbed:
     named = [entry for entry in parse(document, source) if entry.id in target.messages] if target.messages else []
-    rest, cuts = _by_line(without_entries(document, named), target)
-    return Scrubbed(rest, [*_entry_cuts(named), *cuts])
+    rest, cuts, _ = _by_line(without_entries(document, named), target)
+    return Scrubbed(rest, [*entry_cuts(named), *cuts])
 
 
 def _by_line(document: Document, target: Target) -> Scrubbed:
@@ -193,13 +139,15 @@ def _by_line(document: Document, target: Target) -> Scrubbed:
     if rest == document.raw:
         return Scrubbed(document)
     line = document.raw.count("\n", 0, spans_of(document.raw, target.verbatim)[0][0]) + 1
-    return Scrubbed(document._replace(raw=rest), [Cut(line, "lines", _first_hit(document.raw, target))])
+    return Scrubbed(document._replace(raw=rest), [_lines_cut(line, document.raw, target)])
 
 
-def _first_hit(text: str, target: Target) -> str:
-    """The first place with the words, and a little of its line before them."""
-    start, end = spans_of(text, target.verbatim)[0]
-    return text[max(text.rfind("\n", 0, start) + 1, start - 30) : end] + text[end : end + 100].partition("\n")[0]
+def _lines_cut(line: int, text: str, target: Target) -> Cut:
+    """It shows the first place with the words, and a little of its line before them."""
+    spans = spans_of(text, target.verbatim)
+    start, end = spans[0]
+    shown = text[max(text.rfind("\n", 0, start) + 1, start - 30) : end] + text[end : end + 100].partition("\n")[0]
+    return Cut(line, "lines", shown, several(len(spans), "mention"))
 
 
 def _log(document: Document, target: Target) -> Scrubbed:
@@ -223,12 +171,24 @@ def _record_list(document: Document, source: Source, target: Target) -> Scrubbed
     hidden = [value for value in values if _holds(value, target)] if isinstance(values, list) else []
     ids = {entry.id for entry in parse(Document(json.dumps(hidden)), source)}
     taken = [entry for entry in entries if entry.id in ids or target.takes(entry, [])]
-    return Scrubbed(document._replace(raw=without_records(document.raw, taken)), _entry_cuts(taken))
+    cuts = entry_cuts(taken)
+
+    def neutral(found: re.Match[str]) -> str:
+        name = json.loads(found[2])
+        if is_stock(name) or not spans_of(name, target.phrases):
+            return found[0]
+        cuts.append(Cut(document.raw.count("\n", 0, document.raw.find(found[0])) + 1, "heading", name))
+        return f'{found[1]}"{NEUTRAL}"'
+
+    return Scrubbed(document._replace(raw=_CATEGORY.sub(neutral, without_records(document.raw, taken))), cuts)
 
 
 def _holds(value: object, target: Target) -> bool:
-    if isinstance(value, dict | list):
-        return any(_holds(each, target) for each in (value.values() if isinstance(value, dict) else value))
+    if isinstance(value, dict):
+        said = (pair for pair in value.items() if pair not in _STOCK_VALUES)
+        value = [each for key, each in said if not (key == "category" and isinstance(each, str))]
+    if isinstance(value, list):
+        return any(_holds(each, target) for each in value)
     return isinstance(value, str) and bool(spans_of(readable(value), target.phrases))
 
 
@@ -238,7 +198,7 @@ def _spooled(document: Document, target: Target) -> Scrubbed:
     if work is None or (isinstance(work, dict) and "text" in work):
         note = str(work["text"]) if work else document.raw
         is_taken = target.is_in(document.raw) or spans_of(note, target.derived) or phrase_of(note) in target.facts
-        return whole_file() if is_taken else Scrubbed(document)
+        return whole_file(note if work else "") if is_taken else Scrubbed(document)
     if isinstance(work, list) and work and target.is_session(str(work[0])):
         return whole_file()
     rest = _without_events(work, target.derived)

@@ -9,7 +9,8 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
+from copy import copy
+from pathlib import Path, PurePosixPath
 
 from memlore.errors import StorageError
 from memlore.files.document import Document, decode, read_bytes, read_document
@@ -24,7 +25,9 @@ from memlore.files.withheld import OUTPUTS_FILE, WITHHELD_FILE, phrase_line, rea
 from memlore.files.working_state import STATE_FILE, STATES
 from memlore.files.writing import edit, naming_failures
 from memlore.text.excerpts import one_line
-from memlore.upkeep.forgetting.formats import Cut, Scrubbed, scrub, whole_file, without_shown_state
+from memlore.upkeep.forgetting.curated import NEUTRAL_FILE, joined
+from memlore.upkeep.forgetting.cuts import Cut, Scrubbed, several, whole_file
+from memlore.upkeep.forgetting.formats import scrub, without_shown_state
 from memlore.upkeep.forgetting.report import Copy, Removal
 from memlore.upkeep.forgetting.target import Target
 from memlore.upkeep.holdings import data_name
@@ -120,7 +123,7 @@ class Sweep:
             if scrubbed.cuts:
                 self.changed.append(source)
                 if not self._dry_run:
-                    self._write(source, whole=scrubbed.document is None)
+                    self._write(source, scrubbed)
                 self._note(path, scrubbed.cuts)
             elif path.is_relative_to(self._store.data_dir):
                 self._clean.add((data_name(self._store, path), zlib.crc32(data), len(data)))
@@ -143,7 +146,7 @@ class Sweep:
 
     def _scrub(self, document: Document, source: Source) -> Scrubbed:
         is_shared = source.path == shared_state(self._store)
-        rest, cuts = without_shown_state(document, self._states) if is_shared else Scrubbed(document)
+        rest, cuts, _ = without_shown_state(document, self._states) if is_shared else Scrubbed(document)
         scrubbed = scrub(rest or document, source, self._target)
         return scrubbed._replace(cuts=[*cuts, *scrubbed.cuts])
 
@@ -152,12 +155,15 @@ class Sweep:
             return self._target.is_in(decode(data, path).raw)
         return self._target.is_in(data.decode("utf-8", "replace"))
 
-    def _write(self, source: Source, *, whole: bool) -> None:
+    def _write(self, source: Source, scrubbed: Scrubbed) -> None:
         store, path = self._store, source.path
         is_captured = path.is_relative_to(store.data_dir) or path.parent == store.home
         real = path if is_captured else store.confined(path)
         with naming_failures(path):
-            if whole:
+            if scrubbed.moves and (moved := scrubbed.document):
+                neutral = path.with_name(NEUTRAL_FILE)
+                edit(neutral if is_captured else store.confined(neutral), lambda document: joined(document, moved))
+            if scrubbed.moves or scrubbed.document is None:
                 for each in {real, path}:
                     each.unlink(missing_ok=True)
                 return
@@ -178,14 +184,11 @@ class Sweep:
         if changes and not self._dry_run:
             before = path.stat()
             with swapped_in(path) as file, zipfile.ZipFile(path) as old, zipfile.ZipFile(file, "w") as new:
-                for member in old.infolist():
-                    data = changes[member.filename] if member.filename in changes else old.read(member)
-                    if data is not None:
-                        new.writestr(member, data)
+                _copy_members(old, new, changes)
             os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-        self._note(path, [Cut(1, "backup", name) for name in changes])
+        self._note(path, [Cut(1, "backup", name, _extent(scrubbed)) for name, scrubbed in changes.items()])
 
-    def _changed_members(self, archive: zipfile.ZipFile, path: Path) -> Iterator[tuple[str, bytes | None]]:
+    def _changed_members(self, archive: zipfile.ZipFile, path: Path) -> Iterator[tuple[str, Scrubbed]]:
         for member in archive.infolist():
             name = Path(member.filename)
             version = (member.filename, member.CRC, member.file_size)
@@ -196,15 +199,39 @@ class Sweep:
             except StorageError:
                 scrubbed = whole_file()  # It holds the words and cannot be edited, and it is only a copy.
             if scrubbed.cuts:
-                yield member.filename, scrubbed.document and scrubbed.document.encode()
+                yield member.filename, scrubbed
             else:
                 self._clean.add(version)
 
     def _note(self, path: Path, cuts: Sequence[Cut]) -> None:
         shown, label = self._store.shown(path), self._store.label(path)
         self.removed += [
-            Removal(shown, cut.line, cut.what, one_line(cut.text[: 4 * _EXCERPT], _EXCERPT), label) for cut in cuts
+            Removal(shown, cut.line, cut.what, one_line(cut.text[: 4 * _EXCERPT], _EXCERPT), label, cut.extent)
+            for cut in cuts
         ]
+
+
+def _extent(scrubbed: Scrubbed) -> str:
+    return "all of it" if scrubbed.document is None else several(len(scrubbed.cuts), "place")
+
+
+def _copy_members(old: zipfile.ZipFile, new: zipfile.ZipFile, changes: dict[str, Scrubbed]) -> None:
+    members = {member.filename: member for member in old.infolist()}
+    documents = {name: None if scrubbed.moves else scrubbed.document for name, scrubbed in changes.items()}
+    for name, scrubbed in changes.items():
+        if scrubbed.moves and scrubbed.document:
+            neutral = str(PurePosixPath(name).with_name(NEUTRAL_FILE))
+            if neutral not in members:
+                members[neutral] = copy(members[name])
+                members[neutral].filename = neutral
+            elif neutral not in documents:
+                documents[neutral] = decode(old.read(neutral), Path(neutral))
+            documents[neutral] = joined(documents.get(neutral) or Document(), scrubbed.document)
+    for name, member in members.items():
+        if name not in documents:
+            new.writestr(member, old.read(member))
+        elif document := documents[name]:
+            new.writestr(member, document.encode())
 
 
 def _source_like(path: Path, parts: tuple[str, ...]) -> Source:

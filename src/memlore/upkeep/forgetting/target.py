@@ -12,6 +12,7 @@ from memlore.files.layouts import CONVERSATIONS, DAILY, FINDINGS
 from memlore.files.markup import unescape
 from memlore.files.phrases import Phrase, leads_in, phrase_of, spans_of
 from memlore.files.withheld import Withheld
+from memlore.upkeep.forgetting.stock import telling_spans
 
 _PROVENANCE = re.compile(r" ?<!-- memlore [^<>\n]*-->")
 # The provenance that memlore's own words and hashes fill. A forgotten word there is a coincidence.
@@ -67,8 +68,10 @@ class Target:
             return True
         is_derived = entry.role in (FINDINGS, DAILY) or entry.noted("session") is not None
         # The lines, since a secret that someone typed into the file is not in the entry's text.
-        text = readable("\n".join([*lines[entry.line - 1 : entry.end_line], "|", entry.text]))
-        return bool(spans_of(text, self.derived if is_derived else self.phrases, cut=is_derived))
+        own = lines[entry.line - 1 : entry.end_line]
+        said = [f"- **{name}**: {value}" for name, value in entry.fields] if own and entry.fields else [entry.text]
+        text = readable("\n|\n".join(["\n".join(own), *said]))
+        return bool(telling_spans(text, self.derived if is_derived else self.phrases, cut=is_derived))
 
     def is_session(self, session: str) -> bool:
         return bool(self.sessions and session) and short_hash(session) in self.sessions
