@@ -70,6 +70,7 @@ def add_preference(
             typed(description), type=kind, applies_when=typed(applies_when), do_not_apply_when=typed(do_not_apply_when)
         )
     )
+    _warn_if_misplaced(typed(description), "profile", is_scoped=bool(applies_when.strip()))
 
 
 @profile_app.command("update", cls=_Abbreviating)
@@ -87,6 +88,7 @@ def update_preference(
     _print_profile(
         lambda: _opened(home).update_preference(id, typed(description), applies_when=scope, do_not_apply_when=exception)
     )
+    _warn_if_misplaced(typed(description), "profile", is_scoped=True)
 
 
 @profile_app.command("delete", cls=_Abbreviating)
@@ -131,9 +133,10 @@ def save_procedure(
     """Save a working rule."""
     from memlore.personal.messages import procedure_change
 
+    text, steps = _text(rule or []), [typed(each) for each in step or ()]
     change = _opened(home).save_procedure(
-        _text(rule or []),
-        *map(typed, step or ()),
+        text,
+        *steps,
         topic=typed(topic),
         use_when=typed(use_when),
         exceptions=[typed(each) for each in exception or ()],
@@ -141,6 +144,10 @@ def save_procedure(
         replaces=typed(replaces),
     )
     report(change, procedure_change(change), as_json)
+    for each in (text, *steps):
+        _warn_if_misplaced(
+            each, "procedure", is_scoped=bool(topic or use_when or title or replaces or steps or exception)
+        )
 
 
 @procedure_app.command("delete")
@@ -173,6 +180,14 @@ def _opened(home: str | None) -> "PersonalMemory":
     from memlore.personal.facade import PersonalMemory
 
     return PersonalMemory(home, on_warning=warn)
+
+
+def _warn_if_misplaced(text: str, store: str, *, is_scoped: bool) -> None:
+    """Whoever types a command means it, so the text is saved all the same."""
+    from memlore.personal.doubts import doubt_about
+
+    if doubt := doubt_about(text, store, is_scoped=is_scoped):
+        warn(f"Saved, but it may not belong here. {doubt}")
 
 
 def _text(words: list[str]) -> str:

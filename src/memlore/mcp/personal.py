@@ -9,6 +9,7 @@ from pydantic import Field
 from memlore.errors import InputError
 from memlore.mcp.answers import result_of, telling_errors
 from memlore.personal import messages
+from memlore.personal.doubts import doubt_about
 from memlore.personal.facade import PersonalMemory
 from memlore.personal.reports import ProfileChange
 
@@ -24,6 +25,7 @@ class _Call(NamedTuple):
     step: str | None
     section: str | None
     type: str
+    confirm: bool
 
 
 def personal(
@@ -38,12 +40,13 @@ def personal(
     step: Annotated[str | int | None, Field(description="Number or text of the step to replace or delete")] = None,
     section: Annotated[str | None, Field(description="Heading to delete")] = None,
     type: Literal["communication", "workflow", "environment", "profile"] = "communication",
+    confirm: Annotated[bool, Field(description="Save what was refused as misplaced")] = False,
 ) -> CallToolResult:
     """The user's own lasting rules and preferences, for every project. Not for repository facts or one-off requests."""
     warnings: list[str] = []
     if id and not store:
         store = "profile" if id.startswith("pref_") else "procedure"
-    call = _Call(text, store, id, when, unless, None if step is None else str(step), section, type)
+    call = _Call(text, store, id, when, unless, None if step is None else str(step), section, type, confirm)
     with telling_errors():
         data, answer = _ACTIONS[action](PersonalMemory(on_warning=warnings.append), call)
     return result_of(data, answer, warnings)
@@ -75,6 +78,10 @@ def _show(memory: PersonalMemory, call: _Call) -> _Answer:
 
 def _save(memory: PersonalMemory, call: _Call) -> _Answer:
     store = call.store or ("procedure" if call.step else memory.judge(call.text).store)
+    is_scoped = bool(call.id or call.when or call.unless or call.step)
+    if not call.confirm and (doubt := doubt_about(call.text, store, is_scoped=is_scoped)):
+        again = "`confirm`" if store else "`confirm` and `store`"
+        raise InputError(f"Not saved. {doubt} If you are sure that it belongs here as it is, call again with {again}.")
     if store is None:
         raise InputError("Give `store`: procedure for how to work, or profile for how to answer.")
     when, unless = call.when or "", call.unless or ""

@@ -9,7 +9,7 @@ from memlore.personal.statements.sentences import Sentence
 from memlore.personal.statements.stance_cues import SECRETS
 
 _QUOTE_LENGTH = 200
-_REASONS = {
+REASONS = {
     "procedure": "It is the user's own rule for a class of situations.",
     "profile": "It says how to address or answer the user.",
     "ask": "It may be an opinion rather than a rule.",
@@ -40,8 +40,8 @@ def judge(text: str) -> Judgement:
     if unsafe := statements and (_secret(statements) or refusal("\n".join(each.text for _, each in statements))):
         return Judgement("skip", None, f"It holds {unsafe}, which personal memory refuses.")
     if kind in STORES:
-        return Judgement("save", kind, _REASONS[kind])
-    return Judgement(ASK if kind == ASK else "skip", None, _REASONS[kind])
+        return Judgement("save", kind, REASONS[kind])
+    return Judgement(ASK if kind == ASK else "skip", None, REASONS[kind])
 
 
 def states_a_rule(prompt: str) -> bool:
