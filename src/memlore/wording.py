@@ -17,6 +17,7 @@ from memlore.upkeep.forgetting.report import described
 
 if TYPE_CHECKING:
     from memlore.capture.importing import Imported
+    from memlore.entry import Entry
     from memlore.recall.details import Details, Neighbour
     from memlore.upkeep.compacting import Compaction
 
@@ -34,16 +35,51 @@ def place(memory: Memory, item: Item) -> str:
 def remembered(memory: Memory, result: Remembered, *, flag: str = "--replaces") -> str:
     """`flag` is what the reader calls the option that replaces a fact."""
     if result.status == "duplicate":
-        return f"DUPLICATE in {result.role}: {result.summary}"
-    lines = [f"ADDED to {result.role}: {result.summary}"]
-    for identity, text in (result.former if isinstance(result, Replacement) else {}).items():
-        lines += [f"REPLACED: {text}", f"  To undo, and keep both: memlore remember --bring-back {identity}"]
+        return f"DUPLICATE in {result.role}: {result.summary}{_occurrences(memory, result)}"
+    former = result.former if isinstance(result, Replacement) else {}
+    updates = _updates(memory, result) if former else {}
+    lines = [f"{'UPDATED in' if updates else 'ADDED to'} {result.role}: {result.summary}"]
+    for identity, text in former.items():
+        if identity in updates:
+            lines += [*updates[identity], f"  To undo: memlore remember --bring-back {identity}"]
+        else:
+            lines += [f"REPLACED: {text}", f"  To undo, and keep both: memlore remember --bring-back {identity}"]
     for identity, text in similar_facts(memory, result).items():
         lines += [
             f"SIMILAR, and kept: {text}",
             f"  If it no longer holds, save the new fact again with {flag} {identity}",
         ]
     return "\n".join(lines)
+
+
+def _occurrences(memory: Memory, result: Remembered) -> str:
+    entry = _saved_entry(memory, result) if result.role == "errors" else None
+    return f"\n  Occurrences: {one_line(count)}" if entry and (count := entry.field("occurrences")) else ""
+
+
+def _updates(memory: Memory, result: Remembered) -> dict[str, list[str]]:
+    """For the id that an updated record had, a line for each field that has changed."""
+    from memlore.recall.history import archived_entries
+    from memlore.upkeep.replacing import UPDATED
+
+    if not (new := _saved_entry(memory, result)) or not new.fields:
+        return {}
+    return {
+        was: [
+            f"  {name}: {one_line(earlier, _LISTED_CHARACTERS) or '(none)'} → {one_line(value, _LISTED_CHARACTERS)}"
+            for name, value in new.fields
+            if (earlier := old.field(name.casefold())) != value
+        ]
+        for _, old in archived_entries(store_of(memory), lambda _: None)
+        if old.noted(UPDATED) and old.noted("by") == new.id and (was := old.noted("was") or "") in result.replaced
+    }
+
+
+def _saved_entry(memory: Memory, result: Remembered) -> Entry | None:
+    from memlore.files.reading import read_role
+
+    entries = read_role(store_of(memory), result.role, lambda _: None)
+    return next((entry for _, entry in entries if entry.id == result.id), None)
 
 
 def similar_facts(memory: Memory, result: Remembered) -> dict[str, str]:

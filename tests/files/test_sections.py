@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -86,3 +87,29 @@ def test_a_merge_of_any_two_edits_loses_no_word(lines, first, second):
             side[at : at + removed] = [line]
     old, our, their = map(words, (base, ours, theirs))
     assert words(merge_lines(base, ours, theirs).lines) >= (our & their) | ((our | their) - old)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("- a\n\nDeprecated:\n- b\n", "- a\n- new\n\nDeprecated:\n- b\n"),
+        ("- a.\n**Old:**\n- b\n\n旧的：\n- c\n", "- a.\n- new\n\n**Old:**\n- b\n\n旧的：\n- c\n"),
+        ("Deprecated:\n", "\n- new\n\nDeprecated:\n"),
+        ("- a\n\n**Cache**\n- **Status**: Open\n", "- a\n- new\n\n**Cache**\n- **Status**: Open\n"),
+        ("Deprecated:\n- b\n\nThe rest holds.\n", "Deprecated:\n- b\n\nThe rest holds.\n\n- new\n"),
+    ],
+)
+def test_a_bullet_takes_no_label(old, new):
+    document, line = add_bullet(Document(f"## A\n{old}"), "A", ["- new"])
+    assert document.text == f"## A\n{new}"
+    assert [(entry.text, entry.heading) for entry in parse(document, SOURCE) if entry.line == line] == [("new", "A")]
+
+
+@pytest.mark.parametrize("indent", range(4))
+def test_an_indented_heading_is_not_swallowed(indent):
+    empty = Document(f"## A\n\n{' ' * indent}## B\n\n- old\n")
+    document = add_bullet(add_bullet(empty, "A", bullet_lines("one\nmore", None))[0], "A", ["- two"])[0]
+    entries = [(entry.heading, entry.text) for entry in parse(document, SOURCE)]
+    assert entries == [("A", "one\nmore"), ("A", "two"), ("B", "old")]
+    document = add_record(empty, "A", record_lines("R", (("Rule", "x"),), 3))[0]
+    assert [(entry.heading, entry.statement) for entry in parse(document, SOURCE)] == [("R", "x"), ("B", "old")]

@@ -129,4 +129,4 @@ def test_a_record_of_agent_studio_goes_and_comes_with_its_rule(project):
         memory.remember("Every chart is clipped", replaces=second.id)
         memory.bring_back(second.id)
     outline = [line[:13] for line in (project / first.path).read_text().split("\n") if line[:2] in ("##", "--")]
-    assert outline == ["## [ISSUE-003", "---", "## [ISSUE-004", "---", "## [ISSUE-002", "---"]
+    assert outline == ["## [ISSUE-004", "---", "## [ISSUE-003", "---", "## [ISSUE-002", "---"]

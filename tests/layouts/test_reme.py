@@ -106,3 +106,75 @@ def test_a_cache_that_is_a_link_is_neither_written_nor_emptied(project):
     with Memory.init(project) as memory:
         assert Path(memory.offload("row of tides\n" * 200).path).is_relative_to(memory.data_dir)
     assert old.exists()
+
+
+def long_term(project):
+    return (project / ".reme/MEMORY.md").read_text()
+
+
+def headings(project):
+    return [line.partition(" <!--")[0] for line in long_term(project).split("\n") if line.startswith("###")]
+
+
+def test_a_tool_has_one_section_that_gathers_its_notes(memory, project):
+    def note(text, **fields):
+        return memory.remember(text, to="tools", category="web_fetch", field=fields)
+
+    note("The timeout is 30 s", Workarounds="Retry")
+    added = note("Ask for Markdown", Common_Issues="Some sites answer 429")
+    assert (added.status, added.summary, memory.list(role="archive")) == ("added", "Ask for Markdown", [])
+    note("Follow redirects")
+    assert [note(text).status for text in ("ask for markdown.", "The timeout is 30 s")] == ["duplicate"] * 2
+    before = long_term(project)
+    assert before.endswith(
+        "## Tool Experiences\n\n### Tool: web_fetch\n\n- **Common Issues**: Some sites answer 429\n"
+        "- **Workarounds**: Retry\n- **Best Practices**: The timeout is 30 s\n  - Ask for Markdown\n"
+        f"  - Follow redirects\n- **Last Updated**: {today()}\n"
+    )
+    newer = note("The timeout is 60 s")
+    assert "**:\n  - Ask for Markdown\n  - Follow redirects\n  - The timeout is 60 s\n- **Last" in long_term(project)
+    memory.bring_back(newer.replaced[0])
+    assert long_term(project) == before
+    memory.remember("Use the walrus proxy", to="tools", category="web_fetch", private=True)
+    assert long_term(project) == before
+
+
+def test_a_further_rule_goes_below_its_topic_and_has_its_own_status(memory, project):
+    rule = memory.remember("Round heights down", to="rules", category="units")
+    assert headings(project) == ["### Units", "#### Round heights down", "### Charts", "### Learning 7"]
+    newer = memory.remember("Keep one decimal", replaces=rule.id)
+    assert headings(project)[:3] == ["### Units", "#### Keep one decimal", "### Charts"]
+    assert memory.bring_back(rule.id).id == rule.id
+    memory.remember("Keep one decimal", to="rules", field={"Status": "Inactive"})
+    assert [text in memory.context() for text in ("厘米", "Round heights", newer.summary)] == [True, True, False]
+    assert headings(project)[:4] == ["### Units", "#### Keep one decimal", "#### Round heights down", "### Charts"]
+
+
+def test_the_rules_below_a_topic_outlast_its_first(memory, project):
+    first = memory.list(role="rules")[0]
+    below = memory.remember("Round heights down", to="rules", category="Units")
+    newer = memory.remember("Heights are in metres", replaces=first.id)
+    assert headings(project)[:3] == ["### Units", "#### Round heights down", "### Charts"]
+    memory.forget(newer.id)
+    assert headings(project)[:2] == ["### Round heights down", "### Charts"]
+    assert memory.show(below.id).kind == "rule"
+
+
+@pytest.mark.parametrize("text", ["My timezone is Europe/Lisbon", "The user's time zone is now Europe/Lisbon."])
+def test_a_fact_of_the_profile_sets_its_field(memory, project, text):
+    result = memory.remember(text)
+    assert (result.status, list(result.former.values())) == ("replaced", ["Timezone: Asia/Shanghai"])
+    assert long_term(project) == LONG_TERM.replace("Asia/Shanghai", "Europe/Lisbon")
+    assert "Shanghai" not in memory.context()
+    assert memory.remember("我的时区是Europe/Lisbon").status == "duplicate"
+    memory.bring_back(result.replaced[0])
+    assert memory.remember("My role is harbour pilot").status == "added"
+    assert long_term(project) == LONG_TERM.replace("小林\n", "小林\n- **Role**: harbour pilot\n")
+
+
+@pytest.mark.parametrize(
+    "text", ["My name is spelled with an h", "My timezone is not UTC", "My name is Ana and I like tea", "My cat is Tom"]
+)
+def test_a_remark_on_the_profile_leaves_its_fields(memory, project, text):
+    assert memory.remember(text).status == "added"
+    assert "- **Name**: 小林\n- **Timezone**: Asia/Shanghai\n" in long_term(project)

@@ -166,11 +166,12 @@ with Memory.open(sys.argv[1]) as memory:
     for number in range(50):
         if name == "w0" and number == 20:
             os.replace = lambda *paths: os.kill(os.getpid(), 9)
-        text = f"fact {name}x{number}"
+        # One word, so that little time goes on asking whether it replaces another fact.
+        text = f"{name}x{number}"
         memory.remember(text, to="project")
         print(json.dumps(text), flush=True)
         if number % 10 == 0:
-            assert memory.search(f"{name}x{number}", mode="keyword")[0].text == text
+            assert memory.search(text, mode="keyword")[0].text == text
 """
 
 
@@ -183,4 +184,4 @@ def test_f6_eight_writers_and_a_kill_lose_and_double_nothing(memory, project):
     assert [writer.returncode for writer in writers] == [-signal.SIGKILL] + [0] * 7
     assert len(acknowledged) == 370
     assert sorted(texts(memory.list())) == sorted(acknowledged)
-    assert memory.search("w0x19", mode="keyword")[0].text == "fact w0x19"
+    assert memory.search("w0x19", mode="keyword")[0].text == "w0x19"

@@ -121,6 +121,14 @@ def test_only_old_entries_that_nothing_recalled_are_listed(memory, project, monk
     assert listed(memory) == [("never-recalled", "The moon table is in UTC")]
 
 
+def test_an_adopted_entry_has_90_days_to_be_recalled(memory, project, monkeypatch):
+    block(project, "[2020-01-01] The moon table is in UTC")
+    clock = Clock(monkeypatch)
+    for days, expected in ((0, []), (89, []), (3, [("never-recalled", "The moon table is in UTC")])):
+        clock.move(days=days)
+        assert listed(memory) == expected
+
+
 def test_noting_a_recall_is_silent_where_the_home_cannot_be_written(memory, project):
     store = find_store(project)
     shutil.rmtree(store.home)

@@ -50,7 +50,8 @@ def remember(
         str | None, typer.Option(metavar="NAME", help="The heading; or the rule's topic, the tool or the page.")
     ] = None,
     field: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A record's field. Can be repeated.")
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A record's field; with its text again, an update. Can be repeated."),
     ] = None,
     private: Annotated[bool, typer.Option("--private", help="Keep it out of git.")] = False,
     replaces: Annotated[

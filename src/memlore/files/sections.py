@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from memlore.entry import Pairs
 from memlore.files.document import Document
-from memlore.files.markdown import title_of
+from memlore.files.markdown import FIELD, title_of
 from memlore.files.markup import escape, provenance_comment
 from memlore.files.scanner import Block, scan
 from memlore.text.words import plain_form
@@ -32,7 +32,7 @@ def heading_line(title: str, level: int, provenance: Pairs = ()) -> str:
 
 
 def add_bullet(document: Document, heading: str, bullet: Sequence[str], within: str = "") -> tuple[Document, int]:
-    """Add a bullet after the last thing under `heading`, creating that at need. Also returns the bullet's line.
+    """Add a bullet under `heading`, creating that at need, last but for labelled lists. Also returns the bullet's line.
 
     With `within`, the heading is one inside the section of that name, which is there already.
     """
@@ -43,11 +43,13 @@ def add_bullet(document: Document, heading: str, bullet: Sequence[str], within: 
     if not section:
         end, level = (outer[-1].end, min(outer[0].level + 1, 6)) if outer else (len(lines), 2)
         return _insert(document, lines, end, [heading_line(heading, level), "", *bullet], skip=2)
-    last = section[-1]
-    if last.type == "item" and lines[last.start][:2] in ("- ", "* ", "+ "):
+    last = _above_labels(section)[-1]
+    if last.type == "item" and (mark := lines[last.start].lstrip(" ")[:2]) in ("- ", "* ", "+ "):
         # Another mark would start a new list.
-        bullet = [lines[last.start][0] + bullet[0][1:], *bullet[1:]]
-        return document.splice(last.end, last.end, bullet), last.end + 1
+        bullet = clear_of_what_follows([mark[0] + bullet[0][1:], *bullet[1:]], lines, last.end)
+        # A label straight below would be read as more of the bullet.
+        gap = [""] if last is not section[-1] and lines[last.end].strip() else []
+        return document.splice(last.end, last.end, [*bullet, *gap]), last.end + 1
     return _insert(document, lines, last.end, bullet)
 
 
@@ -61,6 +63,21 @@ def add_record(document: Document, heading: str, record: Sequence[str]) -> tuple
     return _insert(document, lines, len(lines), [heading_line(heading, 2), "", *record], skip=2)
 
 
+def add_to_topic(document: Document, within: str, topic: str, record: Sequence[str]) -> tuple[Document, int] | None:
+    """Add a record below the heading `topic` in the section `within`. None when there is no such heading."""
+    lines = document.lines
+    outer = _section(scan(lines), within, with_subsections=True)
+    if not (section := _section(outer[1:], topic, with_subsections=True)):
+        return None
+    title = "#" * min(section[0].level + 1, 6) + record[0].lstrip("#")
+    return _insert(document, lines, section[-1].end, [title, *record[1:]])
+
+
+def insert_record(document: Document, at: int, record: Sequence[str]) -> tuple[Document, int]:
+    """Add a record below the line `at`. Also returns its line."""
+    return _insert(document, document.lines, at, record)
+
+
 def with_section(document: Document, heading: str, *, ruled: bool = False) -> Document:
     """The document with the section `heading`, added at its end at need. With `ruled`, `---` parts it from others."""
     lines = document.lines
@@ -70,6 +87,35 @@ def with_section(document: Document, heading: str, *, ruled: bool = False) -> Do
         return document
     parted = ruled and any(block.level > 1 for block in blocks if block.type == "heading") and blocks[-1].type != "rule"
     return _insert(document, lines, len(lines), [*(["---", ""] if parted else []), heading_line(heading, 2)])[0]
+
+
+def clear_of_what_follows(new: Sequence[str], lines: Sequence[str], at: int) -> list[str]:
+    """`new`, to be put before the line `at`, indented so far that an indented heading there is no part of its list."""
+    following = next((line for line in lines[at:] if line.strip()), "")
+    indent = " " * (len(following) - len(following.lstrip(" ")) - 1)
+    return [indent + line if line and not line.startswith("#") else line for line in new]
+
+
+def _above_labels(section: Sequence[Block]) -> Sequence[Block]:
+    """The section without the lists at its end that have a title of their own, such as "Deprecated:"."""
+    end = next((n for n in range(1, len(section) - 1) if _is_bold_title(section[n], section[n + 1])), len(section))
+    for position in reversed(range(end)):
+        block = section[position]
+        if _only_line(block).rstrip("*_ ").endswith((":", "：")):
+            end = position
+        elif block.type != "item":
+            break
+    return section[:end]
+
+
+def _is_bold_title(block: Block, below: Block) -> bool:
+    line = _only_line(block).rstrip()
+    is_bold = line.startswith("**") and line.endswith("**") and line.count("*") == 4
+    return is_bold and below.type == "item" and bool(FIELD.match(below.content[0]))
+
+
+def _only_line(block: Block) -> str:
+    return block.content[0] if block.type == "paragraph" and len(block.content) == 1 else ""
 
 
 def _item(label: str, text: str, provenance: Pairs = ()) -> list[str]:
@@ -103,4 +149,6 @@ def _insert(
     """Insert `new` set off by blank lines, and give the number of its line `skip`."""
     before = [""] if at and lines[at - 1].strip() else []
     after = [""] if at < len(lines) and lines[at].strip() else []
-    return document.splice(at, at, [*before, *new, *after]), at + len(before) + skip + 1
+    return document.splice(at, at, [*before, *clear_of_what_follows(new, lines, at), *after]), at + len(
+        before
+    ) + skip + 1

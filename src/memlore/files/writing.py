@@ -7,6 +7,7 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from memlore.errors import StorageError
 from memlore.files.document import MAX_FILE_BYTES, Document, decode, encoding_of, read_bytes
@@ -16,6 +17,10 @@ from memlore.system import sync_folder
 _ATTEMPTS = 5
 
 
+class _ChangedError(Exception):
+    """Someone saved the file while its next version was being written."""
+
+
 @contextmanager
 def naming_failures(path: Path) -> Iterator[None]:
     """Turn the system's refusal to write `path` into an error that names it."""
@@ -23,6 +28,29 @@ def naming_failures(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise StorageError(f"{path} cannot be written: {error.strerror or error}.") from error
+
+
+@contextmanager
+def swapped_in(path: Path, draft_name: str = "", check: Callable[[], None] | None = None) -> Iterator[BinaryIO]:
+    """A file to write bytes to, which takes the place of `path` once it is whole and on disk, unless `check` raises."""
+    # One fixed name, so that the next write clears away what a killed process left.
+    draft = path.with_name(f".{draft_name or path.name}.tmp")
+    with naming_failures(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.unlink(missing_ok=True)
+        try:
+            with open(draft, "xb") as file:
+                with suppress(FileNotFoundError):
+                    draft.chmod(stat.S_IMODE(path.stat().st_mode))
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if check:
+                check()
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+        sync_folder(path.parent)
 
 
 def edit(path: Path, change: Callable[[Document], Document]) -> Document:
@@ -110,29 +138,15 @@ def _swap_in(path: Path, data: bytes, expected: bytes | None) -> bool:
         raise StorageError(
             f"{path} would be larger than {MAX_FILE_BYTES >> 20} MB, too large to read. Split it into smaller files."
         )
-    # One fixed name, so that the next write clears away what a killed process left.
-    draft = path.with_name(f".{path.name}.tmp")
-    with naming_failures(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.unlink(missing_ok=True)
-        try:
-            with open(draft, "xb") as file:
-                _copy_mode(path, draft)
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if read_bytes(path) != expected:
-                return False
-            os.replace(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
-        sync_folder(path.parent)
-    return True
 
-
-def _copy_mode(path: Path, draft: Path) -> None:
-    with suppress(FileNotFoundError):
-        mode = stat.S_IMODE(path.stat().st_mode)
-        if not os.access(path, os.W_OK):
+    def check() -> None:
+        if expected is not None and not os.access(path, os.W_OK) and path.exists():
             raise PermissionError(0, "it is read-only")
-        draft.chmod(mode)
+        if read_bytes(path) != expected:
+            raise _ChangedError
+
+    with suppress(_ChangedError):
+        with swapped_in(path, check=check) as file:
+            file.write(data)
+        return True
+    return False

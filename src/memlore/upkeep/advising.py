@@ -13,17 +13,17 @@ from memlore.errors import StorageError
 from memlore.files.capacity import capacity_of, capacity_warning
 from memlore.files.creation import is_trusted
 from memlore.files.document import read_document
-from memlore.files.layouts import ARCHIVE, BLOCKS, DAILY, FOUND, OLD_DAYS_FOLDER
+from memlore.files.layouts import ARCHIVE, BLOCKS, DAILY, FOUND, LOADED_BY_HOSTS, OLD_DAYS_FOLDER
 from memlore.files.sources import Source, Warn, captured_sources, project_sources
 from memlore.files.store import Store
 from memlore.files.withheld import read_withheld
 from memlore.files.working_state import state_files
 from memlore.recall.budget import CONTEXT_BYTES, Fitted
+from memlore.recall.history import kept_entries
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.upkeep.archiving import RECENT_DAYS, SNAPSHOTS
 from memlore.upkeep.backups import FULL, KEPT_DAYS, KEPT_WEEKS, list_backups
-from memlore.upkeep.curated import read_curated
 from memlore.upkeep.schedule import last_stamp
 from memlore.upkeep.sizes import oversized
 from memlore.upkeep.triggers import HostLink, Trigger, guards, write_triggers
@@ -41,7 +41,6 @@ _LOADED = {
     SEARCHED: "when a prompt or a search calls for it",
     ARCHIVED: "when a search asks about the past",
 }
-_LOADED_BY_HOSTS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "SOUL.md", "USER.md", ".claude/CLAUDE.md")
 # About 30 KB of English, the most that the guides for tiered memory allow in every turn.
 _HOT_TOKENS = 7500
 # An entry this long in a block takes the room of ten facts.
@@ -134,7 +133,7 @@ def tokens_in(text: str) -> int:
 
 def _loaded_by_hosts(store: Store) -> dict[Path, int]:
     found = {}
-    for name in _LOADED_BY_HOSTS:
+    for name in LOADED_BY_HOSTS:
         with suppress(StorageError):
             path = store.confined(store.root / name)
             found[path] = tokens_in(read_document(path).text)
@@ -172,7 +171,7 @@ def _group(store: Store, source: Source) -> tuple[str, str, str]:
 
 
 def _moves(store: Store, context: Fitted, by_hosts: Mapping[Path, int], total: int, warn: Warn) -> Iterator[str]:
-    entries = read_curated(store, warn)
+    entries = kept_entries(store, warn)
     for role, count in context.omitted.items():
         if _TIER_BY_ROLE.get(role) == HOT:
             yield (

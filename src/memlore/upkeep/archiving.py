@@ -12,12 +12,11 @@ from memlore.files.document import Document, read_bytes, read_document
 from memlore.files.layouts import DAILY, OLD_DAYS_FOLDER
 from memlore.files.sources import Warn, memory_files
 from memlore.files.store import Store
-from memlore.files.writing import edit, naming_failures
+from memlore.files.writing import edit, naming_failures, swapped_in
 from memlore.text.dates import find_date, today
 from memlore.upkeep.backups import week_of
 from memlore.upkeep.curated import curated_sources
 from memlore.upkeep.holdings import project_files
-from memlore.upkeep.swapping import swapped_in
 
 SNAPSHOTS = "archive/snapshots"
 RECENT_DAYS = 30

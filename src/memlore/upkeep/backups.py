@@ -18,10 +18,9 @@ from memlore.errors import StorageError
 from memlore.files.document import read_bytes
 from memlore.files.sources import Warn
 from memlore.files.store import Store
-from memlore.files.writing import naming_failures
+from memlore.files.writing import naming_failures, swapped_in
 from memlore.text.dates import now, today
 from memlore.upkeep.holdings import data_files, project_files
-from memlore.upkeep.swapping import swapped_in
 
 BACKUPS = "backups"
 MANIFEST = "manifest.json"

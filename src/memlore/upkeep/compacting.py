@@ -166,7 +166,8 @@ def _move(
     # A run that was cut short has moved the note that overrules this one, and the two must not change places again.
     if any((other := later_note(old)) and _outranks(other, entry) for _, old in rivals):
         return []
-    saved = save(store, draft, warn, anywhere=True)
+    ends = tuple(old.id for _, old in rivals if may_replace(old))
+    saved = save(store, draft._replace(ends=ends), warn, anywhere=True)
     return [
         f'"{one_line(entry.text, _QUOTED_CHARACTERS)}" replaced "{one_line(old.statement, _QUOTED_CHARACTERS)}". '
         f"To undo: memlore remember --bring-back {old.id}"

@@ -7,15 +7,27 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from memlore.entry import Pairs, short_hash
+from memlore.entry import Entry, Pairs, short_hash
 from memlore.files.document import Document
 from memlore.files.layouts import BLOCKS, title_of_file
 from memlore.files.markdown import NUMBERED_TITLE, title_of
+from memlore.files.reading import parse
 from memlore.files.record_lists import memory_record, with_record
 from memlore.files.scanner import scan
-from memlore.files.sections import add_bullet, add_record, bullet_lines, heading_line, record_lines, with_section
+from memlore.files.sections import (
+    add_bullet,
+    add_record,
+    add_to_topic,
+    bullet_lines,
+    heading_line,
+    insert_record,
+    record_lines,
+    with_section,
+)
+from memlore.files.sources import Source
 from memlore.files.store import Store
 from memlore.text.excerpts import first_sentence
+from memlore.text.words import plain_form
 from memlore.upkeep.placement.blocks import lasting_place
 
 TITLE_LENGTH = 80
@@ -23,7 +35,7 @@ _TODAY, _TEXT, _ORIGIN = "{date}", "{text}", "{origin}"
 
 
 class Draft(NamedTuple):
-    """An entry that is about to be written. All of it has passed the door."""
+    """An entry that is about to be written. All of it has passed the door. `ends` has the ids that it will replace."""
 
     role: str
     text: str
@@ -32,6 +44,7 @@ class Draft(NamedTuple):
     origin: str = "user"
     fields: Pairs = ()
     provenance: Pairs = ()
+    ends: tuple[str, ...] = ()
 
     @property
     def bullet_text(self) -> str:
@@ -46,6 +59,15 @@ class Form(NamedTuple):
     fields: Pairs
     numbered: str = ""
     level: int = 2
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.fields)
+
+    @property
+    def main(self) -> str:
+        """The field that holds the text."""
+        return next(name for name, default in self.fields if default == _TEXT)
 
 
 FORMS = {
@@ -80,13 +102,18 @@ FORMS = {
 
 
 class Style(NamedTuple):
-    """How a layout's own tool writes, where that differs from the default layout."""
+    """How a layout's own tool writes, where that differs from the default layout.
+
+    With `one_section_each`, no topic of rules and no tool has two headings. `profile` names the fields of the user's.
+    """
 
     forms: Mapping[str, Form] = FORMS
     ruled_sections: bool = False
     ruled_records: tuple[str, ...] = ()
     dated_headings: tuple[str, ...] = ()
     preferences_are_rules: bool = False
+    one_section_each: bool = False
+    profile: tuple[str, ...] = ()
 
     def closing(self, role: str) -> list[str]:
         """The lines that follow a record."""
@@ -104,6 +131,8 @@ _STYLES = {
         },
         ruled_sections=True,
         preferences_are_rules=True,
+        one_section_each=True,
+        profile=("Name", "Role", "Timezone", "Notes"),
     ),
     "agent-studio": Style(ruled_records=("decisions", "issues"), dated_headings=("learnings",)),
 }
@@ -132,7 +161,7 @@ def file_name(category: str) -> str:
 
 
 def add_draft(
-    store: Store, document: Document, draft: Draft, related: Callable[[], Sequence[Document]]
+    store: Store, document: Document, draft: Draft, target: Source, related: Callable[[], Sequence[Document]]
 ) -> tuple[Document, int]:
     """Add `draft` to `document` and give its line. `related` gives the other files that share its numbers."""
     place, style = store.layout[draft.role], style_of(store)
@@ -145,8 +174,15 @@ def add_draft(
     if place.heading:
         document = with_section(document, place.heading, ruled=style.ruled_sections)
     if form := style.forms.get(draft.role):
-        number = _next_number([document, *related()], form.numbered) if form.numbered else 0
+        number = next_number([document, *related()], form.numbered) if form.numbered else 0
         lines = _record(form, draft, number, provenance)
+        if draft.role == "rules" and style.one_section_each:
+            if leaving := _leaving_topic(parse(document, target), draft):
+                return insert_record(document, leaving.end_line, lines)
+            # Each rule has its own status, so a further one is a record of its own, as a tool is below "Tool Usage".
+            below = _record(FORMS["rules"], draft, number, provenance)
+            if added := add_to_topic(document, place.heading, draft.category, below):
+                return added
         return add_record(document, place.heading, [*lines, *style.closing(draft.role)])
     bullet = bullet_lines(draft.bullet_text, draft.date, provenance, checkbox=draft.role == "plans")
     if place.heading and draft.role in BLOCKS:
@@ -155,22 +191,31 @@ def add_draft(
     return add_bullet(document, place.heading or ("Notes" if place.is_folder else category), bullet)
 
 
+def given_fields(form: Form, draft: Draft) -> dict[str, str]:
+    """The fields that a draft fills, named as the form names them."""
+    names = {name.casefold(): name for name in (*form.names, "Title")}
+    given = {names.get(name.casefold(), name): value for name, value in draft.fields}
+    # When the main field is given too, neither text is lost.
+    more = given.get(form.main, "")
+    return {**given, form.main: draft.text if more in ("", draft.text) else f"{draft.text}\n{more}"}
+
+
+def _leaving_topic(entries: Sequence[Entry], draft: Draft) -> Entry | None:
+    """The record that has the heading of the draft's topic, if the draft is to take its place."""
+    leaving = (entry for entry in entries if entry.id in draft.ends and entry.fields and entry.role == draft.role)
+    return next((entry for entry in leaving if plain_form(entry.heading) == plain_form(draft.category)), None)
+
+
 def _record(form: Form, draft: Draft, number: int, provenance: Pairs) -> list[str]:
-    given = {name.casefold(): (name, value) for name, value in draft.fields}
-    title = given.pop("title")[1] if "title" in given and "{title}" in form.title else draft.text
+    given = given_fields(form, draft)
+    title = given.pop("Title", draft.text) if "{title}" in form.title else draft.text
     defaults = {_TODAY: draft.date, _ORIGIN: draft.origin}
-    fields = []
-    for name, default in form.fields:
-        value = given.pop(name.casefold(), (name, ""))[1]
-        if default == _TEXT:
-            # When the main field is given too, neither text is lost.
-            value = draft.text if value in ("", draft.text) else f"{draft.text}\n{value}"
-        fields.append((name, value or defaults.get(default, default)))
+    fields = [(name, given.pop(name, "") or defaults.get(default, default)) for name, default in form.fields]
     heading = form.title.format(number=number, title=first_sentence(title, TITLE_LENGTH), category=draft.category)
-    return record_lines(heading, tuple(pair for pair in (*fields, *given.values()) if pair[1]), form.level, provenance)
+    return record_lines(heading, tuple(pair for pair in (*fields, *given.items()) if pair[1]), form.level, provenance)
 
 
-def _next_number(documents: Sequence[Document], prefix: str) -> int:
+def next_number(documents: Sequence[Document], prefix: str) -> int:
     titles = (title_of(block) for document in documents for block in scan(document.lines) if block.type == "heading")
     matches = (NUMBERED_TITLE.match(title.upper()) for title in titles)
     return 1 + max((int(match[2][:9]) for match in matches if match and match[1] == prefix.upper()), default=0)

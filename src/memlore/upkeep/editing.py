@@ -13,19 +13,18 @@ from memlore.files.intake import Intake
 from memlore.files.markdown import NUMBERED_TITLE
 from memlore.files.markup import escape, provenance_comment
 from memlore.files.reading import parse, safe_lines
-from memlore.files.scanner import scan
 from memlore.files.sources import Source, Warn
 from memlore.files.store import Store
 from memlore.files.writing import edit
+from memlore.recall.history import kept_entries
 from memlore.text.dates import split_leading_date
 from memlore.text.excerpts import first_sentence
-from memlore.upkeep.curated import read_curated
 from memlore.upkeep.drafts import TITLE_LENGTH
+from memlore.upkeep.fields import indented, with_fields, with_title
 from memlore.upkeep.marks import note_recalled
 from memlore.upkeep.replacing import is_replaceable, pass_on_history
 
 BULLET_MARKS = re.compile(r"([ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]+)(?:\[[ xX]\]\s+)?")
-_FIELD_LABEL = re.compile(r"([ \t]*(?:[-*+•][ \t]+)?)\*\*([^*\n]{1,60}?)(?:\*\*\s?[:：]|[:：]\*\*)")
 _BY_HAND = "Nothing was changed. Edit the file by hand."
 
 
@@ -61,7 +60,7 @@ def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
         return changed
 
     with store.lock():
-        held = [(source, entry) for source, entry in read_curated(store, warn) if entry.id == identity]
+        held = [(source, entry) for source, entry in kept_entries(store, warn) if entry.id == identity]
         if not held or not is_replaceable(store, held[0]):
             raise _gone(identity)
         source = held[0][0]
@@ -93,31 +92,13 @@ def _rewritten(document: Document, entry: Entry, text: str, source: Source) -> t
     rest = split_leading_date(lines[start][marks.end() if marks else 0 :])[1]
     first, *others = escape(text, inline=bool(marks))
     indent = " " * len(marks[1].expandtabs(4)) if marks else ""
-    new = [lines[start].removesuffix(rest) + first + provenance_comment(entry.provenance), *_indented(others, indent)]
+    new = [lines[start].removesuffix(rest) + first + provenance_comment(entry.provenance), *indented(others, indent)]
     return document.splice(start, end, new), {"": text}
 
 
 def _record(document: Document, entry: Entry, text: str, source: Source) -> tuple[Document, dict[str, str]]:
     title, values = _record_parts(entry, text, source)
-    lines = document.lines
-    starts = [
-        number
-        for block in scan(lines)
-        if entry.line <= block.start < entry.end_line
-        for number in (range(block.start, block.end) if block.type == "paragraph" else [block.start])
-        if _FIELD_LABEL.match(lines[number])
-    ]
-    for start, end in reversed(list(zip(starts, [*starts[1:], entry.end_line], strict=False))):
-        label = _FIELD_LABEL.match(lines[start])
-        if label and (value := values.get(label[2].strip())) is not None:
-            first, *others = escape(value)
-            last = max(number for number in range(start, end) if lines[number].strip())
-            new = [f"{label[0]} {first}".rstrip(), *_indented(others, " " * len(label[1]))]
-            document = document.splice(start, last + 1, new)
-    if title != (old := entry.text.partition("\n")[0]):
-        heading = lines[entry.line - 1].replace(escape(old)[0], escape(title)[0], 1)
-        document = document.splice(entry.line - 1, entry.line, [heading])
-    return document, values
+    return with_title(with_fields(document, entry, values), entry, title), values
 
 
 def _record_parts(entry: Entry, text: str, source: Source) -> tuple[str, dict[str, str]]:
@@ -141,10 +122,6 @@ def _record_parts(entry: Entry, text: str, source: Source) -> tuple[str, dict[st
     if title[number.end() if number else 0 :].strip() == first_sentence(entry.statement, TITLE_LENGTH):
         title = f"{number[0] if number else ''} {first_sentence(text, TITLE_LENGTH)}".strip()
     return title, {main: text}
-
-
-def _indented(lines: Sequence[str], indent: str) -> list[str]:
-    return [indent + line if line else "" for line in lines]
 
 
 def _reads_back(before: Sequence[Entry], after: Sequence[Entry], position: int, texts: Mapping[str, str]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from memlore.entry import Entry
 from memlore.files.document import Document
@@ -23,6 +24,7 @@ def lines_of(entries: Iterable[Entry]) -> set[int]:
 def without_parts(document: Document, numbers: Iterable[int]) -> Document:
     """The document without these lines, and without a rule that then has nothing left to close."""
     gone = set(numbers)
+    document = _with_rules_lifted(document, gone)
     last, in_gap = "", False
     for number, line in enumerate(document.lines):
         if number in gone:
@@ -32,6 +34,21 @@ def without_parts(document: Document, numbers: Iterable[int]) -> Document:
                 gone.add(number)
             last, in_gap = line.rstrip(), False
     return without_lines(document, gone)
+
+
+def _with_rules_lifted(document: Document, gone: set[int]) -> Document:
+    """Rules that stay below a heading that goes take its level, or they would fall to the topic above."""
+    lines = document.lines
+    level = _BOLD_LEVEL
+    for block, below in pairwise(scan(lines)):
+        if block.type != "heading":
+            continue
+        if block.level <= level:
+            level = block.level if block.start in gone else _BOLD_LEVEL
+        elif block.start not in gone and below.type == "item" and below.content[0].startswith("**Rule**"):
+            line = lines[block.start].replace("#" * block.level, "#" * level, 1)
+            document = document.splice(block.start, block.start + 1, [line])
+    return document
 
 
 def with_their_text(document: Document, entries: Sequence[Entry]) -> list[Entry]:

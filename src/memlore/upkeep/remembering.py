@@ -20,11 +20,14 @@ from memlore.text.claims import Weigh
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.text.words import overlap, plain_form
-from memlore.upkeep.drafts import Draft, as_the_layout_has_it
-from memlore.upkeep.placement.blocks import place, strip_request
+from memlore.upkeep.drafts import Draft, as_the_layout_has_it, style_of
+from memlore.upkeep.field_checks import field_warnings
+from memlore.upkeep.placement.blocks import place
+from memlore.upkeep.placement.requests import strip_request
 from memlore.upkeep.replacing import Held, check_reach, current_entries, entries_named, retire
 from memlore.upkeep.rivals import Rivals, replace_rivals, rivals_of
 from memlore.upkeep.saving import LASTING_BLOCKS, Saved, save
+from memlore.upkeep.updating import Update, add_to_tool, reword_issue, set_in_profile, update_same
 
 _ORIGINS = ("user", "agent")
 _FIELD_NAME = re.compile(r"[^\W_][\w ./'()&-]{0,39}")
@@ -85,19 +88,36 @@ def remember(
     with store.lock(timeout):
         if request.replaces:
             saved, replaced, doubtful = _save_in_place_of_named(store, draft, request, warn)
+        elif update := _update(store, placed, request, warn, weigh):
+            saved, replaced, doubtful = update.saved, update.replaced, []
         else:
             saved, replaced, doubtful = _save_in_place_of_rivals(store, draft, placed, request, rivals(), warn)
         if replaced:
             saved = _found_again(saved, warn)
     warnings = intake.notice()
+    if saved.entry.fields:
+        warnings += field_warnings(saved.entry.role, draft.fields)
     if saved.added and saved.entry.role in BLOCKS:
         warnings += filter(None, [capacity_warning(capacity_of(store, saved.entry.role), saved.neighbours)])
     similar = _similar(saved, draft, doubtful, replaced)
-    return Outcome(saved, summary_of(saved.entry), similar, intake.redacted, warnings, replaced)
+    # A section that holds many facts is no summary of one.
+    is_part = saved.entry.fields and saved.entry.role in ("user", "tools") and style_of(store).one_section_each
+    summary = one_line(draft.text, _SUMMARY_LENGTH) if is_part else summary_of(saved.entry)
+    return Outcome(saved, summary, similar, intake.redacted, warnings, replaced)
 
 
 def summary_of(entry: Entry) -> str:
     return one_line(entry.statement, _SUMMARY_LENGTH)
+
+
+def _update(store: Store, draft: Draft, request: Request, warn: Warn, weigh: Weigh | None) -> Update | None:
+    """Change the record that the draft is news of, if there is one."""
+    style, private, anywhere = style_of(store), request.private, request.to is None
+    if draft.role == "tools" and (update := add_to_tool(store, draft, warn, weigh, private=private)):
+        return update
+    may_be_profile = style.profile and (anywhere or draft.role == "user")
+    update = set_in_profile(store, draft, warn, private=private) if may_be_profile else None
+    return update or update_same(store, draft, warn, private=private, anywhere=anywhere, counts=True)
 
 
 def _save_in_place_of_rivals(
@@ -107,6 +127,7 @@ def _save_in_place_of_rivals(
     private = request.private
     if sure and request.to is None and not private and _belongs_with(store, placed, sure[0]):
         draft, private = _in_place_of(store, draft, request, sure[0]), sure[0][0].scope == "private"
+    draft = draft._replace(ends=tuple(entry.id for _, entry in sure))
     saved = save(store, draft, warn, private=private, anywhere=request.to is None)
     return saved, replace_rivals(store, sure, saved, warn), [entry for _, entry in (*sure, *doubtful)]
 
@@ -137,12 +158,27 @@ def _save_in_place_of_named(store: Store, draft: Draft, request: Request, warn: 
         model = next((held for held in olds if held[0].scope != "private"), (olds or done)[0])
         draft, private = _in_place_of(store, draft, request, model), private or model[0].scope == "private"
     check_reach(olds, "private" if private or not store.layout[draft.role].in_git else "project")
-    saved = save(store, draft, warn, private=private)
+    update = update_same(store, draft, warn, private=private, anywhere=False, counts=False)
+    if not update and (issue := _issue_to_reword(draft, olds, current, private)):
+        update = reword_issue(store, draft, issue, warn)
+    if not update and draft.role == "tools" and all(entry.role != "tools" for _, entry in olds):
+        update = add_to_tool(store, draft, warn, None, private=private)
+    draft = draft._replace(ends=tuple(entry.id for _, entry in olds))
+    saved, revised = update or (save(store, draft, warn, private=private), [])
     check_reach(olds, saved.source.scope)
-    olds = [held for held in olds if held[1].id != saved.entry.id]
+    olds = [held for held in olds if held[1].id not in (saved.entry.id, *(entry.id for entry in revised))]
     for old in olds:
         retire(store, old, saved.entry)
-    return saved, [entry for _, entry in olds], []
+    return saved, [*revised, *(entry for _, entry in olds)], []
+
+
+def _issue_to_reword(draft: Draft, olds: Sequence[Held], current: Sequence[Held], private: bool) -> Held | None:
+    """People refer to an issue by its number, so the first that is replaced keeps it, unless one says this already."""
+    said = (plain_form(entry.statement) for _, entry in current if entry.role == "issues")
+    if draft.role != "issues" or plain_form(draft.text) in said:
+        return None
+    issues = (held for held in olds if held[1].role == "issues" and held[1].fields)
+    return next((held for held in issues if (held[0].scope == "private") == private), None)
 
 
 def _successors(store: Store, current: Sequence[Held], identity: str, draft: Draft, warn: Warn) -> list[Held]:
@@ -161,6 +197,8 @@ def _in_place_of(store: Store, draft: Draft, request: Request, old: Held) -> Dra
         category = draft.category
     elif place.is_folder:
         category = source.path.stem
+    elif entry.field("rule") and place.heading in entry.headings[:-2]:
+        category = entry.headings[-2]
     elif entry.heading != place.heading and len(entry.headings) > 1:
         category = _HEADING_FRAME.sub("", entry.heading)
     else:

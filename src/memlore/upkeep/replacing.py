@@ -9,7 +9,7 @@ from pathlib import Path
 from memlore.entry import Entry, Pairs
 from memlore.errors import InputError, NotFoundError
 from memlore.files.creation import keep_private_files_ignored
-from memlore.files.document import Document
+from memlore.files.document import Document, read_document
 from memlore.files.layouts import ARCHIVE
 from memlore.files.markdown import NUMBERED_TITLE, title_of
 from memlore.files.reading import parse
@@ -22,16 +22,21 @@ from memlore.files.store import Store
 from memlore.files.writing import edit
 from memlore.recall.history import archived_entries, kept_entries
 from memlore.text.dates import today
-from memlore.upkeep.drafts import style_of
+from memlore.upkeep.drafts import next_number, style_of
 from memlore.upkeep.extents import lines_of, without_parts
+from memlore.upkeep.fields import Revision, revised
+from memlore.upkeep.marks import note_recalled
 from memlore.upkeep.record_keys import KEYS, kept_keys, record_with_keys
+from memlore.upkeep.saving import sharing_numbers
 from memlore.upkeep.superseding import with_status
 
 Held = tuple[Source, Entry]
 
 _SHORTEST_ID = 4
 _UNDER = "under"
-_OF_A_REPLACEMENT = ("replaced", "by", "was", "role", "status", "beside", _UNDER, KEYS)
+# On an archived version of a record that is still in use.
+UPDATED = "updated"
+_OF_A_REPLACEMENT = ("replaced", "by", "was", "role", "status", "beside", _UNDER, UPDATED, KEYS)
 
 
 def current_entries(store: Store, warn: Warn) -> list[Held]:
@@ -65,12 +70,43 @@ def check_reach(olds: Iterable[Held], scope: str) -> None:
 def retire(store: Store, old: Held, successor: Entry | None) -> None:
     """Move an entry to the archive; a numbered decision stays, with a new status. The caller holds the lock."""
     source, entry = old
-    noted = (("replaced", today()), ("by", successor.id if successor else ""), ("was", entry.id), ("role", entry.role))
-    provenance = (*_own_provenance(entry), *noted)
+    provenance = _as_replaced(entry, successor)
     if entry.kind == "decision" and entry.fields and NUMBERED_TITLE.match(entry.heading):
         provenance += (("status", entry.field("status")),)
         _set_status(store, old, _superseded_by(successor), provenance)
         return
+    _copy_to_archive(store, old, provenance)
+    _remove(store, source, lambda other: other.id == entry.id)
+
+
+def revise(store: Store, old: Held, revision: Revision, warn: Warn) -> Entry:
+    """Change a record where it stands, and give it as it is then. The caller holds the lock."""
+    source, entry = old
+    written = []
+
+    def change(document: Document) -> Document:
+        changed, new = revised(document, source, entry, revision)
+        if revision.is_version and new.id != entry.id:
+            marks = ((UPDATED, "" if revision.origin else today()),)
+            _copy_to_archive(store, old, (*_as_replaced(entry, new), *marks))
+        written.append(new)
+        return changed
+
+    edit(store.confined(source.path), change)
+    if not revision.is_version:
+        pass_on_history(store, entry.id, written[-1].id, warn)
+    # Whoever updates a record has use for it.
+    note_recalled(store, [written[-1].id])
+    return written[-1]
+
+
+def _as_replaced(entry: Entry, successor: Entry | None) -> Pairs:
+    noted = (("replaced", today()), ("by", successor.id if successor else ""), ("was", entry.id), ("role", entry.role))
+    return (*_own_provenance(entry), *noted)
+
+
+def _copy_to_archive(store: Store, old: Held, provenance: Pairs) -> None:
+    source, entry = old
     archive = _archive_of(store, old)
     copy = entry._replace(provenance=(*provenance, (_UNDER, _outer_heading(store, entry)), *kept_keys(source, entry)))
 
@@ -81,11 +117,13 @@ def retire(store: Store, old: Held, successor: Entry | None) -> None:
         return _with_entry(document, copy, "", level=2)
 
     edit(_writable(store, archive.path), add)
-    _remove(store, source, lambda other: other.id == entry.id)
 
 
 def bring_back(store: Store, identity: str, warn: Warn) -> Held:
-    """Undo a replacement: the entry holds again as it was, beside its successor. The caller holds the store's lock."""
+    """Undo a replacement: the entry holds again as it was, beside its successor. The caller holds the store's lock.
+
+    An earlier version of an updated record takes that record's place.
+    """
     replaced = [*archived_entries(store, warn), *kept_entries(store, warn)]
     replaced = [(source, entry) for source, entry in replaced if entry.noted("replaced") and entry.noted("was")]
     known_as = [(source, entry._replace(id=entry.noted("was") or "")) for source, entry in replaced]
@@ -100,8 +138,14 @@ def bring_back(store: Store, identity: str, warn: Warn) -> Held:
         held = next(held for held in replaced if held[0] == source and held[1].line == entry.line)
         return source, _set_status(store, held, entry.noted("status") or "Accepted", provenance)
     role = next((role for role in store.layout if role == entry.noted("role")), "project")
-    restored = _put_back(store, source, entry._replace(role=role, provenance=provenance), dict(entry.provenance))
-    _remove(store, source, lambda other: _occasion(other) == _occasion(entry))
+    back = entry._replace(role=role, provenance=provenance)
+    restored = _revert(store, source, back, warn) if entry.noted(UPDATED) else None
+    occasions = [_occasion(entry)]
+    if not restored:
+        # The successor's new number gives it a new id, which the archived copy then names.
+        occasions += [(entry.noted("was"), by, entry.date) for by in _free_number(store, back, warn)]
+        restored = _put_back(store, source, back, dict(entry.provenance))
+    _remove(store, source, lambda other: _occasion(other) in occasions)
     return restored
 
 
@@ -111,6 +155,42 @@ def pass_on_history(store: Store, old_id: str, new_id: str, warn: Warn) -> None:
     mention = re.compile(rf"(<!-- memlore [^<>]*\bby=){old_id}\b")
     for path in {source.path for source, entry in earlier if entry.noted("by") == old_id}:
         edit(_writable(store, path), lambda old: old._replace(raw=mention.sub(rf"\g<1>{new_id}", old.raw)))
+
+
+def _revert(store: Store, archive: Source, earlier: Entry, warn: Warn) -> Held | None:
+    """Give a record its `earlier` fields again. None when the record is no longer there."""
+    records = [
+        (source, entry)
+        for source, entry in current_entries(store, warn)
+        if entry.fields and (entry.role, source.scope) == (earlier.role, archive.scope)
+    ]
+    titled = [held for held in records if held[1].heading == earlier.heading]
+    stating = (
+        held for held in (titled if earlier.role == "tools" else records) if held[1].statement == earlier.statement
+    )
+    if not (held := next(stating, titled[0] if len(titled) == 1 else None)):
+        return None
+    names = {name.casefold() for name, _ in earlier.fields}
+    values = {name: value for name, value in earlier.fields if value != held[1].field(name.casefold())}
+    values |= {name: "" for name, _ in held[1].fields if name.casefold() not in names}
+    return held[0], revise(store, held, Revision(earlier.heading, values, tuple(dict(earlier.fields))), warn)
+
+
+def _free_number(store: Store, earlier: Entry, warn: Warn) -> list[str]:
+    """An issue has left its number to the one that replaced it. If both hold after all, that one gets the next.
+
+    Gives the ids that result.
+    """
+    if earlier.role != "issues" or not (number := NUMBERED_TITLE.match(earlier.heading)):
+        return []
+    ids = []
+    for source, entry in current_entries(store, warn):
+        taken = NUMBERED_TITLE.match(entry.heading) if entry.fields and entry.role == earlier.role else None
+        if taken and taken.groups() == number.groups() and entry.text != earlier.text:
+            free = next_number([read_document(source.path), *sharing_numbers(store, entry.role, source)], taken[1])
+            title = f"{entry.heading[: taken.start(2)]}{free:0{len(taken[2])}}{entry.heading[taken.end(2) :]}"
+            ids.append(revise(store, (source, entry), Revision(title, {}, is_version=False), warn).id)
+    return ids
 
 
 def _put_back(store: Store, archive: Source, entry: Entry, noted: Mapping[str, str]) -> Held:
@@ -134,6 +214,7 @@ def _put_back(store: Store, archive: Source, entry: Entry, noted: Mapping[str, s
             document = with_section(document, outer)
         section = outer if outer and _has_heading(document, outer) else place.heading
         level = form.level if (form := style.forms.get(role)) else 2 + bool(place.heading)
+        level += section != place.heading
         return _with_entry(document, entry, section, level, style.closing(role))
 
     if private:
@@ -156,7 +237,8 @@ def _with_entry(document: Document, entry: Entry, section: str, level: int, clos
 def _outer_heading(store: Store, entry: Entry) -> str:
     """The archive has only an entry's nearest heading, and "Ports" may stand under "Staging" and under "Production"."""
     outer = entry.headings[1:-1]
-    return outer[-1] if outer and not entry.fields and outer[-1] != store.layout[entry.role].heading else ""
+    is_grouped = not entry.fields or entry.role == "rules"
+    return outer[-1] if outer and is_grouped and outer[-1] != store.layout[entry.role].heading else ""
 
 
 def _has_heading(document: Document, title: str) -> bool:

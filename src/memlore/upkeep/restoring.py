@@ -16,7 +16,7 @@ from memlore.files.ignoring import keep_captured_text_ignored
 from memlore.files.layouts import DAILY, OLD_DAYS_FOLDER, SCRATCH_ARCHIVES
 from memlore.files.sources import Warn, project_sources
 from memlore.files.store import Store
-from memlore.files.writing import create
+from memlore.files.writing import create, swapped_in
 from memlore.upkeep.backups import (
     BACKUPS,
     BEFORE_RESTORE,
@@ -28,7 +28,6 @@ from memlore.upkeep.backups import (
 )
 from memlore.upkeep.holdings import WITHHELD, path_named
 from memlore.upkeep.ownership import is_own
-from memlore.upkeep.swapping import swapped_in
 from memlore.upkeep.unpacking import Unpacked, checked, member_names
 
 Choice = Callable[[Sequence[str]], list[str]]

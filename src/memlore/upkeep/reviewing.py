@@ -17,15 +17,16 @@ from memlore.files.removal import without_entries
 from memlore.files.sources import Source, Warn
 from memlore.files.store import Store
 from memlore.files.writing import edit
+from memlore.recall.history import kept_entries
 from memlore.recall.staleness import Staleness
 from memlore.text.dates import today
-from memlore.upkeep.curated import Placed, curated_sources, read_curated
+from memlore.upkeep.curated import curated_sources
 from memlore.upkeep.likeness import CONFLICT, DUPLICATE, clashes
 from memlore.upkeep.marks import DISMISSED, add_marks, read_marks, recalled_ids
 from memlore.upkeep.pointers import is_pointer
 from memlore.upkeep.promoting import SESSIONS_TO_RECUR, promote, role_for
 from memlore.upkeep.recurrence import Lesson, not_yet_kept, open_lessons, read_findings
-from memlore.upkeep.replacing import is_replaceable, retire
+from memlore.upkeep.replacing import Held, is_replaceable, retire
 
 STALE, NEVER_RECALLED, PROMOTE = "stale", "never-recalled", "promote"
 KINDS = (CONFLICT, DUPLICATE, STALE, PROMOTE, NEVER_RECALLED)
@@ -88,7 +89,7 @@ def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
     """The most pressing kinds first. An entry is to go for one reason at a time."""
     live = [
         (source, entry)
-        for source, entry in read_curated(store, warn)
+        for source, entry in kept_entries(store, warn)
         if is_replaceable(store, (source, entry))
         and not (entry.retired or entry.done or entry.role == "scratch" or is_pointer(entry))
     ]
@@ -106,7 +107,7 @@ def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
     return sorted(first.values(), key=lambda item: KINDS.index(item.kind))
 
 
-def _clashing(store: Store, entries: Sequence[Placed]) -> Iterator[ReviewItem]:
+def _clashing(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
     for kind, going, staying, reason in clashes(store, entries):
         action = "Archive the first" + (
             ", as replaced by the second." if kind == CONFLICT else ", and keep the second."
@@ -115,7 +116,7 @@ def _clashing(store: Store, entries: Sequence[Placed]) -> Iterator[ReviewItem]:
         yield replace(item, action="Keep it once.") if _is_repeated_line(item.entries) else item
 
 
-def _stale(store: Store, entries: Sequence[Placed]) -> Iterator[ReviewItem]:
+def _stale(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
     staleness = Staleness(store)
     for source, entry in entries:
         # A plan may well name a file that is still to be written.
@@ -123,13 +124,23 @@ def _stale(store: Store, entries: Sequence[Placed]) -> Iterator[ReviewItem]:
             yield _item(store, STALE, [(source, entry)], reason, "Archive it.")
 
 
-def _never_recalled(store: Store, entries: Sequence[Placed], recalled: Collection[str]) -> Iterator[ReviewItem]:
+def _never_recalled(store: Store, entries: Sequence[Held], recalled: Collection[str]) -> Iterator[ReviewItem]:
     young = (date.fromisoformat(today()) - timedelta(days=YOUNG_DAYS)).isoformat()
+    if _watched_since(store) >= young:
+        return
     for source, entry in sorted(entries, key=lambda placed: placed[1].date or ""):
         needs_recall = entry.role not in _NEEDING_NO_RECALL and entry.kind != "rule"
         if needs_recall and entry.date and entry.date < young and entry.id not in recalled:
             reason = f"It is from {entry.date}, and no search or hook on this machine has recalled it."
             yield _item(store, NEVER_RECALLED, [(source, entry)], reason, "Archive it.")
+
+
+def _watched_since(store: Store) -> str:
+    """The day of this user's first `init`, which wrote the token. Nothing was recalled before that."""
+    try:
+        return date.fromtimestamp((store.data_dir / "trust").stat().st_mtime).isoformat()
+    except OSError:
+        return today()
 
 
 def _promotable(
@@ -152,7 +163,7 @@ def _worth(lesson: Lesson, recalled: Collection[str]) -> str:
     return "It was recalled for later work." if any(id in recalled for id in lesson.ids) else ""
 
 
-def _item(store: Store, kind: str, placed: Sequence[Placed], reason: str, action: str) -> ReviewItem:
+def _item(store: Store, kind: str, placed: Sequence[Held], reason: str, action: str) -> ReviewItem:
     entries = [
         ReviewedEntry(entry.id, entry.text, store.shown(source.path), entry.line, entry.date, entry.role)
         for source, entry in placed

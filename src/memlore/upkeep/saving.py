@@ -17,7 +17,7 @@ from memlore.files.sources import Source, Warn, memory_files, role_sources, sour
 from memlore.files.store import Store
 from memlore.files.writing import edit
 from memlore.text.words import plain_form
-from memlore.upkeep.drafts import Draft, add_draft, as_the_layout_has_it, file_name, style_of
+from memlore.upkeep.drafts import Draft, add_draft, as_the_layout_has_it, file_name, given_fields, style_of
 
 LASTING_BLOCKS = tuple(block for block in BLOCKS if block != "scratch")
 
@@ -70,16 +70,19 @@ def _is_equal(store: Store, draft: Draft, entry: Entry, same_file: bool) -> bool
     if draft.role == "tools" and plain_form(entry.heading) != plain_form(f"Tool: {draft.category}"):
         return False
     # A record with a field that the old one lacks has something new to say.
-    fields = ((name.casefold(), value) for name, value in draft.fields if name.casefold() != "title")
-    same_fields = all(plain_form(entry.field(name)) == plain_form(value) for name, value in fields)
-    return same_fields and plain_form(entry.statement) == plain_form(draft.text)
+    form = style_of(store).forms[draft.role]
+    given = given_fields(form, draft)
+    fields = ((name.casefold(), value) for name, value in given.items() if name not in ("Title", form.main))
+    return plain_form(entry.statement) == plain_form(given[form.main]) and all(
+        plain_form(entry.field(name)) == plain_form(value) for name, value in fields
+    )
 
 
 def _write(store: Store, draft: Draft, target: Source) -> tuple[Entry, list[Entry]]:
     written: list[tuple[Entry, list[Entry]]] = []
 
     def change(document: Document) -> Document:
-        changed, line = add_draft(store, document, draft, lambda: _sharing_numbers(store, draft, target))
+        changed, line = add_draft(store, document, draft, target, lambda: sharing_numbers(store, draft.role, target))
         entries = parse(changed, target)
         entry = next((entry for entry in entries if entry.line == line), None)
         if entry is None:
@@ -95,13 +98,13 @@ def _write(store: Store, draft: Draft, target: Source) -> tuple[Entry, list[Entr
     return written[-1]
 
 
-def _sharing_numbers(store: Store, draft: Draft, target: Source) -> list[Document]:
+def sharing_numbers(store: Store, role: str, target: Source) -> list[Document]:
     """A number is never given twice: not in the private twin, and not after its record was archived."""
-    twins = [store.path_of(draft.role, private=private) for private in (False, True)]
+    twins = [store.path_of(role, private=private) for private in (False, True)]
     archives = [store.archive_folder(private) for private in (False, True)]
     # Agent Studio also keeps an `issues-archive.md` beside its `issues.md`.
     nearby = [*twins[0].parent.glob("*.md"), *(path for folder in archives for path in memory_files(folder))]
-    archived = [path for path in nearby if path.name.startswith((target.path.stem, draft.role))]
+    archived = [path for path in nearby if path.name.startswith((target.path.stem, role))]
     paths = dict.fromkeys((*twins, *archived))
     return [document for path in paths if path != target.path and (document := _readable(store, path))]
 

@@ -15,7 +15,7 @@ _PROVENANCE = re.compile(r" ?<!-- memlore [^>]*-->")
 
 def with_status(document: Document, record: Entry, status: str, provenance: Pairs) -> Document:
     """The document with the record's status line set, or added, and with `provenance` on its title."""
-    title, *body = document.lines[record.line - 1 : record.end_line]
+    body = document.lines[record.line : record.end_line]
     value = escape(" ".join(status.split()))[0]
     labels = ((number, label) for number, line in enumerate(body) if (label := _STATUS.match(line)))
     if found := next(labels, None):
@@ -24,5 +24,9 @@ def with_status(document: Document, record: Entry, status: str, provenance: Pair
     else:
         number, mark = next(((n, field[1]) for n, line in enumerate(body) if (field := _FIELD.match(line))), (0, "- "))
         document = document.splice(record.line + number, record.line + number, [f"{mark or ''}**Status**: {value}"])
-    marked = _PROVENANCE.sub("", title).rstrip() + provenance_comment(provenance)
+    return with_provenance(document, record, provenance)
+
+
+def with_provenance(document: Document, record: Entry, provenance: Pairs) -> Document:
+    marked = _PROVENANCE.sub("", document.lines[record.line - 1]).rstrip() + provenance_comment(provenance)
     return document.splice(record.line - 1, record.line, [marked])

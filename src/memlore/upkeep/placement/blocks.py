@@ -7,10 +7,10 @@ from memlore.upkeep.placement.categories import CATEGORIES, FALLBACK
 from memlore.upkeep.placement.requests import strip_request
 from memlore.upkeep.placement.wording import Wording
 
-__all__ = ["Placement", "is_lasting", "lasting_place", "place", "strip_request"]
-
 # With no verb that the cues know, this many words still make a statement and not a label.
 _SENTENCE_WORDS = 5
+# Room for "in your pull requests", and not for the next clause.
+_SCOPE_WORDS = 3
 
 
 class Placement(NamedTuple):
@@ -90,11 +90,30 @@ def _is_progressive(wording: Wording) -> bool:
 def _lasting_block(wording: Wording) -> str:
     if wording.has(cues.CRITICAL) or (wording.has(cues.OBLIGATION) and wording.has(cues.STAKES)):
         return "core"
+    if _is_others_taste(wording) or _turns_to_others(wording):
+        return "project"
     if wording.has(cues.PREFERENCE):
         return "user"
     if wording.has(cues.IDENTITY) or _names_main_language(wording):
         return "core"
     return "user" if _is_convention(wording) else "project"
+
+
+def _is_others_taste(wording: Wording) -> bool:
+    """What the product's audience or one of its parts prefers is a fact about the product."""
+    subject = wording.before(cues.LIKING)
+    if subject is None or wording.has(cues.SPEAKER) or subject.has(cues.CIRCUMSTANCE):
+        return False
+    return subject.has(cues.AUDIENCE) or (subject.has(cues.SYSTEM) and wording.has(cues.LIKING_OF_A_THING))
+
+
+def _turns_to_others(wording: Wording) -> bool:
+    """Whom to ask or tell, when that is not the speaker, is the team's procedure."""
+    rest = wording.after(cues.TURNING_TO)
+    whom = rest and rest.before(cues.OCCASION)
+    if not whom or wording.has(cues.SPEAKER) or whom.has(cues.NOBODY):
+        return False
+    return any(not word.endswith("ly") for word in whom.words)
 
 
 def _names_main_language(wording: Wording) -> bool:
@@ -119,4 +138,8 @@ def _category(wording: Wording, block: str) -> str:
     counts = {name: wording.count(phrases) for name, phrases in CATEGORIES.get(block, {}).items()}
     if not any(counts.values()):
         return FALLBACK.get(block, FALLBACK["project"])
-    return max(counts, key=counts.__getitem__)
+    best = [name for name, count in counts.items() if count == max(counts.values())]
+    # A habit is filed under where it applies: "no jargon in docstrings" is about code.
+    rest = wording.after(cues.SCOPE) if block == "user" and best[1:] else None
+    scope = rest and Wording(" ".join(rest.words[:_SCOPE_WORDS]))
+    return next((name for name in best if scope and scope.has(CATEGORIES[block][name])), best[0])

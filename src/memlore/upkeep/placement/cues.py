@@ -159,6 +159,34 @@ without asking, ask first, check with me, you're done, ^the user prefers, my pre
 告诉我, 给我, 跟我, 让我, 和我, ^请, 等我, 我确认, 未经我, 我没, 我叫, 我不爱, 我更
 """
 
+# Whose taste it is shows in the words before one of these verbs.
+LIKING = (
+    "prefer, prefers, preferred, like, likes, love, loves, hate, hates, dislike, dislikes, 喜欢, 偏好, 倾向, 习惯, 讨厌"
+)
+LIKING_OF_A_THING = "prefers, preferred"
+AUDIENCE = """
+users, end user, customer, clients, visitor, subscriber, buyer, shopper, player, reader, admins, operators, people,
+客户, 顾客, 访客, 玩家, 读者, 用户们, 多数用户, 很多用户, 部分用户, 终端用户
+"""
+SPEAKER = "i, i'd, i'm, me, my, ^we, ^user, ^the user, ^please, 我"
+# "For new services, prefer Go" is an order, and the services are not its subject.
+CIRCUMSTANCE = "^for, ^in, ^on, ^when, ^if, ^with, ^always, ^never, ^don't, ^do not, ^use, ^avoid, ^keep, ^write, :"
+
+# "Ask WHOM before ...": an order, whom it names, and when it applies.
+TURNING_TO = """
+^ask, ^always ask, ^tell, ^always tell, ^notify, ^always notify, ^inform, ^consult, ^always consult, ^contact,
+^check with, ^always check with, ^confirm with, ^always confirm with, ^get approval from, ^get permission from
+"""
+OCCASION = (
+    "before, after, first, when, whenever, if, unless, whether, for, about, to, what, which, why, how, instead, rather"
+)
+NOBODY = """
+us, user, question, permission, confirmation, approval, clarification, truth, once, again, only, more, less, often,
+first, back, up, ahead
+"""
+
+SCOPE = "in, inside"
+
 # The form of a convention: an order, or "we use". With a topic of the user's block, it goes there.
 CONVENTION = """
 ^use, ^always, ^never, ^don't, ^do not, ^no, ^avoid, ^keep, ^write, ^run, ^make, ^put, ^add, ^be, ^only, we use,

@@ -1,5 +1,7 @@
 """Look for cue phrases in a statement, by whole words."""
 
+from __future__ import annotations
+
 from functools import cache
 
 # Cues stand near the start of a note, and a bound keeps a pasted log cheap.
@@ -20,6 +22,18 @@ class Wording:
 
     def count(self, cues: str) -> int:
         return sum(map(self._holds, _phrases(cues)))
+
+    def before(self, cues: str) -> Wording | None:
+        """The words before the first of these cues, which have one part each. None when there is no such cue."""
+        return Wording(self._line[: span[0]]) if (span := self._first(cues)) else None
+
+    def after(self, cues: str) -> Wording | None:
+        """Like `before`, for the words after it."""
+        return Wording(self._line[span[1] :]) if (span := self._first(cues)) else None
+
+    def _first(self, cues: str) -> tuple[int, int] | None:
+        found = ((self._line.find(f" {part} "), len(part) + 1) for part, *_ in _phrases(cues))
+        return min(((at, at + length) for at, length in found if at >= 0), default=None)
 
     def _holds(self, phrase: _Phrase) -> bool:
         at = 0
