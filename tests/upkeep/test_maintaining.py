@@ -30,7 +30,9 @@ def clock(monkeypatch):
 
 
 def found(project, session, text, shape="cause", category="learning"):
-    Findings(find_store(project), print).add(Finding(shape, category, text), session, datetime.now().astimezone())
+    findings = Findings(find_store(project), print)
+    findings.add(Finding(shape, category, text), session, datetime.now().astimezone())
+    findings.save()
 
 
 def failed_twice(project, memory):
