@@ -75,3 +75,12 @@ def test_no_text_keeps_a_phrase_that_was_put_into_it(before, words, after):
 
 def test_a_character_that_is_newer_than_python_counts_as_a_letter():
     assert phrase_of("a \U0001fae9 b").size == phrase_of("a \U0001f600 b").size == 6
+
+
+@pytest.mark.parametrize(
+    ("phrase", "text"),
+    [("database", "the data based on it"), ("Honeycomb", "a honey combination"), ("password", "we pass words on")],
+)
+def test_one_word_is_not_found_in_parts_of_two(phrase, text):
+    assert found(phrase, text) == []
+    assert found(phrase, f"{phrase[:4]} {phrase[4:]}.") == [f"{phrase[:4]} {phrase[4:]}"]

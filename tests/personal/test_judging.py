@@ -33,6 +33,8 @@ def outcome(text):
         ("Don't sign my commits with your name.", "procedure"),
         ("Put the conclusion first in your answers.", "profile"),
         ("Reading git with node seems steadier, I think.", "ask"),
+        ("No, don't use Decimal. We store money as integer cents everywhere.", "skip"),
+        ("Never use floats for money in cart.py", "skip"),
         ("Make the save button always visible.", "skip"),
     ],
 )

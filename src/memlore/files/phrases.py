@@ -38,13 +38,14 @@ Span = tuple[int, int]
 
 
 class Phrase(NamedTuple):
-    """`size` counts the bytes of its letters. A `loose` phrase counts inside a word too."""
+    """`size` counts the bytes of its letters. A `loose` one counts inside a word too. `spaced`: it has a space."""
 
     hint: str
     size: int
     opening: str
     digest: str
     loose: bool
+    spaced: bool
 
 
 class _Folding(dict[int, str | None]):
@@ -62,7 +63,7 @@ def phrase_of(text: str, *, typed: bool = False) -> Phrase:
     """`text` without its end punctuation. A long phrase that the user `typed` is loose."""
     letters = _letters(text).rstrip(_END_PUNCTUATION)
     hint, loose = letters[:_HINT_BYTES].translate(_CLASSES).decode(), typed and len(letters) >= _LOOSE_BYTES
-    return Phrase(hint, len(letters), _digest(letters[:_OPENING_BYTES]), _digest(letters), loose)
+    return Phrase(hint, len(letters), _digest(letters[:_OPENING_BYTES]), _digest(letters), loose, len(text.split()) > 1)
 
 
 def spans_of(text: str, phrases: Sequence[Phrase], *, cut: bool = False) -> list[Span]:
@@ -135,6 +136,9 @@ def _stands_apart(text: str, start: int, end: int, phrase: Phrase) -> bool:
         return False
     if last.isdecimal() and after.removeprefix(".")[:1].isdecimal():
         return False
+    if not phrase.spaced and " " in text[start:end]:
+        # "Database" is not in "data based", nor "password" in "pass words".
+        return not (_one_word(before, first) or _one_word(last, after[:1]))
     is_plural = after[:1] == "s" and not after[1:].isalpha()
     return phrase.loose or not (_one_word(before, first) or (_one_word(last, after[:1]) and not is_plural))
 

@@ -135,5 +135,5 @@ def phrase_line(phrase: "Phrase") -> str:
 def _phrase(line: str) -> "Phrase":
     from memlore.files.phrases import Phrase
 
-    hint, size, opening, digest, loose = line.split(" ")
-    return Phrase(hint, int(size), opening, digest, loose == "True")
+    hint, size, opening, digest, loose, spaced = line.split(" ")
+    return Phrase(hint, int(size), opening, digest, loose == "True", spaced == "True")

@@ -44,11 +44,6 @@ def judge(text: str) -> Judgement:
     return Judgement(ASK if kind == ASK else "skip", None, REASONS[kind])
 
 
-def states_a_rule(prompt: str) -> bool:
-    """Whether `advice` would have it saved, were it not stored yet."""
-    return read_prompt(prompt, shipped_weights())[0] in STORES
-
-
 def advice(prompt: str) -> str:
     """What the prompt hook tells the agent; nothing for a skip, or for a rule that is stored already."""
     kind, statements = read_prompt(prompt, shipped_weights())

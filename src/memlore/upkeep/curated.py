@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from memlore.files.sources import Source, Warn, role_sources
 from memlore.files.store import Store
-from memlore.upkeep.replacing import Held
-
-Placed = Held
 
 
 def curated_sources(store: Store, warn: Warn) -> list[Source]:

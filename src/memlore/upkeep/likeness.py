@@ -12,8 +12,8 @@ from memlore.files.store import Store
 from memlore.text.claims import relation
 from memlore.text.stopwords import TURNING_WORDS
 from memlore.text.words import plain_form, substance
-from memlore.upkeep.curated import Placed
 from memlore.upkeep.neighbours import near_pairs
+from memlore.upkeep.replacing import Held
 
 DUPLICATE, CONFLICT = "duplicate", "conflict"
 
@@ -34,14 +34,14 @@ class Clash(NamedTuple):
     """Of two entries, the one that would go to the archive and the one that would stay."""
 
     kind: str
-    going: Placed
-    staying: Placed
+    going: Held
+    staying: Held
     reason: str
 
 
-def clashes(store: Store, entries: Sequence[Placed]) -> Iterator[Clash]:
+def clashes(store: Store, entries: Sequence[Held]) -> Iterator[Clash]:
     """Each entry goes in at most one clash."""
-    by_age = sorted(entries, key=lambda placed: (placed[1].date or "", placed[1].line))
+    by_age = sorted(entries, key=lambda held: (held[1].date or "", held[1].line))
     going: set[tuple[object, int]] = set()
     for earlier, later, overlap in near_pairs([entry.statement for _, entry in by_age], _LEAST_OVERLAP, _PARTNERS):
         old, new = by_age[earlier], by_age[later]
@@ -55,7 +55,7 @@ def clashes(store: Store, entries: Sequence[Placed]) -> Iterator[Clash]:
             yield clash
 
 
-def _duplicate(old: Placed, new: Placed, overlap: float) -> Clash | None:
+def _duplicate(old: Held, new: Held, overlap: float) -> Clash | None:
     lesser, greater = sorted((new, old), key=_standing)
     if plain_form(_said(old[1])) == plain_form(_said(new[1])):
         return Clash(DUPLICATE, lesser, greater, "Both say the same.")
@@ -67,7 +67,7 @@ def _duplicate(old: Placed, new: Placed, overlap: float) -> Clash | None:
     return None
 
 
-def _conflict(old: Placed, new: Placed) -> Clash | None:
+def _conflict(old: Held, new: Held) -> Clash | None:
     # One user's own fact does not end the team's, and someone who undid a replacement wants both.
     may_both_hold = (old[0].scope, new[0].scope) == ("project", "private") or old[1].noted("beside") == new[1].id
     if may_both_hold or not _speak_of_one_thing(old[1], new[1]):
@@ -98,15 +98,15 @@ def _adds_nothing(text: str, known: str) -> bool:
     return same_sense and same_literals and all(word in remaining for word in ours)
 
 
-def _standing(placed: Placed) -> tuple[bool, bool, bool, bool]:
+def _standing(held: Held) -> tuple[bool, bool, bool, bool]:
     """Of two copies, the one in git stays; then the one that is loaded, a record, and the user's own."""
-    source, entry = placed
+    source, entry = held
     return source.scope == "project", entry.role in _HOT_ROLES, entry.shape == "record", entry.origin == "user"
 
 
-def _subject(store: Store, placed: Placed) -> str:
+def _subject(store: Store, held: Held) -> str:
     """What an entry is about, where its page or its heading says so: "Prefers e-mail" may hold for two people."""
-    source, entry = placed
+    source, entry = held
     if entry.role != "rules" and store.layout[entry.role].is_folder:
         return source.path.stem
     general = _GENERAL_HEADINGS + (entry.role in BLOCKS and bool(store.layout[entry.role].heading))
@@ -114,5 +114,5 @@ def _subject(store: Store, placed: Placed) -> str:
     return plain_form(entry.heading) if is_named else ""
 
 
-def _place(placed: Placed) -> tuple[object, int]:
-    return placed[0].path, placed[1].line
+def _place(held: Held) -> tuple[object, int]:
+    return held[0].path, held[1].line

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -75,9 +76,18 @@ class Outcome(NamedTuple):
 
 
 def remember(
-    store: Store, request: Request, warn: Warn, timeout: float = LOCK_SECONDS, weigh: Weigh | None = None
+    store: Store,
+    request: Request,
+    warn: Warn,
+    timeout: float = LOCK_SECONDS,
+    *,
+    weigh: Weigh | None = None,
+    locked: bool = False,
 ) -> Outcome:
-    """Check, redact, place and save one text. When this returns, the entry is on disk."""
+    """Check, redact, place and save one text. When this returns, the entry is on disk.
+
+    `locked` says that the caller holds the store's lock already.
+    """
     intake = Intake()
     draft = _draft(store, request, intake)
     placed = as_the_layout_has_it(store, draft) if request.to is None else draft
@@ -85,7 +95,7 @@ def remember(
     if weigh and not request.replaces:
         # The model may take seconds to load, and other writers must not wait for that.
         rivals()
-    with store.lock(timeout):
+    with nullcontext() if locked else store.lock(timeout):
         if request.replaces:
             saved, replaced, doubtful = _save_in_place_of_named(store, draft, request, warn)
         elif update := _update(store, placed, request, warn, weigh):

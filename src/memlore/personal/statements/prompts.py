@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -25,6 +26,11 @@ _MARKS = frozenset(
         *("LASTING", "HABITUAL", "EACH_TIME", "EVERYWHERE", "ADOPTS", "SITUATIONS", "QUITS", "FIRM"),
         *("PREFERS", "ABOUT_ME", "BACKGROUND", "SPEECH"),
     )
+)
+# Whatever its form, a rule that says what "we" do, or that names a source file, is one project's.
+_OF_ONE_PROJECT = (
+    r"(?:^|[.!] )We (?!should|can|could|will|might|may)"
+    r"|\bin `?[\w/-]+\.(?:py|[jt]sx?|go|rs|java|kt|rb|php|c|cpp|cs|swift)\b"
 )
 # A longer sentence says something of its own and does not just qualify the one before.
 _TAG_CHARACTERS = 50
@@ -56,6 +62,8 @@ def _kind_of(statement: Sentence, weights: bytes, bar: float) -> str:
         bar = max(bar, _UNMARKED)
     stores = {store: chances.pop(store) for store in STORES}
     if sum(stores.values()) >= bar:
+        if CUE + "EVERYWHERE" not in features and re.search(_OF_ONE_PROJECT, statement.text):
+            return "repository"
         return max(stores, key=stores.__getitem__)
     return ASK if chances.pop(ASK) > sum(chances.values()) else max(chances, key=chances.__getitem__)
 

@@ -27,7 +27,7 @@ from memlore.text.claims.tokens import FREQUENCY, NUMBER, VALUE, word_set
 Standing = Literal["announced", "agreed", "open", "doubtful", "shut"]
 """From most trust to none. The rules see a change in the first two, and "doubtful" is often a look-alike's form."""
 
-# The regression has learned from short statements. With more words than this of its own, a text says something else too.
+# The regression learned from short statements. With more words than this of its own, a text says something else too.
 _MOST_OWN_WORDS = 4
 _MEASURE = {NUMBER: "count", FREQUENCY: "duration"}
 

@@ -23,7 +23,7 @@ from memlore.files.store import Store
 from memlore.files.tool_cache import TOOL_CACHE, cache_folders
 from memlore.files.withheld import OUTPUTS_FILE, WITHHELD_FILE, phrase_line, read_withheld, withhold
 from memlore.files.working_state import STATE_FILE, STATES
-from memlore.files.writing import edit, naming_failures
+from memlore.files.writing import edit, naming_failures, swapped_in
 from memlore.text.excerpts import one_line
 from memlore.upkeep.forgetting.curated import NEUTRAL_FILE, joined
 from memlore.upkeep.forgetting.cuts import Cut, Scrubbed, several, whole_file
@@ -32,7 +32,6 @@ from memlore.upkeep.forgetting.report import Copy, Removal
 from memlore.upkeep.forgetting.target import Target
 from memlore.upkeep.holdings import data_name
 from memlore.upkeep.ownership import is_own, shared_state
-from memlore.upkeep.swapping import swapped_in
 from memlore.upkeep.unpacking import DAMAGE
 
 UNFINISHED = "forgetting"

@@ -17,7 +17,21 @@ from memlore.upkeep.forgetting.stock import telling_spans
 _PROVENANCE = re.compile(r" ?<!-- memlore [^<>\n]*-->")
 # The provenance that memlore's own words and hashes fill. A forgotten word there is a coincidence.
 _BOOKKEEPING = frozenset(
-    {"by", "error", "key", "kind", "origin", "output", "ref", "replaced", "role", "session", "sessions", "shape"}
+    {
+        "by",
+        "error",
+        "key",
+        "kind",
+        "origin",
+        "output",
+        "ref",
+        "replaced",
+        "updated",
+        "role",
+        "session",
+        "sessions",
+        "shape",
+    }
     | {"time", "turn", "was"}
 )
 _TELLING_PAIR = re.compile(rf" ((?!(?:{'|'.join(sorted(_BOOKKEEPING))})=)[^\s=<>]+=[^\s<>]*?)(?=\s|-->)")
