@@ -31,8 +31,8 @@ _READ_CLOSELY = 80
 _WEIGHED = 5
 # Of the labelled changes, 98 in 100 share this much.
 _LEAST_SHARED = 0.1
-# The model's log-odds. `benchmarks/claims/tune.py` shows what others would give.
-_SURE, _LIKELY = 2.5, 0.0
+# The model's log-odds. These let through under 1% of the hard look-alikes that `benchmarks/claims/tune.py` leaves out.
+_SURE, _SURE_WITH_RULES, _LIKELY = 2.5, 1.0, 0.0
 _NUMBERED = re.compile(r"([a-z]+) #?(\d+) (?:[a-z]+s|has|is)\b.*\d")
 _WORD_START = re.compile(r"(?<![a-z0-9])(?:[a-z0-9]{4}|[a-z0-9]{2,3}\b)|[\u3400-\u9fff]", re.ASCII)
 
@@ -59,8 +59,13 @@ def changes_among(olds: Sequence[str], new: str, weigh: Weigh | None = None) -> 
     if scores is not None:
         nearest = nearest[:_WEIGHED]
     weighed = {n: score for n, score in zip(chosen, scores or (), strict=False) if score is not None}
-    sure = [n for n in nearest if (weighed[n] > _SURE if n in weighed else relation(olds[n], new) == "replaces")]
-    return Changes(sorted(sure), [n for n in weighed if _LIKELY < weighed[n] <= _SURE])
+
+    def is_sure(position: int) -> bool:
+        score = weighed.get(position, _SURE)
+        return score > _SURE or (score > _SURE_WITH_RULES and relation(olds[position], new) == "replaces")
+
+    sure = sorted(filter(is_sure, nearest))
+    return Changes(sure, [n for n in weighed if weighed[n] > _LIKELY and n not in sure])
 
 
 def _may_replace(old: str, new: str) -> bool:

@@ -17,22 +17,8 @@ from memlore.upkeep.forgetting.stock import telling_spans
 _PROVENANCE = re.compile(r" ?<!-- memlore [^<>\n]*-->")
 # The provenance that memlore's own words and hashes fill. A forgotten word there is a coincidence.
 _BOOKKEEPING = frozenset(
-    {
-        "by",
-        "error",
-        "key",
-        "kind",
-        "origin",
-        "output",
-        "ref",
-        "replaced",
-        "updated",
-        "role",
-        "session",
-        "sessions",
-        "shape",
-    }
-    | {"time", "turn", "was"}
+    {"by", "error", "key", "kind", "origin", "output", "ref", "replaced", "role", "session", "sessions", "shape"}
+    | {"time", "turn", "updated", "was"}
 )
 _TELLING_PAIR = re.compile(rf" ((?!(?:{'|'.join(sorted(_BOOKKEEPING))})=)[^\s=<>]+=[^\s<>]*?)(?=\s|-->)")
 _QUOTED_NAME = re.compile(r'(?<=["])[^"\n]{1,200}(?=["])')
