@@ -78,16 +78,19 @@ def test_a_failure_an_edit_and_a_pass_are_one_fix(reply, why):
         ("npm test", "Error: no table users", ["npm run migrate", "npm test | tail"], "Ran `npm run migrate`."),
         ("make test", "", ["./seed.sh", "make test"], "Ran `./seed.sh`."),
         ("pytest", "pytest: command not found", ["uv run pytest -x"], "Use `uv run pytest` instead of `pytest`."),
+        ("pytest", "pytest: command not found", [". v/bin/activate && pytest"], "Run `. v/bin/activate` first."),
+        ("python a.py", "python: command not found", ["python3 a.py"], "Use `python3` instead of `python`."),
+        ("uv run pytest a.py", "uv: command not found", ["pytest a.py"], "Leave out `uv run`."),
+        ("npm i dayjs", "npm error ERESOLVE", ["npm i --force dayjs"], "Use `npm i --force` instead of `npm i`."),
         (
-            "pytest",
-            "pytest: command not found",
-            [". v/bin/activate && pytest"],
-            "Use `. v/bin/activate && pytest` instead.",
+            "npm ci",
+            "npm error ERESOLVE",
+            ["npm ci --legacy-peer-deps"],
+            "Use `npm ci --legacy-peer-deps` instead of `npm ci`.",
         ),
-        ("npm ci", "npm error ERESOLVE", ["npm ci --legacy-peer-deps"], "Use `npm ci --legacy-peer-deps` instead."),
-        ("make doc", "No rule to make target `doc'.", ["make docs"], "Use `make docs` instead."),
-        ("yarn build", "yarn: command not found", ["pnpm build"], "Use `pnpm build` instead."),
-        ("npm test", "Error: expected 09:00", ["TZ=UTC npm test"], "Use `TZ=UTC npm test` instead."),
+        ("make doc", "No rule to make target `doc'.", ["make docs"], "Use `make docs` instead of `make doc`."),
+        ("yarn build", "yarn: command not found", ["pnpm build"], "Use `pnpm` instead of `yarn`."),
+        ("npm test", "Error: expected 09:00", ["TZ=UTC npm test"], "Use `TZ=UTC npm test` instead of `npm test`."),
     ],
 )
 def test_a_command_or_a_corrected_line_is_a_fix(command, error, then, fix):
@@ -364,3 +367,16 @@ def test_a_task_that_starts_with_the_word_for_request_keeps_it():
         asks("请求超时后要重试"), edits("client.py"), says("现在 `client.py` 在超时后按指数退避重试三次。")
     )
     assert finding.task == "请求超时后要重试"
+
+
+@pytest.mark.parametrize(
+    ("account", "category"),
+    [
+        ("feat: report an error for each corrupted archive in `manifest.py`, with its path and size.", "learning"),
+        ("Added issue forms for bug reports to `manifest.py`, which ask for the version and the error.", "learning"),
+        ("Fixed the bug in `manifest.py` that dropped the last archive of every folder from the list.", "issue"),
+    ],
+)
+def test_new_work_is_no_issue_though_it_speaks_of_errors(account, category):
+    [finding] = found(asks("Work on the archive manifest"), edits("manifest.py"), says(account))
+    assert (finding.shape, finding.category) == ("task", category)

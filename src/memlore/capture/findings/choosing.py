@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from memlore.capture.findings import turn_cues
 from memlore.capture.findings.categories import category_of
 from memlore.capture.findings.finding import Finding, Turn
 from memlore.capture.findings.fixes import fixes
+from memlore.capture.findings.sentences import cue
 from memlore.capture.findings.statements import causes, corrections, decisions
 from memlore.capture.findings.tasks import finished_tasks
 from memlore.capture.findings.work import as_typed
+from memlore.text.excerpts import first_sentence
 from memlore.text.words import content_words
 
 # A finding that has this share of its words in an earlier one tells the same story.
 _RETOLD = 0.6
 # Enough to find the place. A longer list would tie the finding to every file of a sweeping change.
 _MAX_FILES = 8
+# An account names its subject within this many characters.
+_OPENING = 160
 # The category of a shape whose words point to none.
 _USUAL_CATEGORY = {"cause": "issue", "correction": "pattern"}
 
@@ -46,4 +51,13 @@ def _category(finding: Finding) -> str:
     if finding.shape == "fix":
         # A fault that an edit mended is over; one that a command got round is still there for the next person.
         return "issue" if finding.files else "gotcha"
-    return finding.category or category_of(finding.what, _USUAL_CATEGORY.get(finding.shape, "learning"))
+    category = finding.category or category_of(finding.what, _USUAL_CATEGORY.get(finding.shape, "learning"))
+    return "learning" if category == "issue" and finding.shape == "task" and _is_new_work(finding) else category
+
+
+def _is_new_work(task: Finding) -> bool:
+    """Whether `task` tells of a change that is no repair. Features too speak of errors, and of a tracker's issues."""
+    opening = first_sentence(task.what, _OPENING)
+    if cue(turn_cues.NEW_WORK).match(opening):
+        return True
+    return bool(task.files) and not (cue(turn_cues.REPAIR).search(opening) or category_of(opening) == "issue")

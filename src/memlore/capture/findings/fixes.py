@@ -112,11 +112,12 @@ def _can_mend(step: Step, wanted: Step) -> bool:
 
 def _edits(between: Sequence[Event], files: Sequence[str]) -> str:
     last = {file: event for event in between if event.type == EDIT and not event.failed for file in event.files}
-    told = [_edit(file, last[file]) for file in files[:2]]
+    told = [edit_text(file, last[file]) for file in files[:2]]
     return " ".join([*told, f"Also changed {', '.join(files[2:])}."] if files[2:] else told)
 
 
-def _edit(file: str, edit: Event) -> str:
+def edit_text(file: str, edit: Event) -> str:
+    """How a fix tells of `edit`."""
     if edit.name in ("create", "delete") or len(edit.files) > 1:
         return f"{ {'create': 'Wrote', 'delete': 'Deleted'}.get(edit.name, 'Changed') } {file}."
     old, new = (one_line(" ".join(lines), CODE_LIMIT) for lines in changed_lines(edit))
@@ -130,7 +131,7 @@ def _edit(file: str, edit: Event) -> str:
 def _finding(failure: Event, fix: str, between: Sequence[Event], turn: Turn) -> Finding:
     error = one_line(failure.output.partition("\n")[0], _ERROR_LIMIT)
     failed = f"`{step_text(culprit(failure))}` failed" + (f" with “{error}”." if error else ".")
-    files = changed_files(between) if not fix.startswith(("Use ", "Ran ", "Run ")) else ()
+    files = changed_files(between) if not fix.startswith(("Use ", "Ran ", "Run ", "Leave out ")) else ()
     what = one_line(f"{failed} {fix}", WHAT_LIMIT)
     why = _explanation(between, turn) if files else ""
     task = task_line(turn.task)

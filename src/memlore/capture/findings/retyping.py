@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from memlore.capture.command_cues import CHECKERS
 from memlore.capture.command_line import Step, steps_of
@@ -71,16 +72,45 @@ def retyped(failure: Event, success: Event) -> str:
     ]
     if not error_signature(failure.output) or not (prepared or _answers(failure.output, wanted, step)):
         return ""
-    cut = "…" in step_text(step)
+    if prepared:
+        return _prepared(" && ".join(prepared[-2:]), wanted, step)
+    cut = "…" in step_text(step) + step_text(wanted)
     relaunched = step.program == wanted.program and _launcher(step) != _launcher(wanted)
-    if relaunched and (cut or step.arguments != wanted.arguments) and not prepared:
+    if relaunched and (cut or step.arguments != wanted.arguments or cue(cues.SETUP).search(failure.output)):
         # Whatever else changed in the line is no part of the fix, and may be unsafe to repeat.
-        return f"Use `{_launcher(step)}` instead of `{_launcher(wanted)}`."
-    if cut:
+        return _other_launcher(_launcher(wanted), _launcher(step))
+    old_form, new_form = map(step_text, _without_common_end(wanted, step) if not relaunched else (wanted, step))
+    if "…" in old_form + new_form:
         # Half a command cannot be run, so only what is new in it is named.
-        new = " && ".join(prepared[-2:]) or " ".join(word for word in step.words if word not in wanted.words)
+        new = " ".join(word for word in step.words if word not in wanted.words)
         return f"Run it with `{new}`." if 0 < len(new) <= CODE_LIMIT and not {"…", "\n"} & set(new) else ""
-    return f"Use `{' && '.join([*prepared[-2:], step_text(step)])}` instead."
+    return f"Use `{new_form}` instead of `{old_form}`."
+
+
+def _prepared(preparation: str, failed: Step, worked: Step) -> str:
+    if len(preparation) > _COMMAND_LIMIT or "…" in preparation:
+        return ""
+    if failed.words == worked.words or "…" in step_text(failed) + step_text(worked):
+        return f"Run `{preparation}` first."
+    old, new = map(step_text, _without_common_end(failed, worked))
+    return f"Run `{preparation}` first, and use `{new}` instead of `{old}`."
+
+
+def _other_launcher(old: str, new: str) -> str:
+    if old.endswith(f" {new}"):
+        return f"Leave out `{old.removesuffix(new).strip()}`."
+    (old_start, _, old_rest), (new_start, _, new_rest) = old.partition(" "), new.partition(" ")
+    return (
+        f"Use `{new_start}` instead of `{old_start}`." if old_rest == new_rest else f"Use `{new}` instead of `{old}`."
+    )
+
+
+def _without_common_end(failed: Step, worked: Step) -> tuple[Step, Step]:
+    """Both without the last arguments that they share, which belong to one occasion and not to the fix."""
+    pairs = zip(reversed(failed.arguments), reversed(worked.arguments), strict=False)
+    shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    old, new = (step._replace(words=step.words[: len(step.words) - shared], target="") for step in (failed, worked))
+    return old, new
 
 
 def _launcher(step: Step) -> str:

@@ -42,6 +42,11 @@ FEATURE = r"\b(?:support|option|setting|feature|theme|mode|component|cach|pars|l
 POINTING = r"\b(?:this|that|it|them)\W*$|^(?:this|that|it)\b|这个|那个"
 # A request to mend what was broken before the agent came.
 REPAIR = r"\b(?:fix\w*|bugs?|fail\w*|broken?|crash\w*|regress\w*|wrong|debug)\b|修复|修一下|报错|失败|崩溃"
+# How an account of work opens when the work was no repair, whatever faults it goes on to name.
+NEW_WORK = (
+    r"(?:feat|docs|refactor|perf|test|build|ci|chore|style)(?:\([^)]*\))?!?:|(?:i(?:['’]ve| have)? )?"
+    r"(?:add(?:s|ed)?|implement(?:s|ed)?|creat(?:e|es|ed)|introduc(?:e|es|ed))\b|新增|添加|实现"
+)
 # An answer that only confirms what a line of code does.
 READ_BACK = r"\banswer: (?:yes|no)\b"
 
