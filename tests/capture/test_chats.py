@@ -55,7 +55,7 @@ def test_secrets_and_personal_data_are_redacted_and_the_caller_is_told(memory, h
     memory.add_conversation("s", [{"role": "user", "text": "ana@corp.io set redis://u:Zx81kqPw@host"}])
     memory.list()
     assert files_holding("Zx81kqPw", home) == files_holding("ana@corp", home) == []
-    assert "Redacted" in warnings[0]
+    assert warnings[0].startswith("Redacted") and warnings[0].endswith("(session s).")
 
 
 @pytest.mark.parametrize(

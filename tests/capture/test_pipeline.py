@@ -213,3 +213,13 @@ def test_hooks_that_are_short_of_time_each_record_a_part_of_a_backlog(memory, pr
         respond(claude_code.parse(session.payload("SessionEnd"), {}), "claude-code", False, pytest.fail)
         counts.append(len(conversation(memory)))
     assert counts == [2, 4, 4]
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_commands_to_the_host_are_no_messages(memory, project, live):
+    session = Session(project, hooks=live)
+    said = ["/compact keep the billing notes", "/deploy staging", "/tmp is full"]
+    for prompt in ("/clear", "/compact", "/model opus", *said):
+        session.prompt(prompt)
+    memory.import_files(session.transcript)
+    assert conversation(memory) == said

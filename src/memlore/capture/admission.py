@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memlore.capture.condensing import PROSE, condensed
 from memlore.capture.exclusions import exclusions_of
 from memlore.capture.own_text import is_own_call, without_own_text
+from memlore.capture.prompts import is_host_command
 from memlore.entry import short_hash
 from memlore.files.store import Store
 from memlore.files.tool_cache import CACHED_FROM, cache_output, safe_output
@@ -67,7 +68,7 @@ class Admission:
             return None
         if event.type in PROSE:
             event = event._replace(text=without_own_text(event.text).strip())
-            if not (event.text or event.name):
+            if not (event.text or event.name) or (event.type == types.PROMPT and is_host_command(event.text)):
                 return None
         said = " ".join(event.text[:_COMPARED_LENGTH].split()) if not event.call else ""
         name = event.name if event.type in (types.TASK, types.SKILL) else ""

@@ -107,7 +107,7 @@ def add_conversation(store: Store, session: str, messages: Iterable[Mapping[str,
     given = [_message(item, f"Message {number}", names, texts) for number, item in enumerate(messages, start=1)]
     new = Chats(store).add([(session, message) for message in given])
     for notice in (*names.notice(), *texts.notice()) if new else ():
-        warn(notice)
+        warn(f"{notice.removesuffix('.')} (session {session}).")
     return len(new)
 
 

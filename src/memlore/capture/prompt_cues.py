@@ -18,6 +18,17 @@ CHINESE_FILLER = (
     r"|非常|完成|就是|[好的是对行嗯哦啊吧了呢吗呀啦请你我就那先再很太棒做来去在按说不都也]"
 )
 
+# Thanks and farewells, which ask for nothing.
+COURTESY = r"\b(?:thanks?|thx|ty|cheers|appreciated?|bye|goodbye|good night)\b|谢谢|謝謝|多谢|感谢|辛苦|再见"
+
+# Slash commands that work the host, and that the agent never sees. Any other may be a skill, and so a request.
+_HOST_COMMANDS = """
+about agents approvals auth bashes clear compact compress config context copy cost doctor effort exit export fast help
+hooks ide login logout mcp memory model models new permissions plan plugin plugins quit reload-plugins reload-skills
+rename resume rewind sessions settings skills stats status summarize tasks theme tools usage vim
+"""
+HOST_COMMANDS = frozenset(_HOST_COMMANDS.split())
+
 # A question that asks for a choice or a go-ahead.
 DECIDING = (
     r"\b(?:should|shall|may|can) (?:i|we)\b|\b(?:want|like|prefer|need) me to\b"

@@ -32,6 +32,17 @@ def is_substantial(prompt: str) -> bool:
     return any(word not in cues.FILLER_WORDS and word not in STOP_WORDS for word in words)
 
 
+def is_host_command(prompt: str) -> bool:
+    """Whether `prompt` only works the host, as `/clear` or `/model opus` does. With more words it says something."""
+    words = prompt.split(None, 2)
+    return 0 < len(words) <= 2 and words[0][0] == "/" and words[0][1:] in cues.HOST_COMMANDS and prompt.isascii()
+
+
+def is_courtesy(prompt: str) -> bool:
+    """Whether `prompt` only thanks or takes leave."""
+    return not is_substantial(prompt) and re.search(cues.COURTESY, prompt, re.I) is not None
+
+
 def open_questions(reply: str) -> list[str]:
     """The decisions that an agent's final reply leaves to the user, in its own words."""
     prose = "".join(reply.split("```")[::2])
