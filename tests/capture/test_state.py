@@ -70,6 +70,21 @@ def test_a_new_session_hears_where_we_left_off(memory, project):
     assert "Session 1 - Make the forecast tests pass again" in root.find("today").text
 
 
+def test_the_hand_over_tells_of_the_work_and_not_of_the_thanks(memory, project):
+    session = Session(project)
+    session.mend_a_failure()
+    session.prompt("Now cache the tide tables")
+    session.stop("The tables are cached for an hour.")
+    session.prompt("great, thanks!")
+    session.stop("You're welcome!")
+    root = ElementTree.fromstring(Session(project, "next").start())
+    left_off, today = root.find("where-we-left-off").text, root.find("today").text
+    for expected in ("Task: Now cache the tide", "cached for an hour", "4 passed", "Topics: Make the forecast tests"):
+        assert expected in left_off
+    assert "pass again | Later: Now cache the tide tables → The tables are cached for an hour." in today
+    assert "welcome" not in left_off + today
+
+
 def test_a_hand_edit_of_the_state_stays(memory, project):
     session = Session(project)
     session.prompt("Move the forecast job")

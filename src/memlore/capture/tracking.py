@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from memlore.capture.command_line import steps_of
 from memlore.capture.commands import is_check, is_trivial, working_steps, written_texts
 from memlore.capture.messages import command_line
-from memlore.capture.prompts import is_substantial, open_questions
+from memlore.capture.prompts import is_courtesy, is_substantial, open_questions
 from memlore.files import working_state as headings
 from memlore.files.working_state import WorkingState
 from memlore.text.excerpts import first_sentence, one_line
@@ -18,6 +18,8 @@ from memlore.transcripts.events import Event
 _ASKED = "Asked: "
 _AGENT = "Agent: "
 _COMMAND_LENGTH = 150
+# A longer answer to thanks has something to add.
+_COURTESY_LENGTH = 160
 _DETACHED = re.compile(r"(?<![&>|])&(?![&>\d])|\bnohup\b")
 _PID = re.compile(r"\bpid\b\W{0,4}(\d{2,7})\b|^(\d{2,7})$", re.IGNORECASE)
 
@@ -26,7 +28,7 @@ def track(state: WorkingState, event: Event) -> None:
     """Note what `event` changes."""
     if event.type == types.PROMPT:
         if event.text.startswith("/") and not is_substantial(event.text):
-            return  # Such as /exit or /compact, which speak to the host.
+            return  # A skill's bare name does not say what the work is.
         state.drop(headings.PENDING, _ASKED)
         state.add(headings.EXCHANGES, f"User: {event.text}")
         if is_substantial(event.text) and (event.name != types.ASIDE or not state.task):
@@ -46,10 +48,15 @@ def track(state: WorkingState, event: Event) -> None:
 
 
 def track_turn_end(state: WorkingState, turn: Sequence[Event]) -> None:
-    """Note what the agent's last word leaves to the user."""
+    """Note what the agent's last word leaves to the user, and drop an exchange of courtesies."""
     last = next((event.text for event in reversed(turn) if event.type == types.REPLY), "")
     for question in open_questions(last):
         state.add(headings.PENDING, _ASKED + question)
+    exchanges = state.lists[headings.EXCHANGES]
+    only_words = turn[0].type == types.PROMPT and all(event.type == types.REPLY for event in turn[1:])
+    if only_words and len(last) <= _COURTESY_LENGTH and is_courtesy(turn[0].text):
+        said = one_line(f"User: {turn[0].text}")
+        del exchanges[exchanges.index(said) if said in exchanges else len(exchanges) :]
 
 
 def set_task(state: WorkingState, text: str) -> None:

@@ -34,6 +34,8 @@ _PARTS = {
     LEARNING: ("✓ {text}", 10),
 }
 _LINE_LENGTH = 240
+_LATER_REQUESTS = 2
+_REQUEST_LENGTH = 90
 _TITLE = re.compile(r"## Session (\d{1,6})\b")
 _SECTION_STARTS = ("# ", "## ")
 _TIMES = re.compile(r"\*\*Time\*\*: (\d\d):(\d\d) - (\d\d):(\d\d)")
@@ -107,11 +109,22 @@ def parse_daily(lines: Sequence[str], path: Path) -> list[Entry]:
 
 
 def outline(summary: Entry) -> str:
-    """A session of a day in one line: its title and its last output."""
-    lines = summary.text.split("\n")
-    start = lines.index(f"{OUTPUT}:") + 1 if f"{OUTPUT}:" in lines else len(lines)
-    output = list(takewhile(lambda line: line.removesuffix(":") not in _PARTS, lines[start:]))
-    return " → ".join([lines[0], *output[-1:]])
+    """A session of a day in one line: its title, its latest other requests, and its last output."""
+    title, *lines = summary.text.split("\n")
+    requests, output = _part(lines, REQUEST), _part(lines, OUTPUT)
+    opening = title.partition(" - ")[2].rstrip("….")
+    later = requests[1:] if requests and requests[0].replace("`", "").startswith(opening) else requests
+    # A part that is full has lost its last lines.
+    is_whole = len(requests) < _PARTS[REQUEST][1] and len(output) < _PARTS[OUTPUT][1]
+    if later:
+        shown = [one_line(request, _REQUEST_LENGTH) for request in later[-_LATER_REQUESTS:]]
+        title += f" | Later: {' | '.join(shown)}"
+    return " → ".join([title, *output[-1:]]) if is_whole or not later else title
+
+
+def _part(lines: Sequence[str], heading: str) -> list[str]:
+    start = lines.index(f"{heading}:") + 1 if f"{heading}:" in lines else len(lines)
+    return list(takewhile(lambda line: line.removesuffix(":") not in _PARTS, lines[start:]))
 
 
 def _lead(lines: Sequence[str], summary: Summary, number: int) -> list[str]:

@@ -18,6 +18,9 @@ _LEFT_OFF_SHARE = 0.15
 # What the next session hears of each list: its newest items, shortened.
 _LEFT_OFF = {headings.TASK: 1, headings.PLAN: 3, headings.PENDING: 3, headings.FILES: 5, headings.EXCHANGES: 1}
 _LEFT_OFF_LENGTH = 300
+_LEFT_OFF_FACTS = 2
+_LATER_TOPICS = 2
+_TOPIC_LENGTH = 95
 # Sessions that only said hello have no task; the latest few are enough to find one that has.
 _SESSIONS_TRIED = 5
 _PID = re.compile(r"\(pid (\d{1,9})\)$")
@@ -42,6 +45,10 @@ def where_we_left_off(store: Store, session: str) -> Section:
     lists = {heading: state.lists[heading][-count:] for heading, count in _LEFT_OFF.items()}
     lists[headings.PLAN] = state.lists[headings.PLAN][: _LEFT_OFF[headings.PLAN]]
     lists[headings.PROCESSES] = [item for item in with_life_signs(state)[headings.PROCESSES] if item.endswith("alive")]
+    lists[headings.FACTS] = state.lists[headings.FACTS][-_LEFT_OFF_FACTS:]
+    # The first topic is what the session was started for.
+    topics = state.lists[headings.TOPICS]
+    lists[headings.TOPICS] = [one_line(topic, _TOPIC_LENGTH) for topic in (*topics[:1], *topics[1:][-_LATER_TOPICS:])]
     lines = [
         Line("", "", f"{heading}: {one_line('; '.join(items), _LEFT_OFF_LENGTH)}", (-order, "", 0))
         for order, (heading, items) in enumerate(lists.items())
