@@ -3,27 +3,39 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from memlore.capture.condensing import error_key
 from memlore.capture.findings.finding import CATEGORIES, Finding
-from memlore.entry import Pairs, short_hash
+from memlore.entry import Entry, Pairs, short_hash
 from memlore.files.document import Document, read_bytes
-from memlore.files.findings import finding_lines, findings_path, findings_sources, parse_findings
+from memlore.files.findings import (
+    AMENDED,
+    REJECTED,
+    TURNED_DOWN,
+    finding_lines,
+    findings_path,
+    findings_sources,
+    parse_findings,
+    rejected_fix,
+)
 from memlore.files.markup import provenance_comment, unescape
 from memlore.files.reading import read_all
 from memlore.files.sources import Warn, project_sources
 from memlore.files.store import Store
 from memlore.files.writing import append, edit
+from memlore.text.dates import local_time
 from memlore.text.words import substance
 
 _KEYS = re.compile(rb" (key|error)=([0-9a-f]{12})(?= )")
 # Enough to show that an error recurs across sessions.
 _SESSIONS_NOTED = 5
 _FIXES_KEPT = 3
+
+_Named = dict[str, str]
 
 
 def text_key(text: str) -> str:
@@ -80,24 +92,64 @@ class Findings:
         for path in list(self._unsaved):
             append(path, "\n".join(self._unsaved.pop(path)) + "\n")
 
-    def recur(self, key: str, session: str, when: datetime, *, turn: str = "", fix: str = "") -> None:
-        """Count that the known error came again in `turn`, once for each turn, and note a `fix` that is new for it."""
-        path = self._errors[key]
+    def recur(self, key: str, when: datetime, turn: str) -> None:
+        """Count that the known error came again in `turn`, once for each turn. That says nothing for its fix."""
+
+        def count(fields: _Named, noted: _Named) -> None:
+            if turn != noted.get("turn"):
+                before = fields.get("Occurrences", "")
+                last = fields.get("Last Occurrence") or fields.get("Date", "")
+                fields["Occurrences"] = str(int(before[:9]) + 1 if before.isdecimal() else 2)
+                fields["Last Occurrence"] = max(when.date().isoformat(), last)
+                noted["turn"] = turn
+
+        self._rewrite(self._errors[key], f" error={key} ", count)
+
+    def mend(self, key: str, session: str, fix: str) -> None:
+        """Note that `fix` ended the known error. Only a fix that works again counts `session` towards promotion."""
+
+        def note(fields: _Named, noted: _Named) -> None:
+            known, rejected = fields.get("Fix", "").split("\n"), rejected_fix(fields.get("Status", ""))
+            if fix in known:
+                noted["sessions"] = _with_session(noted, session)
+            elif fix != rejected:
+                fields["Fix"] = "\n".join(_latest([*known, fix], _FIXES_KEPT))
+                fields.update({"Status": AMENDED + TURNED_DOWN + rejected} if rejected else {})
+
+        self._rewrite(self._errors[key], f" error={key} ", note)
+
+    def reject(self, is_rejected: Callable[[str, str], bool], when: datetime, correction: str) -> None:
+        """Take back the fixes from before `when` that `is_rejected`, which is given a fix and the command that failed.
+
+        The finding points to the user's `correction` and does not copy it, so that forgetting that is enough.
+        """
+        self.save()
+        for path, entry in list(self._fixes()):
+            found = local_time(entry.noted("time") or "") or when
+            for fix in entry.field("fix").split("\n") if found <= when else ():
+                if fix and is_rejected(fix, entry.field("command")):
+                    mark = f" error={error} " if (error := entry.noted("error")) else f" key={entry.noted('key')} "
+                    self._rewrite(path, mark, partial(_take_back, fix, correction))
+
+    def _fixes(self) -> Iterator[tuple[Path, Entry]]:
+        for source in findings_sources(self._store):
+            records = (read_bytes(source.path) or b"").split(b"\n## ")
+            fixes = b"\n".join(b"## " + record for record in records if b" shape=fix " in record)
+            lines = fixes.decode(errors="replace").splitlines()
+            yield from ((source.path, entry) for entry in parse_findings(lines, source.path))
+
+    def _rewrite(self, path: Path, mark: str, alter: Callable[[_Named, _Named], None]) -> None:
+        """Let `alter` change the fields and the provenance of the record whose heading holds `mark`."""
 
         def change(document: Document) -> Document:
             lines = document.lines
-            start = next((n for n, line in enumerate(lines) if line[:3] == "## " and f" error={key} " in line), None)
+            start = next((n for n, line in enumerate(lines) if line[:3] == "## " and mark in line), None)
             if start is None:
                 return document
             end = next((n for n in range(start + 1, len(lines)) if lines[n].startswith("## ")), len(lines))
             for entry in parse_findings(lines[start:end], path)[:1]:
                 fields, noted = dict(entry.fields), dict(entry.provenance)
-                if turn and turn != noted.get("turn"):
-                    count = fields.get("Occurrences", "")
-                    fields["Occurrences"] = str(int(count[:9]) + 1 if count.isdecimal() else 2)
-                    fields["Last Occurrence"] = max(when.date().isoformat(), entry.date or "")
-                    noted.update(turn=turn, sessions=_with_session(noted, session))
-                fields["Fix"] = "\n".join(_latest([*fields.get("Fix", "").split("\n"), fix], _FIXES_KEPT))
+                alter(fields, noted)
                 record = finding_lines(tuple(fields.items()), tuple(noted.items()))
                 return document.splice(start, start + entry.end_line, record)
             return document
@@ -114,7 +166,7 @@ class Findings:
                 if line[:3] == "## " and f" key={key} " in line:
                     noted = dict(unescape([line])[1])
                     sessions = _with_session(noted, session)
-                    if "," not in sessions:
+                    if "," not in sessions or "rejected" in noted:
                         break
                     comment = provenance_comment(tuple({**noted, "sessions": sessions}.items()))
                     return document.splice(number, number + 1, [line.rpartition(" <!-- memlore ")[0] + comment])
@@ -130,7 +182,17 @@ class Findings:
         return {text_key(entry.statement) for _, entry in read_all(sources, self._warn)}
 
 
-def _with_session(noted: dict[str, str], session: str) -> str:
+def _take_back(fix: str, correction: str, fields: _Named, noted: _Named) -> None:
+    others = [other for other in fields.get("Fix", "").split("\n") if other != fix]
+    fields.update(Fix="\n".join(others), Status=(AMENDED if others else REJECTED) + TURNED_DOWN + fix)
+    # `What` ends on the first fix, which may be cut short, and `Why` is the agent's case for that one.
+    what = fields.get("What", "").removesuffix("…")
+    if start := next((at for at in range(1, len(what)) if what[at - 1] == " " and fix.startswith(what[at:])), 0):
+        fields.update(What=what[:start].rstrip(), Why="")
+    noted.update(sessions="", rejected=text_key(correction or fix))
+
+
+def _with_session(noted: _Named, session: str) -> str:
     known = noted.get("sessions") or short_hash(noted.get("session", ""))
     return ",".join(_latest([*known.split(","), short_hash(session)], _SESSIONS_NOTED))
 

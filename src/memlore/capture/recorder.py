@@ -33,7 +33,7 @@ _TURN_EDIT = 300
 class Recorder:
     """Records into one session while the caller holds the capture lock. Nothing counts until `save`.
 
-    `turns` is only called when a turn ends, so that other hooks do not load the rules for findings.
+    `turns` is only called when it is needed, so that most hooks do not load the rules for findings.
     """
 
     def __init__(self, store: Store, session: str, turns: Callable[[], Turns], *, live: bool) -> None:
@@ -71,6 +71,9 @@ class Recorder:
         self.ledger.seen.add(key)
         if event.type not in (WITHHELD, types.COMPACTION):
             self._follow(event)
+        if self._live and _is_failure(event) and any(map(_is_failure, self.ledger.before)):
+            # Undoing a fix brings its error back, and this very hook would offer that fix again.
+            self._turns().take_back(self.ledger)
         return True
 
     def end_turn(self) -> None:
@@ -80,14 +83,14 @@ class Recorder:
             self.findings += self._turns().settle(self.session, self.ledger, self.state.task, live=self._live)
             self.ledger.before, self.ledger.turn = self.ledger.turn, []
 
-    def save(self) -> None:
+    def save(self, *, with_state: bool = True) -> None:
         """The ledger comes last: if the process is killed before it, all is recorded again and nothing doubles."""
         if self._settled:
             self._turns().save()
         append_messages(self._store, self.session, self._new)
         self.messages += len(self._new)
         self._new = []
-        if self._state_changed:
+        if self._state_changed and with_state:
             self.state.updated = self.state.updated or time.time()
             write_state(self._store, self.state)
         write_ledger(self._store, self.session, self.ledger)
@@ -111,6 +114,10 @@ class Recorder:
         turn.append(event._replace(text=event.text[:limit], output=event.output[:limit]))
         if len(turn) > _TURN_EVENTS:
             del turn[next((n for n, other in enumerate(turn) if other.type == types.TOOL), 1)]
+
+
+def _is_failure(event: Event) -> bool:
+    return event.type == types.COMMAND and event.failed
 
 
 def turn_settler(store: Store, warn: Callable[[str], None]) -> Callable[[], Turns]:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from datetime import datetime
+from functools import partial
 
 from memlore.capture.condensing import error_key
 from memlore.capture.findings.choosing import findings_of
 from memlore.capture.findings.finding import Finding, Turn
+from memlore.capture.findings.rejections import objection_of, rejects
+from memlore.capture.findings.statements import corrections
 from memlore.capture.findings.worth import is_retold
 from memlore.capture.keeping import Findings
 from memlore.capture.ledger import Ledger
@@ -38,13 +41,13 @@ class Turns:
     def settle(self, session: str, ledger: Ledger, task: str, *, live: bool) -> int:
         """Store what the ledger's open turn yields, and count the new findings. It can be run again."""
         turn = Turn(ledger.turn, ledger.before, task)
-        ended = next(filter(None, (local_time(event.time) for event in reversed(turn.events))), None)
-        ended = ended or datetime.now().astimezone()
+        ended = _end_of(turn)
         errors = {error_key(event.output) for event in turn.events if event.type == COMMAND and event.failed}
         name = short_hash(session, *(event.time + event.text for event in turn.events))
         for key in filter(self._findings.knows_error, errors):
-            self._findings.recur(key, session, ended, turn=name)
+            self._findings.recur(key, ended, name)
         found = [finding._replace(agent=finding.agent or ledger.host) for finding in findings_of(turn)]
+        self.take_back(ledger)
         new = [finding for finding in found if self._keep(finding, session, ended)]
         # A copy in scratch would outlive a rule that is deleted from personal memory.
         saved_elsewhere = any(event.name == ASIDE for event in turn.events)
@@ -55,13 +58,20 @@ class Turns:
             edit(daily_path(self._store, ended.date().isoformat()), lambda document: add_summary(document, summary))
         return len(new)
 
+    def take_back(self, ledger: Ledger) -> None:
+        """Withdraw the fixes that the user turns down in the ledger's open turn, which need not have ended."""
+        turn = Turn(ledger.turn, ledger.before)
+        correction = next((finding.what for finding in corrections(turn)), "")
+        if objection := objection_of(turn, corrects=bool(correction)):
+            self._findings.reject(partial(rejects, turn, objection), _end_of(turn), correction)
+
     def save(self) -> None:
         """Write the new findings. It comes before any ledger that has a settled turn."""
         self._findings.save()
 
     def _keep(self, finding: Finding, session: str, when: datetime) -> bool:
         if finding.fix and self._findings.knows_error(key := error_key(finding.error)):
-            self._findings.recur(key, session, when, fix=one_line(finding.fix))
+            self._findings.mend(key, session, one_line(finding.fix))
             return False
         self._findings.repeat(finding.what, session)
         if self._findings.knows(finding.what) or (finding.hands_in and is_retold(finding, self._told(session, when))):
@@ -88,3 +98,8 @@ class Turns:
             text = next((text for text in (finding.what + reason, finding.what) if len(text) <= _NOTE_LENGTH), None)
             note = {"text": one_line(text or finding.what, _NOTE_LENGTH), "heading": heading, "session": session}
             put(self._store.data_dir / OUTBOX, note)
+
+
+def _end_of(turn: Turn) -> datetime:
+    times = (local_time(event.time) for event in reversed(turn.events))
+    return next(filter(None, times), None) or datetime.now().astimezone()

@@ -18,6 +18,10 @@ _SPOKEN = ("Why", "Command", "Error", "Fix")
 # These are searched as a heading is, and cost a hit no room.
 _SETTING = ("task", "files")
 _TITLE_LENGTH = 70
+# How a `Status` begins after the user turned down a fix: the finding's only one, or one of several.
+REJECTED = "Rejected"
+AMENDED = "Amended"
+TURNED_DOWN = ". The user turned down: "
 
 
 def findings_path(store: Store, day: str) -> Path:
@@ -37,6 +41,11 @@ def finding_lines(fields: Pairs, provenance: Pairs) -> list[str]:
     """The record for a finding. Empty fields are left out."""
     title = first_sentence(dict(fields).get("What", ""), _TITLE_LENGTH).replace("`", "")
     return record_lines(title, tuple(pair for pair in fields if pair[1]), 2, provenance)
+
+
+def rejected_fix(status: str) -> str:
+    """The fix that a finding's `Status` says the user turned down."""
+    return status.partition(TURNED_DOWN)[2]
 
 
 def parse_findings(lines: Sequence[str], path: Path) -> list[Entry]:

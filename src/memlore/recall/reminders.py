@@ -6,8 +6,9 @@ import re
 import sqlite3
 from collections.abc import Sequence
 
+from memlore.entry import Entry
 from memlore.files.document import Document, read_bytes
-from memlore.files.findings import findings_sources, parse_findings
+from memlore.files.findings import findings_sources, parse_findings, rejected_fix
 from memlore.files.host_memory import claude_projects
 from memlore.files.layouts import ARCHIVE, FINDINGS, FOUND, LOADED_BY_HOSTS
 from memlore.files.sources import Warn
@@ -30,22 +31,41 @@ _REMEDY_KINDS = ("pattern", "gotcha", "issue", "learning")
 # A curated entry answers an error when it has this share of the error's words, or the error this share of its own.
 _ERROR_OVERLAP = 0.75
 _LEAST_ERROR_WORDS = 2
+_FAILED_COMMAND = re.compile(r"`.+?`(?= failed)")
 _STATEMENT = re.compile(r"^(?:Pattern|Description|Common Issues): (.*)", re.MULTILINE)
 
 
 def captured_fix(store: Store, error_key: str) -> list[Line]:
-    """The finding for an error. It is read straight from the files, so it needs no index."""
+    """The finding for an error, and the user's correction of it. They are read from the files, so need no index."""
+    entry = _finding(store, f" error={error_key} ")
+    if entry is None:
+        return []
+    count = entry.field("occurrences")
+    seen = f"{count} times, last on {entry.date}" if count not in ("", "1") else f"on {entry.date}"
+    # The same error comes from many commands, and a fix makes sense only beside its own.
+    source = f", first from {command[0]}" if (command := _FAILED_COMMAND.match(entry.statement)) else ""
+    told = [f"This error was seen {seen}{source}: {one_line(entry.field('error'), _LENGTH // 2)}"]
+    if fixes := entry.field("fix").splitlines():
+        told.append(f"What fixed it: {one_line(' Another time: '.join(fixes), _LENGTH)}")
+    if rejected := rejected_fix(entry.field("status")):
+        told.append(f"The user turned down this fix: {one_line(rejected, _LENGTH // 2)}")
+    elif entry.retired or not fixes:
+        return []
+    lines = [Line(entry.id, "", "\n".join(told))]
+    if rejected and (correction := _finding(store, f" key={entry.noted('rejected')} ")):
+        lines.append(Line(correction.id, "", f"The user said: {one_line(correction.statement, _LENGTH)}"))
+    return lines
+
+
+def _finding(store: Store, mark: str) -> Entry | None:
+    """The latest finding whose provenance holds `mark`."""
     for source in reversed(findings_sources(store)):
         data = read_bytes(source.path) or b""
-        if (at := data.find(f" error={error_key} ".encode())) >= 0:
+        if (at := data.find(mark.encode())) >= 0:
             start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n## ", at)
             lines = Document(data[start : end if end > 0 else None].decode(errors="replace")).lines
-            for entry in parse_findings(lines, source.path)[:1]:
-                count = entry.field("occurrences")
-                seen = f"{count} times, last on {entry.date}" if count not in ("", "1") else f"on {entry.date}"
-                text = f"This error was seen {seen}: {one_line(entry.field('error'), _LENGTH // 2)}"
-                return [Line(entry.id, "", f"{text}\nWhat fixed it: {one_line(entry.field('fix'), _LENGTH)}")]
-    return []
+            return next(iter(parse_findings(lines, source.path)), None)
+    return None
 
 
 def curated_fixes(store: Store, error: str, warn: Warn) -> list[Line]:

@@ -46,8 +46,8 @@ def read_findings(store: Store, warn: Warn, months: int | None = None) -> list[E
 
 def open_lessons(store: Store, findings: Sequence[Entry], passed: Collection[str] = ()) -> list[Lesson]:
     """The lessons that were neither promoted nor `passed` over in any of their wordings, the most frequent first."""
-    # A report of finished work is history, however often such work is done.
-    lessons = _grouped([entry for entry in findings if entry.noted("shape") != "task"])
+    # A report of finished work is history, however often such work is done. A rejected fix teaches nothing.
+    lessons = _grouped([entry for entry in findings if entry.noted("shape") != "task" and not entry.retired])
     promoted = read_marks(store, PROMOTED)
     waiting = [lesson for lesson in lessons if not any(id in promoted or id in passed for id in lesson.ids)]
     return sorted(waiting, key=lambda lesson: (lesson.sessions, lesson.finding.date or ""), reverse=True)

@@ -37,6 +37,16 @@ SETTINGS_FILE = (
     r"|makefile|dockerfile|gemfile|requirements[\w-]*\.txt|setup\.py|pom\.xml|cmakelists\.txt|\.\w+rc[\w.]*"
     r"|\.env[\w.]*)$"
 )
+# How a user asks to take a change back, and forbids the word that the group holds.
+UNDO = r"\b(?:revert|undo|roll back|(?:put|change) (?:it|that) back)\b|撤销|回滚|还原|改回"
+FORBIDDEN = (
+    r"(?:\b(?:don['’]?t|do not|never|stop) (?:ever )?(?:us(?:e|ing)|run(?:ning)?|call(?:ing)?|import(?:ing)?|pass) "
+    r"|(?:不要|别|禁止)使?用 ?)`?(?:--?|@)?([a-z_][a-z0-9_-]*)`?"
+    # "Don't use pip without a venv" says how to use it.
+    r"(?![a-z0-9_`-]|\.\w| (?:with|without|unless|like)\b)"
+)
+# The subcommands of git that put a file back.
+RESTORING = (("checkout",), ("restore",))
 # Steps that change nothing that another command depends on.
 BOOKKEEPING = ("git add", "git commit", "git push", "git fetch")
 # What makes a checker change files.

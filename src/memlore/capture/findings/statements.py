@@ -88,7 +88,7 @@ def decisions(turn: Turn) -> Iterator[Finding]:
             yield from _answered(event, turn)
         elif event.type in (REPLY, PLAN) and _holds(event.text, cues.DECISION_HINTS):
             yield from _reasoned(event, cues.DECISION, turn)
-        elif _is_remark(event):
+        elif is_remark(event):
             yield from _reasoned(event, cues.USER_DECISION, turn)
 
 
@@ -134,7 +134,7 @@ def _chooses(answer: str) -> bool:
     return not cue(cues.NO_CHOICE).search(answer) and (not label or weight(answer[label.end() :]) > _RULE_WORDS)
 
 
-def _is_remark(event: Event) -> bool:
+def is_remark(event: Event) -> bool:
     """Whether `event` is a short prompt that a person typed."""
     if event.type != PROMPT or event.agent or len(event.text) > _REMARK_LIMIT:
         return False
@@ -143,7 +143,7 @@ def _is_remark(event: Event) -> bool:
 
 def corrections(turn: Turn) -> Iterator[Finding]:
     """What the user told the agent to do differently, where that holds beyond the moment."""
-    for event in filter(_is_remark, turn.events):
+    for event in filter(is_remark, turn.events):
         text = event.text.strip()
         objection = cue(cues.OBJECTION).match(text)
         patterns = [cues.STANDING_RULE]
