@@ -1,8 +1,10 @@
 """`import` of transcripts, chat logs, documents, mail, folders and git history."""
 
 import json
+import os
 import re
 import tracemalloc
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -111,3 +113,41 @@ def test_memory_does_not_grow_with_the_transcript(memory, project, monkeypatch):
 
     assert peak("short", 60) * 1.5 > peak("long", 240)
     assert len(list(memory.data_dir.glob("conversations/*/*/long*"))) > 1
+
+
+def test_hidden_files_are_named_and_come_when_asked_for(memory, tmp_path, warnings):
+    folder = tmp_path / "in"
+    write(folder / "notes.md", "The ferry leaves at dawn.\n")
+    for name in (".reme/a.md", ".reme/.old/b.md", ".git/c.md", ".venv/d.md", ".idea/e.xml", ".gitignore"):
+        write(folder / name, f"A note in {name}\n")
+    assert memory.import_files(folder).documents == 1
+    assert warnings == [f"Skipped 2 hidden files: {folder / '.reme'}. Name a hidden folder or file to import it."]
+    warnings.clear()
+    assert memory.import_files([folder, folder / ".reme", folder / ".reme/.old"]).documents == 2
+    assert warnings == []
+
+
+def without_times(session, kept=0):
+    lines = [json.loads(line) for line in session.transcript.read_text().splitlines()]
+    for line in lines[kept:]:
+        del line["timestamp"]
+    for line in lines[:kept]:
+        line["timestamp"] = "2024-03-02T12:00:00"
+    return write(session.transcript, "".join(json.dumps(line) + "\n" for line in lines))
+
+
+@pytest.mark.parametrize(("kept", "day"), [(0, "2025-06-15"), (1, "2024-03-02")])
+def test_an_event_without_a_time_takes_its_neighbours_or_its_files(memory, project, kept, day):
+    session = Session(project, hooks=False)
+    session.mend_a_failure()
+    os.utime(without_times(session, kept), (datetime(2025, 6, 15, 12).timestamp(),) * 2)
+    memory.import_files(session.transcript)
+    assert {item.date for role in ("conversations", "findings") for item in memory.list(role=role)} == {day}
+
+
+def test_a_fresh_copy_of_a_transcript_without_times_is_not_where_we_left_off(memory, project):
+    Session(project, "real").prompt("Tune the lighthouse")
+    old = Session(project, "old", hooks=False)
+    old.mend_a_failure()
+    assert memory.import_files(without_times(old)).findings == 1
+    assert "Task: Tune the lighthouse" in Session(project, "next").start()

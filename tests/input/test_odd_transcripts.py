@@ -83,8 +83,9 @@ def test_a_damaged_transcript_is_imported_and_spoils_no_file(format, memory, pro
 )
 def test_an_odd_time_names_no_odd_folder(format, given, kept, memory, project, tmp_path):
     line = json.dumps(SAID | {"time": given}) if format == "chat" else claude_line(timestamp=given)
-    imported(project, write(tmp_path / "a.jsonl", line), format)
-    assert [as_message(entry).time[:19] for entry in stored(memory)] == [kept]
+    imported(project, path := write(tmp_path / "a.jsonl", line), format)
+    written = "" if format == "chat" else time.strftime("%Y-%m-%dT%H:%M:%S", time.localtime(path.stat().st_mtime))
+    assert [as_message(entry).time[:19] for entry in stored(memory)] == [kept or written]
 
 
 @pytest.mark.parametrize("format", ["chat", "claude-code"])

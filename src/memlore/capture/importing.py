@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -34,6 +36,7 @@ from memlore.transcripts.events import PROMPT, REPLY
 from memlore.transcripts.reading import FORMATS, Tally, read_events
 
 T = TypeVar("T")
+_Batch = list[tuple[str, Admitted]]
 
 IMPORTED_FILE = "imported.json"
 # The capture lock is free between batches, and only one batch is in memory.
@@ -130,12 +133,13 @@ class Importer:
         allowed = (event for event in events if not self._admission.covers(event.session))
         admitted = ((event.session, item) for event in allowed if (item := self._admission.admit(event)))
         counts: dict[str, Counts] = {}
-        for batch in _batches(admitted):
-            self._record(batch, origin.format, counts, closing=list(counts) if len(batch) < _BATCH else None)
+        written = datetime.fromtimestamp(min(max(origin.path.stat().st_mtime, 0), time.time())).astimezone()
+        for batch, timed in _dated(_batches(admitted), written.isoformat(timespec="seconds")):
+            self._record(batch, origin.format, counts, list(counts) if len(batch) < _BATCH else None, timed=timed)
             self._report(tally.position)
 
     def _record(
-        self, batch: Sequence[tuple[str, Admitted]], host: str, counts: dict[str, Counts], closing: list[str] | None
+        self, batch: _Batch, host: str, counts: dict[str, Counts], closing: list[str] | None, *, timed: bool
     ) -> None:
         with self._store.capture_lock():
             turns = turn_settler(self._store, self._warn)
@@ -154,7 +158,8 @@ class Importer:
                 if closing is not None and not recorder.ledger.live:
                     recorder.end_turn()
             for session, recorder in recorders.items():
-                recorder.save()
+                # A file's time may be that of a copy, which must not pass for where the work left off.
+                recorder.save(with_state=timed or recorder.ledger.live)
                 self.result.messages += recorder.messages
                 self.result.findings += recorder.findings
                 self._sessions.update([session] if recorder.messages else [])
@@ -179,6 +184,21 @@ def _version(path: Path) -> str:
     # A database's latest changes are in its log.
     states = [os.stat(file) for file in (path, Path(f"{path}-wal")) if file == path or file.exists()]
     return " ".join(f"{state.st_size}:{state.st_mtime_ns}" for state in states)
+
+
+def _dated(batches: Iterable[_Batch], written: str) -> Iterator[tuple[_Batch, bool]]:
+    """Each batch, and whether the transcript has told a time so far.
+
+    An event without a time takes its neighbour's, or else the time when its file was `written`.
+    """
+    latest = ""
+    for batch in batches:
+        latest = latest or next((item.event.time for _, item in batch if item.event.time), "")
+        dated = []
+        for session, item in batch:
+            latest = item.event.time or latest
+            dated.append((session, item._replace(event=item.event._replace(time=latest or written))))
+        yield dated, bool(latest)
 
 
 def _batches(items: Iterable[T]) -> Iterator[list[T]]:

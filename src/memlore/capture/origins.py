@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +14,11 @@ from memlore.capture.documents import MARKDOWN_SUFFIXES, TEXT_SUFFIXES
 from memlore.capture.exclusions import exclusions_of
 from memlore.capture.mail import MAIL_SUFFIXES
 from memlore.capture.perpetual import TABLE, USUAL_PLACE, tables_at
-from memlore.errors import InputError
+from memlore.errors import InputError, StorageError
 from memlore.files.checkout import worktrees_of
 from memlore.files.sources import Warn, project_sources
 from memlore.files.store import Store
+from memlore.text.excerpts import counted
 from memlore.transcripts.discovery import past_sessions
 from memlore.transcripts.reading import format_of
 
@@ -24,7 +28,13 @@ DOCUMENT = "document"
 PERPETUAL = "perpetual"
 
 _DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".log", ".txt", "")
-_NOT_ENTERED = ("node_modules", "venv", "site-packages", "__pycache__", "tool-results")
+_NOT_ENTERED = (
+    "node_modules", "venv", "site-packages", "__pycache__", "tool-results",
+    ".git", ".hg", ".svn", ".venv", ".tox", ".cache", ".pytest_cache", ".mypy_cache", ".ruff_cache",
+)  # fmt: skip
+# A hidden folder may be a tool's store of any size, and is only looked into for a warning.
+_HIDDEN_LOOKS = 1000
+_HIDDEN_NAMED = 10
 _KNOWN = "a transcript, a chat log in JSON Lines, Markdown, text or e-mail"
 
 
@@ -59,10 +69,14 @@ def origins_in(store: Store, paths: Sequence[Path], warn: Warn) -> tuple[list[Or
     searched = {os.path.realpath(source.path) for source in project_sources(store, warn)}
     found: list[Origin] = []
     skipped = []
+    hidden: list[Path] = []
+
+    def is_wanted(file: Path) -> bool:
+        return str(file) not in searched and not exclusions.cover_path(str(file))
+
     for path in paths:
         if path.is_dir():
-            files = (file for file in _files_below(path, store.home) if not exclusions.cover_path(str(file)))
-            found += filter(None, (_origin(file) for file in files if str(file) not in searched))
+            found += filter(None, map(_origin, filter(is_wanted, _files_below(path, store.home, hidden))))
             found += [Origin(path, GIT)] if (path / ".git").exists() else []
         elif exclusions.cover_path(str(path)):
             skipped.append(f"{path} is excluded from capture.")
@@ -72,6 +86,8 @@ def origins_in(store: Store, paths: Sequence[Path], warn: Warn) -> tuple[list[Or
             found.append(origin)
         else:
             skipped.append(f"{path} is not {_KNOWN}.")
+    taken = {origin.path for origin in found}
+    _tell_of_hidden([*dict.fromkeys(hidden)], store.home, lambda file: file not in taken and is_wanted(file), warn)
     return list(dict.fromkeys(found)), skipped
 
 
@@ -85,10 +101,10 @@ def _origin(path: Path, *, named: bool = False) -> Origin | None:
     return Origin(path, format, path.stat().st_size) if format and path.is_file() else None
 
 
-def _files_below(folder: Path, home: Path) -> Iterator[Path]:
-    """Files and tables. A session's file comes before the folder of its subagents.
+def _files_below(folder: Path, home: Path, hidden: list[Path] | None = None) -> Iterator[Path]:
+    """Files and tables. A session's file comes before the folder of its subagents. Links are passed over.
 
-    Links and hidden things are passed over, except for a table in its usual place.
+    Given a list for them, so are `hidden` things, except for a table in its usual place.
     """
     for parent, folders, names in os.walk(folder):
         yield from tables_at(Path(parent))
@@ -96,6 +112,28 @@ def _files_below(folder: Path, home: Path) -> Iterator[Path]:
             folders.clear()
             continue
         entered = (name for name in folders if name not in _NOT_ENTERED and Path(parent, name) != home)
-        folders[:] = sorted(name for name in entered if not name.startswith("."))
-        files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from (file for file in files if not file.is_symlink())
+        paths = [path for name in sorted([*entered, *names]) if not (path := Path(parent, name)).is_symlink()]
+        if hidden is not None:
+            hidden += [path for path in paths if path.name.startswith(".")]
+            paths = [path for path in paths if not path.name.startswith(".")]
+        inner = set(folders)
+        folders[:] = [path.name for path in paths if path.name in inner]
+        yield from (path for path in paths if path.name not in inner)
+
+
+def _tell_of_hidden(hidden: Sequence[Path], home: Path, is_missed: Callable[[Path], bool], warn: Warn) -> None:
+    """Memory files mostly lie in hidden folders, so passing over them must not look like having them."""
+    counts: Counter[Path] = Counter()
+    whole = True
+    for place in hidden:
+        files = list(islice(_files_below(place, home), _HIDDEN_LOOKS)) if os.path.isdir(place) else [place]
+        whole = whole and len(files) < _HIDDEN_LOOKS
+        for file in files:
+            with suppress(StorageError, OSError):
+                counts[place] += is_missed(file) and _origin(file) is not None
+    if places := [str(place) for place, count in counts.most_common() if count]:
+        more = f" and {len(places) - _HIDDEN_NAMED} more" if len(places) > _HIDDEN_NAMED else ""
+        warn(
+            f"Skipped {'' if whole else 'at least '}{counted(counts.total(), 'hidden file')}: "
+            f"{', '.join(places[:_HIDDEN_NAMED])}{more}. Name a hidden folder or file to import it."
+        )
