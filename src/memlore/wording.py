@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _LISTED_CHARACTERS = 160
 _FINDING_CHARACTERS = 200
+_SPEAKER_CHARACTERS = 60
 
 
 def place(memory: Memory, item: Item) -> str:
@@ -110,9 +111,15 @@ def results(memory: Memory, query: str, hits: Sequence[Hit], *, with_ids: bool =
     for number, hit in enumerate(hits, start=1):
         about = f", id: {hit.id}, {hit.kind} by {hit.origin}, {hit.date or 'undated'}" if with_ids else ""
         lines.append(f"{number}. [{place(memory, hit)}] {_flat(hit.text)} (score: {hit.score:.2f}{about})")
+        lines += [_said(hit)] if hit.kind == "message" and (hit.speaker or not with_ids) else []
         lines += [f"   STALE: {hit.stale}"] if hit.stale else []
         lines += ["   " + ", ".join(f"{name} {part:+.2f}" for name, part in hit.parts.items())] if hit.parts else []
     return "\n".join(lines if hits else [*lines, "Nothing in memory matches."])
+
+
+def _said(hit: Hit) -> str:
+    """A message's "I" and "yesterday" mean little without this."""
+    return f"   SAID: by {one_line(hit.speaker or hit.origin, _SPEAKER_CHARACTERS)}, {hit.date or 'undated'}"
 
 
 def listing(memory: Memory, items: Sequence[Item]) -> str:
@@ -136,9 +143,13 @@ def details(entry: Details) -> str:
     }
     lines = [entry.text, "", *(f"{name}: {value}" for name, value in {**entry.provenance, **about}.items() if value)]
     for title, neighbours in (("Before", entry.before), ("After", entry.after)):
-        lines += ["", f"{title}:", *map(_neighbour, neighbours)] if neighbours else []
+        lines += (
+            ["", f"{title}:", *(f"  L{other.line} {_neighbour(other)}" for other in neighbours)] if neighbours else []
+        )
     for link in entry.links:
-        lines += ["", f"Also on the {link.kind} {link.name}:", *map(_neighbour, link.entries)] if link.entries else []
+        # These are in other files, where a line alone would mislead.
+        linked = [f"  {_neighbour(other)}" for other in link.entries]
+        lines += ["", f"Also on the {link.kind} {link.name}:", *linked] if linked else []
     versions = [f"  {old.id} {old.date or '?'} to {old.until or 'now'}: {_flat(old.text)}" for old in entry.history]
     lines += ["", "History:", *versions] if versions else []
     return "\n".join(lines)
@@ -262,7 +273,7 @@ def _entries(number: int) -> str:
 
 
 def _neighbour(entry: Neighbour) -> str:
-    return f"  L{entry.line} {entry.id} {f'{entry.speaker}: ' if entry.speaker else ''}{entry.text}"
+    return f"{entry.id} {f'{entry.speaker}: ' if entry.speaker else ''}{entry.text}"
 
 
 def _flat(text: str) -> str:

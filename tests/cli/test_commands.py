@@ -169,3 +169,15 @@ def test_standard_input_that_stays_silent_is_an_error(monkeypatch):
         monkeypatch.setattr("sys.stdin", silent)
         with pytest.raises(InputError, match="Nothing arrived"):
             read_stdin(patience=0.01)
+
+
+def test_a_hit_on_a_message_says_who_said_it_and_when(memory, cli):
+    memory.remember("The ferry leaves at nine")
+    said = [
+        {"role": "user", "speaker": "Ana", "text": "I took the ferry"},
+        {"role": "assistant", "text": "Ferry booked"},
+    ]
+    memory.add_conversation("chat", [{**message, "time": "2026-03-02T10:00:00"} for message in said])
+    printed = cli("search", "ferry", "--mode", "keyword").stdout
+    assert sorted(re.findall("SAID: (.*)", printed)) == ["by Ana, 2026-03-02", "by agent, 2026-03-02"]
+    assert cli("search", "took", "--mode", "keyword", "--json").json["hits"][0]["speaker"] == "Ana"

@@ -38,13 +38,15 @@ class Item:
 class Hit(Item):
     """An item that a search found. `score` runs from 0 to 1 and orders the hits; it is no probability.
 
-    With `explain`, `parts` has what each signal added to its rank. A team's hit has its `project` and `author`.
+    With `explain`, `parts` has what each signal added to its rank. A team's hit has its `project` and `author`,
+    and a message its `speaker` if the source named one.
     """
 
     score: float
     parts: dict[str, float] | None = None
     project: str | None = None
     author: str | None = None
+    speaker: str | None = None
 
 
 def items_of(store: Store, rows: Sequence[Row], outdated: Mapping[int, str] | None = None) -> list[Item]:
@@ -69,6 +71,11 @@ def items_of(store: Store, rows: Sequence[Row], outdated: Mapping[int, str] | No
 def hits_of(store: Store, found: Found, *, explain: bool) -> list[Hit]:
     items = items_of(store, [ranked.row for ranked in found.ranked], found.outdated)
     return [
-        Hit(**vars(item), score=round(ranked.score, 4), parts=ranked.parts if explain else None)
+        Hit(
+            **vars(item),
+            score=round(ranked.score, 4),
+            parts=ranked.parts if explain else None,
+            speaker=ranked.row.speaker,
+        )
         for item, ranked in zip(items, found.ranked, strict=True)
     ]
