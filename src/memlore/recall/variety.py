@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY
@@ -24,6 +24,8 @@ _TOLERANCE = 0.07
 _COPY_SHARE = 0.85
 # Daily summaries touch on everything, so only one of this many hits is one, while there is anything else.
 _HITS_PER_SUMMARY = 4
+# Further pieces of one entry give way to other hits that are at most this far behind, which halves a score's odds.
+_PIECES_PER_ENTRY, _ABOUT_AS_GOOD = 2, 3.0
 
 _Said = tuple[frozenset[str], str | None]
 """A hit's words, and its speaker."""
@@ -61,6 +63,25 @@ def varied(ranked: Sequence[Ranked], evidence: Evidence) -> Iterator[Ranked]:
 
     What someone kept is never taken for a near copy, since opposites have the same words.
     """
+    return _spread(_without_repeats(ranked, evidence))
+
+
+def _spread(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
+    """One long message has the query's words in many pieces, and would take every place."""
+    pieces: Counter[str] = Counter()
+    waiting: deque[Ranked] = deque()
+    for item in ranked:
+        while waiting and waiting[0].total - item.total > _ABOUT_AS_GOOD:
+            yield waiting.popleft()
+        pieces[item.row.id] += 1
+        if pieces[item.row.id] > _PIECES_PER_ENTRY:
+            waiting.append(item)
+        else:
+            yield item
+    yield from waiting
+
+
+def _without_repeats(ranked: Sequence[Ranked], evidence: Evidence) -> Iterator[Ranked]:
     asked = set(evidence.query.words)
     seen: set[str] = set()
     said: dict[str, list[_Said]] = defaultdict(list)
