@@ -93,3 +93,12 @@ def test_work_whose_asker_has_left_is_never_started():
 )
 def test_marking(query, text, matches):
     assert [part for part, is_match in marked(query, [text])[0] if is_match] == matches
+
+
+def test_the_page_tells_of_missing_vectors_only_while_they_are_missing(project, monkeypatch, request, warnings):
+    monkeypatch.delenv("MEMLORE_MODEL")
+    web = request.getfixturevalue("web")
+    (project / ".memory/learnings.md").write_text("".join(f"- Buoy {number} is red\n" for number in range(100)))
+    pages = [web.get("/search", params={"q": "which database?", "wait": "1"}).text for _ in range(2)]
+    assert ["Only 64% of texts" in page for page in pages] == [True, False]
+    assert warnings == []

@@ -138,6 +138,11 @@ def replaced_rows(connection: sqlite3.Connection, view: str, limit: int) -> list
     return _rows(connection, Scope(view, everything=True), condition, limit)
 
 
+def rows_replaced_after(connection: sqlite3.Connection, view: str, day: str) -> list[Row]:
+    """The first piece of each fact that was replaced after `day`."""
+    return _rows(connection, Scope(view, everything=True), "e.until > ? AND e.piece = 0", day)
+
+
 def first_keys(connection: sqlite3.Connection, scope: Scope, limit: int) -> list[int]:
     """The vector keys of up to `limit` rows in `scope`, curated and recent ones first."""
     clause, bound = scope.clause()

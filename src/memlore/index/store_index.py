@@ -20,6 +20,7 @@ from memlore.index.following import (
     with_added_folders,
 )
 from memlore.index.places import index_paths, space_of
+from memlore.semantic.client import worker_pid
 from memlore.semantic.engine import Engine, open_engine
 from memlore.semantic.space import Progress, Space
 
@@ -61,6 +62,10 @@ class StoreIndex:
         except SemanticError as error:
             self._warn(f"{loss} {error}")
             return None
+
+    def has_worker(self) -> bool:
+        """Whether a worker is up, which embeds in the background what a request leaves undone."""
+        return worker_pid(self._store.home) is not None
 
     def update(self, *, rebuild: bool, source: Path | None) -> bool:
         """Index everything, with `source` as one more folder to follow. Says whether the vectors are complete."""

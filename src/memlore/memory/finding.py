@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
@@ -53,7 +54,8 @@ class Finding(Sharing):
         shared = self._team_candidates(parsed, scope, mode, limit) if team else []
         outsiders = [*personal_outsiders(self._warn), *(candidate.outsider for candidate in shared)]
         with self._reading():
-            found = search(self._index, Search(parsed, scope, limit, mode, deep, outsiders))
+            # Past `_warn`, which says each thing once: every answer that is incomplete has to say so.
+            found = search(self._index, Search(parsed, scope, limit, mode, deep, outsiders), self._on_warning)
             hits = hits_of(self._store, found, explain=explain)
         self._note_recalled(hits)
         for place, ranked in enumerate(found.ranked if shared else ()):
@@ -86,6 +88,8 @@ class Finding(Sharing):
         from memlore.recall.details import details_of, find_row, personal_details
 
         (name,) = names_in([id])
+        # A long entry is read on by the ids of its pieces.
+        name = re.sub(r"(?<=^[0-9a-f]{12})\.\d+$", "", name)
         if row := personal_row(self._store, name, self._warn):
             return personal_details(self._store, row)
         try:

@@ -20,7 +20,10 @@ _KEYWORD_DEVIATIONS = 3.0
 
 
 class Evidence(NamedTuple):
-    """`sessions` is by file, and `graph` by row number. `unread` holds the keys that turned out to have no vector."""
+    """`sessions` is by file, and `graph` by row number. `unread` holds the keys that turned out to have no vector.
+
+    `echoes` holds the numbers of the summaries that match only by their requests and commands.
+    """
 
     query: Query
     today: date
@@ -30,6 +33,7 @@ class Evidence(NamedTuple):
     graph: Mapping[int, float]
     vectors: Similarities | None = None
     unread: frozenset[int] = frozenset()
+    echoes: frozenset[int] = frozenset()
 
     def bm25(self, row: Row) -> float:
         """With the best match as 1."""

@@ -12,6 +12,7 @@ from memlore.files.layouts import CONVERSATIONS
 from memlore.index import lookup
 from memlore.index.lookup import Row, Scope
 from memlore.index.postings import Postings
+from memlore.recall.echoes import echoes
 from memlore.recall.evidence import Evidence
 from memlore.recall.graph import graph_scores, query_nodes
 from memlore.recall.keywords import NO_KEYWORDS, match_terms, session_scores
@@ -108,6 +109,9 @@ class Gathering:
             self._add(lookup.rows_of_entries(connection, scope, {row.id for row in best[:_WITH_PIECES]}, 3 * _BROUGHT))
         for file in list(dict.fromkeys(row.file for row in best))[:_WITH_CONCLUSIONS]:
             self._add(lookup.closing_rows(connection, scope, file, _BROUGHT))
+
+    def note_echoes(self) -> None:
+        self.evidence = self.evidence._replace(echoes=echoes(self._connection, self._scope, self._query, self.rows))
 
     def _add_numbered(self, numbers: Iterable[int]) -> None:
         self._add(lookup.rows_by_number(self._connection, self._scope, set(numbers) - self._rows.keys()))

@@ -59,8 +59,7 @@ class Outdated:
 def outdated_for(connection: sqlite3.Connection, view: str) -> Outdated:
     """The latest replaced facts that a checkout sees."""
     rows = [row for row in replaced_rows(connection, view, _LATEST_REPLACED) if not row.piece]
-    lines_of = cache(_lines)
-    noted = [dict(unescape(lines_of(row.path)[row.line - 1 : row.line])[1]) for row in rows]
+    noted = notes_of(rows)
     successors = {pairs.get("was", ""): pairs.get("by", "") for pairs in reversed(noted)}
     scope = Scope(view)
 
@@ -84,6 +83,12 @@ def outdated_for(connection: sqlite3.Connection, view: str) -> Outdated:
             if not holds_again(pairs)
         ]
     )
+
+
+def notes_of(rows: Sequence[Row]) -> list[dict[str, str]]:
+    """The provenance on each row's first line, most of which the catalog does not hold."""
+    lines_of = cache(_lines)
+    return [dict(unescape(lines_of(row.path)[row.line - 1 : row.line])[1]) for row in rows]
 
 
 def _lines(path: Path) -> list[str]:

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import sqlite3
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES
+from memlore.files.sources import Warn
 from memlore.index.lookup import Scope, replaced_rows
 from memlore.index.store_index import StoreIndex
 from memlore.recall.evidence import Evidence
 from memlore.recall.gathering import Gathering
+from memlore.recall.nearness import nearest_to
 from memlore.recall.outside import Outsider, passes
 from memlore.recall.query import Query
 from memlore.recall.ranking import Ranked, in_order, rank, weighed
 from memlore.recall.variety import varied, without_noise
-from memlore.semantic.space import Similarities
 
 MODES = ("hybrid", "keyword", "vector", "graph")
 
-# How many texts without a vector a search embeds before it answers: a second's work or two.
-_EMBEDDED_PER_SEARCH = 64
 # More cost the cross-encoder's time and add nothing.
 _RERANKED = 30
 # This many times the limit are checked for replaced facts, since those sink and others take their places.
@@ -46,14 +46,16 @@ class Found(NamedTuple):
     outdated: dict[int, str]
 
 
-def search(index: StoreIndex, asked: Search) -> Found:
+def search(index: StoreIndex, asked: Search, warn: Warn | None = None) -> Found:
+    """`warn` is told when many texts could not be compared by meaning."""
     # Punctuation alone has no meaning to compare.
     by_meaning = asked.mode in ("hybrid", "vector") and bool(asked.query.terms)
     if by_meaning:
         index.vectors(lambda engine, space: engine.expect(space, asked.query.text))
 
     def answer(connection: sqlite3.Connection) -> Found:
-        ranked, evidence = candidates(index, connection, asked, by_meaning=by_meaning)
+        ranked, evidence = candidates(index, connection, asked, by_meaning=by_meaning, warn=warn)
+        ranked = _without_later_versions(connection, asked.scope, ranked)
         ranked = without_noise(ranked, evidence)
         if asked.deep:
             ranked = _reranked(index, asked.query, list(islice(varied(ranked, evidence), max(_RERANKED, asked.limit))))
@@ -64,16 +66,11 @@ def search(index: StoreIndex, asked: Search) -> Found:
 
 
 def candidates(
-    index: StoreIndex, connection: sqlite3.Connection, asked: Search, *, by_meaning: bool
+    index: StoreIndex, connection: sqlite3.Connection, asked: Search, *, by_meaning: bool, warn: Warn | None = None
 ) -> tuple[list[Ranked], Evidence]:
     """All that the mode's searches find, ranked."""
-
-    def nearest(limit: int, also: Sequence[int]) -> Similarities | None:
-        return index.vectors(
-            lambda engine, space: engine.nearest(space, text, limit, also, _EMBEDDED_PER_SEARCH, index.progress)
-        )
-
-    text, gathering = asked.query.text, Gathering(connection, asked.query, asked.scope, asked.limit)
+    nearest = partial(nearest_to, index, asked.query.text, warn)
+    gathering = Gathering(connection, asked.query, asked.scope, asked.limit)
     if not (asked.mode == "vector" and by_meaning and gathering.by_meaning(nearest)):
         gathering.by_keyword()
         if asked.mode in ("hybrid", "graph"):
@@ -82,12 +79,22 @@ def candidates(
             if by_meaning:
                 gathering.by_meaning(nearest)
             gathering.around_the_best()
+    gathering.note_echoes()
     gathering.from_outside([item for item in asked.outsiders if passes(item.row, asked.scope)])
     ranked = rank(gathering.rows, gathering.evidence)
     if asked.mode == "graph":
         # What is related counts here, whatever its words.
         ranked = in_order([weighed(item.row, item.signals._replace(neighbours=item.signals.graph)) for item in ranked])
     return ranked, gathering.evidence
+
+
+def _without_later_versions(connection: sqlite3.Connection, scope: Scope, ranked: list[Ranked]) -> list[Ranked]:
+    if not scope.as_of:
+        return ranked
+    from memlore.recall.versions import later_versions
+
+    later = later_versions(connection, scope, scope.as_of, [item.row for item in ranked])
+    return [item for item in ranked if item.row.number not in later]
 
 
 def _reranked(index: StoreIndex, query: Query, ranked: list[Ranked]) -> list[Ranked]:

@@ -101,7 +101,7 @@ class SignalReader:
             session=session,
             speaker=self._is_named(row.speaker),
             date=closeness,
-            substance=_substance(row),
+            substance=_substance(row, is_echo=row.number in evidence.echoes),
             literal=self._literal.in_text(row.text) if coverage or not evidence.query.terms else 0.0,
             curated=row.role not in CAPTURED_ROLES and row.role != ARCHIVE,
             recency=recency,
@@ -131,8 +131,10 @@ class SignalReader:
         return 0.0, 0.0
 
 
-def _substance(row: Row) -> float:
+def _substance(row: Row, *, is_echo: bool) -> float:
     odds = _LATER_PIECE if row.piece else 0.0
+    if is_echo:
+        return odds
     if row.role != CONVERSATIONS:
         return odds + _SUBSTANCE_BY_ROLE.get(row.role, 0.0)
     odds += _ACTION if row.kind == "action" else _CLOSES_A_TURN if row.closing else 0.0

@@ -64,6 +64,7 @@ def _found(visit: Visit, memory: Browsed, mode: str) -> Results:
     if visit["typing"] and last.casefold() not in STOP_WORDS:
         query = begun + space + (memory.complete(last) or last)
     kind, since, as_of = (visit[name] or None for name in ("kind", "since", "as_of"))
+    visit.site.drop_backlog_warning()
     hits = memory.search(query, _MOST_HITS, mode=mode, kind=kind, since=since, as_of=as_of, explain=True)
     page = page_of(hits, visit.page(), _PER_PAGE)
     short = marked(query, [labels.statement(hit) for hit in page.items])

@@ -14,6 +14,7 @@ from memlore.memory.browsing import Browsing
 from memlore.memory.opened import Folder
 from memlore.personal.facade import PersonalMemory
 from memlore.recall.hits import Hit
+from memlore.recall.nearness import BACKLOG
 from memlore.reports import Check
 from memlore.web.lanes import Lane
 
@@ -62,6 +63,11 @@ class Site:
                 return notice[1]
         return ()
 
+    def drop_backlog_warning(self) -> None:
+        """Other warnings come once, and stay. This one comes with each search for as long as it holds."""
+        if self.search_warning.endswith(BACKLOG):
+            self.search_warning = ""
+
     def close(self) -> None:
         # A search that the exit cuts off would blame the index.
         self._warn = lambda _: None
@@ -73,4 +79,6 @@ class Site:
 
     def _search_warning(self, message: str) -> None:
         self.search_warning = message
-        self._warn(message)
+        # The terminal would get it for every key that is pressed.
+        if not message.endswith(BACKLOG):
+            self._warn(message)
