@@ -115,3 +115,11 @@ def test_a_number_serves_as_text_and_another_wrong_type_is_named_plainly(memory,
         assert refused.content[0].text.endswith("kind: Input should be a valid string. Nothing was done.")
 
     talk(project, script)
+
+
+def test_show_gives_a_long_message_a_part_at_a_time(memory, project):
+    memory.add_conversation("chat", [{"role": "user", "text": "".join(f"Buoy {n} is red.\n" for n in range(3000))}])
+    identity = memory.list(kind="message")[0].id
+    shown = talk(project, lambda client: client.call_tool("show", {"id": identity}))
+    assert len(shown.model_dump_json()) < 11_000
+    assert f"To read on, show {identity}." in shown.structured_content["text"]

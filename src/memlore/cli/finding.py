@@ -63,9 +63,12 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show one entry with its provenance, surroundings, links and history."""
+    from memlore.recall.bounding import bounded
+
+    name = typed(identity)
     with opened(project) as memory:
-        entry = memory.show(typed(identity), team=team)
-    report(entry, wording.details(entry), as_json)
+        entry = memory.show(name, team=team)
+    report(entry, wording.details(bounded(entry, name)), as_json)
 
 
 def context(project: Project = None, as_json: AsJson = False) -> None:

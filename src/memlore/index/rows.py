@@ -81,6 +81,11 @@ def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[En
     return changed or bool(gone)
 
 
+def pieces_of(text: str, role: str) -> list[tuple[int, str]]:
+    """An entry's text as its rows hold it, each piece with the number of line ends before it."""
+    return pieces(text, MESSAGE_PIECE if role in (CONVERSATIONS, DAILY) else ENTRY_PIECE)
+
+
 def text_key(text: str) -> int:
     """The key of the vector for `text`."""
     return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
@@ -136,10 +141,9 @@ def _rows(entry: Entry, setting: _Setting) -> Iterator[tuple[int, Content]]:
     # A later piece stands under the entry's own beginning too.
     opening = heading if entry.shape == "record" and heading else entry.text[:_REQUEST].partition("\n")[0]
     trails = [one_line(" / ".join(filter(None, titles)), 2 * _LONGEST_HEADING) for titles in (trail, [*trail, opening])]
-    limit = MESSAGE_PIECE if entry.role in (CONVERSATIONS, DAILY) else ENTRY_PIECE
     # Looked up once: a record may have as many fields as pieces.
     noted = (entry.noted("replaced"), entry.noted("session"), entry.noted("ref"), person, int(entry.retired))
-    for piece, (offset, text) in enumerate(pieces(entry.text, limit)):
+    for piece, (offset, text) in enumerate(pieces_of(entry.text, entry.role)):
         lead = speaker or ("" if entry.shape == "record" and not piece else heading)
         yield (
             min(entry.line + offset, entry.end_line),

@@ -16,6 +16,7 @@ from pydantic import Field
 from memlore import wording
 from memlore.mcp.answers import Answer, result_of, telling_errors
 from memlore.memory import Memory
+from memlore.recall.bounding import bounded
 
 _ROLES = "core, user, project, scratch, decisions, rules, issues, learnings, patterns, gotchas, errors, tools, plans"
 _Text = Annotated[str, Field(coerce_numbers_to_str=True)]
@@ -62,10 +63,10 @@ class Tools:
     def show(
         self, id: str, team: Annotated[bool, Field(description="For a hit of the team's")] = False
     ) -> CallToolResult:
-        """Read one entry in full, with what surrounds it."""
+        """Read one entry, with what surrounds it."""
 
         def work(memory: Memory) -> Answer:
-            entry = memory.show(id, team=team)
+            entry = bounded(memory.show(id, team=team), id)
             return asdict(entry), wording.details(entry), ()
 
         return self._call(work)
