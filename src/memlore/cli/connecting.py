@@ -36,6 +36,7 @@ Hosts = Annotated[
 ForUser = Annotated[bool, typer.Option("--user", help="In your own settings, for all projects.")]
 
 _NONE_FOUND = "No agent was found on this machine. Name one, as in `memlore install claude-code`."
+_NOTHING_YET = "READY: search by keyword and by meaning. Memory fills as you and your agents work."
 _PLANNED = {"created": "create", "updated": "update", "removed": "remove"}
 
 
@@ -69,7 +70,8 @@ def setup(
         store = store_of(memory)
         # Indexing alone would fetch nothing for an empty store, and leave the download to the first search.
         if model_ready := _fetch_model(store, space_of(store), "Search is by keyword only.", progress):
-            say(wording.indexed(memory.index()))
+            indexed = memory.index()
+            say(wording.indexed(indexed) if indexed.entries else _NOTHING_YET)
         waiting = 0 if past is False else len(past_transcripts(store))
         imported = memory.import_history() if past or (waiting and not as_json and _agrees(waiting)) else None
         if imported is not None:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from memlore import wording
-from memlore.cli.console import report, warn
+from memlore.cli.console import fail, report, warn
 from memlore.cli.opening import opened
 from memlore.cli.options import AsJson, IndexFolder, Project
 from memlore.errors import ConfigError, StorageError
@@ -29,8 +29,12 @@ def index(
     """Bring the index fully up to date, fetching the model if needed."""
     if source and source.name == STORE_FOLDER and source.is_dir() and not project:
         project, source = source.absolute().parent, None
-    with opened(project, folder) as memory:
-        result = memory.index(rebuild=rebuild, source=source)
+    try:
+        with opened(project, folder) as memory:
+            result = memory.index(rebuild=rebuild, source=source)
+    except KeyboardInterrupt:
+        fail("Interrupted, so the index may be incomplete. No memory is lost. Run `memlore index` to go on.", as_json)
+        raise typer.Exit(130) from None
     report(result, wording.indexed(result), as_json)
 
 

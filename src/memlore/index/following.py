@@ -89,6 +89,12 @@ def follow_captured(
         connection.execute("INSERT OR REPLACE INTO meta VALUES ('captured', ?)", (stamp,))
 
 
+def count_unread(connection: sqlite3.Connection, sources: Sequence[Source]) -> int:
+    """How many of the data folder's `sources` the catalog has never read."""
+    known = {path for (path,) in connection.execute("SELECT path FROM files WHERE view = ?", (SHARED,))}
+    return sum(os.fsencode(source.path) not in known for source in sources)
+
+
 def drop_lost_views(connection: sqlite3.Connection) -> None:
     """Forget the files of checkouts that were moved or removed."""
     views = [view for (view,) in connection.execute("SELECT DISTINCT view FROM files WHERE view > ''")]

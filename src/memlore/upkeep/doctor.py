@@ -16,22 +16,27 @@ from memlore.files.document import read_document
 from memlore.files.layouts import STORE_FOLDER
 from memlore.files.logs import fault_log, read_faults
 from memlore.files.reading import has_conflict, read_all
-from memlore.files.sources import project_sources
+from memlore.files.sources import captured_sources, project_sources
 from memlore.files.spool import INBOX, OUTBOX, waiting
 from memlore.files.store import Store
 from memlore.files.withheld import read_withheld
+from memlore.index import schema
+from memlore.index.following import count_unread
 from memlore.index.places import index_paths, space_of
+from memlore.recall.nearness import EMBEDDED_PER_SEARCH
 from memlore.reports import Check
 from memlore.semantic.client import worker_pid
 from memlore.semantic.engine import model_is_ready, open_engine
 from memlore.semantic.space import CHANGE_MODEL
 from memlore.text.dates import local_time
+from memlore.text.excerpts import counted
 from memlore.upkeep.forgetting.sweep import UNFINISHED
 from memlore.upkeep.weighing import BY_RULES
 
 _FAULT_DAYS = 3
 _FAULTS_NAMED = 5
 _LOCK_SECONDS = 2.0
+_INDEX = "Run `memlore index`."
 _REBUILD = "Run `memlore index --rebuild`. No memory is lost: the index is made from the files."
 
 
@@ -95,29 +100,42 @@ def _capture(store: Store) -> Findings:
 
 
 def _catalog(store: Store) -> Findings:
-    path = index_paths(store)[0]
-    if not path.exists():
-        yield "ok", "There is no index yet; the next search makes it.", ""
-        return
+    # Hooks catch up with the project's own files by themselves, but not with a history.
+    path, captured = index_paths(store)[0], captured_sources(store)
+    verdict, unread = "ok", len(captured)
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=_LOCK_SECONDS)) as connection:
-            (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+        if path.exists():
+            with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=_LOCK_SECONDS)) as connection:
+                (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+                if connection.execute("PRAGMA user_version").fetchone() == (schema.VERSION,):
+                    unread = count_unread(connection, captured)
     except sqlite3.Error as error:
         verdict = str(error)
-    yield ("ok", f"{path} is sound.", "") if verdict == "ok" else ("fault", f"{path} is damaged: {verdict}.", _REBUILD)
+    if verdict != "ok":
+        yield "fault", f"{path} is damaged: {verdict}.", _REBUILD
+    elif unread:
+        share = f"{unread:,} of {counted(len(captured), 'captured file')}"
+        yield "warning", f"The index lacks {share}, so hooks recall nothing from there.", _INDEX
+    else:
+        yield "ok", f"{path} is sound." if path.exists() else "There is no index yet; the next search makes it.", ""
 
 
 def _vectors(store: Store) -> Findings:
     space = space_of(store)
     if not model_is_ready(space):
-        yield "warning", f"The model {space.model} is not here, so search is by keyword only.", "Run `memlore index`."
+        yield "warning", f"The model {space.model} is not here, so search is by keyword only.", _INDEX
         return
     pid = worker_pid(store.home)
     worker = f"The worker is process {pid}." if pid else "The worker is not running; it starts when it is needed."
     with closing(open_engine(store.home)) as engine:
         engine.compare(space, "memory", ["recall"])
         done, missing = engine.fill(space, 0) if space.catalog.exists() else (0, 0)
-    yield "ok", f"{space.model} works; {done} texts have a vector and {missing} await one. {worker}", ""
+    state = f"{space.model} works; {done} texts have a vector and {missing} await one."
+    # The next search embeds a few by itself.
+    if missing > EMBEDDED_PER_SEARCH:
+        yield "warning", f"{state} Those are not found by meaning. {worker}", _INDEX
+    else:
+        yield "ok", f"{state} {worker}", ""
 
 
 def _change_model(store: Store) -> Findings:
