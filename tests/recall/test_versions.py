@@ -14,6 +14,8 @@ ISSUE = "The chart clips spring tides"
         [["Open"], ["Resolved"]],
         [["Open"], ["In Progress"], ["Resolved"]],
         [["Open"], ["Resolved"], ["Open"]],
+        [["Open"], ["Resolved"], ["Open"], ["Resolved"]],
+        [["Open"], ["Resolved"], ["Open"], ["Resolved"], ["Open"]],
         [["Open", "In Progress"], ["Resolved", "Open", "Resolved"]],
     ],
     ids=str,
@@ -38,3 +40,15 @@ def test_an_update_hides_no_other_record(memory, monkeypatch):
     memory.remember(ISSUE, to="issues", field={"Status": "Resolved"})
     hits = memory.search("tides", mode="keyword", as_of=day)
     assert len(hits) == len(ids) and not any("Resolved" in hit.text for hit in hits)
+
+
+def test_undoing_a_repeated_update_keeps_its_first_time(memory, monkeypatch):
+    clock = Clock(monkeypatch)
+    first_day = clock.today()
+    for status in ("Open", "Resolved", "Open", "Resolved"):
+        result = memory.remember(ISSUE, to="issues", field={"Status": status})
+        clock.move(days=3)
+    memory.bring_back(result.replaced[0])
+    for day in (first_day, None):
+        (hit,) = memory.search("spring tides", mode="keyword", as_of=day)
+        assert "Status: Open" in hit.text

@@ -111,8 +111,12 @@ def _copy_to_archive(store: Store, old: Held, provenance: Pairs) -> None:
     copy = entry._replace(provenance=(*provenance, (_UNDER, _outer_heading(store, entry)), *kept_keys(source, entry)))
 
     def add(document: Document) -> Document:
-        # A run that was cut short has left its copy already.
-        twins = [other for other in parse(document, archive) if _occasion(other) == _occasion(copy)]
+        # A run that was cut short has left its copy already. One from before a record's return to this version stays.
+        held = parse(document, archive)
+        returned = max(
+            (other.line for other in held if other.noted(UPDATED) and other.noted("by") == entry.id), default=0
+        )
+        twins = [other for other in held if _occasion(other) == _occasion(copy) and other.line > returned]
         document = without_entries(document, twins) if document.text.strip() else Document("# Replaced\n")
         return _with_entry(document, copy, "", level=2)
 
@@ -145,7 +149,8 @@ def bring_back(store: Store, identity: str, warn: Warn) -> Held:
         # The successor's new number gives it a new id, which the archived copy then names.
         occasions += [(entry.noted("was"), by, entry.date) for by in _free_number(store, back, warn)]
         restored = _put_back(store, source, back, dict(entry.provenance))
-    _remove(store, source, lambda other: _occasion(other) in occasions)
+    day = entry.noted("replaced")
+    _remove(store, source, lambda other: _occasion(other) in occasions and other.noted("replaced") == day)
     return restored
 
 
