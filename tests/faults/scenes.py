@@ -75,6 +75,22 @@ def bring_back(memory):
     return lambda memory: memory.bring_back(old)
 
 
+def set_status(memory, status):
+    return memory.remember("The chart clips spring tides", to="issues", field={"Status": status})
+
+
+def update(memory):
+    for status in ("Open", "Resolved", "Open"):
+        set_status(memory, status)
+    return lambda memory: set_status(memory, "Resolved")
+
+
+def undo_update(memory):
+    set_status(memory, "Open")
+    old = set_status(memory, "Resolved").replaced[0]
+    return lambda memory: memory.bring_back(old)
+
+
 def compact(memory):
     write(find_store(memory.root).path_of("scratch"), SCRATCH)
     return lambda memory: memory.compact(keep=[3, 4, 5] if memory.compact(dry_run=True).notes else None)
@@ -123,8 +139,8 @@ def restore(memory):
 
 
 SCENES = (
-    remember, replace, replace_by_id, bring_back, compact, forget_id, forget_text, forget_session, import_files,
-    maintain, restore,
+    remember, replace, replace_by_id, bring_back, update, undo_update, compact, forget_id, forget_text, forget_session,
+    import_files, maintain, restore,
 )  # fmt: skip
 
 

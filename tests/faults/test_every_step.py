@@ -13,7 +13,7 @@ from memlore import Memory
 from memlore.errors import NotFoundError, StorageError
 
 # In ReMe's layout several roles share one file. What happens in the data folder is the same in every layout.
-IN_THE_PROJECT = ("remember", "replace", "replace_by_id", "bring_back", "compact", "restore")
+IN_THE_PROJECT = ("remember", "replace", "replace_by_id", "bring_back", "update", "undo_update", "compact", "restore")
 CASES = [("default", scene) for scene in SCENES]
 CASES += [("reme", scene) for scene in SCENES if FULL and scene.__name__ in IN_THE_PROJECT]
 
