@@ -1,10 +1,13 @@
 """Tune the change model on the labelled pairs, and write its adapter into the package.
 
-python benchmarks/claims/tune.py [CHECKPOINT_FOLDER]
+python benchmarks/claims/tune.py [CHECKPOINT_FOLDER] [--added NAME...]
 
-It needs PyTorch, and takes about a quarter of an hour on two cores with bfloat16. The publisher's weights stay as they
-are. What is learned is a low-rank addition to each matrix of the upper layers, the marks, and the head. One group of
-pairs in twenty is left out, and shows what each threshold gives.
+It needs PyTorch, and takes up to an hour on one core with bfloat16. The publisher's weights stay as they are. What is
+learned is a low-rank addition to each matrix of the upper layers, the marks, and the head. One group of pairs in twenty
+is left out, and shows what each threshold gives.
+
+With --added it goes on from the package's adapter for one pass, in which the named files of pairs count twice. Give
+new files names that sort last, so that the same groups stay left out.
 """
 
 import argparse
@@ -144,9 +147,9 @@ def batches_of(examples: list[Example]) -> list[list[Example]]:
     return random.sample(batches, len(batches))
 
 
-def train(model: Tuned, examples: list[Example]) -> None:
+def train(model: Tuned, examples: list[Example], epochs: int) -> None:
     optimiser = torch.optim.AdamW(model.learned.values(), RATE)
-    batches = [batch for _ in range(EPOCHS) for batch in batches_of(examples)]
+    batches = [batch for _ in range(epochs) for batch in batches_of(examples)]
     for step, batch in enumerate(batches):
         optimiser.param_groups[0]["lr"] = RATE * min((step + 1) / WARM_UP, 1) * (1 - step / len(batches))
         wanted = torch.tensor([1 - DOUBT if is_change else DOUBT for _, _, is_change in batch])
@@ -171,18 +174,25 @@ def report(model: Tuned, examples: list[Example]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("checkpoint", nargs="?")
+    parser.add_argument("--added", nargs="+", default=[], metavar="NAME")
+    arguments = parser.parse_args()
     files = ["model.safetensors", TOKENIZER]
-    folder = Path(parser.parse_args().checkpoint or snapshot_download(CHANGE_MODEL, allow_patterns=files))
+    folder = Path(arguments.checkpoint or snapshot_download(CHANGE_MODEL, allow_patterns=files))
     random.seed(0)
     torch.manual_seed(0)
     written = written_pairs()
     known = [pair for pair in written if pair.group % LEFT_OUT]
+    derived = [*crossed_pairs(known), *sibling_pairs(known), *(p for p in known if p.source in arguments.added)]
     with tempfile.TemporaryDirectory() as name:
         write_vocabulary(folder / TOKENIZER, Path(name))
-        training = examples_of([*known, *fitted_pairs(), *crossed_pairs(known), *sibling_pairs(known)], Path(name))
+        training = examples_of([*known, *fitted_pairs(), *derived], Path(name))
         testing = examples_of([pair for pair in written if not pair.group % LEFT_OUT], Path(name))
     model = Tuned(load_file(folder / "model.safetensors"))
-    train(model, training)
+    if arguments.added:
+        adapter = load_file(ADAPTER)
+        for name, value in model.learned.items():
+            value.data = adapter[name].float()
+    train(model, training, 1 if arguments.added else EPOCHS)
     base = torch.tensor(identity_of({"pooler.dense.weight": model.fixed["pooler.dense.weight"].numpy()}))
     save_file({name: value.detach().half() for name, value in model.learned.items()} | {"base": base}, ADAPTER)
     report(model, testing)

@@ -31,8 +31,9 @@ _READ_CLOSELY = 80
 _WEIGHED = 5
 # Of the labelled changes, 98 in 100 share this much.
 _LEAST_SHARED = 0.1
-# The model's log-odds. These let through under 1% of the hard look-alikes that `benchmarks/claims/tune.py` leaves out.
-_SURE, _SURE_WITH_RULES, _LIKELY = 2.5, 1.0, 0.0
+# The model's log-odds. They let through 2 of the 700 look-alikes in `benchmarks/claims/thresholds.txt`, and under 1% of
+# the hard ones that tuning leaves out.
+_SURE, _SURE_WITH_RULES, _LIKELY = 3.0, -1.0, 0.0
 _NUMBERED = re.compile(r"([a-z]+) #?(\d+) (?:[a-z]+s|has|is)\b.*\d")
 _WORD_START = re.compile(r"(?<![a-z0-9])(?:[a-z0-9]{4}|[a-z0-9]{2,3}\b)|[\u3400-\u9fff]", re.ASCII)
 
