@@ -33,7 +33,7 @@ _WEIGHED = 5
 _LEAST_SHARED = 0.1
 # The model's log-odds. They let through 2 of the 700 look-alikes in `benchmarks/claims/thresholds.txt`, and under 1% of
 # the hard ones that tuning leaves out.
-_SURE, _SURE_WITH_RULES, _LIKELY = 3.0, -1.0, 0.0
+_SURE, _LIKELY = 3.0, 0.0
 _NUMBERED = re.compile(r"([a-z]+) #?(\d+) (?:[a-z]+s|has|is)\b.*\d")
 _WORD_START = re.compile(r"(?<![a-z0-9])(?:[a-z0-9]{4}|[a-z0-9]{2,3}\b)|[\u3400-\u9fff]", re.ASCII)
 
@@ -63,7 +63,7 @@ def changes_among(olds: Sequence[str], new: str, weigh: Weigh | None = None) -> 
 
     def is_sure(position: int) -> bool:
         score = weighed.get(position, _SURE)
-        return score > _SURE or (score > _SURE_WITH_RULES and relation(olds[position], new) == "replaces")
+        return score > _SURE or (score > _LIKELY and relation(olds[position], new) == "replaces")
 
     sure = sorted(filter(is_sure, nearest))
     return Changes(sure, [n for n in weighed if weighed[n] > _LIKELY and n not in sure])
