@@ -211,3 +211,17 @@ def test_any_text_has_a_lasting_place_and_only_loses_its_ends(text):
     assert lasting_place(text).block in ("core", "user", "project")
     assert strip_request(text) in text
     assert (requested_fact(text) or "") in text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_passing"),
+    [
+        ("The app requires iOS 17 or later.", False),
+        ("The plugin works on Node 20 and later", False),
+        ("Clean the fixtures later", True),
+        ("周会改到每周四了", False),
+        ("登录页改到一半", True),
+    ],
+)
+def test_words_of_versions_and_changes_make_no_passing_note(text, is_passing):
+    assert (place(text).block == "scratch") == is_passing

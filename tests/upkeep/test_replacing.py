@@ -67,6 +67,27 @@ def test_notes_and_pages_do_not_speak_for_the_blocks(memory, old, role):
     assert memory.remember(NEW, to=role).replaced == []
 
 
+def test_a_report_of_work_takes_the_place_of_the_fact_that_it_outdates(memory, old):
+    report = "Bumped the API port to 9090"
+    result = memory.remember(report)
+    assert (result.replaced, result.path) == ([old], ".memory/project.md")
+    assert memory.remember(report).status == "duplicate"
+
+
+@pytest.mark.parametrize(
+    ("note", "options"),
+    [
+        ("Bumped the API port to 9090 for now", {}),
+        ("Bumped the API port to 9090", {"private": True}),
+        ("Bumped the API port to 9090", {"to": "scratch"}),
+        ("Bumped the worker count to 4", {}),
+    ],
+)
+def test_other_reports_stay_in_scratch(memory, old, note, options):
+    result = memory.remember(note, **options)
+    assert (result.replaced, result.path) == ([], ".memory/scratch.md")
+
+
 def test_a_page_replaces_only_its_own_facts(memory):
     ana = memory.remember("The timezone is CET", to="people", category="Ana").id
     assert memory.remember("The timezone is PST", to="people", category="Ben").replaced == []

@@ -23,7 +23,7 @@ from memlore.text.excerpts import one_line
 from memlore.text.words import overlap, plain_form
 from memlore.upkeep.drafts import Draft, as_the_layout_has_it, style_of
 from memlore.upkeep.field_checks import field_warnings
-from memlore.upkeep.placement.blocks import place
+from memlore.upkeep.placement.blocks import is_report, lasting_place, place
 from memlore.upkeep.placement.requests import strip_request
 from memlore.upkeep.replacing import Held, check_reach, current_entries, entries_named, retire
 from memlore.upkeep.rivals import Rivals, replace_rivals, rivals_of
@@ -89,7 +89,7 @@ def remember(
     `locked` says that the caller holds the store's lock already.
     """
     intake = Intake()
-    draft = _draft(store, request, intake)
+    draft = _lasting_if_news(store, _draft(store, request, intake), request, warn, weigh)
     placed = as_the_layout_has_it(store, draft) if request.to is None else draft
     rivals = partial(rivals_of, store, placed, warn, weigh, chosen_category=bool(request.category))
     if weigh and not request.replaces:
@@ -118,6 +118,15 @@ def remember(
 
 def summary_of(entry: Entry) -> str:
     return one_line(entry.statement, _SUMMARY_LENGTH)
+
+
+def _lasting_if_news(store: Store, draft: Draft, request: Request, warn: Warn, weigh: Weigh | None) -> Draft:
+    """A report such as "Bumped Node to 22" is for scratch, unless it outdates a lasting fact."""
+    if draft.role != "scratch" or request.to or request.private or request.replaces or not is_report(draft.text):
+        return draft
+    block, category = lasting_place(draft.text)
+    lasting = draft._replace(role=block, category=draft.category if request.category else category)
+    return lasting if rivals_of(store, as_the_layout_has_it(store, lasting), warn, weigh).sure else draft
 
 
 def _update(store: Store, draft: Draft, request: Request, warn: Warn, weigh: Weigh | None) -> Update | None:

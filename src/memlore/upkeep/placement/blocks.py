@@ -50,8 +50,15 @@ def is_lasting(text: str, heading: str = "") -> bool:
     return not wording.has(cues.CHORE) and (wording.has(cues.STATEMENT) or len(wording.words) >= _SENTENCE_WORDS)
 
 
+def is_report(text: str) -> bool:
+    """Whether a note tells of work that is done, with nothing to say that the result is passing or in doubt."""
+    wording = _wording(text)
+    return wording.has(cues.DONE) and not (_is_open(text) or wording.has(cues.PASSING) or _is_unsettled(wording))
+
+
 def _wording(text: str) -> Wording:
-    return Wording(strip_request(_unmarked(text)))
+    # "Node 20 or later" puts nothing off.
+    return Wording(strip_request(_unmarked(text)).replace(" or later", "").replace(" and later", ""))
 
 
 def _unmarked(text: str) -> str:
@@ -76,8 +83,11 @@ def _is_passing(wording: Wording) -> bool:
         return True
     if wording.has(cues.STANDING):
         return False
-    is_report = wording.has(cues.DONE) and not wording.has(cues.EXPLAINED)
-    return is_report or wording.has(cues.UNDER_WAY) or wording.has(cues.GUESS) or _is_progressive(wording)
+    return (wording.has(cues.DONE) and not wording.has(cues.EXPLAINED)) or _is_unsettled(wording)
+
+
+def _is_unsettled(wording: Wording) -> bool:
+    return wording.has(cues.UNDER_WAY) or wording.has(cues.GUESS) or _is_progressive(wording)
 
 
 def _is_progressive(wording: Wording) -> bool:

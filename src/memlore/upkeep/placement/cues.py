@@ -37,7 +37,7 @@ in review, this branch, this pr, current branch, ^on branch, last run, got as fa
 until ~ is ready, ^remove the, ^fix the, ^update the, ^rename the, ^delete the, ^clean up the, ^rerun, ^revert the,
 ^figure out, ^find out, next $, to see if,
 正在, 还没, 尚未, 还差, 还剩, 还在, 还需要, 还要, 未完成, 卡在, 今天, 明天, 昨天, 今晚, 本周, 这周, 待会, 稍后, 回头,
-一会, 等下, 排查中, 开发中, 调试中, 进行中, 目前在, 现在在, ^继续, 打算, ^先把, 做到, 改到, 写到, 待确认, 待处理,
+一会, 等下, 排查中, 开发中, 调试中, 进行中, 目前在, 现在在, ^继续, 打算, ^先把, 做到, 改到第, 写到, 待确认, 待处理,
 待验证, ^等待, ^等 ~ 给, ^等 ~ 再, ^等 ~ 确认, ^等 ~ 回复, 在等, 了一半, 到一半, 没动, 没写, 没做, 没改, ^下午,
 ^上午, ^准备, 下周, 目前进展, 目前还, ^先 ~ 之后再, 还有 ~ 没, 没解决, ^先用, ^先不, 顶一下, 再去, 再看, 再说,
 还不行
