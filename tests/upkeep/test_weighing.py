@@ -41,7 +41,7 @@ def test_changes_in_other_words_replace_where_the_rules_see_nothing(model, memor
     for old, new in [
         (OLD, NEW),
         ("Comments are moderated before publication", "Comments are published immediately without moderation"),
-        ("订单表按用户编号分片", "订单表的分片依据是下单月份"),
+        ("评论需要先审核才能发布", "评论无需审核即可发布"),
     ]:
         assert relation(old, new) != "replaces"
         before = memory.remember(old)
@@ -53,6 +53,19 @@ def test_look_alikes_stay_where_the_rules_would_replace(model, memory):
     assert relation(old, new) == "replaces"
     memory.remember(old)
     assert memory.remember(new).replaced == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The library is licensed under GPL-3.0", "The library is now licensed under Apache-2.0"),
+        ("The frontend is bundled with webpack", "The frontend is now built with Vite"),
+        ("The mobile team owns the push gateway", "The platform team now owns the push gateway"),
+    ],
+)
+def test_an_announced_change_that_the_rules_see_needs_little_from_the_model(model, memory, old, new):
+    before = memory.remember(old)
+    assert memory.remember(new).replaced == [before.id]
 
 
 def test_compact_asks_the_model_too(model, memory, project):

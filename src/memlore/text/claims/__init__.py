@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from memlore.text.claims import words
+from memlore.text.claims.reading import claims_of
 from memlore.text.claims.regression import replaces
 from memlore.text.claims.subjects import keys_of
 from memlore.text.claims.tokens import tokens_of, word_set
@@ -31,9 +32,10 @@ _READ_CLOSELY = 80
 _WEIGHED = 5
 # Of the labelled changes, 98 in 100 share this much.
 _LEAST_SHARED = 0.1
-# The model's log-odds. They let through 2 of the 700 look-alikes in `benchmarks/claims/thresholds.txt`, and under 1% of
-# the hard ones that tuning leaves out.
-_SURE, _LIKELY = 3.0, 0.0
+# The log-odds that the model must give with none, one or both of two other signs: the rules see a change, and the new
+# text announces one. They let through 5 of the 1,100 look-alikes in `benchmarks/claims/thresholds.txt`.
+_NEEDED = (3.5, 1.5, -2.5)
+_LIKELY = 0.0
 _NUMBERED = re.compile(r"([a-z]+) #?(\d+) (?:[a-z]+s|has|is)\b.*\d")
 _WORD_START = re.compile(r"(?<![a-z0-9])(?:[a-z0-9]{4}|[a-z0-9]{2,3}\b)|[\u3400-\u9fff]", re.ASCII)
 
@@ -61,12 +63,15 @@ def changes_among(olds: Sequence[str], new: str, weigh: Weigh | None = None) -> 
         nearest = nearest[:_WEIGHED]
     weighed = {n: score for n, score in zip(chosen, scores or (), strict=False) if score is not None}
 
-    def is_sure(position: int) -> bool:
-        score = weighed.get(position, _SURE)
-        return score > _SURE or (score > _LIKELY and relation(olds[position], new) == "replaces")
-
-    sure = sorted(filter(is_sure, nearest))
+    sure = sorted(n for n in nearest if _is_sure(olds[n], new, weighed.get(n)))
     return Changes(sure, [n for n in weighed if weighed[n] > _LIKELY and n not in sure])
+
+
+def _is_sure(old: str, new: str, score: float | None) -> bool:
+    by_rules = relation(old, new) == "replaces"
+    if score is None:
+        return by_rules
+    return score > _NEEDED[by_rules + any(claim.announces for claim in claims_of(new))]
 
 
 def _may_replace(old: str, new: str) -> bool:
