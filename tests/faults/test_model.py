@@ -38,8 +38,9 @@ class Model:
 
 
 class Store(RuleBasedStateMachine):
-    def __init__(self, base):
+    def __init__(self, base, clock):
         super().__init__()
+        self.clock = clock
         self.folder = Path(tempfile.mkdtemp(dir=base))
         os.environ["MEMLORE_HOME"] = str(self.folder / "home")
         self.warnings = []
@@ -78,6 +79,8 @@ class Store(RuleBasedStateMachine):
     @precondition(lambda self: self.model.scratch)
     @rule()
     def compact(self):
+        # A note does not replace a fact of its own day.
+        self.clock.move(days=1)
         self.memory.compact(keep=[note.line for note in self.memory.compact(dry_run=True).notes])
         self.model.current.update({subject_of(fact): fact for fact in self.model.scratch})
         self.model.scratch = []
@@ -131,4 +134,4 @@ class Store(RuleBasedStateMachine):
 
 def test_the_store_follows_the_model(tmp_path, clock):
     size = settings(max_examples=30 if FULL else 4, stateful_step_count=30 if FULL else 20, phases=[Phase.generate])
-    run_state_machine_as_test(lambda: Store(tmp_path), settings=size)
+    run_state_machine_as_test(lambda: Store(tmp_path, clock), settings=size)
