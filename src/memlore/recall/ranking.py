@@ -14,7 +14,7 @@ from memlore.recall.signals import SignalReader, Signals
 # Unless a comment says otherwise, fitted to chats and coding sessions at once; docs/benchmarks.md has the ablation.
 WEIGHTS = Signals(
     keyword=1.9,
-    vector=0.65,
+    vector=0.85,
     graph=0.4,
     # An answer seldom repeats the question's words, but the messages around it do.
     neighbours=2.8,
@@ -22,11 +22,11 @@ WEIGHTS = Signals(
     session=0.35,
     speaker=1.8,
     date=2.9,
-    substance=1.0,
+    substance=1.25,
     # Chosen to beat any mix of the others, or `C#` could lose to a text about C++.
     literal=6.0,
     # Chosen so that what someone kept comes before the message that said the same.
-    curated=2.5,
+    curated=3.0,
     # Chosen to settle near ties only.
     recency=0.15,
     # Chosen to put what no longer holds below what took its place, even when the query has its words.
