@@ -51,8 +51,9 @@ def test_changes_in_other_words_replace_where_the_rules_see_nothing(model, memor
 def test_look_alikes_stay_where_the_rules_would_replace(model, memory):
     old, new = "Refresh tokens can be reused", "Refresh tokens can be revoked"
     assert relation(old, new) == "replaces"
-    memory.remember(old)
-    assert memory.remember(new).replaced == []
+    before = memory.remember(old)
+    result = memory.remember(new)
+    assert (result.replaced, result.similar) == ([], [before.id])
 
 
 @pytest.mark.parametrize(
@@ -66,6 +67,28 @@ def test_look_alikes_stay_where_the_rules_would_replace(model, memory):
 def test_an_announced_change_that_the_rules_see_needs_little_from_the_model(model, memory, old, new):
     before = memory.remember(old)
     assert memory.remember(new).replaced == [before.id]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "replaces"),
+    [
+        ("The queue uses RabbitMQ", "The queue uses SQS now", True),
+        ("The app uses Redux", "The app uses Zustand", True),
+        ("We use pnpm not npm", "We use yarn now", True),
+        ("The API uses Flask", "The API now uses Redis", False),
+        ("The API uses Postgres", "The API now also uses SQLite", False),
+        ("The API uses Postgres", "The tests now use SQLite", False),
+        ("We use Redis 7", "Upgraded the Redis client to 5.0", False),
+        ("We use Node 20", "Bumped the Node types to 22", False),
+        ("The Postgres driver is 8.11", "Upgraded Postgres to 16", False),
+        ("我们用 Redis 7", "Redis 客户端升级到 5.0 了", False),
+        ("The Redis client is 4.2", "Upgraded the Redis client to 5.0", True),
+        ("We use Node 20", "Bumped Node to 22, then reverted it", False),
+    ],
+)
+def test_what_is_known_of_tools_outweighs_the_model(model, memory, old, new, replaces):
+    memory.remember(old)
+    assert bool(memory.remember(new).replaced) == replaces
 
 
 def test_compact_asks_the_model_too(model, memory, project):

@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from memlore.text.claims import words
+from memlore.text.claims.certain import is_a_swap, leaves_it_true
 from memlore.text.claims.reading import claims_of
 from memlore.text.claims.regression import replaces
 from memlore.text.claims.subjects import keys_of
@@ -49,7 +50,7 @@ class Changes(NamedTuple):
 
 def relation(old: str, new: str) -> Relation:
     """How the text `new` bears on the earlier text `old`, by the rules."""
-    if _may_replace(old, new) and not _are_numbered_apart(old, new) and replaces(old, new):
+    if _may_replace(old, new) and not _are_numbered_apart(old, new) and _rules_see_a_change(old, new):
         return "replaces"
     return "similar" if overlap(old, new) >= _SIMILAR else "unrelated"
 
@@ -64,14 +65,24 @@ def changes_among(olds: Sequence[str], new: str, weigh: Weigh | None = None) -> 
     weighed = {n: score for n, score in zip(chosen, scores or (), strict=False) if score is not None}
 
     sure = sorted(n for n in nearest if _is_sure(olds[n], new, weighed.get(n)))
-    return Changes(sure, [n for n in weighed if weighed[n] > _LIKELY and n not in sure])
+    likely = (n for n in weighed if weighed[n] > _LIKELY or relation(olds[n], new) == "replaces")
+    return Changes(sure, [n for n in likely if n not in sure])
+
+
+def announces(text: str) -> bool:
+    """Whether the text says that something has changed, as with "now" or "moved to"."""
+    return any(claim.announces for claim in claims_of(text))
+
+
+def _rules_see_a_change(old: str, new: str) -> bool:
+    return (replaces(old, new) or (announces(new) and is_a_swap(old, new))) and not leaves_it_true(old, new)
 
 
 def _is_sure(old: str, new: str, score: float | None) -> bool:
     by_rules = relation(old, new) == "replaces"
-    if score is None:
+    if score is None or (by_rules and is_a_swap(old, new)):
         return by_rules
-    return score > _NEEDED[by_rules + any(claim.announces for claim in claims_of(new))]
+    return score > _NEEDED[by_rules + announces(new)] and not leaves_it_true(old, new)
 
 
 def _may_replace(old: str, new: str) -> bool:
