@@ -15,6 +15,7 @@ from memlore.index.postings import Postings
 from memlore.recall.echoes import echoes
 from memlore.recall.evidence import Evidence
 from memlore.recall.graph import graph_scores, query_nodes
+from memlore.recall.heirs import with_heirs
 from memlore.recall.keywords import NO_KEYWORDS, match_terms, session_scores
 from memlore.recall.outside import Outsider, with_outsiders
 from memlore.recall.query import Query
@@ -62,6 +63,10 @@ class Gathering:
             keywords=keywords, sessions=session_scores(self._postings, keywords.terms)
         )
         self._add_numbered(keywords.best(self._wanted))
+        if not self._scope.as_of:
+            heirs, keywords = with_heirs(self._connection, self._scope, self._query, keywords)
+            self.evidence = self.evidence._replace(keywords=keywords)
+            self._add(heirs)
         if not self._query.terms:
             self._add(lookup.rows_holding(self._connection, self._scope, self._query.text, self._wanted))
         for period in self.evidence.periods[:_PERIODS]:

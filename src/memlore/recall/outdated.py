@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from memlore.text.excerpts import one_line
 from memlore.text.words import content_words
 
 # Every search compares its candidates with these, so only the latest replacements are looked for.
-_LATEST_REPLACED = 200
+LATEST_REPLACED = 200
 _QUOTED_CHARACTERS = 120
 # A text is read closely when it has this share of a fact's words: its subject and value, if not its verb.
 _LIKELY_SHARE = 0.6
@@ -58,20 +58,13 @@ class Outdated:
 
 def outdated_for(connection: sqlite3.Connection, view: str) -> Outdated:
     """The latest replaced facts that a checkout sees."""
-    rows = [row for row in replaced_rows(connection, view, _LATEST_REPLACED) if not row.piece]
+    rows = [row for row in replaced_rows(connection, view, LATEST_REPLACED) if not row.piece]
     noted = notes_of(rows)
-    successors = {pairs.get("was", ""): pairs.get("by", "") for pairs in reversed(noted)}
     scope = Scope(view)
+    heir_of = heirs_of(connection, scope, noted)
 
-    @cache
     def current(identity: str) -> str:
-        seen = {""}
-        while identity not in seen:
-            if found := rows_by_id(connection, scope, identity):
-                return _statement(found[0])
-            seen.add(identity)
-            identity = successors.get(identity, "")
-        return ""
+        return _statement(heir) if (heir := heir_of(identity)) else ""
 
     def holds_again(pairs: Mapping[str, str]) -> bool:
         return bool(pairs.get("was") and rows_by_id(connection, scope, pairs["was"]))
@@ -83,6 +76,25 @@ def outdated_for(connection: sqlite3.Connection, view: str) -> Outdated:
             if not holds_again(pairs)
         ]
     )
+
+
+def heirs_of(
+    connection: sqlite3.Connection, scope: Scope, noted: Sequence[Mapping[str, str]]
+) -> Callable[[str], Row | None]:
+    """Gives the row that has an id, or holds in its place. `noted` is the replaced facts' provenance, latest first."""
+    successors = {pairs.get("was", ""): pairs.get("by", "") for pairs in reversed(noted)}
+
+    @cache
+    def heir_of(identity: str) -> Row | None:
+        seen = {""}
+        while identity not in seen:
+            if found := rows_by_id(connection, scope, identity):
+                return found[0]
+            seen.add(identity)
+            identity = successors.get(identity, "")
+        return None
+
+    return heir_of
 
 
 def notes_of(rows: Sequence[Row]) -> list[dict[str, str]]:

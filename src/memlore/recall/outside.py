@@ -54,7 +54,7 @@ def with_outsiders(evidence: Evidence, outsiders: Sequence[Outsider], postings: 
     rows = [item.row._replace(number=_FIRST_NUMBER + _NUMBER_STEP * n) for n, item in enumerate(outsiders)]
     scores, covered = dict(evidence.keywords.scores), dict(evidence.keywords.covered)
     weights = {term.phrase: term.weight for term in evidence.keywords.terms}
-    for phrase, numbers in _matches(rows, evidence.query.terms).items():
+    for phrase, numbers in rows_matching(rows, evidence.query.terms).items():
         weight = weights.get(phrase, postings.rarity(postings.rows // 10))
         for number in numbers:
             scores[number] = scores.get(number, 0.0) + weight
@@ -75,7 +75,7 @@ def with_outsiders(evidence: Evidence, outsiders: Sequence[Outsider], postings: 
     return [row for row, item in pairs if row.number in scores or item.cosine is not None or item.graph], evidence
 
 
-def _matches(rows: Sequence[Row], phrases: Sequence[str]) -> dict[str, list[int]]:
+def rows_matching(rows: Sequence[Row], phrases: Sequence[str]) -> dict[str, list[int]]:
     """Through an index in memory, so that words are stemmed as they are in the catalog and nothing reaches a disk."""
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.execute(schema.TERMS)

@@ -5,7 +5,7 @@ The steps run in that order and each can be repeated, so a run that was cut shor
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,6 +31,7 @@ from memlore.upkeep.saving import LASTING_BLOCKS, save
 
 _TITLE = "# Scratch"
 _QUOTED_CHARACTERS = 80
+_BRING_BACK = "memlore remember --bring-back"
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,9 @@ def compact(
         document = read_document(store.confined(source.path))
         entries = parse(document, source)
         kept = _chosen(entries, keep)
+        if keep is None:
+            texts = {plain_form(entry.statement) for entry in kept}
+            kept = {entry for entry in kept if not _is_overtaken(store, entry, texts, warn, weigh)}
         return document, _content(document), [(entry, _note(entry, entry in kept)) for entry in entries]
 
     replacements: list[str] = []
@@ -100,6 +104,18 @@ def _chosen(entries: Sequence[Entry], keep: Sequence[int | str] | None) -> set[E
     if keep is None:
         return {entry for entry in entries if entry.done is None and is_lasting(entry.statement, entry.heading)}
     return {_named(entries, str(name).strip()) for name in keep}
+
+
+def _is_overtaken(store: Store, note: Entry, notes: Collection[str], warn: Warn, weigh: Weigh | None) -> bool:
+    """Whether a fact from a later day has changed what the note says. `notes` has all the notes in plain form."""
+    draft = _draft(note, _note(note, moves=True))
+    if draft is None or (note.date or today()) >= today():
+        return False
+    facts = (fact for _, fact in rivals_of(store, as_the_layout_has_it(store, draft), warn, weigh).sure)
+    return any(
+        (fact.date or "") > (note.date or "") and _outranks(fact, note) and plain_form(fact.statement) not in notes
+        for fact in facts
+    )
 
 
 def _named(entries: Sequence[Entry], name: str) -> Entry:
@@ -149,7 +165,7 @@ def _draft(entry: Entry, note: Note) -> Draft | None:
 def _move(
     store: Store, entry: Entry, note: Note, last: Mapping[str, Entry], warn: Warn, weigh: Weigh | None
 ) -> list[str]:
-    """Move one note, and give a line for each fact that it replaces. `last` has each text's last note that moves."""
+    """Move one note, and give a line for each fact that it contradicts. `last` has each text's last moving note."""
     if (draft := _draft(entry, note)) is None:
         return []
 
@@ -168,11 +184,16 @@ def _move(
         return []
     ends = tuple(old.id for _, old in rivals if may_replace(old))
     saved = save(store, draft._replace(ends=ends), warn, anywhere=True)
+    replaced = replace_rivals(store, rivals, saved, warn, may_replace)
+    kept = (old for _, old in rivals if old not in replaced and plain_form(old.statement) not in last)
     return [
-        f'"{one_line(entry.text, _QUOTED_CHARACTERS)}" replaced "{one_line(old.statement, _QUOTED_CHARACTERS)}". '
-        f"To undo: memlore remember --bring-back {old.id}"
-        for old in replace_rivals(store, rivals, saved, warn, may_replace)
+        *(f"{_quoted(entry)} replaced {_quoted(old)}. To undo: {_BRING_BACK} {old.id}" for old in replaced),
+        *(f"{_quoted(entry)} and {_quoted(old)} disagree, and both are kept. Run `memlore review`." for old in kept),
     ]
+
+
+def _quoted(entry: Entry) -> str:
+    return f'"{one_line(entry.statement, _QUOTED_CHARACTERS)}"'
 
 
 def _outranks(note: Entry, old: Entry) -> bool:

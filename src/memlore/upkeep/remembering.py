@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
-from functools import partial
 from typing import NamedTuple
 
 from memlore.entry import Entry, Pairs
@@ -23,6 +22,7 @@ from memlore.text.excerpts import one_line
 from memlore.text.words import overlap, plain_form
 from memlore.upkeep.drafts import Draft, as_the_layout_has_it, style_of
 from memlore.upkeep.field_checks import field_warnings
+from memlore.upkeep.further_rivals import with_further_rivals
 from memlore.upkeep.placement.blocks import is_report, lasting_place, place
 from memlore.upkeep.placement.requests import strip_request
 from memlore.upkeep.replacing import Held, check_reach, current_entries, entries_named, retire
@@ -91,7 +91,11 @@ def remember(
     intake = Intake()
     draft = _lasting_if_news(store, _draft(store, request, intake), request, warn, weigh)
     placed = as_the_layout_has_it(store, draft) if request.to is None else draft
-    rivals = partial(rivals_of, store, placed, warn, weigh, chosen_category=bool(request.category))
+
+    def rivals() -> Rivals:
+        plain = rivals_of(store, placed, warn, weigh, chosen_category=bool(request.category))
+        return with_further_rivals(store, placed, plain, warn, weigh)
+
     if weigh and not request.replaces:
         # The model may take seconds to load, and other writers must not wait for that.
         rivals()
@@ -288,7 +292,8 @@ def _fields(given: Pairs, intake: Intake) -> Pairs:
 
 
 def _similar(saved: Saved, draft: Draft, doubtful: Sequence[Entry], replaced: Sequence[Entry]) -> list[str]:
-    scored = ((overlap(draft.text, entry.statement), entry.id) for entry in saved.others if entry.id != saved.entry.id)
+    others = (entry for entry in saved.others if plain_form(entry.statement) != plain_form(draft.text))
+    scored = ((overlap(draft.text, entry.statement), entry.id) for entry in others)
     near = sorted((pair for pair in scored if pair[0] >= NEAR_COPY), reverse=True)
     ids = dict.fromkeys([*(entry.id for entry in doubtful), *(identity for _, identity in near)])
     gone = {saved.entry.id, *(entry.id for entry in replaced)}
