@@ -7,7 +7,8 @@ from memlore.files.intake import Intake
 from memlore.files.sources import Warn
 from memlore.files.spool import OUTBOX, put
 from memlore.files.store import Store
-from memlore.upkeep.remembering import Request, remember, summary_of
+from memlore.upkeep.drafting import Request
+from memlore.upkeep.remembering import remember, summary_of
 
 _LOCK_SECONDS = 1.0
 

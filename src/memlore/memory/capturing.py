@@ -139,8 +139,9 @@ class Capturing(Opened):
         """
         from memlore.capture.stating import add_to_state, close_in_state, current_session
         from memlore.capture.tracking import process_item
+        from memlore.upkeep.drafting import Request
         from memlore.upkeep.plans import tick_plan
-        from memlore.upkeep.remembering import Request, remember
+        from memlore.upkeep.remembering import remember
 
         self._record_waiting()
         intake, store = Intake(), self._store

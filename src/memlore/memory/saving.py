@@ -13,7 +13,7 @@ from memlore.reports import Remembered
 if TYPE_CHECKING:
     from memlore.text.claims import Weigh
     from memlore.upkeep.compacting import Compaction
-    from memlore.upkeep.remembering import Fields
+    from memlore.upkeep.drafting import Fields
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,8 @@ class Saving(Opened):
         An earlier fact that this one contradicts goes to the archive. `replaces` names it, by one id or several, in
         place of memlore's own choice.
         """
-        from memlore.upkeep.remembering import Request, field_pairs, remember, summary_of
+        from memlore.upkeep.drafting import Request, field_pairs
+        from memlore.upkeep.remembering import remember, summary_of
 
         pairs = (*field_pairs(field), *field_pairs(fields))
         ids = tuple(map(self._id_of, names_in(() if replaces is None else replaces)))

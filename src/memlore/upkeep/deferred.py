@@ -7,8 +7,9 @@ from memlore.files.sources import Warn
 from memlore.files.spool import OUTBOX, read_json, waiting
 from memlore.files.store import Store
 from memlore.text.dates import today
+from memlore.upkeep.drafting import Request
 from memlore.upkeep.drafts import Draft
-from memlore.upkeep.remembering import Request, remember
+from memlore.upkeep.remembering import remember
 from memlore.upkeep.saving import save
 
 

@@ -3,65 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
-from memlore.entry import Entry, Pairs
-from memlore.errors import InputError, NotFoundError
+from memlore.entry import Entry
+from memlore.errors import NotFoundError
 from memlore.files.capacity import NEAR_COPY, capacity_of, capacity_warning
 from memlore.files.intake import Intake
-from memlore.files.layouts import BLOCKS, role_named
+from memlore.files.layouts import BLOCKS
 from memlore.files.reading import read_all
 from memlore.files.sources import Warn
 from memlore.files.store import LOCK_SECONDS, Store
 from memlore.recall.history import archived_entries, kept_entries
 from memlore.text.claims import Weigh
-from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.text.words import overlap, plain_form
+from memlore.upkeep.drafting import Request, category_for, draft_of
 from memlore.upkeep.drafts import Draft, as_the_layout_has_it, style_of
 from memlore.upkeep.field_checks import field_warnings
 from memlore.upkeep.further_rivals import with_further_rivals
-from memlore.upkeep.placement.blocks import is_report, lasting_place, place
-from memlore.upkeep.placement.requests import strip_request
+from memlore.upkeep.placement.blocks import is_report, lasting_place
 from memlore.upkeep.replacing import Held, check_reach, current_entries, entries_named, retire
 from memlore.upkeep.rivals import Rivals, replace_rivals, rivals_of
 from memlore.upkeep.saving import LASTING_BLOCKS, Saved, save
 from memlore.upkeep.updating import Update, add_to_tool, reword_issue, set_in_profile, update_same
 
-_ORIGINS = ("user", "agent")
-_FIELD_NAME = re.compile(r"[^\W_][\w ./'()&-]{0,39}")
-_MAX_FIELDS = 30
 _MAX_SIMILAR = 5
 _SUMMARY_LENGTH = 120
-_DEFAULT_CATEGORIES = {
-    "plans": "Open",
-    "pointers": "Pointers",
-    "people": "People",
-    "projects": "Projects",
-    "tools": "General",
-}
-_NAMED_SUBJECT = re.compile(r"`([\w.+-]+)[^`]*`|^([\w.+ -]{1,30})[:：] ?")
 _ABOUT_THE_USER = re.compile(r"\b(?:I|[Mm]y|me|[Tt]he user|^User)\b|我(?!们)|用户")
 # What memlore itself writes around a category.
 _HEADING_FRAME = re.compile(r"^Tool: | \(\d{4}-\d\d-\d\d\)$")
 
-Fields = Mapping[str, object] | Iterable[str]
 # What was saved, the entries that it replaced, and those that it perhaps should.
 _Result = tuple[Saved, list[Entry], list[Entry]]
-
-
-class Request(NamedTuple):
-    """The arguments of `Memory.remember`."""
-
-    text: str
-    to: str | None = None
-    category: str | None = None
-    fields: Pairs = ()
-    private: bool = False
-    origin: str = "user"
-    replaces: tuple[str, ...] = ()
 
 
 class Outcome(NamedTuple):
@@ -89,7 +64,7 @@ def remember(
     `locked` says that the caller holds the store's lock already.
     """
     intake = Intake()
-    draft = _lasting_if_news(store, _draft(store, request, intake), request, warn, weigh)
+    draft = _lasting_if_news(store, draft_of(store, request, intake), request, warn, weigh)
     placed = as_the_layout_has_it(store, draft) if request.to is None else draft
 
     def rivals() -> Rivals:
@@ -225,7 +200,7 @@ def _in_place_of(store: Store, draft: Draft, request: Request, old: Held) -> Dra
     elif entry.heading != place.heading and len(entry.headings) > 1:
         category = _HEADING_FRAME.sub("", entry.heading)
     else:
-        category = _category(entry.role, draft.text)
+        category = category_for(entry.role, draft.text)
     return draft._replace(role=entry.role, category=category)
 
 
@@ -234,61 +209,6 @@ def _found_again(saved: Saved, warn: Warn) -> Saved:
     entries = [entry for _, entry in read_all([saved.source], warn)]
     entry = next((entry for entry in entries if entry.id == saved.entry.id), saved.entry)
     return saved._replace(entry=entry, neighbours=entries)
-
-
-def _draft(store: Store, request: Request, intake: Intake) -> Draft:
-    text = strip_request(intake.text(request.text, "The text")).strip()
-    if not text:
-        raise InputError("The text is empty, so there is nothing to remember.")
-    if not any(character.isalnum() or not character.isascii() for character in text.replace("[REDACTED]", "")):
-        cause = "Nothing is left of the text after redaction" if intake.redacted else "The text has no words"
-        raise InputError(f"{cause}, so nothing was saved.")
-    if request.origin not in _ORIGINS:
-        raise InputError(f"origin must be one of {', '.join(_ORIGINS)}, not {request.origin!r}.")
-    role = role_named(request.to, tuple(store.layout)) if request.to is not None else place(text).block
-    if request.private and request.to is None and store.layout[role].in_git:
-        role = "user"
-    fields = _fields(request.fields, intake)
-    category = intake.name(request.category or "", "The category").lstrip("# ")
-    if role == "tools" and (tool := next((pair for pair in fields if pair[0].casefold() == "tool"), None)):
-        category, fields = one_line(tool[1], 60), tuple(pair for pair in fields if pair != tool)
-    return Draft(role, text, category or _category(role, text), today(), request.origin, fields)
-
-
-def _category(role: str, text: str) -> str:
-    if role in BLOCKS:
-        return place(text, role).category
-    if role in ("tools", "people", "projects") and (subject := _NAMED_SUBJECT.search(text)):
-        return (subject[1] or subject[2]).strip() or _DEFAULT_CATEGORIES[role]
-    if role in _DEFAULT_CATEGORIES:
-        return _DEFAULT_CATEGORIES[role]
-    return "Learnings" if role == "learnings" else place(text).category
-
-
-def field_pairs(given: Fields | None) -> Pairs:
-    """Fields from a mapping, or from strings such as `Reason=It is faster`."""
-    if isinstance(given, Mapping):
-        return tuple((name, str(value)) for name, value in given.items() if value is not None)
-    split = [str(pair).partition("=") for pair in ([given] if isinstance(given, str) else given or ())]
-    if not all(equals for _, equals, _ in split):
-        raise InputError("Give each field as NAME=VALUE.")
-    return tuple((name, value) for name, _, value in split)
-
-
-def _fields(given: Pairs, intake: Intake) -> Pairs:
-    if len(given) > _MAX_FIELDS:
-        raise InputError(f"There are {len(given)} fields, and the limit is {_MAX_FIELDS}.")
-    fields: dict[str, tuple[str, str]] = {}
-    for raw_name, raw_value in given:
-        name = intake.name(raw_name, "A field's name").replace("_", " ")
-        if not _FIELD_NAME.fullmatch(name):
-            raise InputError(f"{name!r} cannot be a field's name. Use up to 40 letters, digits and spaces.")
-        # Name and value pass together, since a name such as Password is what shows that the value is a secret.
-        pair = intake.text(f"{name}: {raw_value}", f"The field {name}")
-        if value := pair.partition(":")[2].strip():
-            earlier = fields.get(name.casefold())
-            fields[name.casefold()] = (name[0].upper() + name[1:], f"{earlier[1]}\n{value}" if earlier else value)
-    return tuple(fields.values())
 
 
 def _similar(saved: Saved, draft: Draft, doubtful: Sequence[Entry], replaced: Sequence[Entry]) -> list[str]:
