@@ -12,10 +12,11 @@ from shell import files_holding, git, snapshot, texts, write
 
 from memlore.capture.findings.finding import Finding
 from memlore.capture.keeping import Findings
-from memlore.errors import NotFoundError
+from memlore.errors import InputError, NotFoundError
 from memlore.files.store import find_store
 from memlore.text.dates import today
 from memlore.text.words import overlap
+from memlore.upkeep import reviewing
 from memlore.upkeep.marks import note_recalled
 from memlore.upkeep.neighbours import near_pairs
 
@@ -82,6 +83,49 @@ def test_in_a_conflict_the_newer_fact_replaces_the_older(memory, project):
     memory.review(apply=[memory.review().items[0].id])
     assert texts(memory.search("API port", mode="keyword")) == ["The API port is 9090"]
     assert files_holding("8080", project / ".memory/archive")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_on_one_day_the_fact_that_announces_a_change_is_the_newer(memory, project, step):
+    block(project, *["The API port is now 9090", "The API port is 8080"][::step])
+    assert listed(memory) == [("conflict", "The API port is 8080", "The API port is now 9090")]
+
+
+def test_dates_count_for_more_than_an_announcement(memory, project):
+    block(project, "[2020-01-02] The API port is now 9090", "The API port is 8080")
+    assert listed(memory) == [("conflict", "The API port is now 9090", "The API port is 8080")]
+
+
+@pytest.mark.parametrize("role", ["decisions", "project"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Send alerts by email", "Send alerts by SMS instead of email"),
+        ("The API port is 8080", "The API port is 9090"),
+        ("Deploys go through the staging cluster", "Deploys go through the blue staging cluster"),
+    ],
+)
+def test_a_pair_that_the_user_chose_to_keep_is_not_listed(memory, role, old, new):
+    first = memory.remember(old, to=role).id
+    memory.remember(new, replaces=first)
+    memory.bring_back(first)
+    assert listed(memory) == []
+
+
+@pytest.mark.parametrize(
+    ("short", "long", "kinds"),
+    [
+        ("Send alerts by email", "Send alerts by SMS instead of email", ["conflict"]),
+        ("Send alerts by email", "Never send alerts by email", ["conflict"]),
+        ("The old billing API", "The old billing API is deprecated", ["conflict"]),
+        ("Run the tests on Windows", "Run the tests everywhere except on Windows", []),
+        ("Send alerts by SMS", "Send alerts by SMS instead of email", ["duplicate"]),
+        ("Never send alerts by email", "Never send urgent alerts by email", ["duplicate"]),
+    ],
+)
+def test_a_text_that_takes_back_the_others_value_is_not_its_duplicate(memory, project, short, long, kinds):
+    block(project, short, long)
+    assert listed(memory) == [(kind, short, long) for kind in kinds]
 
 
 def test_look_alikes_about_different_subjects_are_not_listed(memory, project):
@@ -159,6 +203,26 @@ def test_ids_are_stable_and_an_unknown_one_changes_nothing(memory, project):
         memory.review(apply=[identity, "0123456789ab"])
     assert memory.review(dismiss=identity).items == memory.review().items == []
     assert snapshot(project) == before
+
+
+def test_the_start_of_an_id_will_do_while_it_names_one_item(memory, project, monkeypatch):
+    whole = reviewing.short_hash
+    monkeypatch.setattr(reviewing, "short_hash", lambda *parts: f"abcd{whole(*parts)[:8]}")
+    block(project, "The API port is 8080", "The API port is 9090", "We use npm", "We use pnpm")
+    first, second = sorted(item.id for item in memory.review().items)
+    with pytest.raises(InputError, match=f"several ids: {first}, {second}"):
+        memory.review(apply="abcd")
+    with pytest.raises(NotFoundError):
+        memory.review(apply="abc")
+    result = memory.review(apply=[first[:8], first], dismiss=second[:8].upper())
+    assert (len(result.applied), len(result.dismissed), result.skipped, result.items) == (1, 1, [], [])
+
+
+def test_a_record_is_printed_as_its_statement(memory, project, cli):
+    memory.remember("Pull requests need two approvals", to="rules")
+    block(project, "Pull requests need two approvals")
+    said = [line.partition("] ")[2] for line in cli("review").stdout.splitlines() if line.startswith("    [")]
+    assert said == ["Pull requests need two approvals"] * 2
 
 
 def test_applying_everything_leaves_one_of_a_chain(memory, project):

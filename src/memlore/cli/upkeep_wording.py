@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from memlore.entry import statement_of
 from memlore.text.excerpts import counted, one_line
 
 if TYPE_CHECKING:
@@ -42,10 +43,12 @@ def _chosen(label: str, item: ReviewItem) -> list[str]:
 
 
 def _entries(item: ReviewItem) -> list[str]:
-    return [
-        f"    [{PurePath(entry.path).name}:L{entry.line}] {one_line(entry.text, _TEXT_LENGTH)}"
-        for entry in item.entries
-    ]
+    return [f"    [{PurePath(entry.path).name}:L{entry.line}] {_statement(entry.text)}" for entry in item.entries]
+
+
+def _statement(text: str) -> str:
+    lines = statement_of(text, text.partition("\n")[0]).split("\n")
+    return one_line(" | ".join(filter(str.strip, lines)), _TEXT_LENGTH)
 
 
 def maintenance(result: Maintenance) -> str:

@@ -10,6 +10,7 @@ from memlore.entry import Entry
 from memlore.files.layouts import BLOCKS
 from memlore.files.store import Store
 from memlore.text.claims import relation
+from memlore.text.claims.reading import claims_of
 from memlore.text.stopwords import TURNING_WORDS
 from memlore.text.words import plain_form, substance
 from memlore.upkeep.neighbours import near_pairs
@@ -25,6 +26,7 @@ _SHORTER_COPY = 0.75
 _BOOKKEEPING = frozenset({"status", "learned", "source", "date", "last updated", "last occurrence", "occurrences"})
 # Code, paths and identifiers: `make ai-test` is another command than `make test`.
 _LITERAL = re.compile(r"`[^`]+`|(?<!\w)\w++(?:[-./]\w++)+")
+_TURNING = TURNING_WORDS | {"except", "excluding", "stop", "unless"}
 _HOT_ROLES = ("rules", "core", "user", "project")
 # The file's title and a category, and in a shared file the block's name. A heading below those names a subject.
 _GENERAL_HEADINGS = 2
@@ -50,6 +52,9 @@ def clashes(store: Store, entries: Sequence[Held]) -> Iterator[Clash]:
         # As in a log, where each day's section has its own "Checks: all passed".
         if (old[0], old[1].id) == (new[0], new[1].id) and old[1].headings != new[1].headings:
             continue
+        # Someone who undid a replacement wants both.
+        if old[1].noted("beside") == new[1].id or new[1].noted("beside") == old[1].id:
+            continue
         if clash := _duplicate(old, new, overlap) or _conflict(old, new):
             going.add(_place(clash.going))
             yield clash
@@ -68,15 +73,23 @@ def _duplicate(old: Held, new: Held, overlap: float) -> Clash | None:
 
 
 def _conflict(old: Held, new: Held) -> Clash | None:
-    # One user's own fact does not end the team's, and someone who undid a replacement wants both.
-    may_both_hold = (old[0].scope, new[0].scope) == ("project", "private") or old[1].noted("beside") == new[1].id
-    if may_both_hold or not _speak_of_one_thing(old[1], new[1]):
+    if old[1].date and old[1].date != new[1].date:
+        order = f"The one from {new[1].date} is newer."
+    elif _announces(old[1]) != _announces(new[1]):
+        old, new = (new, old) if _announces(old[1]) else (old, new)
+        order = "The one that tells of a change counts as newer."
+    else:
+        order = "Their dates do not show which is newer."
+    # One user's own fact does not end the team's.
+    if (old[0].scope, new[0].scope) == ("project", "private") or not _speak_of_one_thing(old[1], new[1]):
         return None
     if relation(old[1].statement, new[1].statement) != "replaces":
         return None
-    dated = old[1].date and old[1].date != new[1].date
-    order = f"The one from {new[1].date} is newer." if dated else "Their dates do not show which is newer."
     return Clash(CONFLICT, old, new, f"They cannot both hold. {order}")
+
+
+def _announces(entry: Entry) -> bool:
+    return any(claim.announces for claim in claims_of(entry.statement))
 
 
 def _speak_of_one_thing(old: Entry, new: Entry) -> bool:
@@ -93,9 +106,20 @@ def _said(entry: Entry) -> str:
 def _adds_nothing(text: str, known: str) -> bool:
     ours, theirs = substance(text), substance(known)
     remaining = iter(theirs)
-    same_sense = [word for word in ours if word in TURNING_WORDS] == [word for word in theirs if word in TURNING_WORDS]
+    same_sense = [word for word in ours if word in _TURNING] == [word for word in theirs if word in _TURNING]
     same_literals = _LITERAL.findall(text) == _LITERAL.findall(known)
-    return same_sense and same_literals and all(word in remaining for word in ours)
+    is_within = same_sense and same_literals and all(word in remaining for word in ours)
+    return is_within and not _takes_back(known, text)
+
+
+def _takes_back(text: str, other: str) -> bool:
+    """Whether `text` gives up or denies something that `other` states, as "by SMS instead of email" does."""
+    named = (token for claim in claims_of(text) for token in (*claim.former, *claim.content))
+    return not _stated(other).isdisjoint({token.key for token in named} - _stated(text))
+
+
+def _stated(text: str) -> set[str]:
+    return {key for claim in claims_of(text) if not claim.denies for key in claim.keys}
 
 
 def _standing(held: Held) -> tuple[bool, bool, bool, bool]:

@@ -32,7 +32,7 @@ from memlore.upkeep.superseding import with_status
 
 Held = tuple[Source, Entry]
 
-_SHORTEST_ID = 4
+SHORTEST_ID = 4
 _UNDER = "under"
 # On an archived version of a record that is still in use.
 UPDATED = "updated"
@@ -53,7 +53,7 @@ def is_replaceable(store: Store, held: Held) -> bool:
 def entries_named(entries: Sequence[Held], identity: str) -> list[Held]:
     """The entry with an id, which may be cut short, and any copies of it."""
     start = str(identity).strip().casefold().partition(".")[0]
-    found = [held for held in entries if len(start) >= _SHORTEST_ID and held[1].id.startswith(start)]
+    found = [held for held in entries if len(start) >= SHORTEST_ID and held[1].id.startswith(start)]
     if not found:
         raise NotFoundError(f"No fact that memlore keeps has the id {identity!r}. `memlore list` gives the ids.")
     if len(ids := sorted({entry.id for _, entry in found})) > 1:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from memlore.entry import Entry, short_hash
-from memlore.errors import NotFoundError
+from memlore.errors import InputError, NotFoundError
 from memlore.files.document import Document
 from memlore.files.findings import findings_path, findings_source
 from memlore.files.reading import parse, read_all
@@ -26,7 +26,7 @@ from memlore.upkeep.marks import DISMISSED, add_marks, read_marks, recalled_ids
 from memlore.upkeep.pointers import is_pointer
 from memlore.upkeep.promoting import SESSIONS_TO_RECUR, promote, role_for
 from memlore.upkeep.recurrence import Lesson, not_yet_kept, open_lessons, read_findings
-from memlore.upkeep.replacing import Held, is_replaceable, retire
+from memlore.upkeep.replacing import SHORTEST_ID, Held, is_replaceable, retire
 
 STALE, NEVER_RECALLED, PROMOTE = "stale", "never-recalled", "promote"
 KINDS = (CONFLICT, DUPLICATE, STALE, PROMOTE, NEVER_RECALLED)
@@ -174,13 +174,19 @@ def _item(store: Store, kind: str, placed: Sequence[Held], reason: str, action: 
 
 
 def _named(items: Sequence[ReviewItem], ids: Sequence[str]) -> list[ReviewItem]:
-    by_id = {item.id: item for item in items}
-    if unknown := [identity for identity in ids if identity not in by_id]:
-        raise NotFoundError(
-            f"No open item has the id {unknown[0]!r}, so nothing was changed. Its entries may have changed: "
-            "`memlore review` lists the items as they are now."
-        )
-    return [by_id[identity] for identity in dict.fromkeys(ids)]
+    """The items with these ids, each of which may be cut short."""
+    named: dict[str, ReviewItem] = {}
+    for start in ids:
+        found = {item.id: item for item in items if len(start) >= SHORTEST_ID and item.id.startswith(start)}
+        if not found:
+            raise NotFoundError(
+                f"No open item has the id {start!r}, so nothing was changed. Its entries may have changed: "
+                "`memlore review` lists the items as they are now."
+            )
+        if len(found) > 1:
+            raise InputError(f"{start!r} is the start of several ids: {', '.join(sorted(found)[:5])}. Give more of it.")
+        named |= found
+    return list(named.values())
 
 
 def _apply(store: Store, item: ReviewItem, warn: Warn) -> bool:
