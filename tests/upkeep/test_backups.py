@@ -90,6 +90,18 @@ def test_restore_deletes_nothing_and_cuts_no_conversation_short(memory, block):
     assert len(memory.list(role="decisions")) == 1
 
 
+def test_a_backup_is_named_by_its_day_in_any_spelling(memory, block, monkeypatch):
+    clock = Clock(monkeypatch)
+    day, wanted = clock.today(), memory.backup().backup.path
+    clock.move(days=1)
+    memory.backup()
+    for name in (day, day.replace("-", "/"), "yesterday", "1d"):
+        assert memory.restore(name, dry_run=True).backup == wanted
+    for name, said in (("2w", "no backup from 20"), (f"backup-{day}T999999.zip", "no backup 'backup-")):
+        with pytest.raises(NotFoundError, match=said):
+            memory.restore(name)
+
+
 def test_a_dry_run_changes_nothing(memory, project, block):
     memory.backup()
     block.write_text("# Gone\n")

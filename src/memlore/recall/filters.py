@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date
 
 from memlore.entry import KINDS
 from memlore.errors import UsageError
@@ -12,10 +11,8 @@ from memlore.files.layouts import READ_ONLY_ROLES, role_named
 from memlore.files.store import Store
 from memlore.index.following import view_of
 from memlore.index.lookup import Scope
-from memlore.text.dates import find_date
+from memlore.text.dates import day_named, find_date
 
-_DAYS_AGO = {"today": 0, "yesterday": 1}
-_SPAN = re.compile(r"(\d{1,4}) ?([dw])")
 # More than any store holds, and still a number that SQLite takes.
 _NO_LIMIT = 10**9
 
@@ -61,11 +58,6 @@ def _roles(store: Store, name: str | None) -> tuple[str, ...]:
 def _day(value: str | date | None) -> str | None:
     if value is None or isinstance(value, date):
         return None if value is None else value.isoformat()[:10]
-    plain = value.strip().casefold()
-    if span := _SPAN.fullmatch(plain):
-        return (date.today() - timedelta(days=int(span[1]) * (7 if span[2] == "w" else 1))).isoformat()
-    if plain in _DAYS_AGO:
-        return (date.today() - timedelta(days=_DAYS_AGO[plain])).isoformat()
-    if day := find_date(value):
+    if day := day_named(value) or find_date(value):
         return day
     raise UsageError(f"{value!r} is not a date. Give one such as 2026-03-02, yesterday, 7d or 2w.")

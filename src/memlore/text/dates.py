@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cache
 
 MONTHS = (
@@ -24,6 +24,8 @@ _SPELLINGS = (
 _ISO_PREFIX = r"\[(\d{4})-(\d\d)-(\d\d)\] (?![-–—:：]\s)"
 _YEAR = re.compile(r"\d{4}")
 _CLOCK = r"(?:(?:T|,? )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?)?"
+_DAYS_AGO = {"today": "0d", "yesterday": "1d"}
+_SPAN = r"(\d{1,4}) ?([dw])"
 _CLOSERS = {"[": "]", "(": ")", "**": "**", "【": "】", "（": "）"}
 
 
@@ -65,6 +67,15 @@ def find_dates(text: str) -> list[str]:
 def find_date(text: str) -> str | None:
     """The first full date in `text`."""
     return next(iter(find_dates(text)), None)
+
+
+def day_named(text: str) -> str | None:
+    """The day that all of `text` names: a date without a time, `today`, `yesterday`, `7d` or `2w`."""
+    plain = text.strip().casefold()
+    if span := re.fullmatch(_SPAN, _DAYS_AGO.get(plain, plain)):
+        return (date.today() - timedelta(days=int(span[1]) * (7 if span[2] == "w" else 1))).isoformat()
+    match = _any_date().fullmatch(plain)
+    return _to_iso(match) if match and ":" not in plain else None
 
 
 def split_leading_date(text: str) -> tuple[str | None, str]:

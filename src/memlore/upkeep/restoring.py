@@ -17,6 +17,7 @@ from memlore.files.layouts import DAILY, OLD_DAYS_FOLDER, SCRATCH_ARCHIVES
 from memlore.files.sources import Warn, project_sources
 from memlore.files.store import Store
 from memlore.files.writing import create, swapped_in
+from memlore.text.dates import day_named
 from memlore.upkeep.backups import (
     BACKUPS,
     BEFORE_RESTORE,
@@ -114,12 +115,14 @@ def _latest(store: Store, choose: Choice, wanted: str | None) -> Path:
 
 
 def _named(store: Store, name: str) -> Path:
+    day = day_named(name)
     for backup in list_backups(store):
-        if name in (backup.name, backup.name.removesuffix(".zip")) or (backup.kind, backup.time[:10]) == (FULL, name):
+        if name in (backup.name, backup.name.removesuffix(".zip")) or (backup.kind, backup.time[:10]) == (FULL, day):
             return Path(backup.path)
     if os.path.isfile(path := Path(name).expanduser().absolute()):
         return path
-    raise NotFoundError(f"There is no backup {name!r}. `memlore backup --list` shows them.")
+    which = f"from {day}" if day else repr(name)
+    raise NotFoundError(f"There is no backup {which}. `memlore backup --list` shows them.")
 
 
 def _warn_of_origin(store: Store, path: Path, unpacked: Unpacked, warn: Warn) -> None:
