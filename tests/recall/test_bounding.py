@@ -59,6 +59,14 @@ def test_memlores_own_marks_are_not_printed(memory, project, cli):
     assert "9f2c" not in shown and "shape" not in shown
 
 
+def test_the_marks_of_a_replacement_are_for_json_only(memory, cli):
+    old, new = (memory.remember(f"The API port is {port}").id for port in (8080, 9090))
+    assert not re.search("^(by|was):", cli("show", memory.list(role="archive")[0].id).stdout, re.MULTILINE)
+    memory.bring_back(old)
+    assert "beside" not in cli("show", old).stdout
+    assert cli("show", old, "--json").json["provenance"]["beside"] == new
+
+
 def test_an_entry_that_shares_several_links_is_listed_once(memory, project, cli):
     facts = ("src/tides.py calls `fetch_levels()` for TIDE-12", "TIDE-12 moved `fetch_levels()` out of src/tides.py")
     write(project / ".memory/project.md", f"- {facts[0]}\n")

@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+from clock import Clock
 from shell import write
 
 from memlore.files.store import find_store
@@ -40,6 +41,23 @@ def test_a_fact_that_was_never_replaced_has_no_history(memory, project):
 def test_a_fact_that_returns_is_in_its_history_twice(memory, project):
     ids = [memory.remember(f"The API port is {port}").id for port in (8080, 9090, 8080)]
     assert [text[-4:] for text, _, _ in history(project, ids[-1])] == ["8080", "9090", "8080"]
+
+
+@pytest.mark.parametrize("days", [0, 1])
+def test_a_replacement_that_a_restore_undid_is_not_in_the_history(memory, project, monkeypatch, days):
+    clock = Clock(monkeypatch)
+    old = memory.remember("The API port is 8080").id
+    memory.backup()
+    clock.move(days=days)
+    memory.remember("The API port is 9090")
+    memory.restore()
+    assert history(project, old) == [("The API port is 8080", None, True)]
+    clock.move(days=days)
+    new = memory.remember("The API port is 7070").id
+    assert history(project, new) == [
+        ("The API port is 8080", clock.today(), False),
+        ("The API port is 7070", None, True),
+    ]
 
 
 @pytest.mark.parametrize(

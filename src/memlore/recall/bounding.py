@@ -17,7 +17,10 @@ _LINE = 200
 _VERSIONS = 8
 _PAIRS = 20
 # What memlore notes for its own use: hashes and marks that tell a reader nothing.
-_INTERNAL = frozenset({"error", "key", "keys", "pointer", "sessions", "shape", "turn", "under"})
+_INTERNAL = frozenset(
+    {"error", "key", "keys", "pointer", "sessions", "shape", "turn"}
+    | {"beside", "by", "status", "under", "updated", "was"}
+)
 # What many entries name by chance comes last.
 _LOOSE_KINDS = ("symbol", "name")
 

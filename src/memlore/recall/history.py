@@ -48,10 +48,31 @@ def history_of(store: Store, entry_id: str, warn: Warn) -> list[Version]:
     current = {entry.id: entry for entry in entries if entry.id in ids and not entry.noted("replaced")}
     steps = _steps_to_the_end(chain, set(current))
     chain.sort(key=lambda entry: (entry.noted("replaced") or "", -steps.get(entry.noted("by") or "", 0), entry.line))
+    versions = [*chain, *current.values()]
+    last = {_holding(entry): entry for entry in versions}
     return [
         Version(entry.id, entry.statement, entry.date, until := entry.noted("replaced"), not (until or entry.retired))
-        for entry in (*chain, *current.values())
+        for entry in versions
+        # A restore or a revert in git undoes a replacement, and may leave its copy in the archive.
+        if last[_holding(entry)] is entry or _came_back(entry, chain)
     ]
+
+
+def _holding(entry: Entry) -> tuple[str, str | None]:
+    return entry.noted("was") or entry.id, entry.date
+
+
+def _came_back(entry: Entry, chain: Sequence[Entry]) -> bool:
+    """Whether a later change brought the entry's text back under its old date, as one of that day or an update does."""
+    if entry.date != entry.noted("replaced") and not entry.noted("updated"):
+        return False
+    was = entry.noted("was")
+    reached = new = {entry.noted("by")} - {was, None}
+    while new := {other.noted("by") for other in chain if other.noted("was") in new} - reached:
+        if was in new:
+            return True
+        reached = reached | new
+    return False
 
 
 def _chain_through(entry_id: str, replaced: Sequence[Entry]) -> list[Entry]:
