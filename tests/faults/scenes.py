@@ -107,6 +107,13 @@ def forget_text(memory):
     return lambda memory: memory.forget(text="Blue Heron")
 
 
+def forget_version(memory):
+    memory.remember("Move the API to the Heron host", replaces=id_of(memory, "The API port is 8080"))
+    memory.remember("The API has no port", replaces=id_of(memory, "Move the API to the Heron host"), to="core")
+    memory.backup()
+    return lambda memory: memory.forget(text="Heron")
+
+
 def forget_session(memory):
     memory.backup()
     return lambda memory: memory.forget(session="one")
@@ -140,7 +147,7 @@ def restore(memory):
 
 SCENES = (
     remember, replace, replace_by_id, bring_back, update, undo_update, compact, forget_id, forget_text, forget_session,
-    import_files, maintain, restore,
+    forget_version, import_files, maintain, restore,
 )  # fmt: skip
 
 

@@ -51,6 +51,7 @@ class Forgetting(Opened):
         An id may be a place such as `project.md:L42`. The versions that its entry replaced go too.
         There is no undo. `dry_run` only says what would go. The same call finishes a run that was cut short.
         """
+        from memlore.upkeep.forgetting.heirs import with_heirs
         from memlore.upkeep.forgetting.sweep import UNFINISHED, Sweep
         from memlore.upkeep.forgetting.target import unpack
 
@@ -61,7 +62,9 @@ class Forgetting(Opened):
         unfinished = self.data_dir / UNFINISHED / f"{short_hash(*names, str(text), str(session))}.json"
         with self._reading():
             orphans = list(self._orphans())
-            target = unpack(read_json(unfinished)) or self._aim(names, text, session)
+            if not (target := unpack(read_json(unfinished))):
+                target = self._aim(names, text, session)
+                target = target if dry_run else with_heirs(self._store, target, self._warn)
             earlier = self._earlier_versions(target)
             sweep = Sweep(self._store, target, self._warn, dry_run=dry_run)
             if dry_run:

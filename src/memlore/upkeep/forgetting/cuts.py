@@ -20,11 +20,15 @@ class Cut(NamedTuple):
 
 
 class Scrubbed(NamedTuple):
-    """`document` is None when the whole file goes. When it `moves`, the file's name goes and the document stays."""
+    """`document` is None when the whole file goes. When it `moves`, the file's name goes and the document stays.
+
+    When it is `relinked`, a replaced fact in it has a new successor.
+    """
 
     document: Document | None
     cuts: Sequence[Cut] = ()
     moves: bool = False
+    relinked: bool = False
 
 
 def whole_file(text: str = "", extent: str = "") -> Scrubbed:

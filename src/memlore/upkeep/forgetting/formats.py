@@ -55,7 +55,8 @@ def scrub(document: Document, source: Source, target: Target) -> Scrubbed:
         )
     if source.role == DAILY or path.name == STATE_FILE:
         return _summary(document, source, target)
-    return scrub_curated(document, source, target)
+    raw = target.relinked(document.raw)
+    return scrub_curated(document._replace(raw=raw), source, target)._replace(relinked=raw != document.raw)
 
 
 def without_shown_state(document: Document, states: Sequence[Document]) -> Scrubbed:
@@ -130,7 +131,7 @@ def _conversation(document: Document, source: Source, target: Target) -> Scrubbe
 
 def _document(document: Document, source: Source, target: Target) -> Scrubbed:
     named = [entry for entry in parse(document, source) if entry.id in target.messages] if target.messages else []
-    rest, cuts, _ = _by_line(without_entries(document, named), target)
+    rest, cuts, *_ = _by_line(without_entries(document, named), target)
     return Scrubbed(rest, [*entry_cuts(named), *cuts])
 
 

@@ -121,6 +121,7 @@ class Sweep:
             scrubbed = self._scrubbed(data, source)
             if scrubbed.cuts:
                 self.changed.append(source)
+            if scrubbed.cuts or scrubbed.relinked:
                 if not self._dry_run:
                     self._write(source, scrubbed)
                 self._note(path, scrubbed.cuts)
@@ -145,7 +146,7 @@ class Sweep:
 
     def _scrub(self, document: Document, source: Source) -> Scrubbed:
         is_shared = source.path == shared_state(self._store)
-        rest, cuts, _ = without_shown_state(document, self._states) if is_shared else Scrubbed(document)
+        rest, cuts, *_ = without_shown_state(document, self._states) if is_shared else Scrubbed(document)
         scrubbed = scrub(rest or document, source, self._target)
         return scrubbed._replace(cuts=[*cuts, *scrubbed.cuts])
 
@@ -185,7 +186,7 @@ class Sweep:
             with swapped_in(path) as file, zipfile.ZipFile(path) as old, zipfile.ZipFile(file, "w") as new:
                 _copy_members(old, new, changes)
             os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-        self._note(path, [Cut(1, "backup", name, _extent(scrubbed)) for name, scrubbed in changes.items()])
+        self._note(path, [Cut(1, "backup", name, _extent(each)) for name, each in changes.items() if each.cuts])
 
     def _changed_members(self, archive: zipfile.ZipFile, path: Path) -> Iterator[tuple[str, Scrubbed]]:
         for member in archive.infolist():
@@ -197,7 +198,7 @@ class Sweep:
                 scrubbed = self._scrubbed(archive.read(member), _source_like(path / name, name.parts))
             except StorageError:
                 scrubbed = whole_file()  # It holds the words and cannot be edited, and it is only a copy.
-            if scrubbed.cuts:
+            if scrubbed.cuts or scrubbed.relinked:
                 yield member.filename, scrubbed
             else:
                 self._clean.add(version)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
-from memlore.entry import Entry, short_hash
+from memlore.entry import Entry, Pairs, short_hash
 from memlore.files.layouts import CONVERSATIONS, DAILY, FINDINGS
 from memlore.files.markup import unescape
 from memlore.files.phrases import Phrase, leads_in, phrase_of, spans_of
@@ -21,6 +21,7 @@ _BOOKKEEPING = frozenset(
     | {"time", "turn", "updated", "was"}
 )
 _TELLING_PAIR = re.compile(rf" ((?!(?:{'|'.join(sorted(_BOOKKEEPING))})=)[^\s=<>]+=[^\s<>]*?)(?=\s|-->)")
+_SUCCESSOR = re.compile(r"(?<= by=)\w+")
 _QUOTED_NAME = re.compile(r'(?<=["])[^"\n]{1,200}(?=["])')
 
 
@@ -45,6 +46,8 @@ class Target:
     """Hashes of the names of the files that `messages` are in."""
     unmarked: tuple[str, ...] = ()
     """The ids of entries that were saved while the session ran, and name none. They stay, and are named."""
+    heirs: tuple[str, ...] = ()
+    """For each replaced fact that stays while its successor goes: its `link_of`, a space, and the next one's id."""
 
     @property
     def verbatim(self) -> tuple[Phrase, ...]:
@@ -73,6 +76,16 @@ class Target:
         text = readable("\n|\n".join(["\n".join(own), *said]))
         return bool(telling_spans(text, self.derived if is_derived else self.phrases, cut=is_derived))
 
+    def relinked(self, text: str) -> str:
+        """`text` with each replaced fact naming its heir."""
+        heirs = dict(pair.partition(" ")[::2] for pair in self.heirs)
+
+        def relink(comment: re.Match[str]) -> str:
+            heir = heirs.get(link_of(unescape([comment[0]])[1]))
+            return _SUCCESSOR.sub(heir, comment[0]) if heir else comment[0]
+
+        return _PROVENANCE.sub(relink, text) if heirs else text
+
     def is_session(self, session: str) -> bool:
         return bool(self.sessions and session) and short_hash(session) in self.sessions
 
@@ -90,6 +103,12 @@ class Target:
             if any(map(self.is_session, {*noted, *_QUOTED_NAME.findall(text)})):
                 return True
         return bool(spans_of(readable(text), self.verbatim))
+
+
+def link_of(provenance: Pairs) -> str:
+    """What tells one replacement from another, in every copy of its file."""
+    noted = dict(provenance)
+    return short_hash(*(noted.get(key, "") for key in ("was", "by", "replaced")))
 
 
 def may_hold(conversation: str, phrases: Sequence[Phrase]) -> bool:
@@ -129,8 +148,8 @@ def pack(target: Target) -> str:
 
 
 def unpack(stored: object) -> Target | None:
-    """None for anything but the JSON of `pack`."""
-    if not isinstance(stored, list) or len(stored) != len(astuple(Target())):
+    """None for anything but the JSON of `pack`, which may lack `heirs`."""
+    if not isinstance(stored, list) or len(astuple(Target())) - len(stored) not in (0, 1):
         return None
     try:
         phrases, facts, quotes, echoes = (tuple(map(Phrase._make, group)) for group in stored[:4])
