@@ -154,3 +154,11 @@ def test_a_phrase_that_stays_out_is_announced_counted_and_can_be_allowed(memory,
 def test_the_text_of_an_entry_that_went_by_id_can_be_allowed(memory):
     assert memory.forget(memory.remember(PORTS[0]).id).kept_out == 1
     assert memory.allow(PORTS[0]).kept_out == 0
+
+
+def test_previewing_a_phrase_that_is_nowhere_is_no_error_and_keeps_nothing_out(memory, cli):
+    done = cli("forget", "--text", "Nonesuch")
+    assert done.stdout.startswith("NOTHING") and "Add --yes to keep the phrase out" in done.stdout
+    assert (done.stderr, memory.status().kept_out) == ("", 0)
+    cli("forget", "--text", "Nonesuch", "--yes")
+    assert memory.status().kept_out == 1

@@ -14,6 +14,8 @@ from memlore.memory.naming import is_place
 from memlore.text.controls import visible
 from memlore.text.excerpts import counted
 
+_NOT_KEPT_OUT = "Nothing was changed. Add --yes to keep the phrase out."
+
 
 def forget(
     ids: Annotated[
@@ -46,16 +48,20 @@ def forget(
     with opened(project) as memory:
         if not (dry_run or yes) and (can_ask or not is_exact):
             preview = memory.forget(names, text=text, session=session, dry_run=True)
+            only_keeps_out = text is not None and not preview.removed
+            if only_keeps_out and not can_ask:
+                report(preview, f"{wording.forgotten(preview)}\n{_NOT_KEPT_OUT}", as_json)
+                return
             if not can_ask:
                 report(preview, wording.forgotten(preview), as_json)
                 raise InputError("This was only a preview, and nothing was removed. Add --yes to forget it.")
             print(visible(wording.forgotten(preview)), file=sys.stderr)
-            if not _agrees():
-                raise InputError("Nothing was removed.")
+            if not _agrees("Keep the phrase out?" if only_keeps_out else "Forget this? There is no undo."):
+                raise InputError("Nothing was changed." if only_keeps_out else "Nothing was removed.")
         result = memory.forget(names, text=text, session=session, dry_run=dry_run)
     report(result, wording.forgotten(result), as_json)
 
 
-def _agrees() -> bool:
-    print("Forget this? There is no undo. [y/N] ", end="", file=sys.stderr, flush=True)
+def _agrees(question: str) -> bool:
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().casefold() in ("y", "yes")

@@ -15,6 +15,7 @@ from memlore.memory.naming import is_place, names_in
 Call = Callable[[Callable[[Memory], Answer]], CallToolResult]
 
 _UNCONFIRMED = "Nothing was removed. Show the user this list, and if they agree call again with confirm."
+_NOT_KEPT_OUT = "Nothing was changed. If the user wants the phrase kept out, call again with confirm."
 # A common phrase is in thousands of places, and each would cost the user tokens.
 _REMOVALS_GIVEN = 50
 
@@ -37,7 +38,8 @@ def forget_tool(call: Call) -> Callable[..., CallToolResult]:
             result = memory.forget(names, text=text or None, session=session or None, dry_run=not is_sure)
             shortened = replace(result, removed=result.removed[:_REMOVALS_GIVEN])
             data = {**asdict(shortened), "places": len(result.removed)}
-            return data, "\n".join([wording.forgotten(result), *[_UNCONFIRMED] * result.dry_run]), ()
+            advice = _NOT_KEPT_OUT if text and not result.removed else _UNCONFIRMED
+            return data, "\n".join([wording.forgotten(result), *[advice] * result.dry_run]), ()
 
         return call(work)
 
