@@ -83,6 +83,7 @@ def test_an_announced_change_that_the_rules_see_needs_little_from_the_model(mode
         ("The Postgres driver is 8.11", "Upgraded Postgres to 16", False),
         ("我们用 Redis 7", "Redis 客户端升级到 5.0 了", False),
         ("The Redis client is 4.2", "Upgraded the Redis client to 5.0", True),
+        ("The API port is 8080", "The API port is now 8080", False),
         ("We use Node 20", "Bumped Node to 22, then reverted it", False),
     ],
 )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from memlore.entry import Entry
 from memlore.files.layouts import BLOCKS
 from memlore.files.store import Store
-from memlore.text.claims import relation
+from memlore.text.claims import announces, relation
 from memlore.text.claims.reading import claims_of
 from memlore.text.stopwords import TURNING_WORDS
 from memlore.text.words import plain_form, substance
@@ -75,8 +75,8 @@ def _duplicate(old: Held, new: Held, overlap: float) -> Clash | None:
 def _conflict(old: Held, new: Held) -> Clash | None:
     if old[1].date and old[1].date != new[1].date:
         order = f"The one from {new[1].date} is newer."
-    elif _announces(old[1]) != _announces(new[1]):
-        old, new = (new, old) if _announces(old[1]) else (old, new)
+    elif announces(old[1].statement) != announces(new[1].statement):
+        old, new = (new, old) if announces(old[1].statement) else (old, new)
         order = "The one that tells of a change counts as newer."
     else:
         order = "Their dates do not show which is newer."
@@ -86,10 +86,6 @@ def _conflict(old: Held, new: Held) -> Clash | None:
     if relation(old[1].statement, new[1].statement) != "replaces":
         return None
     return Clash(CONFLICT, old, new, f"They cannot both hold. {order}")
-
-
-def _announces(entry: Entry) -> bool:
-    return any(claim.announces for claim in claims_of(entry.statement))
 
 
 def _speak_of_one_thing(old: Entry, new: Entry) -> bool:

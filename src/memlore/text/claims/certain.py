@@ -6,7 +6,7 @@ import re
 
 from memlore.text.claims.reading import Claim, claims_of
 from memlore.text.claims.tokens import kind_of
-from memlore.text.words import content_words
+from memlore.text.words import content_words, plain_form
 
 # What goes with a product, and has versions of its own.
 _COMPANION = re.compile(
@@ -14,6 +14,7 @@ _COMPANION = re.compile(
     r"|exporter|operator|provider)(?=s?\b)|驱动|客户端|插件)",
     re.ASCII,
 )
+_NOW = re.compile(r"\b(?:now|currently|still)\b")
 _TAKEN_BACK = re.compile(
     r"\b(?:then|but|and) (?:reverted|undid|rolled (?:it )?back)(?: it| that| again)?\W*$"
     r"|又(?:改回|回滚)(?:去|来)?了\W*$"
@@ -32,8 +33,10 @@ def is_a_swap(old: str, new: str) -> bool:
 
 
 def leaves_it_true(old: str, new: str) -> bool:
-    """Whether one text gives the version of a product's driver or the like, or `new` tells of a change undone."""
+    """Whether `new` only adds "now" or tells of a change undone, or one text is of a product's driver or the like."""
     old, new = old.casefold(), new.casefold()
+    if plain_form(_NOW.sub(" ", new)).split() == plain_form(_NOW.sub(" ", old)).split():
+        return True
     return _is_of_a_companion(old, new) or _is_of_a_companion(new, old) or bool(_TAKEN_BACK.search(new))
 
 
