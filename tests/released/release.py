@@ -29,6 +29,8 @@ def fill(memory, work):
         memory.remember(f"A tide note for {role}, with <tags> and a line\n## like a heading", to=role)
     memory.remember("Cache tide tables in SQLite", to="decisions", field={"Context": "The provider throttles us"})
     memory.remember("The salary review is in June", to="issues", private=True)
+    for status in ("Open", "Resolved"):
+        memory.remember("The chart clips spring tides", to="issues", field={"Status": status})
     memory.remember("The API port is 8080")
     memory.remember("The API port is 9090")
     memory.compact(session="one")
