@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memlore.entry import Entry
-from memlore.errors import InputError, NotFoundError
+from memlore.errors import NotFoundError
 from memlore.files.document import read_document
 from memlore.files.layouts import CAPTURED_ROLES
 from memlore.files.reading import parse
@@ -19,6 +19,7 @@ from memlore.recall.gist import gist
 from memlore.recall.graph import links_of
 from memlore.recall.history import Version, history_of
 from memlore.recall.hits import Item, items_of
+from memlore.recall.ids import check_one_id
 from memlore.recall.outdated import outdated_for
 from memlore.text.excerpts import one_line
 
@@ -74,8 +75,7 @@ def find_row(index: StoreIndex, identity: str) -> Row:
     )
     if not rows:
         raise NotFoundError(f"No entry has the id {identity!r}. `memlore list` and `memlore search --json` give ids.")
-    if len(ids := sorted({row.id for row in rows})) > 1:
-        raise InputError(f"{identity!r} is the start of several ids: {', '.join(ids[:5])}. Give more of it.")
+    check_one_id(identity, (row.id for row in rows))
     return rows[0]
 
 

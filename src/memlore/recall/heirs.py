@@ -5,9 +5,9 @@ from __future__ import annotations
 import sqlite3
 from collections import defaultdict
 
-from memlore.index.lookup import Row, Scope, replaced_rows
+from memlore.index.lookup import Row, Scope
 from memlore.recall.keywords import Keywords
-from memlore.recall.outdated import LATEST_REPLACED, heirs_of, notes_of
+from memlore.recall.outdated import heirs_of, latest_replaced, notes_of
 from memlore.recall.outside import rows_matching
 from memlore.recall.query import Query
 
@@ -19,7 +19,7 @@ def with_heirs(
     connection: sqlite3.Connection, scope: Scope, query: Query, keywords: Keywords
 ) -> tuple[list[Row], Keywords]:
     """The facts whose earlier versions match, each now matching at least as well as those do."""
-    replaced = [row for row in replaced_rows(connection, scope.view, LATEST_REPLACED) if not row.piece]
+    replaced = latest_replaced(connection, scope.view)
     starts = {word[:_START] for word in query.words}
     likely = [row for row in replaced if any(start in row.text.casefold() for start in starts)]
     weights = {term.phrase: term.weight for term in keywords.terms}

@@ -13,11 +13,12 @@ from memlore.errors import StorageError
 from memlore.files.document import read_document
 from memlore.files.markup import unescape
 from memlore.index.lookup import Row, Scope, replaced_rows, rows_by_id
+from memlore.recall.ids import succession
 from memlore.text.excerpts import one_line
 from memlore.text.words import content_words
 
 # Every search compares its candidates with these, so only the latest replacements are looked for.
-LATEST_REPLACED = 200
+_LATEST_REPLACED = 200
 _QUOTED_CHARACTERS = 120
 # A text is read closely when it has this share of a fact's words: its subject and value, if not its verb.
 _LIKELY_SHARE = 0.6
@@ -58,7 +59,7 @@ class Outdated:
 
 def outdated_for(connection: sqlite3.Connection, view: str) -> Outdated:
     """The latest replaced facts that a checkout sees."""
-    rows = [row for row in replaced_rows(connection, view, LATEST_REPLACED) if not row.piece]
+    rows = latest_replaced(connection, view)
     noted = notes_of(rows)
     scope = Scope(view)
     heir_of = heirs_of(connection, scope, noted)
@@ -78,6 +79,10 @@ def outdated_for(connection: sqlite3.Connection, view: str) -> Outdated:
     )
 
 
+def latest_replaced(connection: sqlite3.Connection, view: str) -> list[Row]:
+    return [row for row in replaced_rows(connection, view, _LATEST_REPLACED) if not row.piece]
+
+
 def heirs_of(
     connection: sqlite3.Connection, scope: Scope, noted: Sequence[Mapping[str, str]]
 ) -> Callable[[str], Row | None]:
@@ -86,13 +91,8 @@ def heirs_of(
 
     @cache
     def heir_of(identity: str) -> Row | None:
-        seen = {""}
-        while identity not in seen:
-            if found := rows_by_id(connection, scope, identity):
-                return found[0]
-            seen.add(identity)
-            identity = successors.get(identity, "")
-        return None
+        rows = (row for each in succession(identity, successors) for row in rows_by_id(connection, scope, each))
+        return next(rows, None)
 
     return heir_of
 

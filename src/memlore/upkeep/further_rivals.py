@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from memlore.entry import Entry
-from memlore.files.reading import read_all
-from memlore.files.sources import Warn, role_sources
+from memlore.files.reading import read_roles
+from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.recall.history import archived_entries
+from memlore.recall.ids import succession
 from memlore.text.claims import Weigh, changes_among
 from memlore.text.words import plain_form
 from memlore.upkeep.drafts import Draft
-from memlore.upkeep.replacing import Held, is_replaceable
+from memlore.upkeep.replacing import UPDATED, Held, is_replaceable
 from memlore.upkeep.rivals import Rivals
 from memlore.upkeep.saving import LASTING_BLOCKS
 
@@ -21,11 +22,10 @@ _BINDING = ("rules", "decisions")
 
 
 def with_further_rivals(store: Store, draft: Draft, rivals: Rivals, warn: Warn, weigh: Weigh | None) -> Rivals:
-    if draft.role not in (*LASTING_BLOCKS, *_BINDING):
-        return rivals
     roles = (*LASTING_BLOCKS, *_BINDING)
-    sources = dict.fromkeys(source for role in roles for source in role_sources(store, role, warn))
-    held = [each for each in read_all(sources, warn) if each[1].role in roles and is_replaceable(store, each)]
+    if draft.role not in roles:
+        return rivals
+    held = [each for each in read_roles(store, roles, warn) if is_replaceable(store, each)]
     current = {entry.id: (source, entry) for source, entry in held if not entry.retired}
     others = [(each[1].statement, each) for each in current.values() if _is_out_of_reach(each[1], draft)]
     earlier = [] if rivals.sure else list(_earlier_words(archived_entries(store, warn), current))
@@ -48,11 +48,8 @@ def _is_out_of_reach(entry: Entry, draft: Draft) -> bool:
 
 def _earlier_words(archived: Sequence[Held], current: Mapping[str, Held]) -> Iterator[tuple[str, Held]]:
     """Each replaced text, with the entry that holds in its place today."""
-    successors = {entry.noted("was"): entry.noted("by") or "" for _, entry in archived}
+    successors = {entry.noted("was") or "": entry.noted("by") or "" for _, entry in archived}
     for _, entry in archived:
-        identity, seen = entry.noted("by") or "", {""}
-        while identity not in current and identity not in seen:
-            seen.add(identity)
-            identity = successors.get(identity, "")
-        if identity in current and not entry.noted("updated"):
-            yield entry.statement, current[identity]
+        heirs = (current[each] for each in succession(entry.noted("by") or "", successors) if each in current)
+        if not entry.noted(UPDATED) and (heir := next(heirs, None)):
+            yield entry.statement, heir

@@ -21,6 +21,7 @@ from memlore.files.sources import Source, Warn, source_for
 from memlore.files.store import Store
 from memlore.files.writing import edit
 from memlore.recall.history import archived_entries, kept_entries
+from memlore.recall.ids import check_one_id
 from memlore.text.dates import today
 from memlore.upkeep.drafts import next_number, style_of
 from memlore.upkeep.extents import lines_of, without_parts
@@ -56,8 +57,7 @@ def entries_named(entries: Sequence[Held], identity: str) -> list[Held]:
     found = [held for held in entries if len(start) >= SHORTEST_ID and held[1].id.startswith(start)]
     if not found:
         raise NotFoundError(f"No fact that memlore keeps has the id {identity!r}. `memlore list` gives the ids.")
-    if len(ids := sorted({entry.id for _, entry in found})) > 1:
-        raise InputError(f"{identity!r} is the start of several ids: {', '.join(ids[:5])}. Give more of it.")
+    check_one_id(identity, (entry.id for _, entry in found))
     return found
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from memlore.entry import Entry, short_hash
-from memlore.errors import InputError, NotFoundError
+from memlore.errors import NotFoundError
 from memlore.files.document import Document
 from memlore.files.findings import findings_path, findings_source
 from memlore.files.reading import parse, read_all
@@ -18,6 +18,7 @@ from memlore.files.sources import Source, Warn
 from memlore.files.store import Store
 from memlore.files.writing import edit
 from memlore.recall.history import kept_entries
+from memlore.recall.ids import check_one_id
 from memlore.recall.staleness import Staleness
 from memlore.text.dates import today
 from memlore.upkeep.curated import curated_sources
@@ -183,8 +184,7 @@ def _named(items: Sequence[ReviewItem], ids: Sequence[str]) -> list[ReviewItem]:
                 f"No open item has the id {start!r}, so nothing was changed. Its entries may have changed: "
                 "`memlore review` lists the items as they are now."
             )
-        if len(found) > 1:
-            raise InputError(f"{start!r} is the start of several ids: {', '.join(sorted(found)[:5])}. Give more of it.")
+        check_one_id(start, found)
         named |= found
     return list(named.values())
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from memlore.entry import Entry
 from memlore.errors import StorageError
 from memlore.files.layouts import BLOCKS
-from memlore.files.reading import read_all
-from memlore.files.sources import Warn, role_sources
+from memlore.files.reading import read_roles
+from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.text.claims import Weigh, changes_among, names_a_case
 from memlore.text.words import plain_form
@@ -36,8 +36,7 @@ def rivals_of(store: Store, draft: Draft, warn: Warn, weigh: Weigh | None, *, ch
     if draft.role in _EVENTS:
         return Rivals([], [])
     roles = (draft.role,) if draft.role in _APART else (draft.role, *LASTING_BLOCKS)
-    sources = dict.fromkeys(source for role in roles for source in role_sources(store, role, warn))
-    entries = [held for held in read_all(sources, warn) if held[1].role in roles and _is_comparable(draft, held)]
+    entries = [held for held in read_roles(store, roles, warn) if _is_comparable(draft, held)]
     changes = changes_among([entry.statement for _, entry in entries], draft.text, weigh)
     matches, likely = ([entries[n] for n in found if is_replaceable(store, entries[n])] for found in changes)
     sure = [held for held in matches if not _has_own_subject(held[1], draft, chosen_category)]
