@@ -108,12 +108,11 @@ def _chosen(entries: Sequence[Entry], keep: Sequence[int | str] | None) -> set[E
 
 def _is_overtaken(store: Store, note: Entry, notes: Collection[str], warn: Warn, weigh: Weigh | None) -> bool:
     """Whether a fact from a later day has changed what the note says. `notes` has all the notes in plain form."""
-    draft = _draft(note, _note(note, moves=True))
-    if draft is None or (note.date or today()) >= today():
+    if not note.date or note.date >= today() or not (draft := _draft(note, _note(note, moves=True))):
         return False
     facts = (fact for _, fact in rivals_of(store, as_the_layout_has_it(store, draft), warn, weigh).sure)
     return any(
-        (fact.date or "") > (note.date or "") and _outranks(fact, note) and plain_form(fact.statement) not in notes
+        (fact.date or "") > note.date and _outranks(fact, note) and plain_form(fact.statement) not in notes
         for fact in facts
     )
 

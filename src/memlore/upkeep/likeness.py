@@ -73,6 +73,8 @@ def _duplicate(old: Held, new: Held, overlap: float) -> Clash | None:
 
 
 def _conflict(old: Held, new: Held) -> Clash | None:
+    if not _speak_of_one_thing(old[1], new[1]):
+        return None
     if old[1].date and old[1].date != new[1].date:
         order = f"The one from {new[1].date} is newer."
     elif announces(old[1].statement) != announces(new[1].statement):
@@ -81,7 +83,7 @@ def _conflict(old: Held, new: Held) -> Clash | None:
     else:
         order = "Their dates do not show which is newer."
     # One user's own fact does not end the team's.
-    if (old[0].scope, new[0].scope) == ("project", "private") or not _speak_of_one_thing(old[1], new[1]):
+    if (old[0].scope, new[0].scope) == ("project", "private"):
         return None
     if relation(old[1].statement, new[1].statement) != "replaces":
         return None

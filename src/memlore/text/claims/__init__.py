@@ -65,8 +65,8 @@ def changes_among(olds: Sequence[str], new: str, weigh: Weigh | None = None) -> 
     weighed = {n: score for n, score in zip(chosen, scores or (), strict=False) if score is not None}
 
     sure = sorted(n for n in nearest if _is_sure(olds[n], new, weighed.get(n)))
-    likely = (n for n in weighed if weighed[n] > _LIKELY or relation(olds[n], new) == "replaces")
-    return Changes(sure, [n for n in likely if n not in sure])
+    rest = (n for n in weighed if n not in sure)
+    return Changes(sure, [n for n in rest if weighed[n] > _LIKELY or relation(olds[n], new) == "replaces"])
 
 
 def announces(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Forms on which the change model is not asked, since it knows too little of tools to judge them."""
+"""Forms on which the change model is overruled, since it knows too little of tools to judge them."""
 
 from __future__ import annotations
 
