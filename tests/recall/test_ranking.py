@@ -69,7 +69,7 @@ def test_explain_shows_the_parts_of_a_rank(memory, cli):
     memory.remember("The API listens on port 9090")
     (hit,) = memory.search("API port", mode="keyword", explain=True)
     assert hit.parts["curated"] == WEIGHTS.curated and hit.parts["keyword"] > 0 and "speaker" not in hit.parts
-    assert f"curated +{WEIGHTS.curated:.2f}" in cli("search", "API port", "--mode", "keyword", "--explain").stdout
+    assert "curated +3.00" in cli("search", "API port", "--mode", "keyword", "--explain").stdout
 
 
 def test_deep_blends_in_the_cross_encoder(memory):
