@@ -37,6 +37,10 @@ class SemanticError(MemloreError):
     """Search by meaning is not available: the model or the vector table cannot be used."""
 
 
+class LearnError(MemloreError):
+    """No model could be asked for lessons, or its answer cannot be used. The sessions still wait."""
+
+
 class TeamError(MemloreError):
     """The team's database cannot be reached, or refuses."""
 

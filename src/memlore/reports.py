@@ -46,6 +46,18 @@ class BlockStatus:
 
 
 @dataclass(frozen=True)
+class LearningStatus:
+    """`tokens_today` is for all projects. `background` says who answers there, and `stopped` why the last run did."""
+
+    lessons: int
+    waiting: int
+    tokens_today: int
+    background: str | None
+    stopped: str | None
+    set_aside: list[str]
+
+
+@dataclass(frozen=True)
 class Status:
     """The state of a store. `roles` and `kinds` count its entries."""
 
@@ -65,6 +77,7 @@ class Status:
     """How many forgotten phrases capture and import leave out."""
     injections: list[dict[str, object]]
     """What hooks last gave a model, oldest first: `time`, `session`, `host`, `moment`, `bytes`, `ids`, `omitted`."""
+    learning: LearningStatus
 
 
 @dataclass(frozen=True)

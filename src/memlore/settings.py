@@ -11,6 +11,7 @@ FORMAT = 1
 BLOCK_LIMITS: Mapping[str, int] = {"core": 50, "user": 100, "project": 200, "scratch": 500}
 
 _LONGEST_TIMEOUT = 600
+_LONGEST_CALL = 3600
 _DEFAULT_LINES = {"", f"format = {FORMAT}"}
 
 
@@ -46,6 +47,20 @@ class TeamSettings(NamedTuple):
         return f"TeamSettings(timeout={self.timeout}, findings={self.findings})"
 
 
+class LearnSettings(NamedTuple):
+    """`[learn]` in the user's `config.toml`."""
+
+    command: str = ""
+    model: str = ""
+    """The model that Claude Code or Codex is to use, in place of its small one."""
+    timeout: float = 300
+    """The seconds that one call may take."""
+    daily_tokens: int = 100_000
+    """Past this, in all projects together, the background makes no further call that day."""
+    api_key: bool = False
+    """Calls may be billed to an API key."""
+
+
 def parse_project_settings(text: str, path: Path) -> ProjectSettings:
     """Read the project's settings. Keys that mean nothing here are listed in `ignored`."""
     table = _parse(text, path)
@@ -73,7 +88,7 @@ def parse_user_settings(text: str, path: Path) -> UserSettings:
     if not isinstance(change_model, bool):
         raise ConfigError(f"{path}: change_model must be true or false, not {change_model!r}.")
     change_model = {"0": False, "1": True}.get(os.environ.get("MEMLORE_CHANGE_MODEL", ""), change_model)
-    ignored = tuple(key for key in table if key not in ("model", "change_model", "capture", "team"))
+    ignored = tuple(key for key in table if key not in ("model", "change_model", "capture", "team", "learn"))
     excluded = _excluded(table.get("capture", {}), path)
     return UserSettings(model, models.expanduser().absolute(), excluded, change_model, ignored)
 
@@ -91,6 +106,23 @@ def parse_team_settings(text: str, path: Path) -> TeamSettings:
     if not isinstance(findings, bool):
         raise ConfigError(f"{path}: team.findings must be true or false.")
     return TeamSettings(url, timeout, findings)
+
+
+def parse_learn_settings(text: str, path: Path) -> LearnSettings:
+    """Read apart from the user's other settings, so that a slip here stops nothing else."""
+    table = _parse(text, path).get("learn", {})
+    if not isinstance(table, dict) or not set(table) <= set(LearnSettings._fields):
+        raise ConfigError(f"{path}: [learn] takes the keys {', '.join(LearnSettings._fields)}.")
+    settings = LearnSettings(**table)
+    if not (isinstance(settings.command, str) and isinstance(settings.model, str)):
+        raise ConfigError(f"{path}: learn.command and learn.model must be in quotes.")
+    if type(settings.timeout) not in (int, float) or not 0 < settings.timeout <= _LONGEST_CALL:
+        raise ConfigError(f"{path}: learn.timeout must be a number of seconds, above 0 and up to {_LONGEST_CALL}.")
+    if type(settings.daily_tokens) is not int or settings.daily_tokens < 0:
+        raise ConfigError(f"{path}: learn.daily_tokens must be a whole number from 0.")
+    if not isinstance(settings.api_key, bool):
+        raise ConfigError(f"{path}: learn.api_key must be true or false.")
+    return settings
 
 
 def _parse(text: str, path: Path) -> dict[str, object]:

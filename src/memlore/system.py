@@ -129,6 +129,22 @@ def start_detached(command: list[str], descriptors: tuple[int, ...] = ()) -> Non
     threading.Thread(target=child.wait, daemon=True).start()
 
 
+@contextmanager
+def process_group() -> Iterator[int | None]:
+    """A group to start processes in. They are killed when the block ends, and also when this process is killed.
+
+    Windows has no such groups, and gives None.
+    """
+    import subprocess
+
+    if sys.platform == "win32":
+        yield None
+        return
+    # The shell waits for the end of a pipe that only this process holds open.
+    with subprocess.Popen(["/bin/sh", "-c", "read _; kill -KILL 0"], stdin=subprocess.PIPE, process_group=0) as guard:
+        yield guard.pid
+
+
 def give_way() -> None:
     """Let other processes go ahead of this one, where the system has a way to say so."""
     if sys.platform != "win32":

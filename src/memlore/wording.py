@@ -6,18 +6,20 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from memlore.files import working_state as headings
+from memlore.files.layouts import LESSONS_FILE
 from memlore.memory import Memory
 from memlore.memory.forgetting import Erased
 from memlore.memory.opened import store_of
 from memlore.memory.saving import Replacement
 from memlore.recall.hits import Hit, Item
-from memlore.reports import Check, FoundFinding, Indexed, Offloaded, Remembered, State, Status
+from memlore.reports import Check, FoundFinding, Indexed, LearningStatus, Offloaded, Remembered, State, Status
 from memlore.text.excerpts import counted, one_line
 from memlore.upkeep.forgetting.report import described
 
 if TYPE_CHECKING:
     from memlore.capture.importing import Imported
     from memlore.entry import Entry
+    from memlore.lessons.exchange import Learned
     from memlore.recall.details import Details, Neighbour
     from memlore.upkeep.compacting import Compaction
 
@@ -142,6 +144,13 @@ def details(entry: Details) -> str:
         "stale": entry.stale,
     }
     lines = [entry.text, "", *(f"{name}: {value}" for name, value in {**entry.provenance, **about}.items() if value)]
+    # A record's text has its fields already, and a lesson's has not.
+    for name, value in entry.fields.items() if entry.path.endswith(LESSONS_FILE) and "Sessions" in entry.fields else ():
+        lines += (
+            ["", "Quotes:", *(f"  {quote}" for quote in value.split("\n"))]
+            if name == "Quotes"
+            else [f"{name}: {value}"]
+        )
     for title, neighbours in (("Before", entry.before), ("After", entry.after)):
         lines += (
             ["", f"{title}:", *(f"  L{other.line} {_neighbour(other)}" for other in neighbours)] if neighbours else []
@@ -169,6 +178,41 @@ def compaction(result: Compaction) -> str:
     return "\n".join(lines)
 
 
+def learned(result: Learned) -> str:
+    from memlore.lessons.exchange import set_aside_text
+
+    if not result.requests:
+        return "No session waits to be learned from." if not result.waiting else f"{_waiting(result.waiting)}."
+    scope = f"{counted(result.sessions, 'session')} in {counted(result.requests, 'request')}"
+    scope += f", about {counted(result.tokens, 'token')}"
+    lines = [
+        f"{'WOULD LEARN' if result.dry_run else 'LEARNED'} from {scope}"
+        + (f", through {result.answered_by}" if result.answered_by else "")
+    ]
+    lines += [f"  + {lesson.id} {lesson.kind}: {lesson.text}" for lesson in result.added]
+    lines += [f"  - {lesson.id} retired: {lesson.text}" for lesson in result.retired]
+    lines += [f"  {counted(result.confirmed, 'lesson')} confirmed"] if result.confirmed else []
+    lines += [f"  {counted(result.conflicts, 'conflict')} for `memlore review`"] if result.conflicts else []
+    lines += [f"  {result.dropped} dropped:", *(f"    {reason}" for reason in result.reasons)] if result.dropped else []
+    lines += [set_aside_text(result.set_aside)] if result.set_aside else []
+    return "\n".join(lines + ([f"{_waiting(result.waiting)}."] if result.waiting and not result.dry_run else []))
+
+
+def _waiting(sessions: int) -> str:
+    return f"{counted(sessions, 'session')} {'waits' if sessions == 1 else 'wait'} to be learned from"
+
+
+def _learning(status: LearningStatus) -> list[str]:
+    how = f"in the background, through {status.background}" if status.background else "only when you ask"
+    spent = f"{counted(status.tokens_today, 'token')} spent today"
+    lines = [f"Lessons: {status.lessons}; {_waiting(status.waiting)}; {spent}", f"Learning: {how}"]
+    return lines + (
+        ["Learning has stopped or set sessions aside. `memlore doctor` says why."]
+        if status.stopped or status.set_aside
+        else []
+    )
+
+
 def indexed(result: Indexed) -> str:
     return f"INDEXED: {_index_size(result)}"
 
@@ -180,7 +224,7 @@ def status(report: Status) -> str:
     counts = ", ".join(f"{count} {role}" for role, count in report.roles.items())
     model = report.model + ("" if report.model_ready else " (not downloaded yet: `memlore index` fetches it)")
     lines += ["", f"Entries: {counts or 'none'}", f"Index: {_index_size(report.index)}", f"Model: {model}"]
-    lines += report.advice
+    lines += [*_learning(report.learning), *report.advice]
     lines += ["Capture: paused"] if report.paused else []
     return "\n".join(
         lines + (["", "Given to a model:", *map(_injection, report.injections)] if report.injections else [])

@@ -1,9 +1,11 @@
 """The door that events come in by: what must stay out is dropped, and the rest is redacted and condensed."""
 
+import posixpath
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from memlore.capture.command_line import steps_of
 from memlore.capture.condensing import PROSE, condensed
 from memlore.capture.exclusions import exclusions_of
 from memlore.capture.own_text import is_own_call, without_own_text
@@ -78,13 +80,13 @@ class Admission:
         if self._is_kept_out(event, files):
             return Admitted(identity, unique, Event(WITHHELD, ""))
         cached = self._cache(event)
-        kept = condensed(event._replace(files=files))
+        kept = condensed(event._replace(files=files, cwd=self._folder(event)))
         return self.without_forgotten(Admitted(identity, unique, kept, cached)) if kept else None
 
     def without_forgotten(self, item: Admitted) -> Admitted:
         """`item` without what has been forgotten. One that waited for the lock may have missed a `forget`."""
         event, withheld = item.event, self._withheld
-        names = (event.name, event.agent, event.speaker, *event.files)
+        names = (event.name, event.agent, event.speaker, event.cwd, *event.files)
         if not withheld.covers_text(event.text, event.output, *names):
             return item
         text = withheld.rest_of(event.text)
@@ -106,6 +108,20 @@ class Admission:
         first = self._first_folders.setdefault(event.session, event.cwd.rstrip("/") + "/") if event.cwd else ""
         root = next((root for root in (*self._roots, first) if len(root) > 1 and path.startswith(root)), "")
         return path.removeprefix(root)
+
+    def _folder(self, event: Event) -> str:
+        """Where a command did its work, relative to the project. It is empty for one that was simply run there."""
+        if event.type != types.COMMAND or not event.cwd:
+            return ""
+        folder, moved = event.cwd.rstrip("/"), False
+        for step in steps_of(event.text) if event.text.startswith("cd ") else ():
+            if step.program != "cd":
+                break
+            target, moved = "".join(step.operands[:1]), True
+            # A hook tells where the shell is after the command, and a transcript where it was before.
+            if not folder.endswith(f"/{posixpath.normpath(target)}"):
+                folder = posixpath.normpath(target if target[:1] in "~$" else posixpath.join(folder, target))
+        return self._relative(f"{folder}/", event).rstrip("/") or ("." if moved else "")
 
     def _cache(self, event: Event) -> str:
         if not self._live or event.type not in (types.COMMAND, types.TOOL) or len(event.output) <= CACHED_FROM:

@@ -37,7 +37,9 @@ class Step(NamedTuple):
     joint: str = ""
     """The operator after it."""
     words: tuple[str, ...] = ()
-    """All of it as it was typed, wrappers included."""
+    """All of it, wrappers included."""
+    typed: str = ""
+    """The same with its quotes, and without its redirections."""
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -59,14 +61,17 @@ def steps_of(command: str) -> tuple[Step, ...]:
 
 def _steps(command: str, heredocs: list[str], depth: int) -> Iterator[Step]:
     words: list[str] = []
+    typed: list[str] = []
     stdin = target = redirect = ""
     for token in _compiled(_TOKEN).finditer(_lift_heredocs(command, heredocs) + "\n"):
         text = token.group()
         if token["redirect"]:
             redirect = text
         elif token["joint"]:
-            yield from _resolved(Step("", (), stdin, target, text.strip(), tuple(words)), heredocs, depth)
-            words, stdin, target, redirect = [], "", "", ""
+            yield from _resolved(
+                Step("", (), stdin, target, text.strip(), tuple(words), " ".join(typed)), heredocs, depth
+            )
+            words, typed, stdin, target, redirect = [], [], "", "", ""
         elif token["word"]:
             if "$(" in text and "\0" not in text and text[0] != "'" and depth < _MAX_DEPTH:
                 for inner in _compiled(_SUBSTITUTION).findall(text):
@@ -76,11 +81,12 @@ def _steps(command: str, heredocs: list[str], depth: int) -> Iterator[Step]:
                 stdin = word
             elif not redirect:
                 words.append(word)
+                typed.append(text)
             elif redirect.lstrip("1&") in (">", ">>") and not word.startswith("/dev/"):
                 target = word
             redirect = ""
     # An open quote has swallowed the last line end.
-    yield from _resolved(Step("", (), stdin, target, "", tuple(words)), heredocs, depth)
+    yield from _resolved(Step("", (), stdin, target, "", tuple(words), " ".join(typed)), heredocs, depth)
 
 
 def _lift_heredocs(command: str, heredocs: list[str]) -> str:

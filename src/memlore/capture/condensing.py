@@ -64,7 +64,7 @@ def condensed(event: Event) -> Event | None:
         time=safe_time(event.time),
         session="",
         call="",
-        cwd="",
+        cwd=safe_start(event.cwd, _EXCERPT_LENGTH),
     )
 
 

@@ -27,6 +27,9 @@ class Ledger:
         self.host = ""
         self.live = False
         """Hooks follow this session."""
+        self.ended = False
+        """Its host has closed it, and no prompt has come since."""
+        self.scripted = False
         self.seen: set[str] = set()
         self.counts: dict[str, Counts] = {}
         """For each source, how often it has brought each event that may repeat."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memlore.capture.admission import Admitted
 from memlore.capture.commands import written_texts
-from memlore.capture.condensing import is_document
+from memlore.capture.condensing import error_key, is_document
 from memlore.entry import short_hash
 from memlore.files.conversations import Message
 from memlore.files.layouts import STORE_FOLDER
@@ -22,6 +23,15 @@ _TEXT_TITLES = {"pr": "Pull request"}
 _DOCUMENT_FROM = 80
 
 
+class Ran(NamedTuple):
+    """A command as its conversation has it. `exit_code` is 0 where it is not known."""
+
+    command: str
+    failed: bool
+    exit_code: int
+    outcome: str
+
+
 def messages_of(admitted: Admitted, key: str) -> Iterator[tuple[str, Message]]:
     """The event's messages, each with the key by which it is stored only once."""
     event = admitted.event
@@ -30,8 +40,15 @@ def messages_of(admitted: Admitted, key: str) -> Iterator[tuple[str, Message]]:
         if kind == "plan":
             # A to-do list comes again whenever an item is ticked off.
             own = short_hash(re.sub(r"\[.\]", "", text))
-        notes = (("agent", event.agent), ("output", "" if number else admitted.cached), ("key", own))
+        about = (("output", admitted.cached), ("in", event.cwd), ("error", _error_key(event)))
+        notes = (("agent", event.agent), *(() if number else about), ("key", own))
         yield own, Message(role, text, event.speaker, event.time, event.ref, kind, notes)
+
+
+def ran(action: str) -> Ran | None:
+    """The command that `action_line` told of, if it was one."""
+    found = re.fullmatch(r"(?:Ran|Started) `([^`]*)`(?: \(.*?\))? → (failed(?: \(exit (-?\d+)\))?)?:? ?(.*)", action)
+    return Ran(found[1], bool(found[2]), int(found[3] or 0), found[4]) if found else None
 
 
 def command_line(event: Event, length: int = _COMMAND_LENGTH) -> str:
@@ -49,6 +66,10 @@ def action_line(event: Event) -> str:
     outcome = ": ".join(filter(None, [status if event.failed else "", one_line(event.output)]))
     purpose = f" ({one_line(event.name, 100)})" if event.name else ""
     return f"{'Started' if event.background else 'Ran'} {command_line(event)}{purpose} → {outcome or 'ok'}"
+
+
+def _error_key(event: Event) -> str:
+    return error_key(event.output) if event.type == types.COMMAND and event.failed else ""
 
 
 def _contents(event: Event) -> Iterator[tuple[str, str, str]]:

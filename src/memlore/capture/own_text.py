@@ -25,7 +25,7 @@ _RESULT_LINE = (
     r"|MIGRATED: \d+ facts to .*|CLEARED: scratch\.md|   STALE: .*"
     r"|(?:WOULD FORGET|FORGOT) \d+ places? in .*|  \[[^\]\n]+:L\d+\] .*)$\n?"
 )
-_SKILLS = ("memory-search", "memory-compact")
+_SKILLS = ("memory-search", "memory-compact", "memory-learn")
 
 
 def without_own_text(text: str) -> str:

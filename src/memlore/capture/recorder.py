@@ -58,13 +58,16 @@ class Recorder:
         `counts` belongs to the source that brought it.
         """
         event = admitted.event
+        self.ledger.scripted |= event.scripted
         if event.type == types.TURN_END:
+            self.ledger.ended |= event.text == types.SESSION_END
             self.end_turn()
             return False
         key = key_of(admitted, counts)
         if key in self.ledger.seen:
             return False
         if event.type == types.PROMPT:
+            self.ledger.ended = False
             self.end_turn()
         for own, message in messages_of(admitted, key):
             self._keep(own, message)

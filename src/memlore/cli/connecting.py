@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -11,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memlore import wording
-from memlore.cli.console import report, warn
+from memlore.cli.console import agrees, report, warn
+from memlore.cli.learning import set_up_learning
 from memlore.cli.opening import project_top
 from memlore.cli.options import AsJson, DryRun, Project, check_choice
 from memlore.cli.progress import progress_display
@@ -46,13 +46,18 @@ def setup(
     past: Annotated[
         bool | None, typer.Option("--import/--no-import", help="Import past sessions. Default: ask, in a terminal.")
     ] = None,
+    learn: Annotated[
+        bool | None,
+        typer.Option("--learn/--no-learn", help="Learn in the background. Default: ask once, in a terminal."),
+    ] = None,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
-    """Create the store, connect your agents, fetch the models and offer to import past sessions."""
+    """Create the store, connect your agents, fetch the models, and offer to import past sessions and to learn."""
     from memlore.capture.origins import past_transcripts
     from memlore.hosts.install.connecting import connect
     from memlore.hosts.install.host import scope_of
+    from memlore.lessons.background import read_consent
     from memlore.upkeep.weighing import BY_RULES
 
     def say(text: str) -> None:
@@ -73,11 +78,16 @@ def setup(
             indexed = memory.index()
             say(wording.indexed(indexed) if indexed.entries else _NOTHING_YET)
         waiting = 0 if past is False else len(past_transcripts(store))
-        imported = memory.import_history() if past or (waiting and not as_json and _agrees(waiting)) else None
+        question = f"Import {counted(waiting, 'past session')} and the git history?"
+        imported = memory.import_history() if past or (waiting and not as_json and agrees(question, True)) else None
         if imported is not None:
             say(wording.imported(imported))
         elif waiting:
             steps.append(f"Run `memlore import` to make {counted(waiting, 'past session')} searchable.")
+        steps += set_up_learning(memory, learn, hosts or None, may_ask=not as_json)
+        consent = read_consent(store)
+        learning = consent.name if consent and consent.agreed else None
+        say(f"LEARNING: in the background, through {learning}" if learning else "LEARNING: only when you ask")
         if not model_ready:
             steps.append("Run `memlore index` to fetch the model. Until then, search is by keyword only.")
         elif store.user_settings().change_model:
@@ -89,6 +99,7 @@ def setup(
             "hosts": changes.hosts,
             "model_ready": model_ready,
             "imported": imported,
+            "learning": learning,
             "next_steps": steps,
         }
     report(result, _steps_text([*steps, "`memlore doctor` checks that everything works."]), as_json)
@@ -162,16 +173,6 @@ def _fetch_model(store: Store, space: Space, loss: str, progress: Progress) -> b
         warn(f"{loss} {error}")
         return False
     return True
-
-
-def _agrees(count: int) -> bool:
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
-        return False
-    sessions = counted(count, "past session")
-    try:
-        return typer.confirm(f"Import {sessions} and the git history?", default=True, err=True)
-    except typer.Abort:
-        return False
 
 
 def _files_text(changes: Changes, done: str) -> str:

@@ -37,6 +37,20 @@ def read_stdin(patience: float | None = None) -> str:
     return decode(sys.stdin.buffer.read(MAX_FILE_BYTES), Path("Standard input")).text
 
 
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def agrees(question: str, default: bool) -> bool:
+    """Ask in the terminal. Without one, or when the user breaks off, the answer is no."""
+    import typer
+
+    try:
+        return can_ask() and typer.confirm(question, default=default, err=True)
+    except typer.Abort:
+        return False
+
+
 def report(result: object, text: str, as_json: bool) -> None:
     """Print a result, as `text` or as JSON."""
     print(to_json(result) if as_json else visible(text))

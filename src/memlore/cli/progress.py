@@ -30,7 +30,7 @@ class ProgressDisplay:
         if label != self._label:
             self.close()
             # The user hears of any use of the network, however short.
-            quiet = 0.0 if label.startswith("Downloading") else _QUIET_SECONDS
+            quiet = 0.0 if label.startswith(("Downloading", "Learning")) else _QUIET_SECONDS
             self._label, self._next_line, self._announced = label, now + quiet, False
         if sys.stderr.isatty():
             if now >= self._next_line:

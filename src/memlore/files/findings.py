@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memlore.entry import KINDS, Entry, Pairs, short_hash
+from memlore.files.document import Document, read_bytes
 from memlore.files.layouts import FINDINGS
 from memlore.files.markdown import parse_markdown
 from memlore.files.sections import record_lines
@@ -41,6 +42,17 @@ def finding_lines(fields: Pairs, provenance: Pairs) -> list[str]:
     """The record for a finding. Empty fields are left out."""
     title = first_sentence(dict(fields).get("What", ""), _TITLE_LENGTH).replace("`", "")
     return record_lines(title, tuple(pair for pair in fields if pair[1]), 2, provenance)
+
+
+def finding_marked(store: Store, mark: str) -> Entry | None:
+    """The latest finding whose provenance holds `mark`."""
+    for source in reversed(findings_sources(store)):
+        data = read_bytes(source.path) or b""
+        if (at := data.find(mark.encode())) >= 0:
+            start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n## ", at)
+            lines = Document(data[start : end if end > 0 else None].decode(errors="replace")).lines
+            return next(iter(parse_findings(lines, source.path)), None)
+    return None
 
 
 def rejected_fix(status: str) -> str:

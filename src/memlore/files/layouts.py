@@ -9,6 +9,9 @@ STORE_FOLDER = ".memory"
 PRIVATE_FOLDER = ".memory/private"
 REPLACED_FOLDER = "archive/replaced"
 OLD_DAYS_FOLDER = "archive/daily"
+LESSONS_FILE = "lessons.md"
+RETIRED_LESSONS_FILE = "archive/lessons.md"
+PROGRESS_FILE = "learning/progress.json"
 SCRATCH_ARCHIVES = "history/memory-archive"
 # Each compaction in a scratch archive opens with two lines that start like this.
 SCRATCH_ARCHIVE_TITLE, SCRATCH_THREAD = "# Scratch Archive - ", "Session thread: "
@@ -128,7 +131,9 @@ CONVERSATIONS = "conversations"
 FINDINGS = "findings"
 DAILY = "daily"
 DOCUMENTS = "documents"
-CAPTURED_ROLES = (CONVERSATIONS, FINDINGS, DAILY, DOCUMENTS)
+LESSONS = "lessons"
+CAPTURED_FOLDERS = (CONVERSATIONS, FINDINGS, DAILY, DOCUMENTS)
+CAPTURED_ROLES = (*CAPTURED_FOLDERS, LESSONS)
 READ_ONLY_ROLES = (ARCHIVE, FOUND, *CAPTURED_ROLES)
 
 # Memory that people and other tools keep in a project. It is searched where it is.
@@ -175,7 +180,7 @@ def title_of_file(place: Place) -> str:
 def role_named(name: str, roles: tuple[str, ...]) -> str:
     """The role among `roles` that `name` means: `decision`, `ADR` and `decisions.md` all mean `decisions`."""
     plain = name.strip().casefold().removesuffix(".md").replace("_", "-").replace(" ", "-")
-    for role in (plain, _OTHER_NAMES.get(plain), plain + "s"):
+    for role in (plain, plain + "s", _OTHER_NAMES.get(plain)):
         if role in roles:
             return role
     raise UsageError(f"There is no role {name!r}. The roles are {', '.join(roles)}.")

@@ -56,6 +56,14 @@ def unescape(lines: Iterable[str], *, inline: bool = True) -> tuple[str, Pairs]:
     return "\n".join(plain), tuple(provenance)
 
 
+def split_provenance(line: str) -> tuple[str, Pairs]:
+    """`unescape` for one line, and several times as quick where it has no markup but its trailing comment."""
+    text, _, comment = line.partition(" <!-- ")
+    if "<" in text or "\\" in text or comment.find("-->") != len(comment) - 3 or text.count("`") % 2:
+        return unescape([line])
+    return text, tuple(_parse_comment(comment[:-3]))
+
+
 def provenance_comment(provenance: Pairs) -> str:
     """The trailing comment for `provenance`, with its leading space; nothing when there is none."""
     pairs = [f"{key}={_UNSAFE_IN_VALUE.sub(_percent, value)}" for key, value in provenance if value]

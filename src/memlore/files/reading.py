@@ -11,7 +11,8 @@ from memlore.files.conversations import parse_conversation
 from memlore.files.daily import parse_daily
 from memlore.files.document import Document, read_document, split_lines
 from memlore.files.findings import parse_findings
-from memlore.files.layouts import CONVERSATIONS, DAILY, FINDINGS, FOUND, SCRATCH_ARCHIVE_TITLE, SCRATCH_THREAD
+from memlore.files.layouts import CONVERSATIONS, DAILY, FINDINGS, FOUND, LESSONS, SCRATCH_ARCHIVE_TITLE, SCRATCH_THREAD
+from memlore.files.lessons import entry_of, parse_lessons
 from memlore.files.markdown import parse_markdown
 from memlore.files.record_lists import parse_record_list
 from memlore.files.sources import Source, Warn, role_sources
@@ -33,6 +34,8 @@ def parse(document: Document, source: Source) -> list[Entry]:
         return parse_conversation(document.lines)  # Redacted when it was written.
     if source.role == FINDINGS:
         return parse_findings(safe_lines(document), source.path)
+    if source.role == LESSONS:
+        return [entry_of(lesson) for lesson in parse_lessons(document)]
     if source.role == DAILY:
         return parse_daily(safe_lines(document), source.path)
     if source.role == FOUND and source.path.name == STATE_FILE:

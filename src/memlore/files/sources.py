@@ -10,7 +10,7 @@ from memlore.entry import Pairs
 from memlore.errors import StorageError
 from memlore.files import layouts
 from memlore.files.host_memory import host_memory_folders
-from memlore.files.layouts import ARCHIVE, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND
+from memlore.files.layouts import ARCHIVE, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND, LESSONS
 from memlore.files.store import Store
 from memlore.files.tracked import is_tracked_private
 
@@ -26,6 +26,7 @@ _CAPTURED_FOLDERS = (
     (DAILY, DAILY, "summary"),
     (DOCUMENTS, DOCUMENTS, "fact"),
 )
+_LESSON_FILES = (layouts.RETIRED_LESSONS_FILE, layouts.LESSONS_FILE)
 
 
 class Source(NamedTuple):
@@ -107,11 +108,18 @@ def project_sources(store: Store, warn: Warn) -> list[Source]:
 
 def captured_sources(store: Store) -> list[Source]:
     """Every file of memory in the user's data folder."""
-    return [
+    found = [
         Source(path, role, kind, "private")
         for folder, role, kind in _CAPTURED_FOLDERS
         for path in memory_files(store.data_dir / folder)
     ]
+    return found + lesson_sources(store)
+
+
+def lesson_sources(store: Store) -> list[Source]:
+    """The files of retired and of current lessons, as far as they exist."""
+    paths = (store.data_dir / name for name in _LESSON_FILES)
+    return [Source(path, LESSONS, "learning", "private") for path in paths if path.exists()]
 
 
 def captured_stamp(store: Store, settled_ns: int) -> str:
@@ -120,17 +128,19 @@ def captured_stamp(store: Store, settled_ns: int) -> str:
     It is empty while one was changed after `settled_ns`, since that may change again and look the same.
     """
     waiting = [os.path.join(store.data_dir, folder) for folder, _, _ in _CAPTURED_FOLDERS]
-    states = []
+    statuses = [source.path.stat() for source in lesson_sources(store)]
     while waiting:
         with suppress(OSError), os.scandir(waiting.pop()) as listing:
             for item in listing:
-                status = item.stat(follow_symlinks=False)
-                if status.st_ctime_ns > settled_ns or item.is_symlink():
-                    return ""
                 # A folder's own time tells of files that were renamed.
-                states.append((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+                statuses.append(item.stat(follow_symlinks=False))
+                if statuses[-1].st_ctime_ns > settled_ns or item.is_symlink():
+                    return ""
                 waiting += [item.path] if item.is_dir() else ()
-    return f"{len(states)} {hash(frozenset(states))}"
+    if any(status.st_ctime_ns > settled_ns for status in statuses[: len(_LESSON_FILES)]):
+        return ""
+    states = frozenset((each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in statuses)
+    return f"{len(statuses)} {hash(states)}"
 
 
 def found_source(path: Path, scope: str) -> Source:

@@ -48,6 +48,7 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
         return None
     agent = string(given.get("agent_id"))
     place = Event(TOOL, session, agent=agent, speaker=string(given.get("agent_type")) if agent else "", cwd=cwd)
+    place = place._replace(scripted=environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"))
     if name == "SubagentStop" and not place.speaker:
         return None  # The summary of a compaction is written by a subagent without a type.
     moment, takes_context = _MOMENTS[name]

@@ -56,7 +56,9 @@ def reply(call: HookCall, context: str) -> str:
 
 def _events(name: str, place: Event, given: Record) -> list[Event]:
     if name == "BeforeAgent":
-        return prompt_events(place, given.get("prompt"))
+        # Only a headless run puts the start's context in front of the prompt.
+        scripted = first(given, "prompt").startswith("<hook_context>")
+        return prompt_events(place._replace(scripted=scripted), given.get("prompt"))
     if name == "AfterAgent":
         said = _last_words(given)
         return [*([place._replace(type=REPLY, text=said)] if said else []), place._replace(type=TURN_END)]

@@ -28,6 +28,8 @@ class _Run:
     def answer(self, arguments: Sequence[str]) -> str:
         if os.environ.get("MEMLORE_PROBE"):
             return f"memlore {__version__}\n"
+        if os.environ.get("MEMLORE_LEARNING"):
+            return ""  # The host was started by `learn`.
         if not arguments or arguments[0] not in HOSTS:
             raise ValueError(f"`memlore hook` needs one of these hosts: {', '.join(HOSTS)}")
         host = import_module(f"memlore.hosts.{arguments[0].replace('-', '_')}")

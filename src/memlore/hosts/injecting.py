@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from memlore.capture.commands import has_failed, working_steps
 from memlore.capture.condensing import error_key, safe_outcome
 from memlore.capture.own_text import is_own_call
 from memlore.errors import MemloreError
 from memlore.files.given import Given
+from memlore.files.layouts import LESSONS_FILE
 from memlore.files.logs import Injection, log_injection
 from memlore.files.sources import Warn
 from memlore.files.store import Store
@@ -23,6 +25,8 @@ from memlore.transcripts import events as types
 from memlore.transcripts.events import Event
 
 MOST_ITEMS = 3
+_MOST_LESSONS = 2
+_SEARCHED = 2000
 _STARTS = (calls.START, calls.RESTORE, calls.SUBAGENT_START)
 _USERS_OWN = (("about", "How this user wants work done. Current instructions come first."),)
 
@@ -97,21 +101,45 @@ class Injector:
         return [("standing-rule", said)] if said else [], sections
 
     def _start(self, store: Store, moment: str, notes: Notes) -> Fitted:
+        from memlore.lessons.context import learned_context
         from memlore.recall.context import Occasion, start_context
 
-        call = self._call
-        occasion = Occasion(call.session, moment == calls.RESTORE, bool(call.agent), self._personal_sections())
+        call, learned = self._call, partial(learned_context, store, self._fault)
+        occasion = Occasion(call.session, moment == calls.RESTORE, bool(call.agent), self._personal_sections(), learned)
         return start_context(store, self._fault, occasion, notes)
 
     def _reminders(self, store: Store, given: Given, notes: Notes) -> Fitted | None:
         candidates = self._candidates(store, given, asked_to_remember=bool(notes))
+        lessons = [] if notes else self._lessons(store, given)
         notes, sections = (notes, []) if notes else self._personal_advice(given)
-        room = MOST_ITEMS
+        sections += lessons
+        taken = {line.id for section in lessons for line in section.lines}
+        room = MOST_ITEMS - len(taken)
         for tag, lines in candidates:
-            new = list({line.id: line for line in lines if line.id not in given}.values())[:room]
+            new = list({line.id: line for line in lines if line.id not in given and line.id not in taken}.values())[
+                :room
+            ]
             room -= len(new)
             sections += [Section(tag, _with_stale_marks(store, new), 0.0, QUOTED)] if new else []
         return fit(root_of(store.private_root.name), notes, sections, CONTEXT_BYTES) if notes or sections else None
+
+    def _lessons(self, store: Store, given: Given) -> list[Section]:
+        """The lessons whose `when` the prompt meets, or the tool call with its error."""
+        if not (store.data_dir / LESSONS_FILE).exists():
+            return []
+        from memlore.lessons.context import called_for
+
+        texts = [self._prompt.text[:_SEARCHED]]
+        for event in (event for event in self._call.events if not is_own_call(event)):
+            if event.type == types.COMMAND:
+                failure = [event.output[:_SEARCHED], event.output[-_SEARCHED:]] if has_failed(event) else []
+                texts += [*(step.typed[:_SEARCHED] for step in working_steps(event.text)), *failure]
+            texts += event.files if event.type == types.EDIT else ()
+        try:
+            return called_for(store, "\n".join(texts), given, _MOST_LESSONS) if any(texts) else []
+        except MemloreError as error:
+            self._fault(str(error))
+            return []
 
     def _candidates(self, store: Store, given: Given, *, asked_to_remember: bool) -> list[tuple[str, Sequence[Line]]]:
         events = [event for event in self._call.events if not is_own_call(event)]

@@ -19,7 +19,7 @@ from memlore.hosts import calls
 from memlore.hosts.calls import HookCall
 from memlore.hosts.injecting import Injector, Notes
 from memlore.hosts.prompt import Prompt
-from memlore.transcripts.events import ASIDE, PROMPT, TURN_END, Event
+from memlore.transcripts.events import ASIDE, PROMPT, SESSION_END, TURN_END, Event
 
 # Whoever holds a lock longer than this records the event later. Hosts allow a session's end only a second.
 _LOCK_SECONDS = 1.0
@@ -53,6 +53,11 @@ def respond(call: HookCall, host: str, for_user: bool, fault: Warn) -> str:
 
         with _logged(fault):
             start_when_due(store)
+    if store and call.moment in (calls.START, calls.END):
+        from memlore.lessons.background import start_learning
+
+        with _logged(fault):
+            start_learning(store, call.session if call.moment == calls.END else "")
     return context
 
 
@@ -76,7 +81,7 @@ def _record(store: Store, call: HookCall, prompt: Prompt, host: str, fault: Warn
     brought = [
         event._replace(name=ASIDE) if event.type == PROMPT and prompt.is_aside else event for event in call.events
     ]
-    brought += [Event(TURN_END, call.session)] if ending else []
+    brought += [Event(TURN_END, call.session, SESSION_END)] if ending else []
     events = admit_payload(admission, [event._replace(session=call.session) for event in brought])
     deliver(store, Delivery(call.session, host, call.transcript, host, events))
     seconds = _LOCK_SECONDS_AT_END if ending else _LOCK_SECONDS

@@ -134,7 +134,8 @@ def closing_rows(connection: sqlite3.Connection, scope: Scope, file: int, limit:
 
 def replaced_rows(connection: sqlite3.Connection, view: str, limit: int) -> list[Row]:
     """The facts that were replaced, the latest first."""
-    condition = "e.until IS NOT NULL ORDER BY e.until DESC LIMIT ?"
+    # Most retired lessons were only reworded, so they show nothing to be out of date.
+    condition = "e.until IS NOT NULL AND f.role != 'lessons' ORDER BY e.until DESC LIMIT ?"
     return _rows(connection, Scope(view, everything=True), condition, limit)
 
 

@@ -9,11 +9,11 @@ from mcp.types import CallToolResult, TextContent
 from memlore.errors import MemloreError, unusable
 from memlore.text.controls import visible
 
-Answer = tuple[dict[str, object], str, Sequence[str]]
+Answer = tuple[dict[str, object] | None, str, Sequence[str]]
 """A result as data, the same as text, and its warnings."""
 
 
-def result_of(data: dict[str, object], text: str, warnings: Sequence[str]) -> CallToolResult:
+def result_of(data: dict[str, object] | None, text: str, warnings: Sequence[str]) -> CallToolResult:
     lines = [text, *(f"Warning: {warning}" for warning in warnings)]
     return CallToolResult(content=[TextContent(type="text", text=visible("\n".join(lines)))], structured_content=data)
 

@@ -59,6 +59,7 @@ def server_of(tools: Tools) -> MCPServer:
         (tools.compact, _ADDS),
         (tools.capture, _ADDS),
         (tools.state, _ADDS),
+        (tools.learn, _ADDS),
         (personal, _ADDS),
         (forget_tool(tools._call), _DESTROYS),
     ):

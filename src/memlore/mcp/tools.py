@@ -143,6 +143,17 @@ class Tools:
 
         return self._call(work)
 
+    def learn(self, answer: dict[str, object] | str | None = None) -> CallToolResult:
+        """For /memory-learn. Gives a request about past sessions, or takes its JSON answer."""
+        asking = answer in (None, "")
+
+        def work(memory: Memory) -> Answer:
+            result = memory.learn(prompt=True) if asking else memory.learn(answer=answer)
+            # As text alone: hosts cut a long result, and some pass on both forms.
+            return None if result.request else asdict(result), result.request or wording.learned(result), ()
+
+        return self._call(work)
+
     def close(self) -> None:
         if self._memory:
             self._memory.close()

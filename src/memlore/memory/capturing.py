@@ -181,8 +181,10 @@ class Capturing(Opened):
 
     def _import(self, origins: Sequence[Origin]) -> Imported:
         from memlore.capture.importing import Importer
+        from memlore.lessons.runbook import count_sessions
 
         result = Importer(self._store, self._warn, self._index.progress).run(origins)
+        count_sessions(self._store)
         with self._reading():
             self._index.read(lambda _: None)
         wake(self._store.home, self._index.space)

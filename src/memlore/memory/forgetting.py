@@ -52,6 +52,7 @@ class Forgetting(Opened):
         There is no undo. `dry_run` only says what would go. The same call finishes a run that was cut short.
         """
         from memlore.upkeep.forgetting.heirs import with_heirs
+        from memlore.upkeep.forgetting.lessons import with_lost_evidence
         from memlore.upkeep.forgetting.sweep import UNFINISHED, Sweep
         from memlore.upkeep.forgetting.target import unpack
 
@@ -63,7 +64,7 @@ class Forgetting(Opened):
         with self._reading():
             orphans = list(self._orphans())
             if not (target := unpack(read_json(unfinished))):
-                target = self._aim(names, text, session)
+                target = with_lost_evidence(self._store, self._aim(names, text, session))
                 target = target if dry_run else with_heirs(self._store, target, self._warn)
             earlier = self._earlier_versions(target)
             sweep = Sweep(self._store, target, self._warn, dry_run=dry_run)
@@ -136,6 +137,8 @@ class Forgetting(Opened):
 
     def _remove(self, sweep: Sweep, target: Target, unfinished: Path) -> None:
         from memlore.index.erasing import erase
+        from memlore.lessons.progress import forgetting_lessons
+        from memlore.lessons.runbook import count_sessions, drop_counts
         from memlore.upkeep.forgetting.sweep import keep_out
         from memlore.upkeep.forgetting.target import pack
 
@@ -143,7 +146,10 @@ class Forgetting(Opened):
         with store.lock(), store.capture_lock():
             overwrite(unfinished, pack(target))
             keep_out(store, target)
-            sweep.run()
+            drop_counts(store)
+            with forgetting_lessons(store, by_id=bool(target.ids)):
+                sweep.run()
+        count_sessions(store)
         try:
             erase(self._index, self._warn)
             if self._index.catalog.path != index_paths(store)[0]:

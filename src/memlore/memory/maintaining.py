@@ -32,7 +32,7 @@ _EMBEDDED_IN_PASSING = 200
 
 class Maintaining(Opened):
     def review(self, *, apply: Ids = (), dismiss: Ids = ()) -> Review:
-        """List duplicates, conflicts, stale and never-recalled entries, and findings worth promoting.
+        """List duplicates, conflicts, stale and never-recalled entries, and what is worth promoting.
 
         `apply` and `dismiss` take the ids of items. What goes is archived, and a dismissed item never comes back.
         """
@@ -43,13 +43,13 @@ class Maintaining(Opened):
         return review(self._store, self._warn, applied, dismissed)
 
     def promote(self, id: str, to: str | None = None) -> Promotion:
-        """Copy a finding to curated memory: to the role `to`, or else to learnings, issues or decisions."""
+        """Copy a finding or a lesson to curated memory: to the role `to`, or else to the one that fits its kind."""
         from memlore.upkeep.promoting import promote
 
         return promote(self._store, self._id_of(id), to, self._warn)
 
     def edit(self, id: str, text: str) -> Edited:
-        """Change a curated entry's text in place. For a record, `text` is its main field or its whole text.
+        """Change a curated entry or a lesson in place. For a record, `text` is its main field or its whole text.
 
         Raises `NotFoundError` when the id is no longer in its file.
         """
@@ -109,6 +109,9 @@ class Maintaining(Opened):
         return advise(self._store, measured, hosts, self._warn)
 
     def _compact_index(self) -> bool:
+        from memlore.lessons.runbook import count_sessions
+
+        count_sessions(self._store, anew=True)
         with self._turn:
             self._index.read(tidy)
             space = self._index.space

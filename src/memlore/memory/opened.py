@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -117,10 +118,12 @@ class Opened:
             return id_of(self._store, self._index, *names_in([name]))
 
     def _start_context(self) -> Fitted:
+        from memlore.lessons.context import learned_context
         from memlore.personal.context import personal_sections
         from memlore.recall.context import Occasion, start_context
 
-        return start_context(self._store, self._warn, Occasion(personal=personal_sections(self._warn)))
+        learned = partial(learned_context, self._store, self._warn)
+        return start_context(self._store, self._warn, Occasion(personal=personal_sections(self._warn), learned=learned))
 
     def _record_waiting(self) -> None:
         if not (waiting(self.data_dir / INBOX) or waiting(self.data_dir / OUTBOX)):

@@ -36,6 +36,8 @@ class Tending(Opened):
 
     def status(self) -> Status:
         """Capacity, counts and places. It downloads and embeds nothing."""
+        from memlore.lessons.status import learning_status
+
         store, scope = self._store, lookup.Scope(self._index.view)
         with self._reading():
             roles = self._index.read(lambda connection: lookup.count_entries(connection, scope, "role"))
@@ -52,14 +54,15 @@ class Tending(Opened):
         return Status(
             str(store.root), str(store.data_dir), store.settings.layout, blocks, index.entries, roles, kinds,
             space.model, ready, index, advice, withheld.paused, kept_out,
-            [injection._asdict() for injection in read_injections(store)[-_INJECTIONS_SHOWN:]],
+            [injection._asdict() for injection in read_injections(store)[-_INJECTIONS_SHOWN:]], learning_status(store),
         )  # fmt: skip
 
     def doctor(self) -> list[Check]:
         """Look at each part of the store, and name what is wrong."""
+        from memlore.lessons.status import learning_checks
         from memlore.upkeep.doctor import examine
 
-        return examine(self._store)
+        return [*examine(self._store), *learning_checks(self._store)]
 
     def _indexed(self, with_vectors: bool) -> Indexed:
         view = self._index.view

@@ -28,6 +28,8 @@ class Section(NamedTuple):
     lines: Sequence[Line]
     share: float
     attributes: tuple[tuple[str, str], ...] = ()
+    left_out: int = 0
+    """How many entries have been left out of `lines` already."""
 
 
 class Fitted(NamedTuple):
@@ -72,16 +74,16 @@ def fit(root: Section, notes: Sequence[tuple[str, str]], sections: Sequence[Sect
         + "".join(f"<{tag}>{xml_text(text)}</{tag}>\n" for tag, text in notes)
     )
     tail = f"</{root.tag}>"
-    fillings = [_Filling(section) for section in sections if section.lines]
+    fillings = [_Filling(section) for section in sections if section.lines or section.left_out]
     room = budget - _size(head + tail)
-    if sum(filling.whole_size() for filling in fillings) > room:
-        room -= _size(_omitted_note({filling.section.tag: len(filling.waiting) for filling in fillings}))
+    if sum(filling.whole_size() for filling in fillings) > room or any(section.left_out for section in sections):
+        room -= _size(_omitted_note({filling.section.tag: filling.omitted for filling in fillings}))
     shares = max(sum(filling.section.share for filling in fillings), 1.0)
     for filling in fillings:
         filling.take(int(room * filling.section.share / shares))
     for filling in fillings:
         filling.take(room - sum(other.size for other in fillings))
-    omitted = {filling.section.tag: len(filling.waiting) for filling in fillings if filling.waiting}
+    omitted = {filling.section.tag: filling.omitted for filling in fillings if filling.omitted}
     body = "".join(filling.render() for filling in fillings) + _omitted_note(omitted)
     taken = (filling.section.lines[number] for filling in fillings for number in sorted(filling.taken))
     included = tuple(line.id for line in taken if line.id)
@@ -99,6 +101,10 @@ class _Filling:
         self._headings: set[str] = set()
         self._start = start_tag(section.tag, section.attributes) + "\n"
         self._end = f"</{section.tag}>\n"
+
+    @property
+    def omitted(self) -> int:
+        return len(self.waiting) + self.section.left_out
 
     def whole_size(self) -> int:
         return _size(self._render(self.waiting))

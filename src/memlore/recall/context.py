@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from memlore.entry import Entry
@@ -50,6 +50,11 @@ class Occasion(NamedTuple):
     restoring: bool = False
     subagent: bool = False
     personal: Sequence[Section] = ()
+    learned: Learned | None = None
+    """Gives the notes and sections of what was learned, knowing the sections of what was saved."""
+
+
+Learned = Callable[[Occasion, Sequence[Section]], tuple[list[tuple[str, str]], list[Section]]]
 
 
 def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[tuple[str, str]] = ()) -> Fitted:
@@ -64,6 +69,13 @@ def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[
     if not occasion.subagent:
         notes += _upkeep_notes(store, entries, occasion)
         sections = _with_state(store, sections, occasion, warn) + _warm_sections(store, entries, occasion, warn)
+    if occasion.learned:
+        hints, learned = occasion.learned(
+            occasion, [section for section in sections if QUOTED[0] not in section.attributes]
+        )
+        # After all that was saved on purpose, and before the day's notes.
+        at = next((n for n, section in enumerate(sections) if section.tag == "today"), len(sections))
+        notes, sections[at:at] = notes + hints, learned
     root = root_of(store.private_root.name, occasion.session)
     fitted = fit(root, notes, sections, CONTEXT_BYTES)
     # Only what is given is worth checking for files that have moved.
@@ -100,8 +112,8 @@ def _warm_sections(
     return [
         Section("plans", lines_of(entries["plans"], "plans"), _WARM_SHARE),
         Section("session-notes", _session_notes(store, warn), _WARM_SHARE, QUOTED),
-        Section("today", _today(store, occasion, warn), 0.0, QUOTED),
         Section("newest-learnings", learnings[-_NEWEST_LEARNINGS:], 0.0),
+        Section("today", _today(store, occasion, warn), 0.0, QUOTED),
         Section("scratch", lines_of(entries["scratch"], "scratch"), 0.0, QUOTED),
     ]
 

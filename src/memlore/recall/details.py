@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from memlore.entry import Entry
 from memlore.errors import NotFoundError
 from memlore.files.document import read_document
-from memlore.files.layouts import CAPTURED_ROLES
+from memlore.files.layouts import CAPTURED_ROLES, LESSONS
 from memlore.files.reading import parse
-from memlore.files.sources import Source, Warn, found_source, project_sources
+from memlore.files.sources import Source, Warn, found_source, lesson_sources, project_sources
 from memlore.files.store import Store
 from memlore.index.lookup import Row, Scope, rows_by_id
 from memlore.index.store_index import StoreIndex
@@ -97,7 +97,8 @@ def personal_details(store: Store, row: Row) -> Details:
 
 def details_of(store: Store, index: StoreIndex, row: Row, warn: Warn) -> Details:
     """Read the entry of `row` again, with its surroundings."""
-    entries = parse(read_document(row.path), _source_of(store, row, warn))
+    source = _source_of(store, row, warn)
+    entries = parse(read_document(row.path), source)
     position = next((position for position, entry in enumerate(entries) if entry.id == row.id), None)
     if position is None:
         raise NotFoundError(f"The entry {row.id} has just left {row.path}.")
@@ -110,6 +111,9 @@ def details_of(store: Store, index: StoreIndex, row: Row, warn: Warn) -> Details
         if kept
         else index.read(lambda connection: outdated_for(connection, index.view)).reason(entry.text, entry.date)
     )
+    is_lesson = source.role == LESSONS
+    # Other lessons are no surroundings of one.
+    around = 0 if is_lesson else _NEIGHBOURS
     return Details(
         **{
             **vars(items_of(store, [row], {row.number: reason} if reason else None)[0]),
@@ -120,16 +124,17 @@ def details_of(store: Store, index: StoreIndex, row: Row, warn: Warn) -> Details
         headings=list(entry.headings),
         fields={name: value.strip() for name, value in entry.fields},
         provenance=dict(entry.provenance),
-        before=[_neighbour(other) for other in entries[max(position - _NEIGHBOURS, 0) : position]],
-        after=[_neighbour(other) for other in entries[position + 1 : position + 1 + _NEIGHBOURS]],
+        before=[_neighbour(other) for other in entries[max(position - around, 0) : position]],
+        after=[_neighbour(other) for other in entries[position + 1 : position + 1 + around]],
         links=[_link(node, rows) for node, rows in links.items()],
-        history=history_of(store, row.id, warn) if kept else [],
+        history=history_of(store, row.id, warn) if kept or is_lesson else [],
     )
 
 
 def _source_of(store: Store, row: Row, warn: Warn) -> Source:
     if row.path.is_relative_to(store.data_dir):
-        return Source(row.path, row.role, row.kind, row.scope)
+        lessons = (source for source in lesson_sources(store) if source.path == row.path)
+        return next(lessons, Source(row.path, row.role, row.kind, row.scope))
     listed = (source for source in project_sources(store, warn) if source.path == row.path)
     return next(listed, found_source(row.path, row.scope))
 

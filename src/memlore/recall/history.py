@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from memlore.entry import Entry
 from memlore.files.layouts import ARCHIVE
 from memlore.files.reading import read_all
-from memlore.files.sources import Source, Warn, memory_files, project_sources, role_sources
+from memlore.files.sources import Source, Warn, lesson_sources, memory_files, project_sources, role_sources
 from memlore.files.store import Store
 
 
@@ -40,7 +40,8 @@ def archived_entries(store: Store, warn: Warn) -> list[tuple[Source, Entry]]:
 
 def history_of(store: Store, entry_id: str, warn: Warn) -> list[Version]:
     """The versions of the fact that has or had this id, oldest first. Empty when it was never replaced."""
-    entries = [entry for _, entry in (*archived_entries(store, warn), *kept_entries(store, warn))]
+    held = (*archived_entries(store, warn), *kept_entries(store, warn), *read_all(lesson_sources(store), warn))
+    entries = [entry for _, entry in held]
     chain = _chain_through(entry_id, [entry for entry in entries if entry.noted("replaced")])
     if not chain:
         return []

@@ -6,9 +6,7 @@ import re
 import sqlite3
 from collections.abc import Sequence
 
-from memlore.entry import Entry
-from memlore.files.document import Document, read_bytes
-from memlore.files.findings import findings_sources, parse_findings, rejected_fix
+from memlore.files.findings import finding_marked, rejected_fix
 from memlore.files.host_memory import claude_projects
 from memlore.files.layouts import ARCHIVE, FINDINGS, FOUND, LOADED_BY_HOSTS
 from memlore.files.sources import Warn
@@ -37,7 +35,7 @@ _STATEMENT = re.compile(r"^(?:Pattern|Description|Common Issues): (.*)", re.MULT
 
 def captured_fix(store: Store, error_key: str) -> list[Line]:
     """The finding for an error, and the user's correction of it. They are read from the files, so need no index."""
-    entry = _finding(store, f" error={error_key} ")
+    entry = finding_marked(store, f" error={error_key} ")
     if entry is None:
         return []
     count = entry.field("occurrences")
@@ -52,20 +50,9 @@ def captured_fix(store: Store, error_key: str) -> list[Line]:
     elif entry.retired or not fixes:
         return []
     lines = [Line(entry.id, "", "\n".join(told))]
-    if rejected and (correction := _finding(store, f" key={entry.noted('rejected')} ")):
+    if rejected and (correction := finding_marked(store, f" key={entry.noted('rejected')} ")):
         lines.append(Line(correction.id, "", f"The user said: {one_line(correction.statement, _LENGTH)}"))
     return lines
-
-
-def _finding(store: Store, mark: str) -> Entry | None:
-    """The latest finding whose provenance holds `mark`."""
-    for source in reversed(findings_sources(store)):
-        data = read_bytes(source.path) or b""
-        if (at := data.find(mark.encode())) >= 0:
-            start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n## ", at)
-            lines = Document(data[start : end if end > 0 else None].decode(errors="replace")).lines
-            return next(iter(parse_findings(lines, source.path)), None)
-    return None
 
 
 def curated_fixes(store: Store, error: str, warn: Warn) -> list[Line]:

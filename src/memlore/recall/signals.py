@@ -9,7 +9,7 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
-from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS
+from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, LESSONS
 from memlore.index.lookup import Row
 from memlore.index.schema import NUMBER_MASK
 from memlore.recall.evidence import Evidence
@@ -18,7 +18,7 @@ from memlore.text.stopwords import STOP_WORDS
 from memlore.text.words import split_terms
 
 # How likely a row is to hold an answer at all, as log odds against an agent's passing remark. Fitted with the weights.
-_SUBSTANCE_BY_ROLE = {FINDINGS: 1.3, DAILY: 1.6, DOCUMENTS: 1.3, ARCHIVE: 1.3}
+_SUBSTANCE_BY_ROLE = {FINDINGS: 1.3, LESSONS: 1.6, DAILY: 1.6, DOCUMENTS: 1.3, ARCHIVE: 1.3}
 _SAID_BY_USER = 0.85
 _CLOSES_A_TURN = 0.85
 _ACTION = -1.1

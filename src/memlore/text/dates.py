@@ -52,6 +52,11 @@ def local_time(time: str) -> datetime | None:
         return None
 
 
+def day_of(time: str) -> str:
+    """The local date of an ISO 8601 time, or nothing."""
+    return when.date().isoformat() if (when := local_time(time)) else ""
+
+
 def month_number(name: str) -> int:
     """The number of the month with this English name or abbreviation."""
     return [month[:3] for month in MONTHS].index(name[:3].casefold()) + 1

@@ -67,6 +67,11 @@ def _parts(word: str) -> list[str]:
     return [part.casefold() for part in _HUMP.split(word)]
 
 
+def bare(text: str) -> str:
+    """The letters and digits of `text`, without case."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold())
+
+
 def index_terms(text: str) -> str:
     """What the full-text index stores for `text`."""
     terms, extras = split_terms(text)

@@ -98,6 +98,7 @@ class Reader(LineReader):
             agent=(string(entry.get("agentId")) or _UNNAMED) if entry.get("isSidechain") is True else "",
             speaker=string(entry.get("attributionAgent")),
             cwd=string(entry.get("cwd")),
+            scripted=string(entry.get("entrypoint")).startswith("sdk"),
         )
 
     def _is_repeated(self, line: Event) -> bool:

@@ -118,6 +118,7 @@ class Reader(LineReader):
             agent=thread if origin else "",
             speaker=string(origin) or first(spawn, "agent_role"),
             cwd=first(meta, "cwd"),
+            scripted=meta.get("source") in ("exec", "mcp"),
         )
 
     def _is_inherited(self, payload: Record) -> bool:

@@ -30,6 +30,8 @@ COMPACTION = "compaction"
 
 ASIDE = "aside"
 """The `name` of a prompt that only asks to remember something, and so sets no task."""
+SESSION_END = "session-end"
+"""The `text` of the end of a turn with which the session ends."""
 
 
 class Event(NamedTuple):
@@ -57,3 +59,5 @@ class Event(NamedTuple):
     background: bool = False
     """The host left the command running."""
     cwd: str = ""
+    scripted: bool = False
+    """The host says that a program runs this session, and no person."""

@@ -43,7 +43,7 @@ def prompt_events(place: Event, parts: list[Record]) -> list[Event]:
     text = without_injected("\n".join(filter(None, map(_text, parts))))
     # `opencode run` puts quotes around an argument that has a space in it.
     if " " in text and text[0] == text[-1] == '"' and '"' not in text[1:-1].replace('\\"', ""):
-        text = text[1:-1].replace('\\"', '"').strip()
+        text, place = text[1:-1].replace('\\"', '"').strip(), place._replace(scripted=True)
     return [place._replace(type=PROMPT, text=text)] if text and not place.agent else []
 
 

@@ -10,6 +10,7 @@ from memlore.entry import Entry
 from memlore.errors import InputError, NotFoundError
 from memlore.files.document import Document
 from memlore.files.intake import Intake
+from memlore.files.lessons import lessons_path, parse_lessons, read_lessons, reworded, with_lessons
 from memlore.files.markdown import NUMBERED_TITLE
 from memlore.files.markup import escape, provenance_comment
 from memlore.files.reading import parse, safe_lines
@@ -18,7 +19,7 @@ from memlore.files.store import Store
 from memlore.files.writing import edit
 from memlore.recall.history import kept_entries
 from memlore.text.dates import split_leading_date
-from memlore.text.excerpts import first_sentence
+from memlore.text.excerpts import first_sentence, one_line
 from memlore.upkeep.drafts import TITLE_LENGTH
 from memlore.upkeep.fields import indented, with_fields, with_title
 from memlore.upkeep.marks import note_recalled
@@ -46,6 +47,8 @@ def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
     text = intake.text(text, "The text")
     if not text.replace("[REDACTED]", "").strip():
         raise InputError("The text is empty, so nothing was changed. `forget` removes an entry.")
+    if any(lesson.id == identity for lesson in read_lessons(store)):
+        return _edit_lesson(store, identity, one_line(text), intake.redacted)
     written: list[Entry] = []
 
     def change(document: Document) -> Document:
@@ -70,6 +73,19 @@ def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
     # Whoever edits an entry has use for it.
     note_recalled(store, [entry.id])
     return Edited(entry.id, identity, store.shown(source.path), entry.line, entry.text, intake.redacted)
+
+
+def _edit_lesson(store: Store, identity: str, text: str, redacted: list[str]) -> Edited:
+    def change(document: Document) -> Document:
+        lessons = parse_lessons(document)
+        if all(lesson.id != identity for lesson in lessons):
+            raise _gone(identity)
+        return with_lessons(document, [reworded(each, text) if each.id == identity else each for each in lessons])
+
+    with store.capture_lock():
+        lessons = parse_lessons(edit(path := lessons_path(store), change))
+    lesson = next(lesson for lesson in lessons if lesson.text == text)
+    return Edited(lesson.id, identity, store.shown(path), lesson.line, text, redacted)
 
 
 def _gone(identity: str) -> NotFoundError:

@@ -10,10 +10,13 @@ from pathlib import Path, PurePosixPath
 
 from memlore.errors import StorageError
 from memlore.files.layouts import (
-    CAPTURED_ROLES,
+    CAPTURED_FOLDERS,
+    LESSONS_FILE,
     OLD_DAYS_FOLDER,
+    PROGRESS_FILE,
     RECORD_LISTS,
     REPLACED_FOLDER,
+    RETIRED_LESSONS_FILE,
     SCRATCH_ARCHIVES,
     STORE_FOLDER,
 )
@@ -24,8 +27,9 @@ from memlore.upkeep.marks import MARK_FILES
 WITHHELD = "data/withheld.jsonl"
 
 _SETTINGS = f"{STORE_FOLDER}/config.toml"
-_DATA_FOLDERS = (*CAPTURED_ROLES, OLD_DAYS_FOLDER, REPLACED_FOLDER)
-_DATA_FILES = (WITHHELD, *(f"data/{name}" for name in MARK_FILES))
+_DATA_FOLDERS = (*CAPTURED_FOLDERS, OLD_DAYS_FOLDER, REPLACED_FOLDER)
+# Consent to learning is left out, so that a restore cannot bring back one that was withdrawn.
+_DATA_FILES = (WITHHELD, *(f"data/{name}" for name in (*MARK_FILES, LESSONS_FILE, RETIRED_LESSONS_FILE, PROGRESS_FILE)))
 
 
 def project_files(store: Store, warn: Warn) -> dict[str, Path]:
@@ -39,7 +43,7 @@ def project_files(store: Store, warn: Warn) -> dict[str, Path]:
 
 
 def data_files(store: Store) -> dict[str, Path]:
-    """What was captured, and the lists of what was forgotten, recalled, promoted and dismissed."""
+    """What was captured and learned, and the lists of what was forgotten, recalled, promoted and dismissed."""
     paths = [path for folder in _DATA_FOLDERS for path in memory_files(store.data_dir / folder)]
     paths += [path for name in _DATA_FILES if (path := store.data_dir / name.removeprefix("data/")).is_file()]
     named = {data_name(store, path): path for path in paths if not path.is_symlink()}

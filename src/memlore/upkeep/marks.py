@@ -14,7 +14,9 @@ from memlore.files.writing import append
 RECALLED = "marks/recalled.txt"
 PROMOTED = "marks/promoted.txt"
 DISMISSED = "marks/dismissed.txt"
-MARK_FILES = (RECALLED, PROMOTED, DISMISSED)
+CONFLICTS = "marks/conflicts.txt"
+"""Pairs of curated facts that a model found to disagree, as `outdated:current`."""
+MARK_FILES = (RECALLED, PROMOTED, DISMISSED, CONFLICTS)
 
 
 def read_marks(store: Store, name: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""Make a captured finding part of curated memory, once."""
+"""Make a captured finding or a lesson part of curated memory, once."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from memlore.entry import Entry, Pairs
 from memlore.errors import InputError, NotFoundError
 from memlore.files.intake import Intake
-from memlore.files.layouts import role_named
+from memlore.files.layouts import LESSONS, role_named
+from memlore.files.lessons import entry_of, read_lessons
 from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.text.dates import today
@@ -58,18 +59,31 @@ def promote_recurring(store: Store, warn: Warn, *, dry_run: bool) -> list[Promot
 
 
 def promote(store: Store, identity: str, to: str | None, warn: Warn) -> Promotion:
-    """Promote the finding with this id, to the role `to` or to the one that fits."""
+    """Promote the finding or the lesson with this id, to the role `to` or to the one that fits."""
     role = None if to is None else role_named(to, tuple(store.layout))
     with store.lock():
-        finding = next((entry for entry in read_findings(store, warn) if entry.id == identity), None)
+        entries = (*map(entry_of, read_lessons(store)), *read_findings(store, warn))
+        finding = next((entry for entry in entries if entry.id == identity), None)
         if finding is None:
-            raise NotFoundError(f"No finding has the id {identity!r}. `memlore list --role findings` gives their ids.")
+            raise NotFoundError(
+                f"No finding or lesson has the id {identity!r}. `memlore list --role findings` gives their ids, and "
+                "`--role lessons` those of lessons."
+            )
         if finding.origin == "tool":
             raise InputError("Tool output is never promoted. Say what it means with `memlore remember`.")
         return _promote(store, finding, role, warn)
 
 
 def role_for(finding: Entry) -> str:
+    if finding.role == LESSONS:
+        # These two are given at every start, as the lesson was.
+        return (
+            "rules"
+            if finding.kind == "rule"
+            else "project"
+            if finding.field("always") == "yes"
+            else _ROLE_BY_KIND.get(finding.kind, "learnings")
+        )
     if finding.field("fix"):
         return "errors"
     # Words such as "bug" make an issue of a cause that was found and mended, and that is no open issue.
@@ -77,7 +91,7 @@ def role_for(finding: Entry) -> str:
 
 
 def _promote(store: Store, finding: Entry, role: str | None, warn: Warn) -> Promotion:
-    saved = save(store, _draft(finding, role or role_for(finding)), warn)
+    saved = save(store, draft_of(finding, role or role_for(finding)), warn)
     add_marks(store, PROMOTED, [finding.id])
     entry, status = saved.entry, "added" if saved.added else "duplicate"
     return Promotion(
@@ -86,11 +100,11 @@ def _promote(store: Store, finding: Entry, role: str | None, warn: Warn) -> Prom
 
 
 def _planned(store: Store, finding: Entry) -> Promotion:
-    draft = _draft(finding, role_for(finding))
+    draft = draft_of(finding, role_for(finding))
     return Promotion("planned", finding.id, None, draft.role, store.shown(store.path_of(draft.role)), None, draft.text)
 
 
-def _draft(finding: Entry, role: str) -> Draft:
+def draft_of(finding: Entry, role: str) -> Draft:
     intake = Intake(personal=True)
     text, fields = _wording(finding, role)
     text, fields = intake.text(text, "The finding"), tuple((name, intake.text(v, name)) for name, v in fields if v)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
@@ -11,6 +11,17 @@ from memlore.entry import Entry, short_hash
 from memlore.errors import NotFoundError
 from memlore.files.document import Document
 from memlore.files.findings import findings_path, findings_source
+from memlore.files.layouts import LESSONS
+from memlore.files.lessons import (
+    TOOL,
+    entry_of,
+    lessons_path,
+    parse_lessons,
+    read_lessons,
+    retire_lessons,
+    with_lessons,
+)
+from memlore.files.lessons import Lesson as Learned
 from memlore.files.reading import parse, read_all
 from memlore.files.record_lists import holding_list, without_records
 from memlore.files.removal import without_entries
@@ -21,13 +32,16 @@ from memlore.recall.history import kept_entries
 from memlore.recall.ids import check_one_id
 from memlore.recall.staleness import Staleness
 from memlore.text.dates import today
+from memlore.text.excerpts import counted
+from memlore.text.words import plain_form
 from memlore.upkeep.curated import curated_sources
 from memlore.upkeep.likeness import CONFLICT, DUPLICATE, clashes
-from memlore.upkeep.marks import DISMISSED, add_marks, read_marks, recalled_ids
+from memlore.upkeep.marks import CONFLICTS, DISMISSED, PROMOTED, add_marks, read_marks, recalled_ids
 from memlore.upkeep.pointers import is_pointer
-from memlore.upkeep.promoting import SESSIONS_TO_RECUR, promote, role_for
+from memlore.upkeep.promoting import SESSIONS_TO_RECUR, draft_of, promote, role_for
 from memlore.upkeep.recurrence import Lesson, not_yet_kept, open_lessons, read_findings
 from memlore.upkeep.replacing import SHORTEST_ID, Held, is_replaceable, retire
+from memlore.upkeep.saving import save
 
 STALE, NEVER_RECALLED, PROMOTE = "stale", "never-recalled", "promote"
 KINDS = (CONFLICT, DUPLICATE, STALE, PROMOTE, NEVER_RECALLED)
@@ -75,7 +89,10 @@ def review(store: Store, warn: Warn, apply: Sequence[str] = (), dismiss: Sequenc
     items = open_items(store, warn)
     applied: list[ReviewItem] = []
     skipped: list[ReviewItem] = []
-    chosen, dismissed = _named(items, apply), _named(items, dismiss)
+    # A lesson's own id names its promotion, also where that is not proposed.
+    lessons = {lesson.id: _promotion(store, lesson) for lesson in (read_lessons(store) if apply else ())}
+    by_item = {item.id: item for item in items}
+    chosen, dismissed = _named(by_item | lessons, apply), _named(by_item, dismiss)
     # A finding's own id is noted too, so that `maintain` does not promote it either, in any later wording.
     passed = [item.entries[0].id for item in dismissed if item.kind == PROMOTE]
     add_marks(store, DISMISSED, [*(item.id for item in dismissed), *passed])
@@ -94,10 +111,13 @@ def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
         if is_replaceable(store, (source, entry))
         and not (entry.retired or entry.done or entry.role == "scratch" or is_pointer(entry))
     ]
+    lessons = read_lessons(store)
     dismissed, recalled = read_marks(store, DISMISSED), recalled_ids(store)
     found = [
         *_clashing(store, live),
+        *_found_by_a_model(store, live, lessons),
         *_stale(store, live),
+        *_lessons_to_promote(store, live, lessons),
         *_promotable(store, dismissed, recalled, warn),
         *_never_recalled(store, live, recalled),
     ]
@@ -115,6 +135,38 @@ def _clashing(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
         )
         item = _item(store, kind, [going, staying], reason, action)
         yield replace(item, action="Keep it once.") if _is_repeated_line(item.entries) else item
+
+
+def _found_by_a_model(store: Store, entries: Sequence[Held], lessons: Sequence[Learned]) -> Iterator[ReviewItem]:
+    """A model changes only lessons. What it finds to disagree with a saved fact, or an edited lesson, comes here."""
+    held = {entry.id: (source, entry) for source, entry in (*entries, *(_held(store, each) for each in lessons))}
+    for going, _, staying in sorted(pair.partition(":") for pair in read_marks(store, CONFLICTS)):
+        if going in held and staying in held:
+            action = "Archive the first, as replaced by the second."
+            yield _item(store, CONFLICT, [held[going], held[staying]], "A model found that these disagree.", action)
+    for lesson in (lesson for lesson in lessons if lesson.speaker != TOOL):
+        for fact in (held[identity] for identity in lesson.contradicts if identity in held):
+            place = "" if fact[1].role == LESSONS else f", and copy the lesson to {store.label(fact[0].path)}"
+            reason = f"A lesson of {lesson.date or 'a session'} disagrees with it."
+            yield _item(store, CONFLICT, [fact, held[lesson.id]], reason, f"Archive the first{place}.")
+
+
+def _lessons_to_promote(store: Store, entries: Sequence[Held], lessons: Sequence[Learned]) -> Iterator[ReviewItem]:
+    kept, promoted = {plain_form(entry.statement) for _, entry in entries}, read_marks(store, PROMOTED)
+    for lesson in sorted(lessons, key=lambda lesson: -lesson.support):
+        is_new = lesson.id not in promoted and plain_form(lesson.text) not in kept
+        if is_new and lesson.speaker != TOOL and (lesson.is_rule or lesson.support >= SESSIONS_TO_RECUR):
+            yield _promotion(store, lesson)
+
+
+def _promotion(store: Store, lesson: Learned) -> ReviewItem:
+    held = _held(store, lesson)
+    reason = f"This lesson came up in {counted(lesson.support, 'session')}{', in your own words' * lesson.is_rule}."
+    return _item(store, PROMOTE, [held], reason, f"Copy it to {store.label(store.path_of(role_for(held[1])))}.")
+
+
+def _held(store: Store, lesson: Learned) -> Held:
+    return Source(lessons_path(store), LESSONS, "learning", "private"), entry_of(lesson)
 
 
 def _stale(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
@@ -174,11 +226,11 @@ def _item(store: Store, kind: str, placed: Sequence[Held], reason: str, action: 
     )
 
 
-def _named(items: Sequence[ReviewItem], ids: Sequence[str]) -> list[ReviewItem]:
+def _named(items: Mapping[str, ReviewItem], ids: Sequence[str]) -> list[ReviewItem]:
     """The items with these ids, each of which may be cut short."""
     named: dict[str, ReviewItem] = {}
     for start in ids:
-        found = {item.id: item for item in items if len(start) >= SHORTEST_ID and item.id.startswith(start)}
+        found = {item.id: item for name, item in items.items() if len(start) >= SHORTEST_ID and name.startswith(start)}
         if not found:
             raise NotFoundError(
                 f"No open item has the id {start!r}, so nothing was changed. Its entries may have changed: "
@@ -194,6 +246,11 @@ def _apply(store: Store, item: ReviewItem, warn: Warn) -> bool:
     if item.kind == PROMOTE:
         promote(store, item.entries[0].id, None, warn)
         return True
+    going, staying = item.entries[0], item.entries[-1]
+    if going.role == LESSONS:
+        return _retire_lesson(store, going.id, staying.id)
+    if staying.role == LESSONS:
+        return _replace_by_lesson(store, going.id, staying.id, warn)
     with store.lock():
         sources = {store.shown(source.path): source for source in curated_sources(store, warn)}
         files = read_all({sources[entry.path] for entry in item.entries if entry.path in sources}, warn)
@@ -205,6 +262,29 @@ def _apply(store: Store, item: ReviewItem, warn: Warn) -> bool:
             _drop_repeats(store, *held[0])
         else:
             retire(store, held[0], held[1][1] if held[1:] else None)
+    return True
+
+
+def _retire_lesson(store: Store, going: str, successor: str) -> bool:
+    retirement = (("replaced", today()), ("by", successor))
+    with store.capture_lock():
+        retired = [lesson._replace(retirement=retirement) for lesson in read_lessons(store) if lesson.id == going]
+        retire_lessons(store, retired)
+        edit(
+            lessons_path(store),
+            lambda old: with_lessons(old, [each for each in parse_lessons(old) if each.id != going]),
+        )
+    return bool(retired)
+
+
+def _replace_by_lesson(store: Store, going: str, lesson: str, warn: Warn) -> bool:
+    with store.lock():
+        old = next((held for held in kept_entries(store, warn) if held[1].id == going), None)
+        new = next((entry_of(each) for each in read_lessons(store) if each.id == lesson), None)
+        if old is None or new is None:
+            return False
+        saved = save(store, draft_of(new, old[1].role), warn, private=old[0].scope == "private")
+        retire(store, old, saved.entry)
     return True
 
 

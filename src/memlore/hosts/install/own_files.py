@@ -9,7 +9,7 @@ from pathlib import Path
 from memlore.files.document import Document
 from memlore.hosts.install.host import SKILL, Part
 
-SKILLS = ("memory-search", "memory-compact")
+SKILLS = ("memory-search", "memory-compact", "memory-learn")
 
 _MARK = "Written by `memlore install`"
 

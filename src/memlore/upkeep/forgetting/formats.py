@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from memlore.entry import Entry
 from memlore.files.document import Document
-from memlore.files.layouts import CONVERSATIONS, DAILY, DOCUMENTS, RECORD_LISTS
+from memlore.files.layouts import CONVERSATIONS, DAILY, DOCUMENTS, LESSONS, RECORD_LISTS
 from memlore.files.markup import escape, unescape
 from memlore.files.phrases import Phrase, phrase_of, spans_of, without_phrases
 from memlore.files.reading import parse
@@ -21,6 +21,7 @@ from memlore.text.excerpts import counted
 from memlore.upkeep.extents import lines_of
 from memlore.upkeep.forgetting.curated import scrub_curated
 from memlore.upkeep.forgetting.cuts import Cut, Scrubbed, entry_cuts, several, whole_file
+from memlore.upkeep.forgetting.lessons import scrub_lessons
 from memlore.upkeep.forgetting.stock import NEUTRAL, is_stock
 from memlore.upkeep.forgetting.target import Target, readable, without_provenance
 
@@ -41,6 +42,8 @@ def scrub(document: Document, source: Source, target: Target) -> Scrubbed:
         return _log(document, target)
     if path.suffix.casefold() != ".md":
         return _by_line(document, target)
+    if source.role == LESSONS:
+        return scrub_lessons(document, target)
     session = _session_of(document)
     if target.is_session(session) or (source.role == CONVERSATIONS and target.is_in_name(session)):
         return whole_file(session, counted(len(parse(document, source)), "entry", "entries"))
@@ -214,7 +217,7 @@ def _without_events(value: object, phrases: Sequence[Phrase]) -> object:
     if "type" not in value:
         return {key: _without_events(each, phrases) for key, each in value.items()}
     rest = {key: without_phrases(str(value[key]), phrases) for key in ("text", "output") if key in value}
-    names = "\n|\n".join(str(value.get(key, "")) for key in ("name", "agent", "speaker", "files"))
+    names = "\n|\n".join(str(value.get(key, "")) for key in ("name", "agent", "speaker", "files", "cwd"))
     return _WITHHELD_EVENT if rest.get("text") == "" or spans_of(names, phrases) else {**value, **rest}
 
 

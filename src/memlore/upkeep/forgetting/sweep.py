@@ -14,7 +14,15 @@ from pathlib import Path, PurePosixPath
 
 from memlore.errors import StorageError
 from memlore.files.document import Document, decode, read_bytes, read_document
-from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, DAILY, STORE_FOLDER
+from memlore.files.layouts import (
+    ARCHIVE,
+    CAPTURED_FOLDERS,
+    DAILY,
+    LESSONS,
+    LESSONS_FILE,
+    RETIRED_LESSONS_FILE,
+    STORE_FOLDER,
+)
 from memlore.files.logs import fault_log
 from memlore.files.record_lists import holding_list
 from memlore.files.sources import Source, Warn, captured_sources, project_sources
@@ -38,7 +46,7 @@ UNFINISHED = "forgetting"
 """The folder for the targets of runs that have not ended."""
 
 # These hold hashes only, or are erased in their own way.
-_PASSED_OVER = ("index", UNFINISHED, WITHHELD_FILE, "imported.json", "manifest.json", "marks")
+_PASSED_OVER = ("index", UNFINISHED, WITHHELD_FILE, "imported.json", "manifest.json", "marks", "progress.json")
 _TEXT_SUFFIXES = (".md", ".json", ".jsonl", ".txt", ".log")
 _EXCERPT = 100
 
@@ -236,8 +244,10 @@ def _copy_members(old: zipfile.ZipFile, new: zipfile.ZipFile, changes: dict[str,
 
 def _source_like(path: Path, parts: tuple[str, ...]) -> Source:
     """A copy's role shows in the folders that it is in."""
+    if "/".join(parts) in (f"data/{LESSONS_FILE}", f"data/{RETIRED_LESSONS_FILE}"):
+        return Source(path, LESSONS, "learning", "private")
     folders = parts[:-1]
-    role = next((role for role in CAPTURED_ROLES if role in folders), ARCHIVE)
+    role = next((role for role in CAPTURED_FOLDERS if role in folders), ARCHIVE)
     is_day = role == ARCHIVE and "archive" not in folders[-1:] and re.fullmatch(r"\d{4}-\d\d-\d\d", path.stem)
     return Source(path, DAILY if is_day else role, "fact", "private")
 

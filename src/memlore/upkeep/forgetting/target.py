@@ -48,6 +48,8 @@ class Target:
     """The ids of entries that were saved while the session ran, and name none. They stay, and are named."""
     heirs: tuple[str, ...] = ()
     """For each replaced fact that stays while its successor goes: its `link_of`, a space, and the next one's id."""
+    evidence: tuple[str, ...] = ()
+    """Hashes of the lessons' quotes whose message goes."""
 
     @property
     def verbatim(self) -> tuple[Phrase, ...]:
@@ -148,8 +150,8 @@ def pack(target: Target) -> str:
 
 
 def unpack(stored: object) -> Target | None:
-    """None for anything but the JSON of `pack`, which may lack `heirs`."""
-    if not isinstance(stored, list) or len(astuple(Target())) - len(stored) not in (0, 1):
+    """None for anything but the JSON of `pack`, which may lack `heirs` and `evidence`."""
+    if not isinstance(stored, list) or len(astuple(Target())) - len(stored) not in (0, 1, 2):
         return None
     try:
         phrases, facts, quotes, echoes = (tuple(map(Phrase._make, group)) for group in stored[:4])

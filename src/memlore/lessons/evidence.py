@@ -1,0 +1,70 @@
+"""Find a model's quotes in the sessions. Speaker, session and time are taken from there, never from the model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from memlore.capture.cleaning import safe_start
+from memlore.files.lessons import TOOL, USER, Quote
+from memlore.lessons.answer import is_quotable
+from memlore.lessons.digest import LABEL
+from memlore.lessons.passages import FAILED, WORKED, Passage
+from memlore.lessons.request import Source
+from memlore.text.controls import visible
+from memlore.text.excerpts import one_line
+from memlore.text.words import bare
+
+_LONGEST_QUOTE = 300
+# Where a model joins two passages, or copies a digest's own cut.
+_BREAK = r"…|\.\.\.(?=\s)|\n| && | (?=[A-Z]{3,6}: )"
+
+
+class Evidence:
+    """The passages of a request's sessions."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self._sources = [(source, [bare(passage.text) for passage in source.passages]) for source in sources]
+
+    def find(self, quotes: Sequence[str]) -> list[Quote]:
+        """Each quote once for every session that has it. Letters and digits alone are compared."""
+        found = []
+        for quote in quotes:
+            whole = list(self._places(quote))
+            found += whole or [place for piece in re.split(_BREAK, quote) for place in self._places(piece)]
+        return list(dict.fromkeys(found))
+
+    def _places(self, quote: str) -> Iterator[Quote]:
+        quote = LABEL.sub("", quote.strip())
+        letters, is_long = bare(quote), is_quotable(quote)
+        for source, texts in self._sources if is_quotable(quote, command=True) else ():
+            holding = [
+                passage
+                for passage, text in zip(source.passages, texts, strict=True)
+                if letters in text and (is_long or passage.kind in (WORKED, FAILED))
+            ]
+            if holding:
+                passage = max(holding, key=lambda passage: (_standing(passage), passage.time, passage.message))
+                text = visible(one_line(safe_start(_as_written(passage.text, letters), _LONGEST_QUOTE)))
+                yield Quote(passage.speaker, text, source.session, passage.time, source.family)
+
+
+def _standing(passage: Passage) -> int:
+    """An agent that repeats a tool's output does not make it its own words."""
+    if passage.speaker == USER:
+        return 3
+    return 2 if passage.kind in (WORKED, FAILED) else 1 if passage.speaker == TOOL else 0
+
+
+def _as_written(text: str, letters: str) -> str:
+    """The stretch of `text` that has these letters, with the marks that cling to its ends."""
+    places = (position for position, character in enumerate(text) for _ in bare(character))
+    at = bare(text).index(letters)
+    first, *rest = islice(places, at, at + len(letters))
+    start, end = first, max([first, *rest]) + 1
+    while start and not (text[start - 1].isspace() or text[start - 1].isalnum()):
+        start -= 1
+    while end < len(text) and not (text[end].isspace() or text[end].isalnum()):
+        end += 1
+    return text[start:end]

@@ -1,0 +1,222 @@
+"""Hand out the next request, and take its answer. Each is one step under the capture lock, and can be run again."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from memlore.errors import LearnError
+from memlore.files.document import Document, read_document
+from memlore.files.lessons import Lesson, history_path, lessons_path, parse_lessons, retire_lessons, with_lessons
+from memlore.files.sources import Warn
+from memlore.files.store import Store
+from memlore.files.withheld import read_withheld
+from memlore.files.writing import edit
+from memlore.lessons.answer import Answer
+from memlore.lessons.evidence import Evidence
+from memlore.lessons.progress import Batch, Progress
+from memlore.lessons.request import Backlog, Request, tokens_in
+from memlore.lessons.revision import Revision
+from memlore.lessons.sessions import Session, opening_of
+from memlore.upkeep.marks import CONFLICTS, add_marks
+from memlore.upkeep.replacing import current_entries
+
+_FAILURES_TO_SPLIT = 2
+_FAILURES_TO_SET_ASIDE = 3
+_REASONS_KEPT = 20
+
+Filter = Callable[[Session], bool]
+
+
+@dataclass(frozen=True)
+class LearnedLesson:
+    id: str
+    kind: str
+    text: str
+
+
+@dataclass
+class Learned:
+    """What `learn` did, or would do. `dropped` counts the items that failed a check, and `reasons` has the first few.
+
+    `request` is the text to answer, where one was asked for. `set_aside` names sessions that got no usable answer.
+    """
+
+    dry_run: bool
+    request: str | None = None
+    answered_by: str | None = None
+    requests: int = 0
+    sessions: int = 0
+    tokens: int = 0
+    added: list[LearnedLesson] = field(default_factory=list)
+    confirmed: int = 0
+    retired: list[LearnedLesson] = field(default_factory=list)
+    conflicts: int = 0
+    dropped: int = 0
+    reasons: list[str] = field(default_factory=list)
+    set_aside: list[str] = field(default_factory=list)
+    waiting: int = 0
+
+
+class Open(NamedTuple):
+    """A request that awaits its answer, and how many sessions wait, its own among them."""
+
+    batch: Batch
+    request: Request
+    waiting: int
+
+
+class Exchange:
+    """Adds what it does to `result`. In a dry run it changes no file."""
+
+    def __init__(self, store: Store, warn: Warn, result: Learned) -> None:
+        self._store = store
+        self._warn = warn
+        self._result = result
+
+    def next_request(self, allowed: Filter | None = None, *, by_hand: bool = False) -> Open | None:
+        """The open request, or else a new one for the `allowed` sessions. None when none of them waits."""
+        with self._store.capture_lock():
+            progress, backlog = self._state()
+            found = self._next(progress, backlog, allowed)
+            if found and by_hand:
+                progress.batches[0] = found.batch._replace(handed_out=time.time())
+            self._save(progress)
+        return found
+
+    def estimate(self, allowed: Filter | None) -> None:
+        """Count the requests, sessions and tokens that all `allowed` sessions would take."""
+        progress, backlog = self._state()
+        while found := self._next(progress, backlog, allowed):
+            self._result.tokens += tokens_in(found.request.text)
+            self._close(progress, backlog, found.batch)
+
+    def take(self, answer: Answer, batch_id: str = "") -> Request | None:
+        """Check the answer against what is stored now, and store what passes. Returns the request that it was for.
+
+        The lessons are written before the request is closed, and an answer that comes twice adds nothing.
+        """
+        store = self._store
+        with store.capture_lock():
+            progress, backlog = self._state()
+            batch = _answered(progress.batches, batch_id or answer.request)
+            request = backlog.request_for(batch)
+            facts = {entry.id for _, entry in current_entries(store, self._warn)}
+            evidence, withheld = Evidence(backlog.sources_of(batch)), read_withheld(store)
+            revisions: list[Revision] = []
+
+            def revised(document: Document) -> Document:
+                revisions.append(
+                    revision := Revision(parse_lessons(document), evidence, facts, progress.deleted, withheld)
+                )
+                revision.apply(answer)
+                if not self._result.dry_run:
+                    retire_lessons(store, revision.retired)
+                return with_lessons(document, revision.lessons)
+
+            conflicts = [":".join(pair) for pair in answer.conflicts if len(facts.intersection(pair)) == len(pair)]
+            if self._result.dry_run:
+                revised(read_document(lessons_path(store)))
+            else:
+                current = {lesson.id for lesson in parse_lessons(edit(lessons_path(store), revised))}
+                edit(
+                    history_path(store),
+                    lambda old: with_lessons(old, [each for each in parse_lessons(old) if each.id not in current]),
+                )
+                add_marks(store, CONFLICTS, conflicts)
+            revision = revisions[-1]
+            progress.note_written(revision.lessons)
+            # Lessons without one true quote show that the sessions were not read.
+            self._close(progress, backlog, batch, aside=bool(answer.lessons) and not revision.found_quotes)
+            self._save(progress)
+        self._count(revision, len(conflicts))
+        return request
+
+    def note_failure(self, batch_id: str, account: str) -> str:
+        """Count a bad answer against a request, and say what became of it."""
+        with self._store.capture_lock():
+            progress, backlog = self._state()
+            if not progress.batches or (batch := progress.batches[0]).id != batch_id:
+                return ""
+            failures = 1 + (batch.failures if batch.failed_with == account else 0)
+            progress.batches[0], told = batch._replace(failures=failures, failed_with=account), ""
+            if len(batch.parts) > 1 and failures >= _FAILURES_TO_SPLIT:
+                halves = (batch.parts[: len(batch.parts) // 2], batch.parts[len(batch.parts) // 2 :])
+                progress.batches[:1] = [Batch(os.urandom(4).hex(), half, 0.0, 1, account) for half in halves]
+                told = "The next request holds half as many."
+            elif failures >= _FAILURES_TO_SET_ASIDE:
+                self._close(progress, backlog, batch, aside=True)
+                told = set_aside_text(self._result.set_aside)
+            self._save(progress)
+        return told
+
+    def retry(self) -> None:
+        with self._store.capture_lock():
+            progress = Progress(self._store)
+            progress.take_back_aside()
+            self._save(progress)
+
+    def _state(self) -> tuple[Progress, Backlog]:
+        progress = Progress(self._store)
+        progress.note_deletions()
+        return progress, Backlog(self._store, progress, self._warn)
+
+    def _next(self, progress: Progress, backlog: Backlog, allowed: Filter | None) -> Open | None:
+        waiting = dict(progress.waiting(backlog.sessions))
+        if allowed:
+            waiting = {name: session for name, session in waiting.items() if allowed(session)}
+            queued = (backlog.sessions.get(part.session) for batch in progress.batches for part in batch.parts)
+            progress.batches = progress.batches if all(map(allowed, filter(None, queued))) else []
+        while progress.batches or (batch := backlog.next_batch(waiting)):
+            progress.batches = progress.batches or ([batch] if batch else [])
+            if request := backlog.request_for(progress.batches[0]):
+                return Open(progress.batches[0], request, len(waiting))
+            progress.advance(progress.batches.pop(0).parts)
+        return None
+
+    def _close(self, progress: Progress, backlog: Backlog, batch: Batch, *, aside: bool = False) -> None:
+        progress.batches = [other for other in progress.batches if other.id != batch.id]
+        progress.advance(batch.parts, aside=aside)
+        sessions = filter(None, map(backlog.sessions.get, dict.fromkeys(part.session for part in batch.parts)))
+        self._result.requests += 1
+        if aside:
+            self._result.set_aside += [opening_of(session).session for session in sessions]
+        else:
+            self._result.sessions += sum(part.size > 0 for part in batch.parts)
+
+    def _save(self, progress: Progress) -> None:
+        if not self._result.dry_run:
+            progress.save()
+
+    def _count(self, revision: Revision, conflicts: int) -> None:
+        result, gone = self._result, {lesson.id for lesson in revision.retired}
+        # A lesson that came and went within one run is neither.
+        passing = gone & {lesson.id for lesson in (*result.added, *map(_learned, revision.added))}
+        result.added = [lesson for lesson in (*result.added, *map(_learned, revision.added)) if lesson.id not in gone]
+        result.retired += [_learned(lesson) for lesson in revision.retired if lesson.id not in passing]
+        result.confirmed += len(revision.confirmed)
+        result.conflicts += conflicts + sum(len(lesson.contradicts) for lesson in revision.added)
+        result.dropped += len(revision.dropped)
+        result.reasons = [*result.reasons, *revision.dropped][:_REASONS_KEPT]
+
+
+def set_aside_text(sessions: Sequence[str]) -> str:
+    named = ", ".join(sessions[:5]) + (f" and {len(sessions) - 5} more" if sessions[5:] else "")
+    return f"Set aside, for lack of a usable answer: session {named}. `memlore learn --retry` takes that back."
+
+
+def _answered(batches: Sequence[Batch], identity: str) -> Batch:
+    found = next((batch for batch in batches if batch.id == identity or (batch.handed_out and not identity)), None)
+    if found is None:
+        which = "The request that this answer names is not open" if identity else "No request is open"
+        raise LearnError(
+            f"{which}: it may have been answered. Nothing was stored. `learn --prompt` gives the next one."
+        )
+    return found
+
+
+def _learned(lesson: Lesson) -> LearnedLesson:
+    return LearnedLesson(lesson.id, lesson.kind, lesson.text)

@@ -1,0 +1,219 @@
+"""A request to a model: which waiting sessions go into it, and its text."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from importlib.resources import files
+from typing import NamedTuple
+
+from memlore.entry import Entry
+from memlore.files.layouts import LOADED_BY_HOSTS
+from memlore.files.lessons import Lesson, read_lessons
+from memlore.files.reading import read_all
+from memlore.files.sources import Warn, found_source, project_file
+from memlore.files.store import Store
+from memlore.lessons.answer import SCHEMA, is_quotable
+from memlore.lessons.digest import digest_of, part_end
+from memlore.lessons.passages import Passage, passages_of
+from memlore.lessons.progress import Batch, Part, Progress, Reading, cursor_at
+from memlore.lessons.sessions import Opening, Session, messages_of, opening_of, stored_sessions
+from memlore.text.controls import visible
+from memlore.text.dates import day_of
+from memlore.text.excerpts import one_line
+from memlore.text.words import content_words
+from memlore.upkeep.replacing import current_entries
+
+# With the instructions, these keep a request under the 40,000 bytes that every host passes on from a tool.
+_DIGESTS_BYTES = 24_000
+_LESSONS_BYTES = 8000
+_FACTS_BYTES = 2500
+_MOST_PARTS = 6
+_FACT_LENGTH = 240
+_LEAST_SHARED_WORDS = 2
+_NO_FACTS = ("scratch", "plans", "pointers", "people")
+# English has about 4 bytes to a token, code and Chinese about 3.
+_BYTES_PER_TOKEN = 3.5
+
+
+class Source(NamedTuple):
+    """A session of a request, in which quotes are looked for."""
+
+    session: str
+    family: str
+    passages: Sequence[Passage]
+
+
+class Request(NamedTuple):
+    """`body` is the user's data, and `instructions` say what to do with it."""
+
+    instructions: str
+    body: str
+
+    @property
+    def text(self) -> str:
+        return f"{self.instructions}\nIts schema: {json.dumps(SCHEMA, separators=(',', ':'))}\n\n{self.body}"
+
+
+def tokens_in(text: str) -> int:
+    """An estimate, for where no model has counted."""
+    return math.ceil(len(text.encode()) / _BYTES_PER_TOKEN)
+
+
+class Backlog:
+    """The stored sessions as they are now. It changes `progress`, and leaves saving that to the caller."""
+
+    def __init__(self, store: Store, progress: Progress, warn: Warn) -> None:
+        self.sessions = stored_sessions(store)
+        self._store = store
+        self._progress = progress
+        self._warn = warn
+
+    @cached_property
+    def openings(self) -> dict[str, Opening]:
+        return {name: opening_of(session) for name, session in self.sessions.items()}
+
+    def next_batch(self, waiting: Mapping[str, Session]) -> Batch | None:
+        """The oldest of `waiting`, as many as fit. Sessions with nothing to quote are passed over for good."""
+        parts: list[Part] = []
+        room = _DIGESTS_BYTES
+        for name in sorted(waiting, key=self._age):
+            for part, digest in self._parts(name):
+                room -= len(digest.encode())
+                if parts and (room < 0 or len(parts) == _MOST_PARTS):
+                    return Batch(os.urandom(4).hex(), tuple(parts))
+                if digest or any(other.session == name for other in parts):
+                    parts.append(part)
+                else:
+                    self._progress.advance([part])
+        return Batch(os.urandom(4).hex(), tuple(parts)) if parts else None
+
+    def request_for(self, batch: Batch) -> Request | None:
+        """None when all of its sessions have been forgotten."""
+        digests = []
+        for part in (part for part in batch.parts if part.session in self.sessions):
+            messages, passages = self._read(part.session)
+            start = part.start.position_in(messages)
+            own = _between(passages, start, part.end.position_in(messages))
+            if digest := digest_of(own):
+                title = f"Session of {day_of(own[0].time) or 'an unknown day'}{', continued' if start else ''}"
+                digests.append(f"## {title}\n{digest}")
+        if not digests:
+            return None
+        words = content_words.__wrapped__("\n".join(digests))
+        sections = {
+            "Saved facts": _fact_lines(self._store, words, self._warn),
+            "Known lessons": _lesson_lines(read_lessons(self._store), words),
+            "Digests": "\n".join(digests),
+        }
+        body = "".join(f"\n# {title}\n{text or 'None.'}\n" for title, text in sections.items())
+        closing = f'\n# End of the digests\nNow answer, beginning with {{"request": "{batch.id}", "lessons": [\n'
+        instructions = (files(__package__) / "instructions.md").read_text(encoding="utf-8")
+        return Request(instructions, f"# Request {batch.id}\n{_defused(visible(body))}{closing}")
+
+    def sources_of(self, batch: Batch) -> Iterator[Source]:
+        """Each session of the batch as it is stored now, up to where the batch ends."""
+        for name, end in {part.session: part.end for part in batch.parts if part.session in self.sessions}.items():
+            messages, passages = self._read(name)
+            family = self._progress.sessions[name].family
+            yield Source(
+                opening_of(self.sessions[name]).session, family, _between(passages, 0, end.position_in(messages))
+            )
+
+    def _age(self, name: str) -> tuple[str, float]:
+        reading = self._progress.sessions.get(name)
+        return (reading and reading.cursor.time) or self.openings[name].time, self.sessions[name].changed
+
+    def _parts(self, name: str) -> Iterator[tuple[Part, str]]:
+        reading = self._reading(name)
+        messages, passages = self._read(name)
+        start = reading.cursor.position_in(messages)
+        while True:
+            end = part_end(_between(passages, start, len(messages))) or len(messages)
+            own, size = _between(passages, start, end), self.sessions[name].size if end == len(messages) else 0
+            digest = digest_of(own) if any(is_quotable(passage.text) for passage in own) else ""
+            yield Part(name, cursor_at(messages, start), cursor_at(messages, end), size), digest
+            if (start := end) == len(messages):
+                return
+
+    def _reading(self, name: str) -> Reading:
+        known = self._progress.sessions
+        if name not in known:
+            opening = self.openings[name]
+            parents = tuple(
+                other for other in known if other in self.sessions and opening.is_shared_with(self.openings[other])
+            )
+            known[name] = Reading(known[parents[0]].family if parents else name, parents)
+        return known[name]
+
+    def _read(self, name: str) -> tuple[list[Entry], list[Passage]]:
+        """A session's messages, and the passages of those that it does not repeat from its parents."""
+        messages = messages_of(self.sessions[name])
+        parents = (self.sessions[other] for other in self._progress.sessions[name].parents if other in self.sessions)
+        repeated = {message.noted("key") for parent in parents for message in messages_of(parent)} - {None}
+        passages = passages_of(messages, self._progress.blocked)
+        return messages, [each for each in passages if messages[each.message].noted("key") not in repeated]
+
+
+def _between(passages: Sequence[Passage], start: int, end: int) -> list[Passage]:
+    return [passage for passage in passages if start <= passage.message < end]
+
+
+def _lesson_lines(lessons: Sequence[Lesson], words: frozenset[str]) -> str:
+    lines = []
+    for lesson in lessons:
+        about = [
+            lesson.kind,
+            *["always"] * lesson.always,
+            lesson.date,
+            *["edited by the user"] * bool(lesson.edited_lines),
+        ]
+        lines.append(f"{lesson.id} ({', '.join(filter(None, about))}) {one_line(lesson.text, 2 * _FACT_LENGTH)}\n")
+    closeness = _closeness([" ".join((lesson.text, *lesson.when)) for lesson in lessons], words)
+    return _fitting(
+        lines, [near + lesson.always / 2 for near, lesson in zip(closeness, lessons, strict=True)], _LESSONS_BYTES
+    )
+
+
+def _fact_lines(store: Store, words: frozenset[str], warn: Warn) -> str:
+    """What was saved on purpose, and what hosts load by themselves."""
+    loaded = (path for name in LOADED_BY_HOSTS for path in project_file(store, store.root / name, warn))
+    held = [*current_entries(store, warn), *read_all((found_source(path, "project") for path in loaded), warn)]
+    facts = {
+        entry.statement: entry
+        for _, entry in held
+        if not (entry.retired or entry.role in _NO_FACTS)
+        and len(content_words(entry.statement) & words)
+        >= min(_LEAST_SHARED_WORDS, len(content_words(entry.statement)) / 2)
+    }
+    lines = [
+        f"{entry.id} ({entry.date or 'undated'}) {one_line(text, _FACT_LENGTH)}\n" for text, entry in facts.items()
+    ]
+    return _fitting(lines, _closeness(list(facts), words), _FACTS_BYTES)
+
+
+def _closeness(texts: Sequence[str], words: frozenset[str]) -> list[float]:
+    """For each text, the share of its words that are among `words`. One that many texts have counts for less."""
+    spread = Counter(word for text in texts for word in content_words(text))
+    weights = ({word: 1 / spread[word] for word in content_words(text)} for text in texts)
+    return [sum(own[word] for word in words.intersection(own)) / (sum(own.values()) or 1) for own in weights]
+
+
+def _fitting(lines: Sequence[str], worth: Sequence[float], room: int) -> str:
+    """The worthiest lines that fit, in their own order."""
+    taken = []
+    for position in sorted(range(len(lines)), key=lambda position: -worth[position]):
+        if (size := len(lines[position].encode())) <= room:
+            taken.append(position)
+            room -= size
+    return "".join(lines[position] for position in sorted(taken))
+
+
+def _defused(text: str) -> str:
+    """Claude Code and Gemini CLI would attach the file that `@path` names. `answer` turns the sign back."""
+    return re.sub(r"(?<![\w])@(?=\S)", "＠", text)

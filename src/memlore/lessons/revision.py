@@ -1,0 +1,176 @@
+"""Apply an answer to the list of lessons. The checks here limit what a weak or misled model can do."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+
+from memlore.files.lessons import NOTE, RULE, USER, Lesson, Quote
+from memlore.files.withheld import Withheld
+from memlore.lessons.answer import Answer, Claim, Proposal
+from memlore.lessons.evidence import Evidence
+from memlore.text.dates import today
+from memlore.text.excerpts import one_line
+from memlore.text.words import bare, plain_form
+
+# Several times what a start context holds. The rest still come when their `when` is met.
+MOST_LESSONS = 200
+_QUOTES_OF_A_SESSION = 3
+_NAMED_LENGTH = 60
+
+
+class _RefusedError(Exception):
+    """One item of the answer fails a check."""
+
+
+class Revision:
+    """The `lessons` after an answer, and those that it has `retired`. `dropped` has a reason for each item refused."""
+
+    def __init__(
+        self,
+        lessons: Iterable[Lesson],
+        evidence: Evidence,
+        facts: Collection[str],
+        deleted: Collection[str],
+        withheld: Withheld,
+    ) -> None:
+        self.lessons = list(lessons)
+        self.retired: list[Lesson] = []
+        self.added: list[Lesson] = []
+        self.confirmed: set[str] = set()
+        self.dropped: list[str] = []
+        self.found_quotes = False
+        self._evidence = evidence
+        self._facts = facts
+        self._deleted = deleted
+        self._withheld = withheld
+
+    def apply(self, answer: Answer) -> None:
+        self.dropped += answer.faults
+        # Confirmations come first, so that what was said last is known when a lesson is to go.
+        for claim in answer.confirm:
+            try:
+                self._confirm(self._named(claim.id), self._quotes(claim.quotes))
+            except _RefusedError as refusal:
+                self.dropped.append(f"Confirming {one_line(claim.id, 20)}: {refusal}.")
+        for proposal in answer.lessons:
+            try:
+                self._propose(proposal)
+            except _RefusedError as refusal:
+                named = "A lesson" if self._is_forgotten(proposal) else f"“{one_line(proposal.text, _NAMED_LENGTH)}”"
+                self.dropped.append(f"{named}: {refusal}.")
+        for claim in answer.retire:
+            try:
+                self._retire(claim)
+            except _RefusedError as refusal:
+                self.dropped.append(f"Retiring {one_line(claim.id, 20)}: {refusal}.")
+        self._trim()
+
+    def _propose(self, proposal: Proposal) -> None:
+        if self._is_forgotten(proposal):
+            raise _RefusedError("it holds something that was forgotten")
+        quotes = self._quotes(proposal.quotes)
+        new = Lesson(proposal.text, proposal.kind, bool(proposal.always), proposal.when, _merged((), quotes))
+        new = new._replace(kind=NOTE) if new.kind == RULE and not new.is_rule else new
+        if new.id in self._deleted:
+            raise _RefusedError("the user deleted this lesson")
+        same = next((old for old in self.lessons if _is_same(old, new)), None)
+        olds = [old for old in self.lessons if old.id in proposal.replaces and old is not same]
+        # The user's edit stays. If their later words overturn it, they are asked which holds.
+        edited = [old for old in olds if old.edited_lines and proposal.overturns and new.speaker == USER]
+        olds = [old for old in olds if old not in edited]
+        for old in olds:
+            _check_may_end(old, quotes)
+        clashing = [identity for identity in proposal.contradicts if identity in self._facts]
+        clashing += [old.id for old in edited]
+        if not proposal.overturns:
+            earlier = (quote._replace(earlier=True) for old in olds for quote in old.quotes)
+            new = new._replace(quotes=_merged(earlier, new.quotes), when=new.when or (olds[0].when if olds else ()))
+            clashing += [identity for old in olds for identity in old.contradicts]
+        if proposal.always is None:
+            new = new._replace(always=any(old.always for old in (*olds, same) if old))
+        new = new._replace(contradicts=tuple(dict.fromkeys(clashing)))
+        for old in olds:
+            self._end(old, (same or new).id, reworded=not proposal.overturns)
+        if same:
+            self._confirm(same, new.quotes, new)
+        else:
+            self.lessons.append(new)
+            self.added.append(new)
+
+    def _confirm(self, old: Lesson, quotes: Sequence[Quote], said: Lesson | None = None) -> None:
+        new = old._replace(quotes=_merged(old.quotes, quotes))
+        if said and not old.edited_lines:
+            contradicts = tuple(dict.fromkeys((*old.contradicts, *said.contradicts)))
+            kind = RULE if said.kind == RULE else old.kind
+            always = said.always or old.always
+            new = new._replace(kind=kind, always=always, when=said.when or old.when, contradicts=contradicts)
+        self.lessons[self.lessons.index(old)] = new
+        self.confirmed.update([old.id] if old.line else [])
+
+    def _retire(self, claim: Claim) -> None:
+        # A model may both replace a lesson and retire it.
+        if all(lesson.id != claim.id for lesson in self.retired):
+            old = self._named(claim.id)
+            _check_may_end(old, self._quotes(claim.quotes))
+            self._end(old)
+
+    def _trim(self) -> None:
+        """Past the limit, the oldest of those with the least support go."""
+        spare = [lesson for lesson in self.lessons if not (lesson.edited_lines or lesson.is_rule)]
+        spare.sort(key=lambda lesson: (lesson.support, lesson.always, lesson.time))
+        for lesson in spare[: max(len(self.lessons) - MOST_LESSONS, 0)]:
+            self._end(lesson)
+
+    def _end(self, old: Lesson, successor: str = "", *, reworded: bool = False) -> None:
+        self.lessons.remove(old)
+        retirement = (("replaced", today()), ("by", successor), ("reworded", "1" if reworded else ""))
+        self.retired.append(old._replace(retirement=tuple(pair for pair in retirement if pair[1])))
+
+    def _named(self, identity: str) -> Lesson:
+        if lesson := next(
+            (lesson for lesson in self.lessons if identity in (lesson.id, lesson.wrote) and identity), None
+        ):
+            return lesson
+        raise _RefusedError("no lesson has that id")
+
+    def _quotes(self, quotes: Sequence[str]) -> list[Quote]:
+        if not (found := self._evidence.find(quotes)):
+            raise _RefusedError("no quote of it, of some length, is in the sessions")
+        self.found_quotes = True
+        return found
+
+    def _is_forgotten(self, proposal: Proposal) -> bool:
+        return self._withheld.covers_text(proposal.text, *proposal.when)
+
+
+def _is_same(old: Lesson, new: Lesson) -> bool:
+    return old.wrote == new.id or plain_form(old.text) == plain_form(new.text)
+
+
+def _check_may_end(old: Lesson, quotes: Sequence[Quote]) -> None:
+    if old.edited_lines:
+        raise _RefusedError(f"the user edited {old.id}, so it stays as it is")
+    if old.is_rule:
+        said = max(quote.time for quote in old.quotes if quote.speaker == USER)
+        proven = {_identity(quote) for quote in old.quotes if quote.time == said}
+        later = (quote for quote in quotes if quote.speaker == USER and quote.time >= said)
+        if all(_identity(quote) in proven for quote in later):
+            raise _RefusedError(f"only later words of the user change their rule {old.id}")
+    elif max(quote.time for quote in quotes) < old.time:
+        raise _RefusedError(f"its evidence is older than that of {old.id}")
+
+
+def _merged(old: Iterable[Quote], new: Iterable[Quote]) -> tuple[Quote, ...]:
+    """Each quote once, in order of time, and a few of each session: first those for this wording, and the user's."""
+    unique = {_identity(quote): quote for quote in sorted([*old, *new], key=lambda quote: not quote.earlier)}
+    kept, counts = [], Counter[str]()
+    latest_first = sorted(unique.values(), key=lambda quote: quote.time, reverse=True)
+    for quote in sorted(latest_first, key=lambda quote: (quote.earlier, quote.speaker != USER)):
+        counts[quote.session] += 1
+        kept += [quote] if counts[quote.session] <= _QUOTES_OF_A_SESSION else []
+    return tuple(sorted(kept, key=lambda quote: quote.time))
+
+
+def _identity(quote: Quote) -> tuple[str, str, str]:
+    return quote.session, quote.time, bare(quote.text)

@@ -1,0 +1,211 @@
+"""`learn`: who answers, and the calls that work through the waiting sessions, in front of the user or behind them."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from memlore.capture.ledger import Ledger, read_ledger
+from memlore.errors import InputError, LearnError, MemloreError, UsageError
+from memlore.files.document import read_document
+from memlore.files.sources import Warn
+from memlore.files.store import Store
+from memlore.files.writing import naming_failures
+from memlore.lessons.agents import AGENTS, Agent, Command, QuotaError, Route, installed_agents
+from memlore.lessons.answer import BadAnswerError, parse_answer
+from memlore.lessons.background import Consent, is_resting, note_stop, read_consent, spend, tokens_today
+from memlore.lessons.exchange import Exchange, Filter, Learned, Open
+from memlore.lessons.progress import Progress
+from memlore.lessons.request import tokens_in
+from memlore.lessons.sessions import IDLE_SECONDS, Session, opening_of
+from memlore.settings import LearnSettings, parse_learn_settings
+from memlore.system import take_lock
+
+Report = Callable[[str, int, int], None]
+
+# Most plans renew their allowance within five hours.
+_REST_AFTER_QUOTA = 5 * 3600
+_REST_AFTER_FAILURE = 3600
+_SESSIONS_SAMPLED = 20
+_OTHER_WAYS = "Run /memory-learn in your agent, give --command, or answer by hand with --prompt and --answer."
+_API_KEY = "Unset the key to use your plan, or allow that with api_key = true under [learn] in your config.toml."
+
+
+class BusyError(LearnError):
+    """Another call is under way."""
+
+
+def learn_settings(store: Store) -> LearnSettings:
+    path = store.home / "config.toml"
+    return parse_learn_settings(read_document(path).text, path)
+
+
+def next_request(store: Store, warn: Warn, result: Learned) -> None:
+    """Put the text of the next request into `result`, for someone to answer by hand."""
+    found = Exchange(store, warn, result).next_request(by_hand=True)
+    result.request = found.request.text if found else None
+
+
+def take_answer(store: Store, text: str, warn: Warn, result: Learned) -> None:
+    request = Exchange(store, warn, result).take(parse_answer(text))
+    result.tokens += tokens_in(text + (request.text if request else ""))
+    if not result.dry_run:
+        spend(store.home, result.tokens)
+
+
+def learn_all(
+    store: Store, command: str | None, name: str | None, warn: Warn, report: Report | None, result: Learned
+) -> None:
+    """Work through the waiting sessions, and stop at the first failure."""
+    exchange, settings = Exchange(store, warn, result), learn_settings(store)
+    if command is not None and not command.strip():
+        raise InputError("The command is empty.")
+    if name is not None and name not in AGENTS:
+        raise UsageError(f"There is no agent {name!r} to learn through. Give {' or '.join(AGENTS)}.")
+    if not any(Progress(store).waiting()):
+        return
+    try:
+        agent, route, allowed = _answerer(store, settings, command, name)
+        result.answered_by = route.name
+    except LearnError as error:
+        if not result.dry_run:
+            note_stop(store, str(error))
+            raise
+        warn(str(error))
+        allowed = None
+    if result.dry_run:
+        exchange.estimate(allowed)
+        return
+    total = 0
+    with _calling(store):
+        while found := exchange.next_request(allowed):
+            total = max(total, found.waiting)
+            if report:
+                report(f"Learning through {route.name}", total - found.waiting, total)
+            _ask(store, exchange, agent, route, found, result)
+    if report and total:
+        report(f"Learning through {route.name}", total, total)
+    if allowed and any(Progress(store).waiting()):
+        warn(f"Sessions of other hosts still wait. `memlore learn --agent {route.agent}` sends those there too.")
+
+
+def learn_in_background(store: Store, warn: Warn) -> None:
+    """As far as consent and the day's tokens allow. Why it stopped is noted for `doctor`."""
+    result = Learned(dry_run=False)
+    exchange = Exchange(store, warn, result)
+    with _calling(store):
+        while (consent := read_consent(store)) and consent.agreed and not is_resting(store):
+            if any(abs(time.time() - batch.handed_out) < IDLE_SECONDS for batch in Progress(store).batches):
+                return  # Someone is answering it.
+            if not (found := exchange.next_request(_unscripted(store, consent.since))):
+                return
+            settings = learn_settings(store)
+            if tokens_today(store.home) + tokens_in(found.request.text) > settings.daily_tokens:
+                midnight = datetime.now().replace(hour=0, minute=0, second=0) + timedelta(days=1)
+                reason = f"The daily cap of {settings.daily_tokens:,} tokens is reached (daily_tokens under [learn])."
+                note_stop(store, reason, min(midnight.timestamp() - time.time(), _REST_AFTER_FAILURE))
+                return
+            agent, route = agreed_agent(consent, settings)
+            _ask(store, exchange, agent, route, found, result)
+
+
+def agreed_agent(consent: Consent, settings: LearnSettings) -> tuple[Agent, Route]:
+    """The agent that the user agreed to, if a call would still go where they were told."""
+    again = "Run `memlore setup --learn` to agree anew."
+    if consent.agent not in AGENTS and not settings.command:
+        raise LearnError(f"You agreed to learn through {consent.name}, which your settings no longer name. {again}")
+    agent = AGENTS[consent.agent](settings) if consent.agent in AGENTS else Command(settings.command, settings)
+    if (route := agent.route()).account != consent.account:
+        now = "another account" if route.name == consent.name else route.name
+        raise LearnError(
+            f"You agreed to learn through {consent.name}. A call would now go to {now}, so none is made. {again}"
+        )
+    return agent, route
+
+
+def usual_agent(store: Store, settings: LearnSettings, among: list[str] | None = None) -> Agent:
+    """The user's own command, or else the installed agent that has held most of the latest sessions."""
+    if settings.command:
+        return Command(settings.command, settings)
+    if not (installed := [name for name in installed_agents() if among is None or name in among]):
+        raise LearnError(f"Neither Claude Code nor Codex was found to learn through. {_OTHER_WAYS}")
+    latest = sorted((session for _, session in Progress(store).waiting()), key=lambda session: -session.changed)
+    hosts = Counter(_ledger(store, session).host for session in latest[:_SESSIONS_SAMPLED])
+    return AGENTS[max(installed, key=hosts.__getitem__)](settings)
+
+
+def check_billing(route: Route, settings: LearnSettings) -> None:
+    """A key that happens to be in the environment is no choice to pay."""
+    if route.metered and not settings.api_key:
+        raise LearnError(f"A call would go through {route.name}, so none is made. {_API_KEY}")
+
+
+def _answerer(
+    store: Store, settings: LearnSettings, command: str | None, name: str | None
+) -> tuple[Agent, Route, Filter | None]:
+    """Who answers, and which sessions they may see."""
+    consent = read_consent(store) or Consent(False)
+    if consent.agreed and not (command or name or settings.command):
+        return (*agreed_agent(consent, settings), None)
+    agent: Agent = (
+        Command(command, settings, Path.cwd())
+        if command
+        else AGENTS[name](settings)
+        if name
+        else usual_agent(store, settings)
+    )
+    route = agent.route()
+    if not (consent.agreed and consent.account == route.account):
+        check_billing(route, settings)
+    if name or route.agent not in AGENTS:
+        return agent, route, None
+    # Nobody has asked that one maker's sessions go to another.
+    return agent, route, lambda session: _ledger(store, session).host in (route.agent, "")
+
+
+def _unscripted(store: Store, since: float) -> Filter:
+    return lambda session: session.changed > since and not _ledger(store, session).scripted
+
+
+def _ledger(store: Store, session: Session) -> Ledger:
+    return read_ledger(store, opening_of(session).session)
+
+
+def _ask(store: Store, exchange: Exchange, agent: Agent, route: Route, found: Open, result: Learned) -> None:
+    # Counted beforehand, so that a call which is killed has been paid for too.
+    spend(store.home, estimate := tokens_in(found.request.text))
+    try:
+        try:
+            reply = agent.ask(found.request)
+        except LearnError as error:
+            spend(store.home, 0 if isinstance(error, BadAnswerError) else -estimate)
+            raise
+        tokens = reply.tokens or estimate + tokens_in(reply.text)
+        spend(store.home, tokens - estimate)
+        result.tokens += tokens
+        exchange.take(parse_answer(reply.text), found.batch.id)
+    except BadAnswerError as error:
+        raise LearnError(f"{error} {exchange.note_failure(found.batch.id, route.account)}".strip()) from error
+    note_stop(store, "")
+
+
+@contextmanager
+def _calling(store: Store) -> Iterator[None]:
+    """One call at a time, in all of this user's projects. A failure is noted, and gives the background a rest."""
+    with naming_failures(store.home):
+        store.make_data_dir()
+        lock = take_lock(store.home / ".learn.lock")
+    if lock is None:
+        raise BusyError("Another `memlore learn` is at work, perhaps in the background. Try again when it is done.")
+    try:
+        yield
+    except MemloreError as error:
+        note_stop(store, str(error), _REST_AFTER_QUOTA if isinstance(error, QuotaError) else _REST_AFTER_FAILURE)
+        raise
+    finally:
+        os.close(lock)

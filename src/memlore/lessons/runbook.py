@@ -1,0 +1,275 @@
+"""The runbook: the commands that worked in several sessions, and the errors that came back. Counting finds them.
+
+What each session ran is kept beside the index, so that a start reads only the sessions that have changed.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import shlex
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.capture.command_cues import INSTALLING
+from memlore.capture.command_line import Step, steps_of
+from memlore.capture.commands import is_check, working_steps
+from memlore.capture.condensing import error_key
+from memlore.capture.messages import Ran, ran
+from memlore.errors import StorageError
+from memlore.files.document import read_document
+from memlore.files.findings import finding_marked
+from memlore.files.markup import split_provenance
+from memlore.files.spool import read_json
+from memlore.files.store import Store
+from memlore.files.writing import overwrite_lightly
+from memlore.lessons.sessions import Opening, Session, opening_of, stored_sessions, utc
+from memlore.recall.budget import Line
+from memlore.recall.staleness import Staleness
+from memlore.text.dates import day_of
+from memlore.text.excerpts import one_line
+
+_CACHE = "index/runbook.json"
+_SESSIONS_TO_RECUR = 2
+# A command that none of the latest sessions ran says little about today.
+_SESSIONS_COUNTED = 200
+_KEPT_OF_A_SESSION = 30
+_MOST_COMMANDS = 8
+# `go test ./a` and `go test ./b` teach the same thing.
+_MOST_OF_A_KIND = 2
+_MOST_ERRORS = 3
+_ERRORS_LOOKED_UP = 10
+_LONGEST_COMMAND = 140
+_FIX_LENGTH = 160
+# The lock is let go this often, so that hooks need not wait for a long history.
+_LOCK_SECONDS = 1.0
+_ACTION = r"(?m)^(## .*)\n> ((?:Ran|Started) .*)"
+
+# What a session does besides building, testing, linting and running, however often.
+_CHORES_LISTED = """
+    git gh glab jj hg svn rm mv cp mkdir rmdir touch ln chmod chown tar zip unzip tee patch sed perl kill pkill killall
+    curl wget ssh scp rsync tmux screen sqlite3 psql mysql redis-cli osascript pbcopy apt apt-get brew
+"""
+_CHORES = frozenset(_CHORES_LISTED.split())
+_CHANGING_THE_WORLD = INSTALLING | {"remove", "uninstall", "publish", "deploy", "release", "push", "apply", "destroy"}
+_INLINE_SCRIPT = frozenset({"-c", "-e", "-p", "--eval", "-"})
+_SETTING_UP = ("source", ".", "export")
+# How shells and task runners say that there is no such command, script or target.
+_CANNOT_RUN = (
+    r"(?i)not found|is not recognized|no such (?:file|command|task)|missing script|no rule to make target"
+    r"|unknown (?:command|task)|no module named|cannot find module|can't open file|does not contain recipe"
+    r"|failed to spawn|could not be found"
+)
+_NOT_EXECUTABLE = (126, 127)
+_RAN_TESTS = r"\b\d+ (?:passed|failed|passing|failing|errors?)\b"
+
+
+class _Tally(NamedTuple):
+    """What one session ran: each command that `worked` and each that was `gone`, with when it last did."""
+
+    opening: Opening
+    worked: dict[str, str]
+    gone: dict[str, str]
+    errors: list[str]
+
+
+def typed_commands(command: str, folder: str = "") -> list[str]:
+    """The steps of a shell line that build, test, lint or run something, each as it can be typed in the project."""
+    return [typed for typed, _ in _commands(command, folder)]
+
+
+def runbook_lines(store: Store, sessions: Mapping[str, Session], seconds: float) -> list[Line]:
+    """The runbook, after at most `seconds` of catching up with the sessions."""
+    families = _families(_tallies(store, sessions, seconds))
+    return [*_command_lines(store, families), *_error_lines(store, families)]
+
+
+def count_sessions(store: Store, *, anew: bool = False) -> None:
+    """Catch up with all sessions, so that the next start need not."""
+    if anew:
+        drop_counts(store)
+    _tallies(store, stored_sessions(store), float("inf"))
+
+
+def drop_counts(store: Store) -> None:
+    (store.data_dir / _CACHE).unlink(missing_ok=True)
+
+
+def _tallies(store: Store, sessions: Mapping[str, Session], seconds: float) -> list[_Tally]:
+    sizes, tallies = _read_cache(store)
+    current = {name: session.size for name, session in sessions.items()}
+    until = time.monotonic() + seconds
+    # Under the lock, lest it be written from a conversation that `forget` has changed since.
+    with suppress(StorageError):
+        while sizes != current and time.monotonic() < until:
+            with store.capture_lock(min(seconds, _LOCK_SECONDS)):
+                sizes, tallies = _caught_up(store, sessions, min(until, time.monotonic() + _LOCK_SECONDS))
+    return [tally for name, tally in tallies.items() if name in sessions]
+
+
+def _read_cache(store: Store) -> tuple[dict[str, int], dict[str, _Tally]]:
+    with suppress(TypeError, ValueError, AttributeError):
+        sizes, tallies = read_json(store.data_dir / _CACHE)
+        return dict(sizes), {name: _Tally(Opening(*opening), *rest) for name, (opening, *rest) in tallies.items()}
+    return {}, {}
+
+
+def _caught_up(store: Store, sessions: Mapping[str, Session], until: float) -> tuple[dict[str, int], dict[str, _Tally]]:
+    sizes, tallies = _read_cache(store)
+    sizes = {name: size for name, size in sizes.items() if name in sessions}
+    changed = [name for name, session in sessions.items() if sizes.get(name) != session.size]
+    for name in sorted(changed, key=lambda name: -sessions[name].changed):
+        sizes[name], tallies[name] = sessions[name].size, _tally(store, sessions[name])
+        if time.monotonic() > until:
+            break
+    telling = [name for name, tally in tallies.items() if name in sessions and any(tally[1:])]
+    telling.sort(key=lambda name: max([tallies[name].opening.time, *tallies[name].worked.values()]))
+    tallies = {name: tallies[name] for name in telling[-_SESSIONS_COUNTED:]}
+    overwrite_lightly(store.data_dir / _CACHE, json.dumps([sizes, tallies]))
+    return sizes, tallies
+
+
+def _tally(store: Store, session: Session) -> _Tally:
+    tally = _Tally(opening_of(session)._replace(session=""), {}, {}, [])
+    for command, noted in _actions(session):
+        when = utc(noted.get("time", ""))
+        commands = list(_commands(command.command, noted.get("in") or _folder(store, command.command)))
+        if not command.failed:
+            tally.worked.update({typed: when for typed, _ in commands})
+            continue
+        tally.gone.update(dict.fromkeys(_cannot_run(command, commands), when))
+        if (key := noted.get("error") or error_key(command.outcome)) and key not in tally.errors:
+            tally.errors.append(key)
+    worked = dict(sorted(tally.worked.items(), key=lambda pair: pair[1])[-_KEPT_OF_A_SESSION:])
+    return tally._replace(worked=worked, errors=tally.errors[-_KEPT_OF_A_SESSION:])
+
+
+def _actions(session: Session) -> Iterator[tuple[Ran, dict[str, str]]]:
+    for path in session.paths:
+        with suppress(StorageError):  # The index names a file that cannot be read.
+            for heading, line in re.findall(_ACTION, read_document(Path(path)).text):
+                noted = dict(split_provenance(heading)[1])
+                if noted.get("kind") == "action" and (command := ran(line)):
+                    yield command, noted
+
+
+def _folder(store: Store, command: str) -> str:
+    """Where a command ran, for one whose message does not say."""
+    target = next(("".join(step.operands[:1]) for step in steps_of(command)[:1] if step.program == "cd"), "")
+    return f"{target.rstrip('/')}/".removeprefix(f"{store.root.as_posix()}/").rstrip("/")
+
+
+def _commands(command: str, folder: str) -> Iterator[tuple[str, Step]]:
+    if command.endswith("…") or "[REDACTED]" in command:
+        return
+    before = [] if folder in ("", ".") else [f"cd {folder if folder[0] in '~$' else shlex.quote(folder)}"]
+    steps, working = steps_of(command), working_steps(command)
+    for position, step in enumerate(steps):
+        is_later_move = step.program == "cd" and any(other.program != "cd" for other in steps[:position])
+        if step.program in _SETTING_UP or is_later_move:
+            before.append(step.typed)
+        elif step in working and not (position and steps[position - 1].joint in ("|", "||")) and _is_routine(step):
+            typed = " && ".join([*before, step.typed])
+            if len(typed) <= _LONGEST_COMMAND and step.joint != "||":
+                yield typed, step
+
+
+def _is_routine(step: Step) -> bool:
+    if (
+        step.program in _CHORES
+        or step.stdin
+        or "$(" in step.typed
+        or not _CHANGING_THE_WORLD.isdisjoint(step.operands[:2])
+    ):
+        return False
+    if step.target and not working_steps(step.typed):
+        return False  # It only writes a file.
+    return is_check(step.typed) or _INLINE_SCRIPT.isdisjoint(step.arguments[:1])
+
+
+def _cannot_run(command: Ran, commands: Sequence[tuple[str, Step]]) -> list[str]:
+    """The commands that could not even start, and the name of a program that is missing."""
+    outcome = command.outcome
+    if re.search(_RAN_TESTS, outcome) or not (command.exit_code in _NOT_EXECUTABLE or re.search(_CANNOT_RUN, outcome)):
+        return []
+    named = {word.strip(".") for word in re.findall(r"[\w./:@+-]*[\w/]", outcome)}
+    named |= {word.rpartition("/")[2] for word in named}
+    gone = []
+    for typed, step in commands:
+        if re.search(
+            rf"{re.escape(step.words[0])}: (?:command )?not found|not found: {re.escape(step.words[0])}$", outcome
+        ):
+            gone.append(f"{typed.removesuffix(step.typed)}{step.words[0]}")
+        elif not named.isdisjoint(word.rpartition("/")[2] for word in (*step.operands[:2], *_started(step))):
+            gone.append(typed)
+    return gone or [typed for typed, _ in commands if len(commands) == 1 and command.exit_code in _NOT_EXECUTABLE]
+
+
+def _started(step: Step) -> list[str]:
+    """The program, if a wrapper or a path starts it. Otherwise it puts its name before any complaint of its own."""
+    return [step.program] if step.words[0] != step.program else []
+
+
+def _families(tallies: Sequence[_Tally]) -> list[list[_Tally]]:
+    """A session and its forks count once."""
+    by_key: dict[str, list[list[_Tally]]] = {}
+    for tally in tallies:
+        alike = by_key.setdefault(tally.opening.key, [])
+        family = next((each for each in alike if each[0].opening.is_shared_with(tally.opening)), None)
+        if family is None:
+            alike.append(family := [])
+        family.append(tally)
+    return [family for alike in by_key.values() for family in alike]
+
+
+def _command_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> Iterator[Line]:
+    times: dict[str, list[str]] = {}
+    for family in families:
+        for typed, when in {typed: when for tally in family for typed, when in tally.worked.items()}.items():
+            times.setdefault(typed, []).append(when)
+    gone = [pair for family in families for tally in family for pair in tally.gone.items()]
+    recurring = [(len(whens), max(whens), typed) for typed, whens in times.items() if len(whens) >= _SESSIONS_TO_RECUR]
+    staleness, kinds = Staleness(store), list[tuple[str, ...]]()
+    for count, last, typed in sorted(recurring, reverse=True):
+        if len(kinds) == _MOST_COMMANDS:
+            return
+        kind = _kind(steps_of(typed)[-1])
+        is_gone = any(when >= last and (typed == name or _starts(typed, name)) for name, when in gone)
+        if not is_gone and kinds.count(kind) < _MOST_OF_A_KIND and not staleness.reason(typed, last[:10]):
+            kinds.append(kind)
+            yield Line("", "", f"`{typed}` worked in {count} sessions{_last(last)}", (count, last, 0))
+
+
+def _starts(typed: str, program: str) -> bool:
+    return " " not in program.rpartition(" && ")[2] and typed.startswith(f"{program} ")
+
+
+def _kind(step: Step) -> tuple[str, ...]:
+    words = [word for word in step.operands[:2] if re.fullmatch(r"[\w:-]+", word)]
+    return (step.program, *words[: 2 if words[:1] == ["run"] else 1])
+
+
+def _error_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> list[Line]:
+    """What ended an error is in its finding, which also knows of fixes that the user turned down."""
+    counts: dict[str, int] = {}
+    for family in reversed(families):
+        for key in dict.fromkeys(key for tally in family for key in tally.errors):
+            counts[key] = counts.get(key, 0) + 1
+    lines = []
+    for key in sorted(counts, key=lambda key: -counts[key])[:_ERRORS_LOOKED_UP]:
+        finding = finding_marked(store, f" error={key} ") if counts[key] >= _SESSIONS_TO_RECUR else None
+        if finding and not finding.retired and (fixes := finding.field("fix").splitlines()):
+            error, fix = (
+                one_line(finding.field("error").partition("\n")[0], _FIX_LENGTH),
+                one_line(fixes[-1], _FIX_LENGTH),
+            )
+            text = f"“{error}” came up in {counts[key]} sessions{_last(finding.date or '')}. What ended it: {fix}"
+            lines.append(Line("", "", text, (counts[key], finding.date or "", 0)))
+    return lines[:_MOST_ERRORS]
+
+
+def _last(time: str) -> str:
+    return f", last on {day}" if (day := day_of(time)) else ""

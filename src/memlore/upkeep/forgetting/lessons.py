@@ -1,0 +1,106 @@
+"""Take a target out of the lessons. One that rests only on what is forgotten goes with it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+from memlore.entry import short_hash
+from memlore.errors import StorageError
+from memlore.files.conversations import conversation_paths, parse_conversation
+from memlore.files.document import Document, read_document
+from memlore.files.lessons import (
+    TITLE_LINES,
+    Lesson,
+    Quote,
+    history_path,
+    lessons_path,
+    parse_lessons,
+    read_history,
+    read_lessons,
+    with_lessons,
+)
+from memlore.files.phrases import phrase_of, spans_of, without_phrases
+from memlore.files.store import Store
+from memlore.files.writing import edit
+from memlore.text.words import bare
+from memlore.upkeep.forgetting.cuts import Cut, Scrubbed
+from memlore.upkeep.forgetting.target import Target, without_provenance
+
+
+def with_lost_evidence(store: Store, target: Target) -> Target:
+    """`target` with the quotes whose message is about to go. Only unswept conversations can tell which."""
+    by_session: dict[str, set[Quote]] = {}
+    lost: set[str] = set()
+    # The sweep names a file that cannot be read.
+    with suppress(StorageError):
+        for quote in (quote for lesson in (*read_lessons(store), *read_history(store)) for quote in lesson.quotes):
+            by_session.setdefault(quote.session, set()).add(quote)
+    for session, quotes in by_session.items() if target.verbatim or target.messages else ():
+        with suppress(StorageError):
+            before, after = _letters(store, session, target)
+            gone = (quote for quote in quotes if bare(quote.text) in before and bare(quote.text) not in after)
+            lost.update(map(_name, gone))
+    return replace(target, evidence=tuple(sorted(lost)))
+
+
+def scrub_lessons(document: Document, target: Target) -> Scrubbed:
+    kept, cuts = [], []
+    for lesson in parse_lessons(document):
+        quotes = tuple(quote for quote in lesson.quotes if not _takes_quote(target, quote))
+        is_unfounded = quotes != lesson.quotes and all(quote.earlier for quote in quotes)
+        if is_unfounded or _takes(target, lesson):
+            cuts.append(Cut(lesson.line, "entry", lesson.text))
+        else:
+            kept.append(lesson._replace(quotes=quotes))
+            cuts += [Cut(lesson.line, "lines", quote.text) for quote in lesson.quotes if quote not in quotes]
+    rest = with_lessons(document, kept) if cuts else document
+    # What is left of it stands in notes that a person wrote between the lessons.
+    for number, line in reversed(list(enumerate(rest.lines))):
+        if line[:1] not in " -*+" and line not in TITLE_LINES and spans_of(line, target.phrases):
+            rest = rest.splice(number, number + 1, [])
+            cuts.append(Cut(number + 1, "lines", line))
+    return Scrubbed(rest, cuts)
+
+
+def bring_back_wordings(store: Store, gone: Collection[str]) -> None:
+    """Where a lesson is `gone` with the session that reworded it, its earlier wording holds again."""
+
+    def is_back(lesson: Lesson) -> bool:
+        noted = dict(lesson.retirement)
+        return noted.get("by") in gone and "reworded" in noted
+
+    if back := [lesson._replace(retirement=(), line=0) for lesson in read_history(store) if is_back(lesson)]:
+        edit(lessons_path(store), lambda document: with_lessons(document, [*parse_lessons(document), *back]))
+        edit(
+            history_path(store),
+            lambda old: with_lessons(old, [each for each in parse_lessons(old) if not is_back(each)]),
+        )
+
+
+def _letters(store: Store, session: str, target: Target) -> tuple[str, str]:
+    """What the files of a session that the target touches say, before and after."""
+    before, after = [], []
+    for path in conversation_paths(store, session):
+        document = read_document(path)
+        for message in parse_conversation(document.lines) if target.may_be_in(document.text, path.name) else ():
+            before.append(bare(message.text))
+            after.append("" if target.takes(message, []) else bare(without_phrases(message.text, target.verbatim)))
+    return " ".join(before), " ".join(after)
+
+
+def _takes(target: Target, lesson: Lesson) -> bool:
+    if lesson.id in target.ids or dict(lesson.retirement).get("by") in target.successors:
+        return True
+    own = "\n|\n".join([lesson.text, *lesson.when, *map(without_provenance, lesson.edited_lines)])
+    return phrase_of(lesson.text) in target.facts or bool(spans_of(own, target.derived))
+
+
+def _takes_quote(target: Target, quote: Quote) -> bool:
+    is_lost = target.is_session(quote.session) or _name(quote) in target.evidence
+    return is_lost or target.is_in_name(quote.session) or bool(spans_of(quote.text, target.verbatim, cut=True))
+
+
+def _name(quote: Quote) -> str:
+    return short_hash(quote.session, quote.text)
