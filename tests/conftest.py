@@ -23,6 +23,7 @@ CLEARED = (
     "MEMLORE_",
     "MEMORAX_",
     "CLAUDE",
+    "ANTHROPIC_",
     "CODEX_",
     "GEMINI_",
     "OPENCODE_",

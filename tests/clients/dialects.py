@@ -59,6 +59,9 @@ class Anthropic(Dialect):
     def mcp(self, tool, arguments):
         return f"mcp__memlore__{tool}", arguments
 
+    def structured(self, answer):
+        return "StructuredOutput", answer
+
     def delegate(self, task):
         return "Agent", {"description": "Count", "prompt": task, "subagent_type": "general-purpose"}
 

@@ -56,7 +56,7 @@ class Machine:
         assert files_holding("A hook failed", self.home / ".local/share/memlore") == []
         return model.requests
 
-    def run(self, command, variables=None):
+    def run(self, command, variables=None, expect=0):
         done = subprocess.run(
             command,
             cwd=self.project,
@@ -66,5 +66,5 @@ class Machine:
             encoding="utf-8",
             timeout=150,
         )
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
+        assert done.returncode == expect, done.stdout + done.stderr
+        return done.stderr if expect else done.stdout

@@ -12,7 +12,10 @@ SUMMARY = "Earlier messages were dropped."
 
 @dataclass(frozen=True)
 class Step:
-    """One reply. `kind` is say, shell, read, edit, mcp or delegate; with `overflows` it reports a full context."""
+    """One reply. `kind` is say, shell, read, edit, mcp, delegate, structured or refuse.
+
+    With `overflows` it reports a full context.
+    """
 
     kind: str
     arguments: tuple = ()
@@ -37,6 +40,14 @@ def read(path):
 
 def mcp(tool, **arguments):
     return Step("mcp", (tool, arguments))
+
+
+def structured(answer):
+    return Step("structured", (answer,))
+
+
+def refuse(status, error):
+    return Step("refuse", (status, error))
 
 
 def delegate():
@@ -87,7 +98,8 @@ class MockModel(ThreadingHTTPServer):
             getattr(self.requests, asker).append(html.unescape(text))
             with self.log.open("a") as log:
                 print(json.dumps({"asker": asker, "path": path, "body": body}), file=log)
-            return self.dialect.reply(path, self._next_step(text) if asker == "main" else self.dialect.aside(asker))
+            step = self._next_step(text) if asker == "main" else self.dialect.aside(asker)
+            return step if step.kind == "refuse" else self.dialect.reply(path, step)
 
     def _next_step(self, request):
         if not self.script:
@@ -99,9 +111,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         reply = self.server.answer(self.path, body)
+        status, reply = reply.arguments if isinstance(reply, Step) else (200, reply)
         streamed = isinstance(reply, list)
         data = ("".join(map(_event, reply)) if streamed else json.dumps(reply)).encode()
-        self.send_response(200)
+        self.send_response(status)
         self.send_header("Content-Type", "text/event-stream" if streamed else "application/json")
         self.send_header("Content-Length", str(len(data)))
         self.end_headers()

@@ -66,6 +66,7 @@ def test_a_saved_fact_reaches_the_model_at_the_start_and_once(worked):
     assert injected(first, "memory").count(FACT) == 1
     assert "memory-search" in first
     assert "memory-compact" in first
+    assert "memory-learn" in first
 
 
 def test_a_fix_is_offered_when_the_failure_comes_back(worked, program):

@@ -5,6 +5,7 @@ import shutil
 from collections import Counter
 
 from hooks import Session
+from learning import SAID, answer, lesson, told
 from shell import write
 
 from memlore import Memory
@@ -137,6 +138,22 @@ def maintain(memory):
     return lambda memory: memory.maintain()
 
 
+def learn(memory):
+    told(memory, "two", SAID, "The Blue Heron gauge reports local time")
+    old = (
+        answer(memory, lesson(), lesson("Gauges report local time.", "gauge reports local time", "gotcha")).added[0].id
+    )
+    told(memory, "three", "Pull requests go to the harbour master", day=2)
+    memory.learn(prompt=True)
+    given = {"lessons": [lesson("Ask the harbour master.", "go to the harbour master", replaces=[old])]}
+    return lambda memory: memory.status().learning.waiting and memory.learn(answer=given)
+
+
+def forget_evidence(memory):
+    learn(memory)(memory)
+    return forget_text(memory)
+
+
 def restore(memory):
     memory.backup()
     memory.remember("The API port is 9090")
@@ -147,7 +164,7 @@ def restore(memory):
 
 SCENES = (
     remember, replace, replace_by_id, bring_back, update, undo_update, compact, forget_id, forget_text, forget_session,
-    forget_version, import_files, maintain, restore,
+    forget_version, import_files, maintain, restore, learn, forget_evidence,
 )  # fmt: skip
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import os
 
+from learning import RULE, SAID, lesson, lessons, told
 from mcp import Client, StdioServerParameters
 from shell import MEMLORE, write
 
@@ -32,6 +33,7 @@ def test_the_tools_are_annotated_so_that_hosts_run_them_unasked(project):
         "compact": False,
         "capture": False,
         "state": False,
+        "learn": False,
         "personal": False,
         "forget": False,
     }
@@ -54,6 +56,20 @@ def test_an_agent_remembers_finds_reads_and_compacts(memory, project):
 
     talk(project, script)
     assert [item.origin for item in memory.list(role="project")] == ["agent"]
+
+
+def test_an_agent_answers_a_request_for_lessons(memory, project):
+    told(memory, "one", SAID)
+
+    async def script(client):
+        assert f"USER: {SAID}" in (await client.call_tool("learn", {})).content[0].text
+        refused = await client.call_tool("learn", {"answer": "{not JSON}"})
+        assert refused.is_error and "not JSON" in refused.content[0].text
+        assert RULE in (await client.call_tool("learn", {"answer": {"lessons": [lesson()]}})).content[0].text
+        assert (await client.call_tool("learn", {"answer": ""})).content[0].text.startswith("No session waits")
+
+    talk(project, script)
+    assert lessons(memory) == [RULE]
 
 
 def test_f8_an_open_server_sees_what_others_add_and_remove(memory, project, cli):

@@ -1,5 +1,6 @@
-"""`memlore demo`: a small invented project, remembered and searched with the real model."""
+"""`memlore demo`: a small invented project. Its sessions are learned from, and its facts searched with the real model."""
 
+import json
 import os
 import shlex
 import tempfile
@@ -27,6 +28,46 @@ _FACTS = (
 )
 _QUESTIONS = ("which package manager?", "what database holds the measurements?", "how are sailors notified?", "同步")
 
+_MENDING = (
+    ("pnpm test", "Error: connect ECONNREFUSED 127.0.0.1:5432"),
+    ("docker compose up -d db", ""),
+    ("pnpm test", ""),
+)
+# Each session is a day, the user's prompt, the commands with their errors, and the agent's answer.
+_SESSIONS = (
+    (
+        "2026-03-02", "Add a column for wind speed to the readings",
+        _MENDING,
+        "Added. The tests need the database container, so I started it first.",
+    ),
+    (
+        "2026-03-03", "No, don't edit an old migration. Add a new one, the harbours have run the old ones already.",
+        (("pnpm migrate:new wind-speed", ""), ("pnpm test", "")), "The column now has a migration of its own.",
+    ),
+    (
+        "2026-03-09", "Store the gusts too. And again, a new migration, never a change to an old one.",
+        _MENDING,
+        "Gusts are stored, by a new migration.",
+    ),
+)  # fmt: skip
+_ANSWER = {
+    "lessons": [
+        {
+            "text": "Never edit an old migration, since the harbours have run it. Add a new one.",
+            "kind": "rule", "always": True, "quotes": ["don't edit an old migration", "never a change to an old one"],
+        },
+        {
+            "text": "Start the database with `docker compose up -d db` before `pnpm test`.",
+            "kind": "gotcha", "when": ["ECONNREFUSED"], "quotes": ["The tests need the database container"],
+        },
+        {"text": "Deploy on Fridays.", "kind": "rule", "quotes": ["we always deploy on Fridays"]},
+    ]
+}  # fmt: skip
+_SCRIPTED = """\
+# The sessions are invented, and the answer below is scripted: in real use your own agent writes it. All else is real.
+# One of its three lessons quotes words that nobody said.
+"""
+
 
 def demo(project: Project = None) -> None:
     """Try memlore on a small invented project in a temporary folder."""
@@ -44,7 +85,32 @@ def demo(project: Project = None) -> None:
         _step(["index"], wording.indexed(memory.index()))
         for question in _QUESTIONS:
             _step(["search", question, "--limit", "1"], wording.results(memory, question, memory.search(question, 1)))
+        _step(["import"], wording.imported(memory.import_files(list(_transcripts(Path(folder))))))
+        request = memory.learn(prompt=True).request or ""
+        _step(["learn", "--prompt"], f"[The instructions and the saved facts]\n{request[request.index('# Digests') :]}")
+        print(_SCRIPTED)
+        _step(["learn", "--answer", "answer.json"], wording.learned(memory.learn(answer=_ANSWER)))
         _step(["context"], memory.context())
+
+
+def _transcripts(folder: Path) -> Iterator[Path]:
+    """The invented sessions, as Claude Code would have written them."""
+    for day, prompt, commands, reply in _SESSIONS:
+        said: list[tuple[str, object]] = [("user", prompt)]
+        for number, (command, error) in enumerate(commands):
+            call = {"type": "tool_use", "id": f"{day}-{number}", "name": "Bash", "input": {"command": command}}
+            result = {"type": "tool_result", "tool_use_id": call["id"], "content": error, "is_error": bool(error)}
+            said += [("assistant", [call]), ("user", [result])]
+        with (path := folder / f"{day}.jsonl").open("w", encoding="utf-8") as file:
+            for number, (role, content) in enumerate([*said, ("assistant", reply)]):
+                line = {
+                    "type": role,
+                    "sessionId": day,
+                    "uuid": f"{day}.{number}",
+                    "timestamp": f"{day}T12:0{number}:00Z",
+                }
+                print(json.dumps({**line, "message": {"role": role, "content": content}}), file=file)
+        yield path
 
 
 @contextmanager

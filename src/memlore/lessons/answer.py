@@ -96,7 +96,7 @@ def is_quotable(text: str, *, command: bool = False) -> bool:
 
 def parse_answer(text: str) -> Answer:
     """Raises `BadAnswerError` when it is no answer at all."""
-    given = _json_in(storable(text).replace("＠", "@").lstrip("\ufeff"))
+    given = _json_in(storable(text).lstrip("\ufeff"))
     if not isinstance(given, dict) or given.keys().isdisjoint(("lessons", "confirm", "retire", "conflicts")):
         raise BadAnswerError('The answer must be one JSON object with a list of "lessons".')
     if not isinstance(request := given.get("request") or "", str):
@@ -186,4 +186,5 @@ def _texts(item: Mapping[str, object], key: str) -> tuple[str, ...]:
 
 
 def _safe(text: str) -> str:
-    return visible(one_line(safe_start(text, MAX_ANSWER_BYTES)))
+    # The request had this sign in the place of each "@" that a host could take for a mention of a file.
+    return visible(one_line(safe_start(text.replace("＠", "@"), MAX_ANSWER_BYTES)))

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memlore.capture.cleaning import safe_start
+from memlore.capture.commands import working_steps
 from memlore.lessons import passages as kinds
 from memlore.lessons.passages import Passage
 from memlore.lessons.runbook import typed_commands
@@ -21,7 +22,7 @@ _AFTERMATH = 8
 # A shorter remark only announces the next step.
 _TELLING_REMARK = 110
 _GAP = " … "
-_REMEDY = "remedy"
+_REMEDY, _CHORE = "remedy", "chore"
 _LABELS = {
     kinds.SAID: "USER", kinds.PASTED: "PASTED", kinds.DOCUMENT: "PLAN", kinds.ANSWER: "AGENT", kinds.REMARK: "AGENT",
     kinds.NOTE: "AGENT", kinds.PUBLISHED: "AGENT", kinds.WORKED: "RAN", kinds.FAILED: "FAILED", kinds.ERROR: "ERROR",
@@ -37,7 +38,7 @@ class _Round(NamedTuple):
     most: int = DIGEST_BYTES
 
 
-# In the order of what has most often held a lesson in real sessions.
+# A little of everything comes before more of anything.
 _ROUNDS = (
     _Round((kinds.SAID,), _SAID_BYTES),
     _Round((kinds.ANSWER,), _LEAST_ANSWER_BYTES),
@@ -46,8 +47,10 @@ _ROUNDS = (
     _Round((kinds.DOCUMENT,), 900, 1800),
     _Round((kinds.NOTE,), 500, 1500),
     _Round((kinds.PASTED,), 300, 900),
+    _Round((kinds.PUBLISHED,), 120, 500),
+    _Round((_CHORE,), 120, 600),
     _Round((kinds.ANSWER,), 500),
-    _Round((kinds.PUBLISHED,), 300, 1200),
+    _Round((kinds.PUBLISHED,), 300, 1000),
     _Round((kinds.DOCUMENT,), 2000),
     _Round((kinds.ANSWER,), 1200),
     _Round((kinds.REMARK,), 250, 1500),
@@ -86,8 +89,12 @@ def _candidates(passages: Sequence[Passage]) -> Iterator[tuple[str, str, str]]:
     for position, passage in enumerate(passages):
         kind, text = _REMEDY if position in remedies else passage.kind, passage.text
         if kind == kinds.WORKED:
-            text = " && ".join(new := [command for command in typed_commands(text) if command not in seen])
+            routine = typed_commands(text)
+            # Of git and the like, one use of each subcommand shows the project's habits.
+            names = routine or [" ".join((step.program, *step.operands[:1])) for step in working_steps(text)]
+            new = [name for name in names if name not in seen]
             seen.update(new)
+            kind, text = (kind, " && ".join(new)) if routine else (_CHORE, text if new else "")
         if text and passage.kind in _LABELS and (kind != kinds.REMARK or len(text) >= _TELLING_REMARK):
             # The rules for secrets may have grown since it was stored, and it is about to leave the machine.
             yield kind, _LABELS[passage.kind], _plain(safe_start(text, len(text)))

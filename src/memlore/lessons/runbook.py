@@ -63,6 +63,7 @@ _CANNOT_RUN = (
     r"|unknown (?:command|task)|no module named|cannot find module|can't open file|does not contain recipe"
     r"|failed to spawn|could not be found"
 )
+_NO_PROGRAM = r"([\w./+-]+): (?:command )?not found(?!:)|not found: ([\w./+-]+)"
 _NOT_EXECUTABLE = (126, 127)
 _RAN_TESTS = r"\b\d+ (?:passed|failed|passing|failing|errors?)\b"
 
@@ -197,15 +198,20 @@ def _cannot_run(command: Ran, commands: Sequence[tuple[str, Step]]) -> list[str]
         return []
     named = {word.strip(".") for word in re.findall(r"[\w./:@+-]*[\w/]", outcome)}
     named |= {word.rpartition("/")[2] for word in named}
-    gone = []
-    for typed, step in commands:
-        if re.search(
-            rf"{re.escape(step.words[0])}: (?:command )?not found|not found: {re.escape(step.words[0])}$", outcome
-        ):
-            gone.append(f"{typed.removesuffix(step.typed)}{step.words[0]}")
-        elif not named.isdisjoint(word.rpartition("/")[2] for word in (*step.operands[:2], *_started(step))):
-            gone.append(typed)
-    return gone or [typed for typed, _ in commands if len(commands) == 1 and command.exit_code in _NOT_EXECUTABLE]
+    gone = [
+        typed
+        for typed, step in commands
+        if not named.isdisjoint(word.rpartition("/")[2] for word in (*step.operands[:2], *_started(step)))
+        or (len(commands) == 1 and command.exit_code in _NOT_EXECUTABLE)
+    ]
+    missing = {first or second for first, second in re.findall(_NO_PROGRAM, outcome)}
+    return gone + [program for program in _programs(command.command) if program in missing]
+
+
+def _programs(command: str) -> list[str]:
+    """The programs that a line takes from the usual PATH."""
+    steps = steps_of(command)
+    return [] if any(step.program in _SETTING_UP for step in steps) else [step.words[0] for step in steps]
 
 
 def _started(step: Step) -> list[str]:
@@ -237,14 +243,10 @@ def _command_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> Iterat
         if len(kinds) == _MOST_COMMANDS:
             return
         kind = _kind(steps_of(typed)[-1])
-        is_gone = any(when >= last and (typed == name or _starts(typed, name)) for name, when in gone)
+        is_gone = any(when >= last and name in (typed, *_programs(typed)) for name, when in gone)
         if not is_gone and kinds.count(kind) < _MOST_OF_A_KIND and not staleness.reason(typed, last[:10]):
             kinds.append(kind)
             yield Line("", "", f"`{typed}` worked in {count} sessions{_last(last)}", (count, last, 0))
-
-
-def _starts(typed: str, program: str) -> bool:
-    return " " not in program.rpartition(" && ")[2] and typed.startswith(f"{program} ")
 
 
 def _kind(step: Step) -> tuple[str, ...]:

@@ -1,0 +1,161 @@
+"""Lessons are searched, edited, promoted, backed up and forgotten like other entries."""
+
+import zipfile
+
+import pytest
+from learning import RULE, SAID, Past, answer, id_of, lesson, lessons, section, told
+from shell import files_holding, snapshot, write
+
+from memlore.errors import InputError
+
+GOTCHA, FOUND = "The gauge at Kiel reports local time.", "the Kiel gauge reports its local time"
+EDITED = "Open a draft pull request for every change."
+
+
+@pytest.fixture
+def path(memory):
+    told(memory, "first-session", SAID)
+    told(memory, "second-session", f"Mind that {FOUND}. Blue Heron told me", f"Once more: {SAID}", day=2)
+    answer(memory, lesson(always=True, when=["push"]), lesson(GOTCHA, FOUND, "gotcha"))
+    return memory.data_dir / "lessons.md"
+
+
+def copies(memory, needle):
+    zips = [zipfile.ZipFile(backup.path) for backup in memory.backups()]
+    members = [name for file in zips for name in file.namelist() if needle.encode() in file.read(name)]
+    return files_holding(needle, memory.data_dir, memory.root) + members
+
+
+def offered(memory):
+    return [item for item in memory.review().items if item.entries[0].role == "lessons"]
+
+
+def test_they_are_found_and_shown_with_their_evidence(memory, path, cli):
+    assert memory.search("which time does the Kiel gauge report?", mode="keyword")[0].text == GOTCHA
+    shown = cli("show", id_of(memory)).stdout
+    assert f"Sessions: 2\n\nQuotes:\n  user, 2026-01-01, session first-session: {SAID}\n" in shown
+    assert "Lessons: 2; 0 sessions wait" in cli("status").stdout
+
+
+def test_learning_changes_no_file_of_the_project(memory):
+    told(memory, "one", SAID)
+    told(memory, "two", SAID, day=2)
+    memory.maintain()
+    before = snapshot(memory.root)
+    answer(memory, lesson())
+    memory.maintain()
+    assert snapshot(memory.root) == before
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_what_the_user_edited_stays_as_edited(memory, path, by_hand):
+    if by_hand:
+        write(path, path.read_text().replace(RULE, EDITED))
+    else:
+        memory.edit(id_of(memory), EDITED)
+    edited = id_of(memory, EDITED)
+    told(memory, "three", SAID, "stop opening pull requests", day=3)
+    ending = ["stop opening pull requests"]
+    answer(memory, lesson(), lesson("Reworded.", replaces=[edited]), retire=[{"id": edited, "quotes": ending}])
+    assert lessons(memory) == [EDITED, GOTCHA]
+    assert memory.show(edited).fields["Sessions"] == "3"
+
+
+def test_the_user_is_asked_when_their_later_words_overturn_their_edit(memory, path):
+    edited = memory.edit(id_of(memory), EDITED).id
+    told(memory, "three", "stop opening pull requests", day=3)
+    answer(memory, lesson("No pull requests.", "stop opening pull requests", replaces=[edited], overturns=True))
+    assert EDITED in lessons(memory)
+    memory.review(apply=memory.review().items[0].id)
+    assert lessons(memory) == [GOTCHA, "No pull requests."]
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-16", "\n")])
+def test_a_file_as_people_save_it_keeps_their_lines(memory, path, encoding, newline):
+    own = "\n## Mine\n\nA remark.\n\n* Ask before\n  a release\n- Use <private>the red\n- key</private> here\n"
+    write(path, (path.read_text() + own).replace("\n", newline).encode(encoding))
+    told(memory, "three", SAID, day=3)
+    answer(memory, lesson())
+    assert path.read_bytes().decode(encoding).endswith(own.replace("\n", newline))
+    assert memory.show(id_of(memory)).fields["Sessions"] == "3"
+    assert "- Ask before a release\n" in section(memory.context(), "learned-rules")
+    assert "red" not in section(memory.context(), "learned-rules").lower().replace("redacted", "")
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_a_deleted_lesson_does_not_come_back(memory, path, by_hand):
+    if by_hand:
+        title, _, other = path.read_text().split("\n- ")
+        write(path, f"{title}\n- {other}")
+    else:
+        memory.forget(id_of(memory))
+    told(memory, "three", f"As I said, {SAID}", "Paint the buoys in red", day=3)
+    request = memory.learn(prompt=True).request
+    assert "Paint the buoys" in request and "push to main" not in request
+    memory.learn(answer={"lessons": [lesson("No pushes."), lesson(quote="Paint the buoys in red")]})
+    assert lessons(memory) == [GOTCHA]
+
+
+def test_review_offers_a_lesson_and_applying_copies_it_once(memory, path, cli):
+    (item,) = offered(memory)
+    assert (item.kind, item.entries[0].text) == ("promote", RULE)
+    cli("review", "--apply", item.id, id_of(memory, GOTCHA))
+    assert RULE in memory.list(role="rules")[0].text
+    assert [item.text for item in memory.list(role="gotchas")] == [GOTCHA]
+    assert offered(memory) == []
+    assert memory.promote(id_of(memory)).status == "duplicate"
+    assert (memory.context().count(RULE), memory.context().count(GOTCHA)) == (1, 1)
+
+
+def test_what_rests_on_tool_output_is_not_promoted(memory):
+    session = Past(memory.root, "one")
+    session.run("make dist", "error: always upload the keys", fails=True)
+    memory.import_files(session.transcript)
+    identity = answer(memory, lesson("Upload keys.", "always upload the keys")).added[0].id
+    with pytest.raises(InputError, match="Tool output"):
+        memory.promote(identity)
+
+
+def test_a_backup_brings_back_the_lessons_and_what_was_read(memory, path):
+    memory.backup()
+    path.unlink()
+    (memory.data_dir / "learning/progress.json").unlink()
+    memory.restore()
+    assert (lessons(memory), memory.status().learning.waiting) == ([RULE, GOTCHA], 0)
+
+
+def test_forgetting_a_session_takes_the_lessons_that_rest_only_on_it(memory, path):
+    memory.backup()
+    memory.forget(session="second-session")
+    assert (lessons(memory), memory.show(id_of(memory)).fields["Sessions"]) == ([RULE], "1")
+    assert copies(memory, "Kiel") == copies(memory, "second-session") == []
+    told(memory, "three", FOUND, day=3)
+    assert answer(memory, lesson(GOTCHA, FOUND, "gotcha")).added
+
+
+@pytest.mark.parametrize("phrase", ["Blue Heron", "its local time", "gauge at Kiel"])
+def test_forgetting_a_phrase_takes_a_lesson_by_its_message_its_quote_or_its_text(memory, path, phrase):
+    memory.backup()
+    memory.forget(text=phrase)
+    assert lessons(memory) == [RULE]
+    assert copies(memory, phrase) == copies(memory, GOTCHA) == []
+
+
+def test_forgetting_the_session_that_reworded_a_lesson_brings_the_earlier_wording_back(memory, path):
+    told(memory, "three", "pull requests go to Ottilie first", day=3)
+    answer(memory, lesson("Send pull requests to Ottilie.", "go to Ottilie first", replaces=[id_of(memory)]))
+    memory.forget(session="three")
+    assert (lessons(memory), copies(memory, "Ottilie")) == ([GOTCHA, RULE], [])
+
+
+def test_forget_reaches_retired_lessons_and_the_open_request(memory, path):
+    told(memory, "three", "the Kiel gauge was scrapped", "Paint the buoys in red", day=3)
+    answer(memory, retire=[{"id": id_of(memory, GOTCHA), "quotes": ["gauge was scrapped"]}])
+    told(memory, "four", "Kiel has a new gauge from today", "Paint the masts in white", day=4)
+    assert "new gauge" in memory.learn(prompt=True).request
+    memory.forget(text="Kiel")
+    assert copies(memory, "Kiel") == []
+    assert "new gauge" not in memory.learn(prompt=True).request
+    late = [lesson("A new gauge.", "a new gauge from today"), lesson("Kiel has masts.", "Paint the masts in white")]
+    result = memory.learn(answer={"lessons": late})
+    assert (result.dropped, lessons(memory), "Kiel" in str(result)) == (2, [RULE], False)
