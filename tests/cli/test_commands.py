@@ -152,6 +152,8 @@ def test_the_demo_answers_by_meaning_and_leaves_nothing_behind(cli, project, hom
     assert re.search(
         r'how are sailors notified\?":\n1\. \[project\.md:L\d+\] Decided to send alerts by SMS', done.stdout
     )
+    assert re.search(r"<learned-rules .*\n- Never edit an old migration", done.stdout)
+    assert "`pnpm test` worked in 3 sessions" in done.stdout and "scripted" in done.stdout
     assert "warning" not in done.stderr
     assert list(project.iterdir()) == list(home.glob("memlore/projects/*")) == []
 

@@ -15,6 +15,8 @@ from memlore.files.writing import overwrite_lightly
 from memlore.transcripts.events import Event
 
 LEDGER_FILE = "ledger.json"
+RUNNING_FILE = "running"
+"""It is beside the ledger of a session that hooks follow, until that ends. It spares reading many ledgers."""
 
 Counts = dict[str, int]
 
@@ -72,6 +74,11 @@ def write_ledger(store: Store, session: str, ledger: Ledger) -> None:
     turns = {"turn": [*map(pack_event, ledger.turn)], "before": [*map(pack_event, ledger.before)]}
     stored = {**vars(ledger), "seen": list(ledger.seen), **turns}
     overwrite_lightly(_path(store, session), json.dumps(stored, ensure_ascii=False))
+    running = _path(store, session).with_name(RUNNING_FILE)
+    if ledger.ended:
+        running.unlink(missing_ok=True)
+    elif ledger.live and not running.exists():
+        overwrite_lightly(running, "")
 
 
 def pack_event(event: Event) -> dict[str, object]:

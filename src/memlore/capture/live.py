@@ -83,7 +83,7 @@ class Recording:
 
     def close_abandoned(self, session: str) -> None:
         """Settle the open turn of the session before `session`, if its host was killed."""
-        for path in state_files(self._store)[:2]:
+        for path in state_files(self._store, 2):
             state = read_state_file(path)
             if state.session not in ("", session) and time.time() - state.updated > _ABANDONED_SECONDS:
                 self.of(state.session).end_turn()

@@ -16,7 +16,7 @@ _WITHOUT_HOOKS = "default"
 
 def current_session(store: Store) -> str:
     """The session that was active last. That is the caller's, whose hooks have just run."""
-    return next((read_state_file(path).session for path in state_files(store)[:1]), "") or _WITHOUT_HOOKS
+    return next((read_state_file(path).session for path in state_files(store, 1)), "") or _WITHOUT_HOOKS
 
 
 def add_to_state(store: Store, session: str, items: Mapping[str, Sequence[str]]) -> None:

@@ -1,4 +1,4 @@
-"""`memlore demo`: a small invented project. Its sessions are learned from, and its facts searched with the real model."""
+"""`memlore demo`: a small invented project, learned from with a scripted answer and searched with the real model."""
 
 import json
 import os

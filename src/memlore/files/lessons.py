@@ -32,7 +32,10 @@ NOTE = "note"
 _ENTRY_KINDS = {RULE: "rule", COMMAND: "pattern", GOTCHA: "gotcha", DECISION: "decision"}
 _BULLETS = ("- ", "* ", "+ ")
 _WHEN_SEPARATOR = " | "
-_WHEN_LINE = r"\n[ \t]+[-*+] when:(.*)"
+# A quote as memlore writes it, where nothing had to be escaped.
+_PLAIN_QUOTE = re.compile(
+    r"Quote \((\w+), [\w-]+\): ([^<\\]*) <!-- memlore session=([\w-]+) time=(\S+) family=(\w+) -->"
+)
 _TITLE = ["# Lessons", "", "Learned from sessions. Edit or delete any of them: memlore keeps your changes.", ""]
 _HISTORY_TITLE = ["# Retired lessons", ""]
 TITLE_LINES = (*_TITLE, *_HISTORY_TITLE)
@@ -122,15 +125,6 @@ def parse_lessons(document: Document, only: Sequence[int] | None = None) -> list
     spans = (span for span in _spans(lines) if only is None or any(span[0] <= line < span[1] for line in only))
     lessons = (_lesson(lines[start:end], raw[start:end], start) for start, end in spans)
     return [lesson for lesson in lessons if lesson.text]
-
-
-def when_lines(document: Document) -> Iterator[tuple[int, list[str]]]:
-    """Each `When` line's number, counted from 0, and its cues in lower case. It is far quicker than parsing."""
-    text = document.text.lower()
-    number = position = 0
-    for found in re.finditer(_WHEN_LINE, text):
-        number, position = number + text.count("\n", position, found.start(1)), found.start(1)
-        yield number, found[1].replace("\\<", "<").split("|")
 
 
 def with_lessons(document: Document, lessons: Sequence[Lesson]) -> Document:
@@ -229,6 +223,8 @@ def _lesson(lines: Sequence[str], raw: Sequence[str], start: int) -> Lesson:
 
 
 def _quote(item: str) -> Quote:
+    if plain := _PLAIN_QUOTE.fullmatch(item):
+        return Quote(plain[1], plain[2], plain[3], plain[4], plain[5])
     label, _, rest = item.partition("): ")
     text, provenance = split_provenance(rest)
     noted = dict(provenance)

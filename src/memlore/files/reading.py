@@ -12,7 +12,6 @@ from memlore.files.daily import parse_daily
 from memlore.files.document import Document, read_document, split_lines
 from memlore.files.findings import parse_findings
 from memlore.files.layouts import CONVERSATIONS, DAILY, FINDINGS, FOUND, LESSONS, SCRATCH_ARCHIVE_TITLE, SCRATCH_THREAD
-from memlore.files.lessons import entry_of, parse_lessons
 from memlore.files.markdown import parse_markdown
 from memlore.files.record_lists import parse_record_list
 from memlore.files.sources import Source, Warn, role_sources
@@ -35,6 +34,8 @@ def parse(document: Document, source: Source) -> list[Entry]:
     if source.role == FINDINGS:
         return parse_findings(safe_lines(document), source.path)
     if source.role == LESSONS:
+        from memlore.files.lessons import entry_of, parse_lessons
+
         return [entry_of(lesson) for lesson in parse_lessons(document)]
     if source.role == DAILY:
         return parse_daily(safe_lines(document), source.path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 import time
 from pathlib import Path
 
@@ -104,14 +105,16 @@ def write_state(store: Store, state: WorkingState) -> None:
         share_state(store, state.render().splitlines()[1:])
 
 
-def state_files(store: Store) -> list[Path]:
-    """Every session's file, the latest first."""
-    found = []
+def state_files(store: Store, most: int | None = None) -> list[Path]:
+    """The files of the latest sessions, the latest first."""
+    found: list[tuple[float, str]] = []
     for folder in os.scandir(store.data_dir / STATES) if (store.data_dir / STATES).is_dir() else ():
-        path = os.path.join(folder.path, STATE_FILE)
-        if os.path.isfile(path):
-            found.append((os.stat(path).st_mtime, path))
-    return [Path(path) for _, path in sorted(found, reverse=True)]
+        try:
+            status = os.stat(path := f"{folder.path}{os.sep}{STATE_FILE}")
+        except OSError:
+            continue
+        found += [(status.st_mtime, path)] if stat.S_ISREG(status.st_mode) else ()
+    return [Path(path) for _, path in sorted(found, reverse=True)[:most]]
 
 
 def _parse(document: Document) -> WorkingState:

@@ -10,6 +10,7 @@ from memlore.capture.commands import has_failed, working_steps
 from memlore.capture.condensing import error_key, safe_outcome
 from memlore.capture.own_text import is_own_call
 from memlore.errors import MemloreError
+from memlore.files.document import Document, read_document
 from memlore.files.given import Given
 from memlore.files.layouts import LESSONS_FILE
 from memlore.files.logs import Injection, log_injection
@@ -18,6 +19,7 @@ from memlore.files.store import Store
 from memlore.hosts import calls
 from memlore.hosts.calls import HookCall
 from memlore.hosts.prompt import Prompt
+from memlore.lessons.cues import lines_met
 from memlore.recall.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, marked, root_of
 from memlore.text.controls import storable
 from memlore.text.dates import now
@@ -25,7 +27,7 @@ from memlore.transcripts import events as types
 from memlore.transcripts.events import Event
 
 MOST_ITEMS = 3
-_MOST_LESSONS = 2
+# So much of a prompt, a command and each end of an error is looked at for a lesson's cues.
 _SEARCHED = 2000
 _STARTS = (calls.START, calls.RESTORE, calls.SUBAGENT_START)
 _USERS_OWN = (("about", "How this user wants work done. Current instructions come first."),)
@@ -125,10 +127,6 @@ class Injector:
 
     def _lessons(self, store: Store, given: Given) -> list[Section]:
         """The lessons whose `when` the prompt meets, or the tool call with its error."""
-        if not (store.data_dir / LESSONS_FILE).exists():
-            return []
-        from memlore.lessons.context import called_for
-
         texts = [self._prompt.text[:_SEARCHED]]
         for event in (event for event in self._call.events if not is_own_call(event)):
             if event.type == types.COMMAND:
@@ -136,10 +134,15 @@ class Injector:
                 texts += [*(step.typed[:_SEARCHED] for step in working_steps(event.text)), *failure]
             texts += event.files if event.type == types.EDIT else ()
         try:
-            return called_for(store, "\n".join(texts), given, _MOST_LESSONS) if any(texts) else []
+            document = read_document(store.data_dir / LESSONS_FILE) if any(texts) else Document()
         except MemloreError as error:
             self._fault(str(error))
             return []
+        if not (met := lines_met(document, "\n".join(texts))):
+            return []
+        from memlore.lessons.context import called_for
+
+        return called_for(store, document, met, given)
 
     def _candidates(self, store: Store, given: Given, *, asked_to_remember: bool) -> list[tuple[str, Sequence[Line]]]:
         events = [event for event in self._call.events if not is_own_call(event)]

@@ -8,13 +8,13 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from memlore.errors import StorageError
-from memlore.files.document import read_document
+from memlore.files.document import Document, read_document
 from memlore.files.layouts import LOADED_BY_HOSTS
-from memlore.files.lessons import TOOL, Lesson, lessons_path, parse_lessons, read_lessons, when_lines
+from memlore.files.lessons import TOOL, Lesson, parse_lessons, read_lessons
 from memlore.files.sources import Warn, project_file
 from memlore.files.store import Store
 from memlore.recall.budget import QUOTED, Line, Section, marked
-from memlore.text.words import is_unspaced, substance
+from memlore.text.words import substance
 
 if TYPE_CHECKING:
     from memlore.lessons.sessions import Session
@@ -27,7 +27,7 @@ _RUNBOOK = (("about", "Counted in past sessions"), *QUOTED)
 _START_BYTES = 6500
 _RULES_SHARE, _OTHERS_SHARE, _RUNBOOK_SHARE = 0.12, 0.15, 0.06
 _CATCH_UP_SECONDS = 0.5
-_SHORTEST_CUE = 3
+_MOST_CALLED_FOR = 2
 _MENTIONED = "learning/mentioned"
 _SECONDS_BETWEEN_MENTIONS = 3 * 24 * 3600
 _SEVERAL = 3
@@ -60,32 +60,12 @@ def learned_context(
     return [("hint", _MENTION)] if is_fresh and _is_time_to_mention(store, sessions) else [], [*sections, runbook]
 
 
-def called_for(store: Store, text: str, given: Container[str], most: int) -> list[Section]:
-    """The lessons whose `when` is met by a prompt, a command, a path or an error. Most cues met, first."""
-    document, text = read_document(lessons_path(store)), text.lower()
-    met = {
-        line: count for line, cues in when_lines(document) if (count := sum(_is_met(cue.strip(), text) for cue in cues))
-    }
-    if not met:
-        return []
+def called_for(store: Store, document: Document, met: Mapping[int, int], given: Container[str]) -> list[Section]:
+    """The lessons of `document` with these `lines_met`, those with most cues first."""
     lessons = [lesson for lesson in parse_lessons(document, list(met)) if lesson.id not in given]
     lessons.sort(key=lambda lesson: (max(met.get(n, 0) for n in range(lesson.line, lesson.end_line)), lesson.support))
-    chosen = list(islice(_unsaid(store, reversed(lessons), (), lambda _: None), most))
+    chosen = list(islice(_unsaid(store, reversed(lessons), (), lambda _: None), _MOST_CALLED_FOR))
     return [section for section in _sections(store, chosen, ()) if section.lines] if chosen else []
-
-
-def _is_met(cue: str, text: str) -> bool:
-    at = text.find(cue) if len(cue) >= _SHORTEST_CUE or not cue.isascii() else -1
-    while at >= 0:
-        end = at + len(cue)
-        if not (_is_one_word(text[at - 1 : at + 1] if at else "") or _is_one_word(text[end - 1 : end + 1])):
-            return True
-        at = text.find(cue, at + 1)
-    return False
-
-
-def _is_one_word(pair: str) -> bool:
-    return len(pair) == 2 and pair.isalnum() and not any(map(is_unspaced, pair))
 
 
 def _start_sections(store: Store, lessons: Sequence[Lesson], saved: Sequence[Section], warn: Warn) -> list[Section]:

@@ -136,7 +136,7 @@ class Revision:
 
     def _quotes(self, quotes: Sequence[str]) -> list[Quote]:
         if not (found := self._evidence.find(quotes)):
-            raise _RefusedError("no quote of it, of some length, is in the sessions")
+            raise _RefusedError("its quotes are not in the sessions, or too short")
         self.found_quotes = True
         return found
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 from memlore.capture.ledger import Ledger, read_ledger
@@ -165,11 +166,11 @@ def _answerer(
     if name or route.agent not in AGENTS:
         return agent, route, None
     # Nobody has asked that one maker's sessions go to another.
-    return agent, route, lambda session: _ledger(store, session).host in (route.agent, "")
+    return agent, route, cache(lambda session: _ledger(store, session).host in (route.agent, ""))
 
 
 def _unscripted(store: Store, since: float) -> Filter:
-    return lambda session: session.changed > since and not _ledger(store, session).scripted
+    return cache(lambda session: session.changed > since and not _ledger(store, session).scripted)
 
 
 def _ledger(store: Store, session: Session) -> Ledger:

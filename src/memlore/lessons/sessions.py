@@ -10,13 +10,14 @@ from datetime import UTC
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.ledger import read_ledger
+from memlore.capture.ledger import RUNNING_FILE
 from memlore.entry import Entry, short_hash
 from memlore.files.conversations import parse_conversation
 from memlore.files.document import read_document
 from memlore.files.layouts import CONVERSATIONS
 from memlore.files.markup import split_provenance
 from memlore.files.store import Store
+from memlore.files.working_state import STATES
 from memlore.text.dates import local_time
 
 IDLE_SECONDS = 3600
@@ -57,20 +58,20 @@ class Opening(NamedTuple):
 
 def stored_sessions(store: Store) -> dict[str, Session]:
     """Every session under a hash of its name, so that a list of sessions gives none of them away."""
-    files: dict[str, list[tuple[int, str, os.stat_result]]] = {}
+    found: dict[str, Session] = {}
     for folder in (store.data_dir / CONVERSATIONS).glob("*/*/"):
         with suppress(OSError), os.scandir(folder) as listing:
-            for file in listing:
+            # By length first, so that a session's parts come in order.
+            for file in sorted(listing, key=lambda file: (len(file.name), file.name)):
                 name, _, part = file.name.removesuffix(".md").partition(".")
                 if name and file.name.endswith(".md") and (not part or part.isdecimal()):
-                    files.setdefault(name, []).append((int(part or 1), file.path, file.stat()))
-    found = {}
-    for name, parts in files.items():
-        _, paths, states = zip(*sorted(parts), strict=True)
-        session = Session(paths, sum(state.st_size for state in states), max(state.st_mtime for state in states))
-        if not (name.startswith(("git-", "mail-")) and opening_of(session).session.startswith(_NOT_SESSIONS)):
-            found[short_hash(name)] = session
-    return found
+                    status, (paths, size, changed) = file.stat(), found.get(name, ((), 0, 0.0))
+                    found[name] = Session((*paths, file.path), size + status.st_size, max(changed, status.st_mtime))
+    return {
+        short_hash(name): session
+        for name, session in found.items()
+        if not (name.startswith(("git-", "mail-")) and opening_of(session).session.startswith(_NOT_SESSIONS))
+    }
 
 
 def opening_of(session: Session) -> Opening:
@@ -88,10 +89,9 @@ def messages_of(session: Session) -> list[Entry]:
 
 def is_finished(store: Store, session: Session) -> bool:
     """Whether it has ended, was imported, or has long been idle."""
-    if abs(time.time() - session.changed) >= IDLE_SECONDS:
-        return True
-    ledger = read_ledger(store, opening_of(session).session)
-    return ledger.ended or not ledger.live
+    is_idle = abs(time.time() - session.changed) >= IDLE_SECONDS
+    name = os.path.basename(session.paths[0]).partition(".")[0]
+    return is_idle or not os.path.exists(os.path.join(store.data_dir, STATES, name, RUNNING_FILE))
 
 
 def utc(time: str) -> str:

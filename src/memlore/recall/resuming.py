@@ -40,7 +40,7 @@ def restored_state(state: WorkingState) -> Section:
 
 def where_we_left_off(store: Store, session: str) -> Section:
     """The latest session other than `session`."""
-    states = (read_state_file(path) for path in state_files(store)[:_SESSIONS_TRIED])
+    states = (read_state_file(path) for path in state_files(store, _SESSIONS_TRIED))
     state = next((state for state in states if state.session != session and state.task), WorkingState(""))
     lists = {heading: state.lists[heading][-count:] for heading, count in _LEFT_OFF.items()}
     lists[headings.PLAN] = state.lists[headings.PLAN][: _LEFT_OFF[headings.PLAN]]
