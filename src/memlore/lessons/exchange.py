@@ -18,9 +18,10 @@ from memlore.files.writing import edit
 from memlore.lessons.answer import Answer
 from memlore.lessons.evidence import Evidence
 from memlore.lessons.progress import Batch, Progress
-from memlore.lessons.request import Backlog, Request, tokens_in
+from memlore.lessons.request import Backlog, Request
 from memlore.lessons.revision import Revision
 from memlore.lessons.sessions import Session, opening_of
+from memlore.text.excerpts import tokens_in
 from memlore.upkeep.marks import CONFLICTS, add_marks
 from memlore.upkeep.replacing import current_entries
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import os
 import re
 from collections import Counter
@@ -37,8 +36,6 @@ _MOST_PARTS = 6
 _FACT_LENGTH = 240
 _LEAST_SHARED_WORDS = 2
 _NO_FACTS = ("scratch", "plans", "pointers", "people")
-# English has about 4 bytes to a token, code and Chinese about 3.
-_BYTES_PER_TOKEN = 3.5
 
 
 class Source(NamedTuple):
@@ -58,11 +55,6 @@ class Request(NamedTuple):
     @property
     def text(self) -> str:
         return f"{self.instructions}\nIts schema: {json.dumps(SCHEMA, separators=(',', ':'))}\n\n{self.body}"
-
-
-def tokens_in(text: str) -> int:
-    """An estimate, for where no model has counted."""
-    return math.ceil(len(text.encode()) / _BYTES_PER_TOKEN)
 
 
 class Backlog:

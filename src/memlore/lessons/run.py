@@ -22,10 +22,10 @@ from memlore.lessons.answer import BadAnswerError, parse_answer
 from memlore.lessons.background import Consent, is_resting, note_stop, read_consent, spend, tokens_today
 from memlore.lessons.exchange import Exchange, Filter, Learned, Open
 from memlore.lessons.progress import Progress
-from memlore.lessons.request import tokens_in
 from memlore.lessons.sessions import IDLE_SECONDS, Session, opening_of
 from memlore.settings import LearnSettings, parse_learn_settings
 from memlore.system import take_lock
+from memlore.text.excerpts import tokens_in
 
 Report = Callable[[str, int, int], None]
 

@@ -22,6 +22,12 @@ def counted(number: int, noun: str = "", plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 or not noun else plural or noun + 's'}".rstrip()
 
 
+def tokens_in(text: str) -> int:
+    """An estimate: four ASCII characters make a token, and any other character makes one."""
+    plain = len(text.encode("ascii", "ignore"))
+    return (plain + 3) // 4 + len(text) - plain
+
+
 def first_sentence(text: str, limit: int) -> str:
     """The opening sentence of `text` without its full stop, fit for a title."""
     end = re.search(_SENTENCE_END, text)

@@ -13,7 +13,7 @@ from memlore.errors import StorageError
 from memlore.files.capacity import capacity_of, capacity_warning
 from memlore.files.creation import is_trusted
 from memlore.files.document import read_document
-from memlore.files.layouts import ARCHIVE, BLOCKS, DAILY, FOUND, LOADED_BY_HOSTS, OLD_DAYS_FOLDER
+from memlore.files.layouts import ARCHIVE, BLOCKS, DAILY, FOUND, LESSONS, LOADED_BY_HOSTS, OLD_DAYS_FOLDER
 from memlore.files.sources import Source, Warn, captured_sources, project_sources
 from memlore.files.store import Store
 from memlore.files.withheld import read_withheld
@@ -21,7 +21,7 @@ from memlore.files.working_state import state_files
 from memlore.recall.budget import CONTEXT_BYTES, Fitted
 from memlore.recall.history import kept_entries
 from memlore.text.dates import today
-from memlore.text.excerpts import one_line
+from memlore.text.excerpts import one_line, tokens_in
 from memlore.upkeep.archiving import RECENT_DAYS, SNAPSHOTS
 from memlore.upkeep.backups import FULL, KEPT_DAYS, KEPT_WEEKS, list_backups
 from memlore.upkeep.schedule import last_stamp
@@ -125,12 +125,6 @@ def advise(store: Store, measured: Measured, hosts: Sequence[HostLink], warn: Wa
     )  # fmt: skip
 
 
-def tokens_in(text: str) -> int:
-    """An estimate: four ASCII characters make a token, and any other character makes one."""
-    plain = len(text.encode("ascii", "ignore"))
-    return (plain + 3) // 4 + len(text) - plain
-
-
 def _loaded_by_hosts(store: Store) -> dict[Path, int]:
     found = {}
     for name in LOADED_BY_HOSTS:
@@ -151,7 +145,8 @@ def _tiers(store: Store, context: Fitted, by_hosts: Mapping[Path, int], warn: Wa
     held: dict[str, list[Holding]] = {tier: [] for tier in _LOADED}
     for (tier, name, tag), paths in groups.items():
         if paths:
-            given = context.xml.partition(f"\n<{tag}")[2].partition(f"</{tag}>")[0] if tag else ""
+            tags = (tag, "learned-rules") if tag == LESSONS else filter(None, [tag])
+            given = "".join(context.xml.partition(f"\n<{each}")[2].partition(f"</{each}>")[0] for each in tags)
             held[tier].append(Holding(name, len(paths), sum(map(_size, paths)), tokens_in(given)))
     held[HOT] += [Holding(f"{store.shown(path)} (by the host)", 1, _size(path), n) for path, n in by_hosts.items()]
     return [
@@ -166,6 +161,9 @@ def _group(store: Store, source: Source) -> tuple[str, str, str]:
         return WARM, "today", "today"
     if source.path.is_relative_to(store.data_dir / OLD_DAYS_FOLDER):
         return ARCHIVED, "old days", ""
+    if source.role == LESSONS:
+        is_current = source.path.parent == store.data_dir
+        return (WARM, LESSONS, LESSONS) if is_current else (ARCHIVED, "retired lessons", "")
     tag = source.role if source.role in _TIER_BY_ROLE else "newest-learnings" * (source.role == "learnings")
     return _TIER_BY_ROLE.get(source.role, SEARCHED), source.role, tag
 
