@@ -4,7 +4,7 @@ import json
 
 from shell import write
 
-from memlore.upkeep.advising import tokens_in
+from memlore.text.excerpts import tokens_in
 from memlore.upkeep.triggers import HostLink
 
 
