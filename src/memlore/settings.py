@@ -30,7 +30,6 @@ class UserSettings(NamedTuple):
     model: str | None
     models: Path
     excluded: tuple[str, ...] = ()
-    change_model: bool = True
     ignored: tuple[str, ...] = ()
 
 
@@ -84,13 +83,9 @@ def parse_user_settings(text: str, path: Path) -> UserSettings:
     if model is not None and not isinstance(model, str):
         raise ConfigError(f"{path}: model must be a name or a folder in quotes, not {model!r}.")
     models = Path(os.environ.get("MEMLORE_MODELS") or path.parent / "models")
-    change_model = table.get("change_model", True)
-    if not isinstance(change_model, bool):
-        raise ConfigError(f"{path}: change_model must be true or false, not {change_model!r}.")
-    change_model = {"0": False, "1": True}.get(os.environ.get("MEMLORE_CHANGE_MODEL", ""), change_model)
-    ignored = tuple(key for key in table if key not in ("model", "change_model", "capture", "team", "learn"))
+    ignored = tuple(key for key in table if key not in ("model", "capture", "team", "learn"))
     excluded = _excluded(table.get("capture", {}), path)
-    return UserSettings(model, models.expanduser().absolute(), excluded, change_model, ignored)
+    return UserSettings(model, models.expanduser().absolute(), excluded, ignored)
 
 
 def parse_team_settings(text: str, path: Path) -> TeamSettings:

@@ -11,6 +11,7 @@ from memlore.memory import Memory
 from memlore.memory.forgetting import Erased
 from memlore.memory.opened import store_of
 from memlore.memory.saving import Replacement
+from memlore.recall.clashes import settle_request
 from memlore.recall.hits import Hit, Item
 from memlore.reports import Check, FoundFinding, Indexed, LearningStatus, Offloaded, Remembered, State, Status
 from memlore.text.excerpts import counted, one_line
@@ -47,12 +48,17 @@ def remembered(memory: Memory, result: Remembered, *, flag: str = "--replaces") 
             lines += [*updates[identity], f"  To undo: memlore remember --bring-back {identity}"]
         else:
             lines += [f"REPLACED: {text}", f"  To undo, and keep both: memlore remember --bring-back {identity}"]
-    for identity, text in similar_facts(memory, result).items():
+    for identity, text in (similar := similar_facts(memory, result)).items():
         lines += [
             f"SIMILAR, and kept: {text}",
             f"  If it no longer holds, save the new fact again with {flag} {identity}",
         ]
+    lines += [f"  If all of them hold, save it again with {flag} none. Until then they are marked."] if similar else []
     return "\n".join(lines)
+
+
+def settling(memory: Memory, result: Remembered) -> str:
+    return settle_request(similar_facts(memory, result))
 
 
 def _occurrences(memory: Memory, result: Remembered) -> str:
@@ -165,6 +171,15 @@ def details(entry: Details) -> str:
 
 
 def compaction(result: Compaction) -> str:
+    kept = "WOULD COPY" if result.dry_run else "COPIED"
+    lines = [f"{kept} to project.md: {offer.text}" for offer in result.lessons if offer.kept]
+    if offers := [offer for offer in result.lessons if not offer.kept]:
+        lines.append("NEW LESSONS, which are private. To copy one to project.md, compact again and keep its id:")
+        lines += [f"  {offer.id} {offer.text} ({counted(offer.sessions, 'session')})" for offer in offers]
+    return "\n".join([_compacted(result), *lines])
+
+
+def _compacted(result: Compaction) -> str:
     if result.archive is None:
         return "scratch.md is empty: nothing to compact."
     if not result.dry_run:

@@ -13,11 +13,11 @@ from shell import files_holding, git, snapshot, texts, write
 from memlore.capture.findings.finding import Finding
 from memlore.capture.keeping import Findings
 from memlore.errors import InputError, NotFoundError
+from memlore.files.marks import note_recalled
 from memlore.files.store import find_store
 from memlore.text.dates import today
 from memlore.text.words import overlap
 from memlore.upkeep import reviewing
-from memlore.upkeep.marks import note_recalled
 from memlore.upkeep.neighbours import near_pairs
 
 

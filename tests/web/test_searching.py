@@ -4,8 +4,8 @@ import threading
 import pytest
 from shell import write
 
+from memlore.files.marks import recalled_ids
 from memlore.files.store import find_store
-from memlore.upkeep.marks import recalled_ids
 from memlore.web.lanes import Lane
 from memlore.web.marking import marked
 

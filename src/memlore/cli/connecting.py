@@ -22,7 +22,6 @@ from memlore.index.places import space_of
 from memlore.memory import Memory
 from memlore.memory.opened import store_of
 from memlore.semantic.engine import Progress, open_engine
-from memlore.semantic.space import CHANGE_MODEL, Space
 from memlore.text.excerpts import counted
 
 if TYPE_CHECKING:
@@ -53,12 +52,11 @@ def setup(
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
-    """Create the store, connect your agents, fetch the models, and offer to import past sessions and to learn."""
+    """Create the store, connect your agents, fetch the model, and offer to import past sessions and to learn."""
     from memlore.capture.origins import past_transcripts
     from memlore.hosts.install.connecting import connect
     from memlore.hosts.install.host import scope_of
     from memlore.lessons.background import read_consent
-    from memlore.upkeep.weighing import BY_RULES
 
     def say(text: str) -> None:
         if not as_json:
@@ -74,7 +72,7 @@ def setup(
         steps = _steps(changes)
         store = store_of(memory)
         # Indexing alone would fetch nothing for an empty store, and leave the download to the first search.
-        if model_ready := _fetch_model(store, space_of(store), "Search is by keyword only.", progress):
+        if model_ready := _fetch_model(store, progress):
             indexed = memory.index()
             say(wording.indexed(indexed) if indexed.entries else _NOTHING_YET)
         waiting = 0 if past is False else len(past_transcripts(store))
@@ -90,9 +88,6 @@ def setup(
         say(f"LEARNING: in the background, through {learning}" if learning else "LEARNING: only when you ask")
         if not model_ready:
             steps.append("Run `memlore index` to fetch the model. Until then, search is by keyword only.")
-        elif store.user_settings().change_model:
-            # Last, since it is large and all else works without it.
-            _fetch_model(store, space_of(store)._replace(model=CHANGE_MODEL), BY_RULES, progress)
         result = {
             "project": str(memory.root),
             "data_dir": str(memory.data_dir),
@@ -165,12 +160,12 @@ def _chosen(names: list[str] | None, is_default: Callable[[Host], bool]) -> list
     return [host for name, host in HOSTS.items() if (name in names if names else is_default(host))]
 
 
-def _fetch_model(store: Store, space: Space, loss: str, progress: Progress) -> bool:
+def _fetch_model(store: Store, progress: Progress) -> bool:
     try:
         with closing(open_engine(store.home)) as engine:
-            engine.prepare(space, progress)
+            engine.prepare(space_of(store), progress)
     except SemanticError as error:
-        warn(f"{loss} {error}")
+        warn(f"Search is by keyword only. {error}")
         return False
     return True
 

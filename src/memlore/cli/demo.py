@@ -119,8 +119,6 @@ def _own_home(folder: Path) -> Iterator[None]:
     models = store_at(folder).user_settings().models
     before = dict(os.environ)
     os.environ.update(MEMLORE_HOME=str(folder / "home"), MEMLORE_MODELS=str(models), MEMLORE_WORKER="0")
-    # Too large a download for a first look.
-    os.environ["MEMLORE_CHANGE_MODEL"] = "0"
     try:
         yield
     finally:

@@ -1,18 +1,22 @@
 """The commands that write memory."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from memlore import wording
-from memlore.cli.console import read_stdin, report, typed, warn
+from memlore.cli.console import can_ask, read_stdin, report, typed, warn
 from memlore.cli.opening import opened, project_top
 from memlore.cli.options import AsJson, DryRun, Project, check_choice, separated
 from memlore.files.checkout import find_checkout
 from memlore.files.layouts import DEFAULT, LAYOUTS
 from memlore.memory import Memory
 from memlore.memory.opened import store_of
+from memlore.reports import Remembered
+from memlore.text.controls import visible
 
 
 def init(
@@ -56,7 +60,7 @@ def remember(
     private: Annotated[bool, typer.Option("--private", help="Keep it out of git.")] = False,
     replaces: Annotated[
         list[str] | None,
-        typer.Option(metavar="ID", help="The fact that this one replaces, by id or place. Can be repeated."),
+        typer.Option(metavar="ID", help="The fact that this one replaces, by id or place; or none. Can be repeated."),
     ] = None,
     bring_back: Annotated[
         str | None, typer.Option(metavar="ID", help="In place of TEXT: undo this fact's replacement, and keep both.")
@@ -75,24 +79,42 @@ def remember(
         if bring_back is not None:
             result = memory.bring_back(typed(bring_back))
         else:
-            result = memory.remember(
+            save = partial(
+                memory.remember,
                 read_stdin() if text == ["-"] else typed(" ".join(text or ())),
                 to=None if to is None else typed(to),
                 category=category and typed(category),
                 field=[typed(pair) for pair in field or ()],
                 private=private,
-                replaces=separated(replaces),
             )
+            result = save(replaces=separated(replaces))
+            if result.similar and not as_json and (ended := _ask_about_similar(memory, result)):
+                settled = save(replaces=ended)
+                result = settled if settled.replaced else replace(result, similar=[])
     report(result, wording.remembered(memory, result), as_json)
     for warning in result.warnings:
         warn(warning)
+
+
+def _ask_about_similar(memory: Memory, result: Remembered) -> list[str] | None:
+    """The value for `replaces`, or None when there is nobody to answer."""
+    if not can_ask():
+        return None
+    similar = wording.similar_facts(memory, result)
+    try:
+        ended = [old for old, text in similar.items() if typer.confirm(f"Does it replace “{visible(text)}”?", err=True)]
+    except typer.Abort:
+        return None
+    return ended or ["none"]
 
 
 def compact(
     dry_run: DryRun = False,
     keep: Annotated[
         list[str] | None,
-        typer.Option(metavar="LINES", help="Move exactly these lines or ids, such as 5,9; or none."),
+        typer.Option(
+            metavar="LINES", help="Move exactly these lines or ids, such as 5,9, and copy these lessons; or none."
+        ),
     ] = None,
     session: Annotated[str | None, typer.Option(metavar="ID", help="The session to name in the archive.")] = None,
     project: Project = None,

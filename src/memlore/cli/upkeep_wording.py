@@ -43,7 +43,17 @@ def _chosen(label: str, item: ReviewItem) -> list[str]:
 
 
 def _entries(item: ReviewItem) -> list[str]:
-    return [f"    [{PurePath(entry.path).name}:L{entry.line}] {_statement(entry.text)}" for entry in item.entries]
+    lines = []
+    for entry in item.entries:
+        # Of two entries, these tell which is which.
+        about = (
+            ", ".join(filter(None, [entry.heading and f"under {entry.heading}", entry.date]))
+            if item.entries[1:]
+            else ""
+        )
+        place = f"{PurePath(entry.path).name}:L{entry.line}"
+        lines.append(f"    [{place}] {_statement(entry.text)}" + (about and f" ({about})"))
+    return lines
 
 
 def _statement(text: str) -> str:
@@ -70,6 +80,7 @@ def _chores(result: Maintenance) -> Iterator[str]:
         *((True, f"Promoted to {item.path}: {one_line(item.text, _TEXT_LENGTH)}") for item in result.promoted),
         (result.pointers_changed, "Pointers: brought up to date"),
         (result.index_compacted, "Index: compacted"),
+        *((True, f"Model: {name} removed, as nothing uses it") for name in result.removed_models),
     )
     return (line for happened, line in rows if happened)
 

@@ -206,7 +206,9 @@ def _with_stale_marks(store: Store, lines: Sequence[Line]) -> list[Line]:
     from memlore.recall.staleness import Staleness
 
     staleness = Staleness(store)
-    return marked(lines, {line.id: reason for line in lines if (reason := staleness.reason(line.text, None))})
+    return marked(
+        lines, {line.id: f"stale: {reason}" for line in lines if (reason := staleness.reason(line.text, None))}
+    )
 
 
 def _unlogged(section: Section) -> Section:

@@ -7,6 +7,8 @@ from memlore.files.intake import Intake
 from memlore.files.sources import Warn
 from memlore.files.spool import OUTBOX, put
 from memlore.files.store import Store
+from memlore.recall.clashes import settle_request
+from memlore.recall.history import kept_entries
 from memlore.upkeep.drafting import Request
 from memlore.upkeep.remembering import remember, summary_of
 
@@ -30,4 +32,7 @@ def save_fact(store: Store, fact: str, fault: Warn) -> tuple[str, str]:
     gone = [
         f"It replaced: {summary_of(old)} (to undo: memlore remember --bring-back {old.id})" for old in outcome.replaced
     ]
-    return ("saved", " ".join([told, *gone, *outcome.warnings]))
+    kept = (entry for _, entry in kept_entries(store, fault)) if outcome.similar else ()
+    similar = {old.id: f"{summary_of(old)} ({old.date or 'undated'})" for old in kept if old.id in outcome.similar}
+    asking = [settle_request(similar)] if similar else []
+    return ("saved", " ".join([told, *gone, *asking, *outcome.warnings]))

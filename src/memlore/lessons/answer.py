@@ -46,8 +46,9 @@ _LESSON = _object(
 )  # fmt: skip
 _CLAIMS = _list_of(_object(["id", "quotes"], id=_TEXT, quotes=_TEXTS))
 SCHEMA = _object(
-    ["lessons"], request=_TEXT, lessons=_list_of(_LESSON), confirm=_CLAIMS, retire=_CLAIMS, conflicts=_list_of(_TEXTS)
-)
+    ["lessons"], request=_TEXT, lessons=_list_of(_LESSON), confirm=_CLAIMS, retire=_CLAIMS, conflicts=_list_of(_TEXTS),
+    compatible=_list_of(_TEXTS),
+)  # fmt: skip
 
 
 class BadAnswerError(LearnError):
@@ -85,6 +86,7 @@ class Answer(NamedTuple):
     confirm: list[Claim]
     retire: list[Claim]
     conflicts: list[tuple[str, ...]]
+    compatible: list[tuple[str, ...]]
     faults: list[str]
 
 
@@ -97,16 +99,17 @@ def is_quotable(text: str, *, command: bool = False) -> bool:
 def parse_answer(text: str) -> Answer:
     """Raises `BadAnswerError` when it is no answer at all."""
     given = _json_in(storable(text).lstrip("\ufeff"))
-    if not isinstance(given, dict) or given.keys().isdisjoint(("lessons", "confirm", "retire", "conflicts")):
+    if not isinstance(given, dict) or given.keys().isdisjoint(Answer._fields[1:-1]):
         raise BadAnswerError('The answer must be one JSON object with a list of "lessons".')
     if not isinstance(request := given.get("request") or "", str):
         raise BadAnswerError('The answer\'s "request" must be text.')
     faults: list[str] = []
     answer = Answer(
         request.strip(), _items(given, "lessons", _proposal, faults), _items(given, "confirm", _claim, faults),
-        _items(given, "retire", _claim, faults), _items(given, "conflicts", _pair, faults), faults,
+        _items(given, "retire", _claim, faults), _items(given, "conflicts", _pair, faults),
+        _items(given, "compatible", _pair, faults), faults,
     )  # fmt: skip
-    if faults and not (answer.lessons or answer.confirm or answer.retire or answer.conflicts):
+    if faults and not any(answer[1:-1]):
         raise BadAnswerError(f"No item of the answer can be read. {faults[0]}")
     return answer
 

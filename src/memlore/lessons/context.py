@@ -99,7 +99,9 @@ def _sections(store: Store, lessons: Sequence[Lesson], saved: Container[str]) ->
     from memlore.recall.staleness import Staleness
 
     staleness = Staleness(store)
-    stale = {lesson.id: reason for lesson in lessons if (reason := staleness.reason(lesson.text, lesson.date))}
+    stale = {
+        lesson.id: f"stale: {reason}" for lesson in lessons if (reason := staleness.reason(lesson.text, lesson.date))
+    }
     lines: dict[bool, list[Line]] = {True: [], False: []}
     for position, lesson in enumerate(lessons):
         disputed = " (a saved entry says otherwise)" * any(identity in saved for identity in lesson.contradicts)

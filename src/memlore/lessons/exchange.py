@@ -11,6 +11,7 @@ from typing import NamedTuple
 from memlore.errors import LearnError
 from memlore.files.document import Document, read_document
 from memlore.files.lessons import Lesson, history_path, lessons_path, parse_lessons, retire_lessons, with_lessons
+from memlore.files.marks import CONFLICTS, add_marks
 from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.files.withheld import read_withheld
@@ -21,8 +22,8 @@ from memlore.lessons.progress import Batch, Progress
 from memlore.lessons.request import Backlog, Request
 from memlore.lessons.revision import Revision
 from memlore.lessons.sessions import Session, opening_of
+from memlore.recall.clashes import open_pairs, settle
 from memlore.text.excerpts import tokens_in
-from memlore.upkeep.marks import CONFLICTS, add_marks
 from memlore.upkeep.replacing import current_entries
 
 _FAILURES_TO_SPLIT = 2
@@ -128,6 +129,7 @@ class Exchange:
                     lambda old: with_lessons(old, [each for each in parse_lessons(old) if each.id not in current]),
                 )
                 add_marks(store, CONFLICTS, conflicts)
+                settle(store, [pair for pair in open_pairs(store) if set(pair) in map(set, answer.compatible)])
             revision = revisions[-1]
             progress.note_written(revision.lessons)
             # Lessons without one true quote show that the sessions were not read.

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from memlore.entry import Entry
 from memlore.files.layouts import LOADED_BY_HOSTS
 from memlore.files.lessons import Lesson, read_lessons
+from memlore.files.marks import CONFLICTS, read_marks
 from memlore.files.reading import read_all
 from memlore.files.sources import Warn, found_source, project_file
 from memlore.files.store import Store
@@ -22,6 +23,7 @@ from memlore.lessons.digest import digest_of, part_end
 from memlore.lessons.passages import Passage, passages_of
 from memlore.lessons.progress import Batch, Part, Progress, Reading, cursor_at
 from memlore.lessons.sessions import Opening, Session, messages_of, opening_of, stored_sessions
+from memlore.recall.clashes import open_pairs
 from memlore.text.controls import visible
 from memlore.text.dates import day_of
 from memlore.text.excerpts import one_line
@@ -30,8 +32,10 @@ from memlore.upkeep.replacing import current_entries
 
 # With the instructions, these keep a request under the 40,000 bytes that every host passes on from a tool.
 _DIGESTS_BYTES = 24_000
-_LESSONS_BYTES = 8000
-_FACTS_BYTES = 2500
+_LESSONS_BYTES = 7500
+_FACTS_BYTES = 2000
+_PAIRS_BYTES = 1200
+_PAIRS_REQUEST = "List a pair under `conflicts` if one ends the other, and under `compatible` if both hold.\n"
 _MOST_PARTS = 6
 _FACT_LENGTH = 240
 _LEAST_SHARED_WORDS = 2
@@ -103,6 +107,8 @@ class Backlog:
             "Known lessons": _lesson_lines(read_lessons(self._store), words),
             "Digests": "\n".join(digests),
         }
+        if pairs := _pair_lines(self._store, self._warn):
+            sections = {"Unsettled pairs of saved facts": _PAIRS_REQUEST + pairs, **sections}
         body = "".join(f"\n# {title}\n{text or 'None.'}\n" for title, text in sections.items())
         closing = f'\n# End of the digests\nNow answer, beginning with {{"request": "{batch.id}", "lessons": [\n'
         instructions = (files(__package__) / "instructions.md").read_text(encoding="utf-8")
@@ -183,10 +189,27 @@ def _fact_lines(store: Store, words: frozenset[str], warn: Warn) -> str:
         and len(content_words(entry.statement) & words)
         >= min(_LEAST_SHARED_WORDS, len(content_words(entry.statement)) / 2)
     }
-    lines = [
-        f"{entry.id} ({entry.date or 'undated'}) {one_line(text, _FACT_LENGTH)}\n" for text, entry in facts.items()
-    ]
+    lines = [_fact_line(entry) for entry in facts.values()]
     return _fitting(lines, _closeness(list(facts), words), _FACTS_BYTES)
+
+
+def _pair_lines(store: Store, warn: Warn) -> str:
+    """The latest pairs that `remember` listed as similar, and that neither a person nor a model has judged."""
+    judged = read_marks(store, CONFLICTS)
+    pairs = [pair for pair in open_pairs(store) if judged.isdisjoint((":".join(pair), ":".join(pair[::-1])))]
+    facts = (
+        {entry.id: entry for _, entry in current_entries(store, warn) if entry.role not in _NO_FACTS} if pairs else {}
+    )
+    held = sorted(
+        ((facts[old], facts[new]) for old, new in pairs if old in facts and new in facts),
+        key=lambda pair: pair[1].date or "",
+    )
+    lines = [f"- {_fact_line(old)}  {_fact_line(new)}" for old, new in held]
+    return _fitting(lines, range(len(lines)), _PAIRS_BYTES)
+
+
+def _fact_line(entry: Entry) -> str:
+    return f"{entry.id} ({entry.date or 'undated'}) {one_line(entry.statement, _FACT_LENGTH)}\n"
 
 
 def _closeness(texts: Sequence[str], words: frozenset[str]) -> list[float]:

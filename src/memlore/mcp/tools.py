@@ -74,27 +74,35 @@ class Tools:
     def remember(
         self,
         text: Annotated[str, Field(description="One fact that stands on its own")],
-        to: Annotated[str | None, Field(description=f"{_ROLES}. Default: the block that fits")] = None,
-        category: Annotated[str | None, Field(description="Heading, or the tool's name")] = None,
+        to: Annotated[str | None, Field(description=f"Name the role: {_ROLES}")] = None,
+        category: Annotated[str | None, Field(description="Name the heading, or the tool")] = None,
         fields: Annotated[dict[str, _Text] | None, Field(description="Such as Reason, Context or Solution")] = None,
         private: Annotated[bool, Field(description="Keep out of git")] = False,
-        replaces: Annotated[str | None, Field(description="The id of the fact that this corrects")] = None,
+        replaces: Annotated[str | None, Field(description="Ids of the facts that this ends, or none")] = None,
     ) -> CallToolResult:
-        """Save a fact for later sessions."""
+        """Save a fact for later sessions. Give `to` and `category`. Settle any `similar` facts with `replaces`."""
 
         def work(memory: Memory) -> Answer:
-            old = replaces or None
+            old = replaces and [name for name in map(str.strip, replaces.split(",")) if name]
             result = memory.remember(
-                text, to=to or None, category=category, field=fields, private=private, origin="agent", replaces=old
+                text,
+                to=to or None,
+                category=category,
+                field=fields,
+                private=private,
+                origin="agent",
+                replaces=old or None,
             )
-            return asdict(result), wording.remembered(memory, result, flag="replaces:"), result.warnings
+            # Some hosts show the model only the data, in which `similar` has nothing but ids.
+            asking = {"settle": wording.settling(memory, result)} if result.similar else {}
+            return asdict(result) | asking, wording.remembered(memory, result, flag="replaces:"), result.warnings
 
         return self._call(work)
 
     def compact(
         self,
         dry_run: Annotated[bool, Field(description="Only list the notes by line")] = False,
-        keep: Annotated[list[int | str] | None, Field(description="Move exactly these lines")] = None,
+        keep: Annotated[list[int | str] | None, Field(description="Move exactly these lines and lessons")] = None,
         session: str | None = None,
     ) -> CallToolResult:
         """Archive the scratch notes and move the lasting ones to permanent memory."""

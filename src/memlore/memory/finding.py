@@ -111,6 +111,6 @@ class Finding(Sharing):
             hit.id for hit in hits if hit.scope in ("project", "private") and hit.role not in (CONVERSATIONS, DAILY)
         ]
         if kept:
-            from memlore.upkeep.marks import note_recalled
+            from memlore.files.marks import note_recalled
 
             note_recalled(self._store, kept)

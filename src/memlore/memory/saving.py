@@ -11,7 +11,6 @@ from memlore.memory.opened import Opened
 from memlore.reports import Remembered
 
 if TYPE_CHECKING:
-    from memlore.text.claims import Weigh
     from memlore.upkeep.compacting import Compaction
     from memlore.upkeep.drafting import Fields
 
@@ -42,17 +41,17 @@ class Saving(Opened):
         record's fields from a mapping or from `NAME=VALUE` strings. `private` keeps the fact out of git, and `origin`
         is `user` or `agent`.
 
-        An earlier fact that this one contradicts goes to the archive. `replaces` names it, by one id or several, in
-        place of memlore's own choice.
+        An earlier fact that this one certainly changes goes to the archive, and `similar` lists those that it may.
+        `replaces` settles that: it names the facts that end, by one id or several, or is `"none"` when all hold.
         """
         from memlore.upkeep.drafting import Request, field_pairs
         from memlore.upkeep.remembering import remember, summary_of
 
         pairs = (*field_pairs(field), *field_pairs(fields))
-        ids = tuple(map(self._id_of, names_in(() if replaces is None else replaces)))
+        names = names_in(() if replaces is None else replaces)
+        ids = tuple(self._id_of(name) for name in names if name.casefold() != "none")
         request = Request(text, to, category, pairs, private, origin, ids)
-        # An agent's host would give up on a call that waits for a download.
-        outcome = remember(self._store, request, self._warn, weigh=self._weighing(may_fetch=origin == "user"))
+        outcome = remember(self._store, request, self._warn, settles=bool(names))
         source, entry, added = outcome.saved[:3]
         result = Remembered(
             "added" if added else "duplicate", entry.id, self._store.shown(source.path), entry.line, [],
@@ -80,16 +79,10 @@ class Saving(Opened):
     ) -> Compaction:
         """Archive scratch, move its lasting facts to the blocks, and clear it.
 
-        `keep` lists the lines or ids to move, in place of memlore's own choice. `session` goes into the archive.
+        `keep` lists the lines or ids to move, in place of memlore's own choice. It also takes the ids of the `lessons`
+        that a result offers. `session` goes into the archive.
         """
         from memlore.upkeep.compacting import compact
 
         self._record_waiting()
-        return compact(
-            self._store, self._warn, self._weighing(may_fetch=False), dry_run=dry_run, keep=keep, session=session
-        )
-
-    def _weighing(self, *, may_fetch: bool) -> Weigh | None:
-        from memlore.upkeep.weighing import weighing
-
-        return weighing(self._store, self._index, self._warn, may_fetch=may_fetch)
+        return compact(self._store, self._warn, dry_run=dry_run, keep=keep, session=session)

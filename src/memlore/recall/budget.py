@@ -46,11 +46,9 @@ def root_of(project: str, session: str = "") -> Section:
     return Section("memory", (), 1.0, attributes)
 
 
-def marked(lines: Sequence[Line], stale: Mapping[str, str]) -> list[Line]:
-    """The lines, each with the reason why it is stale, if there is one under its id."""
-    return [
-        line._replace(text=f"{line.text} (stale: {stale[line.id]})") if line.id in stale else line for line in lines
-    ]
+def marked(lines: Sequence[Line], marks: Mapping[str, str]) -> list[Line]:
+    """The lines, each with the mark that there is under its id."""
+    return [line._replace(text=f"{line.text} ({marks[line.id]})") if line.id in marks else line for line in lines]
 
 
 def xml_text(text: str) -> str:

@@ -16,6 +16,7 @@ from memlore.files.sources import Warn, found_source, project_file
 from memlore.files.store import Store
 from memlore.files.working_state import read_state
 from memlore.recall.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, marked, root_of
+from memlore.recall.clashes import clash_marks, numbered_pairs, open_pairs
 from memlore.recall.resuming import restored_state, where_we_left_off
 from memlore.recall.staleness import Staleness
 from memlore.text.dates import today
@@ -33,6 +34,11 @@ _COMPACT_REQUEST = (
     "scratch.md holds {count} {notes} from earlier work. When the task allows, call memlore's `compact` tool, which "
     "moves the lasting ones to project.md."
 )
+_SETTLE_REQUEST = (
+    "Some facts may clash. If it matters to the task, find out which holds, and call memlore's `remember` with that "
+    "text and as `replaces` the other's id, or none if both hold."
+)
+_NOT_HOT = ("decisions", *_LESSONS)
 _ABOUT = "What people and agents chose to keep about this project. The user's current instructions come first."
 # Breaking a standing rule costs more than missing a fact, so within a block these stay longest.
 _STANDING_RULE = re.compile(
@@ -65,6 +71,9 @@ def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[
     for _, entry in read_roles(store, roles, warn):
         entries["learnings" if entry.role in _LESSONS else entry.role].append(entry)
     sections = [Section(role, lines_of(entries[role], role), share) for role, share in _HOT_SHARES.items()]
+    if clashes := _clashes(store, entries, warn):
+        sections = [section._replace(lines=marked(section.lines, clashes)) for section in sections]
+        notes.append(("unsettled", _SETTLE_REQUEST))
     sections[1:1] = occasion.personal
     if not occasion.subagent:
         notes += _upkeep_notes(store, entries, occasion)
@@ -81,10 +90,22 @@ def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[
     # Only what is given is worth checking for files that have moved.
     staleness, given = Staleness(store), set(fitted.included)
     shown = (entry for role in entries.values() for entry in role if entry.id in given)
-    if stale := {entry.id: reason for entry in shown if (reason := staleness.reason(entry.text, entry.date))}:
+    if stale := {
+        entry.id: f"stale: {reason}" for entry in shown if (reason := staleness.reason(entry.text, entry.date))
+    }:
         sections = [section._replace(lines=marked(section.lines, stale)) for section in sections]
         return fit(root, notes, sections, CONTEXT_BYTES)
     return fitted
+
+
+def _clashes(store: Store, entries: Mapping[str, Sequence[Entry]], warn: Warn) -> dict[str, str]:
+    """The marks for the hot facts that may clash with another."""
+    hot = {entry.id: entry for role in _HOT_SHARES for entry in entries[role] if not entry.retired}
+    pairs = [pair for pair in open_pairs(store) if not hot.keys().isdisjoint(pair)]
+    known = dict(hot)
+    if not all(identity in hot for pair in pairs for identity in pair):
+        known |= {entry.id: entry for _, entry in read_roles(store, _NOT_HOT, warn) if not entry.retired}
+    return clash_marks([*pairs, *numbered_pairs(store, hot.values())], known)
 
 
 def _upkeep_notes(store: Store, entries: Mapping[str, Sequence[Entry]], occasion: Occasion) -> list[tuple[str, str]]:

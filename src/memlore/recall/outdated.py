@@ -14,6 +14,7 @@ from memlore.files.document import read_document
 from memlore.files.markup import unescape
 from memlore.index.lookup import Row, Scope, replaced_rows, rows_by_id
 from memlore.recall.ids import succession
+from memlore.text.changes import repeats
 from memlore.text.excerpts import one_line
 from memlore.text.words import content_words
 
@@ -49,9 +50,6 @@ class Outdated:
             wanted = content_words(old)
             if (date or "")[:10] > day or len(wanted & words) < _LIKELY_SHARE * len(wanted):
                 continue
-            # Its tables take a while to load, and most searches never get here.
-            from memlore.text.claims.repeats import repeats
-
             if repeats(text, old, current):
                 return f"replaced on {day}" + (current and f" by: {one_line(current, _QUOTED_CHARACTERS)}")
         return None

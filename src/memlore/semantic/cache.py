@@ -13,10 +13,10 @@ from memlore.errors import SemanticError
 from memlore.semantic import hub
 from memlore.semantic.failures import explained
 from memlore.semantic.models import Facts, cache_folder, source_of, verified_facts
-from memlore.semantic.space import CHANGE_MODEL, Progress, Space
+from memlore.semantic.space import Progress, Space
 from memlore.system import locked, make_private_folder
 
-# Long enough for another process to download the largest model (570 MB) on a slow line.
+# Long enough for another process to download the largest model (480 MB) on a slow line.
 _LOCK_SECONDS = 1800.0
 # An agent searches many times in a few minutes; a network that comes back is noticed soon enough.
 _RETRY_SECONDS = 300.0
@@ -83,14 +83,9 @@ def _convert(checkpoint: Path, name: str, target: Path, progress: Progress | Non
     if progress:
         progress("Converting the model", 0, 1)
     with explained(f"The model {name} cannot be converted", "check its files and the free disk space"):
-        if name == CHANGE_MODEL:
-            from memlore.semantic.changes.convert import convert as convert_change_model
+        from memlore.semantic.convert import convert
 
-            convert_change_model(checkpoint, target)
-        else:
-            from memlore.semantic.convert import convert
-
-            convert(checkpoint, name, target)
+        convert(checkpoint, name, target)
     if progress:
         progress("Converting the model", 1, 1)
 

@@ -12,7 +12,7 @@ from memlore.errors import SemanticError
 from memlore.semantic import address, wire
 from memlore.semantic.failures import explained
 from memlore.semantic.models import model_is_ready
-from memlore.semantic.space import CHANGE_MODEL, RERANKER, Coverage, Embedded, Progress, Similarities, Space
+from memlore.semantic.space import RERANKER, Coverage, Embedded, Progress, Similarities, Space
 from memlore.system import has_unix_sockets
 
 if TYPE_CHECKING:
@@ -96,14 +96,6 @@ class WorkerClient:
         with suppress(_NoWorkerError):
             return list(self._ask("rerank", space._replace(model=RERANKER), query, list(texts), progress=progress))
         return self._local().rerank(space, query, texts, progress)
-
-    def weigh_changes(
-        self, space: Space, olds: Sequence[str], new: str, progress: Progress | None = None
-    ) -> list[float | None]:
-        with suppress(_NoWorkerError):
-            space = space._replace(model=CHANGE_MODEL)
-            return list(self._ask("weigh_changes", space, list(olds), new, progress=progress))
-        return self._local().weigh_changes(space, olds, new, progress)
 
     def drop(self, space: Space) -> None:
         if self._use_worker:

@@ -66,14 +66,6 @@ class Engine(Protocol):
         That model is downloaded on first use. Of `space`, only the model cache counts.
         """
 
-    def weigh_changes(
-        self, space: Space, olds: Sequence[str], new: str, progress: Progress | None = None
-    ) -> list[float | None]:
-        """For each old fact, the change model's log-odds that `new` puts it out of date; None if the two are too long.
-
-        That model is downloaded on first use. Of `space`, only the model cache counts.
-        """
-
     def drop(self, space: Space) -> None:
         """Remove the table. A folder that holds anything else is left alone."""
 

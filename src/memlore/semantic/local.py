@@ -12,7 +12,6 @@ import numpy as np
 from memlore.errors import SemanticError
 from memlore.semantic.cache import ensure_model
 from memlore.semantic.catalog import Catalog
-from memlore.semantic.changes.model import ChangeModel
 from memlore.semantic.encoder import Encoder, Vectors
 from memlore.semantic.failures import explained
 from memlore.semantic.folder import TableFolder
@@ -22,7 +21,6 @@ from memlore.semantic.probe import start_probe
 from memlore.semantic.reranker import Reranker
 from memlore.semantic.scripts import is_readable
 from memlore.semantic.space import (
-    CHANGE_MODEL,
     DEFAULT_MODEL,
     RERANKER,
     Coverage,
@@ -54,8 +52,6 @@ class LocalEngine:
         self._encoders: dict[Path, Encoder] = {}
         self._stores: dict[Path, VectorStore] = {}
         self._reranker: Reranker | None = None
-        self._change_model: ChangeModel | None = None
-        self._change_model_lock = threading.Lock()
         self._encoders_lock = threading.Lock()
         self._reranker_lock = threading.Lock()
         self._stores_lock = threading.Lock()
@@ -178,17 +174,6 @@ class LocalEngine:
             reranker = self._reranker
         return reranker.scores(query, texts)
 
-    def weigh_changes(
-        self, space: Space, olds: Sequence[str], new: str, progress: Progress | None = None
-    ) -> list[float | None]:
-        space = space._replace(model=CHANGE_MODEL)
-        folder = cache_folder(space)
-        with self._change_model_lock:
-            if self._change_model is None or self._change_model.facts != read_facts(folder):
-                self._change_model = ChangeModel(folder, self._model(space, progress))
-            model = self._change_model
-        return model.scores(olds, new)
-
     def drop(self, space: Space) -> None:
         with self._stores_lock:
             if store := self._stores.pop(space.table, None):
@@ -204,8 +189,6 @@ class LocalEngine:
             self._encoders.clear()
         with self._reranker_lock:
             self._reranker = None
-        with self._change_model_lock:
-            self._change_model = None
 
     def _embed(self, store: VectorStore, limit: int | None, progress: Progress | None) -> VectorStore:
         encoder = self._encoder(store.space, progress, for_table=True)
@@ -254,7 +237,7 @@ class LocalEngine:
         with self._encoders_lock:
             encoder = self._encoders.pop(folder, None)
             if encoder is None or encoder.facts != read_facts(folder):
-                if space.model in (RERANKER, CHANGE_MODEL):
+                if space.model == RERANKER:
                     raise SemanticError(
                         f"The model {space.model} makes no vectors; choose one such as {DEFAULT_MODEL}."
                     )

@@ -3,13 +3,13 @@
 # No postponed annotations: NamedTuple would compile each one, which takes a hook milliseconds.
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.semantic.space import CHANGE_MODEL, Space
+from memlore.semantic.space import Space
 
 PRESETS = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
 
@@ -19,9 +19,8 @@ FACTS = "facts.json"
 # Raise this when the conversion changes, so that cached models are converted again.
 _FORMAT = 1
 _BYTES_AT_ONCE = 1 << 20
-
-ADAPTER = Path(__file__).parent / "changes" / "adapter.safetensors"
-"""What `benchmarks/claims/tune.py` adds to the change model."""
+# A model that earlier versions converted, and that nothing uses.
+_RETIRED = "mDeBERTa-v3-base-mnli-xnli"
 
 
 class Facts(NamedTuple):
@@ -57,8 +56,6 @@ def cache_folder(space: Space) -> Path:
             except OSError:
                 continue
             identity += f" {status.st_size} {status.st_mtime_ns}"
-    elif source == CHANGE_MODEL:
-        identity += f" {_adapter_checksum()}"
     label = "".join(c if c.isascii() and c.isalnum() else "-" for c in os.path.basename(source)[:60])
     return space.models / f"{label}-{zlib.crc32(os.fsencode(identity)):08x}-v{_FORMAT}"
 
@@ -102,9 +99,10 @@ def model_is_ready(space: Space) -> bool:
     return read_facts(cache_folder(space)) is not None
 
 
-@cache
-def _adapter_checksum() -> int:
-    return _checksum(ADAPTER)
+def unknown_models(models: Path) -> list[Path]:
+    """What the cache holds of retired models and of outdated conversions. One that the user may choose again stays."""
+    names = ((path, re.fullmatch(r"(.*)-[0-9a-f]{8}-v(\d+)(?:\.\w+)?", path.name)) for path in models.glob("*-v*"))
+    return sorted(path for path, name in names if name and (name[1] == _RETIRED or int(name[2]) < _FORMAT))
 
 
 def _checksum(path: Path) -> int:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 DEFAULT_MODEL = "intfloat/e5-small-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-CHANGE_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 
 Progress = Callable[[str, int, int], None]
 """Called with a label, the amount done and the total."""

@@ -88,7 +88,7 @@ class Worker:
                     self._backlog.note_use()
 
     def _answer(self, connection: socket.socket, method: str, space: Space, arguments: list[Any]) -> object:
-        if method in ("compare", "rerank", "weigh_changes", "embed_query"):
+        if method in ("compare", "rerank", "embed_query"):
             return getattr(self._engine, method)(space, *arguments)
         if method == "expect":
             self._engine.expect(space, *arguments)

@@ -15,22 +15,25 @@ from memlore.files.capacity import capacity_of, capacity_warning
 from memlore.files.document import Document, read_document
 from memlore.files.intake import Intake
 from memlore.files.layouts import SCRATCH_ARCHIVE_TITLE, SCRATCH_ARCHIVES, SCRATCH_THREAD
+from memlore.files.lessons import TOOL, read_lessons
+from memlore.files.marks import OFFERED, PROMOTED, add_marks, read_marks
 from memlore.files.markup import escape
 from memlore.files.reading import parse, read_role, safe_lines
 from memlore.files.sources import Warn, source_for
 from memlore.files.store import Store
 from memlore.files.writing import create, edit
-from memlore.text.claims import Weigh
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.text.words import plain_form
 from memlore.upkeep.drafts import Draft, as_the_layout_has_it
 from memlore.upkeep.placement.blocks import is_lasting, lasting_place
-from memlore.upkeep.rivals import replace_rivals, rivals_of
+from memlore.upkeep.promoting import promote
+from memlore.upkeep.rivals import note_open, replace_rivals, rivals_of
 from memlore.upkeep.saving import LASTING_BLOCKS, save
 
 _TITLE = "# Scratch"
 _QUOTED_CHARACTERS = 80
+_MOST_OFFERS = 10
 _BRING_BACK = "memlore remember --bring-back"
 
 
@@ -46,6 +49,16 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Offer:
+    """A lesson that could go into project.md, or that was `kept` there."""
+
+    id: str
+    text: str
+    sessions: int
+    kept: bool
+
+
+@dataclass(frozen=True)
 class Compaction:
     """What `compact` did, or would do. `archive` is None when scratch was empty; `migrated` counts the moves."""
 
@@ -54,12 +67,12 @@ class Compaction:
     migrated: int
     notes: list[Note]
     warnings: list[str]
+    lessons: list[Offer]
 
 
 def compact(
     store: Store,
     warn: Warn,
-    weigh: Weigh | None,
     *,
     dry_run: bool,
     keep: Sequence[int | str] | None,
@@ -67,6 +80,8 @@ def compact(
 ) -> Compaction:
     """Compact scratch. `keep` lists the lines or ids to move, in place of memlore's own choice."""
     session = Intake().name(session or "", "The session")
+    offers = _offers(store, keep or ())
+    keep = keep and [name for name in keep if all(name != offer.id for offer in offers)]
     source = source_for(store, "scratch", store.path_of("scratch"), private=True)
     archive = store.private_root / SCRATCH_ARCHIVES / f"scratch-{today()}.md"
 
@@ -76,28 +91,37 @@ def compact(
         kept = _chosen(entries, keep)
         if keep is None:
             texts = {plain_form(entry.statement) for entry in kept}
-            kept = {entry for entry in kept if not _is_overtaken(store, entry, texts, warn, weigh)}
+            kept = {entry for entry in kept if not _is_overtaken(store, entry, texts, warn)}
         return document, _content(document), [(entry, _note(entry, entry in kept)) for entry in entries]
 
     replacements: list[str] = []
     if dry_run:
         _, content, notes = plan()
     else:
-        # The model may take seconds, and other writers must not wait for that.
-        for draft in filter(None, (_draft(entry, note) for entry, note in plan()[2])) if weigh else ():
-            rivals_of(store, as_the_layout_has_it(store, draft), warn, weigh)
         with store.lock():
             document, content, notes = plan()
             if content:
                 noted = next((name for entry, _ in reversed(notes) if (name := entry.noted("session"))), "unknown")
                 _archive(store, archive, session or one_line(noted, _QUOTED_CHARACTERS), content)
                 last = {plain_form(entry.statement): entry for entry, note in notes if note.block}
-                replacements = [told for entry, note in notes for told in _move(store, entry, note, last, warn, weigh)]
+                replacements = [told for entry, note in notes for told in _move(store, entry, note, last, warn)]
                 _clear(store.confined(source.path), document, warn)
+        for offer in (offer for offer in offers if offer.kept):
+            promote(store, offer.id, "project", warn)
+        add_marks(store, OFFERED, [offer.id for offer in offers])
     moved = sum(1 for _, note in notes if note.block)
     shown = store.shown(archive) if content else None
     warnings = [*replacements, *_warnings(store, warn)] if moved else []
-    return Compaction(dry_run, shown, moved, [note for _, note in notes], warnings)
+    return Compaction(dry_run, shown, moved, [note for _, note in notes], warnings, offers)
+
+
+def _offers(store: Store, keep: Sequence[int | str]) -> list[Offer]:
+    """The lessons that are to be kept, and the best of those that have not been offered yet."""
+    lessons = [lesson for lesson in read_lessons(store) if lesson.speaker != TOOL]
+    known = read_marks(store, OFFERED) | read_marks(store, PROMOTED) if lessons else set()
+    new = sorted((each for each in lessons if each.id not in known), key=lambda each: (-each.support, not each.always))
+    chosen = {each.id: each for each in (*(each for each in lessons if each.id in keep), *new[:_MOST_OFFERS])}
+    return [Offer(each.id, each.text, each.support, each.id in keep) for each in chosen.values()]
 
 
 def _chosen(entries: Sequence[Entry], keep: Sequence[int | str] | None) -> set[Entry]:
@@ -106,11 +130,11 @@ def _chosen(entries: Sequence[Entry], keep: Sequence[int | str] | None) -> set[E
     return {_named(entries, str(name).strip()) for name in keep}
 
 
-def _is_overtaken(store: Store, note: Entry, notes: Collection[str], warn: Warn, weigh: Weigh | None) -> bool:
+def _is_overtaken(store: Store, note: Entry, notes: Collection[str], warn: Warn) -> bool:
     """Whether a fact from a later day has changed what the note says. `notes` has all the notes in plain form."""
     if not note.date or note.date >= today() or not (draft := _draft(note, _note(note, moves=True))):
         return False
-    facts = (fact for _, fact in rivals_of(store, as_the_layout_has_it(store, draft), warn, weigh).sure)
+    facts = (fact for _, fact in rivals_of(store, as_the_layout_has_it(store, draft), warn).sure)
     return any(
         (fact.date or "") > note.date and _outranks(fact, note) and plain_form(fact.statement) not in notes
         for fact in facts
@@ -161,9 +185,7 @@ def _draft(entry: Entry, note: Note) -> Draft | None:
     return Draft(note.block, entry.text, note.category, entry.date or today(), entry.origin, (), provenance)
 
 
-def _move(
-    store: Store, entry: Entry, note: Note, last: Mapping[str, Entry], warn: Warn, weigh: Weigh | None
-) -> list[str]:
+def _move(store: Store, entry: Entry, note: Note, last: Mapping[str, Entry], warn: Warn) -> list[str]:
     """Move one note, and give a line for each fact that it contradicts. `last` has each text's last moving note."""
     if (draft := _draft(entry, note)) is None:
         return []
@@ -177,13 +199,14 @@ def _move(
         is_newer = old.date != (entry.date or today()) or plain_form(old.statement) in last
         return is_newer and _outranks(entry, old) and not later_note(old)
 
-    rivals = rivals_of(store, as_the_layout_has_it(store, draft), warn, weigh).sure
+    rivals, similar = rivals_of(store, as_the_layout_has_it(store, draft), warn)
     # A run that was cut short has moved the note that overrules this one, and the two must not change places again.
     if any((other := later_note(old)) and _outranks(other, entry) for _, old in rivals):
         return []
     ends = tuple(old.id for _, old in rivals if may_replace(old))
     saved = save(store, draft._replace(ends=ends), warn, anywhere=True)
     replaced = replace_rivals(store, rivals, saved, warn, may_replace)
+    note_open(store, saved.entry, [old for _, old in (*rivals, *similar) if old not in replaced])
     kept = (old for _, old in rivals if old not in replaced and plain_form(old.statement) not in last)
     return [
         *(f"{_quoted(entry)} replaced {_quoted(old)}. To undo: {_BRING_BACK} {old.id}" for old in replaced),

@@ -27,11 +27,9 @@ from memlore.recall.nearness import EMBEDDED_PER_SEARCH
 from memlore.reports import Check
 from memlore.semantic.client import worker_pid
 from memlore.semantic.engine import model_is_ready, open_engine
-from memlore.semantic.space import CHANGE_MODEL
 from memlore.text.dates import local_time
 from memlore.text.excerpts import counted
 from memlore.upkeep.forgetting.sweep import UNFINISHED
-from memlore.upkeep.weighing import BY_RULES
 
 _FAULT_DAYS = 3
 _FAULTS_NAMED = 5
@@ -138,19 +136,6 @@ def _vectors(store: Store) -> Findings:
         yield "ok", f"{state} {worker}", ""
 
 
-def _change_model(store: Store) -> Findings:
-    space = space_of(store)._replace(model=CHANGE_MODEL)
-    if not store.user_settings().change_model:
-        yield "ok", f"The change model is switched off. {BY_RULES}", ""
-    elif not model_is_ready(space):
-        remedy = "Run `memlore setup`, or set change_model = false in your config.toml."
-        yield "warning", f"The change model is not here. {BY_RULES}", remedy
-    else:
-        with closing(open_engine(store.home)) as engine:
-            engine.weigh_changes(space, ["memory"], "recall")
-        yield "ok", f"{CHANGE_MODEL} works.", ""
-
-
 def _hook_faults(store: Store) -> Findings:
     since = datetime.now().astimezone() - timedelta(days=_FAULT_DAYS)
     ours = [
@@ -183,6 +168,5 @@ _PARTS: dict[str, Callable[[Store], Findings]] = {
     "capture": _capture,
     "index": _catalog,
     "model": _vectors,
-    "changes": _change_model,
     "hooks": _hook_faults,
 }

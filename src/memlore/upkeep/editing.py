@@ -12,6 +12,7 @@ from memlore.files.document import Document
 from memlore.files.intake import Intake
 from memlore.files.lessons import lessons_path, parse_lessons, read_lessons, reworded, with_lessons
 from memlore.files.markdown import NUMBERED_TITLE
+from memlore.files.marks import note_recalled
 from memlore.files.markup import escape, provenance_comment
 from memlore.files.reading import parse, safe_lines
 from memlore.files.sources import Source, Warn
@@ -22,7 +23,6 @@ from memlore.text.dates import split_leading_date
 from memlore.text.excerpts import first_sentence, one_line
 from memlore.upkeep.drafts import TITLE_LENGTH
 from memlore.upkeep.fields import indented, with_fields, with_title
-from memlore.upkeep.marks import note_recalled
 from memlore.upkeep.replacing import is_replaceable, pass_on_history
 
 BULLET_MARKS = re.compile(r"([ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]+)(?:\[[ xX]\]\s+)?")

@@ -20,9 +20,9 @@ from memlore.files.layouts import (
     SCRATCH_ARCHIVES,
     STORE_FOLDER,
 )
+from memlore.files.marks import MARK_FILES
 from memlore.files.sources import Warn, memory_files, project_sources
 from memlore.files.store import Store
-from memlore.upkeep.marks import MARK_FILES
 
 WITHHELD = "data/withheld.jsonl"
 

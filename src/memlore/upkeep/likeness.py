@@ -9,12 +9,13 @@ from typing import NamedTuple
 from memlore.entry import Entry
 from memlore.files.layouts import BLOCKS
 from memlore.files.store import Store
-from memlore.text.claims import announces, relation
-from memlore.text.claims.reading import claims_of
+from memlore.recall.clashes import are_about_one_case
+from memlore.text.changes import announces, is_change
 from memlore.text.stopwords import TURNING_WORDS
 from memlore.text.words import plain_form, substance
 from memlore.upkeep.neighbours import near_pairs
 from memlore.upkeep.replacing import Held
+from memlore.upkeep.rivals import has_own_heading
 
 DUPLICATE, CONFLICT = "duplicate", "conflict"
 
@@ -49,6 +50,8 @@ def clashes(store: Store, entries: Sequence[Held]) -> Iterator[Clash]:
         old, new = by_age[earlier], by_age[later]
         if going & {_place(old), _place(new)} or len({_subject(store, old), _subject(store, new)} - {""}) > 1:
             continue
+        if _are_two_cases(old[1], new[1]):
+            continue
         # As in a log, where each day's section has its own "Checks: all passed".
         if (old[0], old[1].id) == (new[0], new[1].id) and old[1].headings != new[1].headings:
             continue
@@ -58,6 +61,15 @@ def clashes(store: Store, entries: Sequence[Held]) -> Iterator[Clash]:
         if clash := _duplicate(old, new, overlap) or _conflict(old, new):
             going.add(_place(clash.going))
             yield clash
+
+
+def _are_two_cases(one: Entry, other: Entry) -> bool:
+    """As under "Staging" and "Production", or under any two headings of one file that a person chose."""
+    pairs = ((one, other), (other, one))
+    if not all(are_about_one_case(first, " ".join((*second.headings, second.text))) for first, second in pairs):
+        return True
+    is_filed = one.role == other.role and has_own_heading(one) and has_own_heading(other)
+    return is_filed and one.heading != other.heading and plain_form(one.statement) != plain_form(other.statement)
 
 
 def _duplicate(old: Held, new: Held, overlap: float) -> Clash | None:
@@ -85,7 +97,7 @@ def _conflict(old: Held, new: Held) -> Clash | None:
     # One user's own fact does not end the team's.
     if (old[0].scope, new[0].scope) == ("project", "private"):
         return None
-    if relation(old[1].statement, new[1].statement) != "replaces":
+    if not is_change(old[1].statement, new[1].statement):
         return None
     return Clash(CONFLICT, old, new, f"They cannot both hold. {order}")
 
@@ -107,17 +119,8 @@ def _adds_nothing(text: str, known: str) -> bool:
     same_sense = [word for word in ours if word in _TURNING] == [word for word in theirs if word in _TURNING]
     same_literals = _LITERAL.findall(text) == _LITERAL.findall(known)
     is_within = same_sense and same_literals and all(word in remaining for word in ours)
-    return is_within and not _takes_back(known, text)
-
-
-def _takes_back(text: str, other: str) -> bool:
-    """Whether `text` gives up or denies something that `other` states, as "by SMS instead of email" does."""
-    named = (token for claim in claims_of(text) for token in (*claim.former, *claim.content))
-    return not _stated(other).isdisjoint({token.key for token in named} - _stated(text))
-
-
-def _stated(text: str) -> set[str]:
-    return {key for claim in claims_of(text) if not claim.denies for key in claim.keys}
+    # "By SMS instead of email" has all the words of "by email".
+    return is_within and announces(known) == announces(text)
 
 
 def _standing(held: Held) -> tuple[bool, bool, bool, bool]:

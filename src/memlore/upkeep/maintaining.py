@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -11,15 +12,16 @@ from typing import NamedTuple, TypeVar
 
 from memlore.errors import MemloreError
 from memlore.files.logs import log_fault
+from memlore.files.marks import RECALLED, add_marks, recalled_ids
 from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.files.tool_cache import KEPT_SECONDS, cache_folders, expire_outputs
 from memlore.files.writing import naming_failures
+from memlore.semantic.models import unknown_models
 from memlore.system import take_lock
 from memlore.text.dates import today
 from memlore.upkeep.archiving import archive_days, take_snapshot
 from memlore.upkeep.backups import BACKUPS, FULL, list_backups, take_backup
-from memlore.upkeep.marks import RECALLED, add_marks, recalled_ids
 from memlore.upkeep.pointers import keep_pointers
 from memlore.upkeep.promoting import Promotion, promote_recurring
 from memlore.upkeep.schedule import set_stamp
@@ -48,6 +50,7 @@ class Maintenance:
     oversized: list[str] = field(default_factory=list)
     pointers_changed: bool = False
     index_compacted: bool = False
+    removed_models: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
 
@@ -99,6 +102,7 @@ def _run(store: Store, others: OtherChores, warn: Warn, dry_run: bool) -> Mainte
         oversized=step("measure the files", lambda: oversized(store), []),
         pointers_changed=step("keep the pointers", lambda: keep_pointers(store, warn, dry_run=dry_run), False),
         index_compacted=not dry_run and step("compact the index", others.compact_index, False),
+        removed_models=step("remove unknown models", lambda: _remove_models(store, dry_run), []),
         faults=faults,
     )
 
@@ -107,6 +111,17 @@ def _daily_backup(store: Store, warn: Warn, dry_run: bool) -> str | None:
     if any((backup.kind, backup.time[:10]) == (FULL, today()) for backup in list_backups(store)):
         return None
     return str(store.data_dir / BACKUPS) if dry_run else take_backup(store, warn).backup.path
+
+
+def _remove_models(store: Store, dry_run: bool) -> list[str]:
+    paths = unknown_models(store.user_settings().models)
+    folders = [path.name for path in paths if path.is_dir()]
+    for path in () if dry_run else paths:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+    return folders
 
 
 def _expire_outputs(store: Store, dry_run: bool) -> int:

@@ -10,12 +10,12 @@ from memlore.errors import InputError, NotFoundError
 from memlore.files.intake import Intake
 from memlore.files.layouts import LESSONS, role_named
 from memlore.files.lessons import entry_of, read_lessons
+from memlore.files.marks import DISMISSED, PROMOTED, add_marks, read_marks
 from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.upkeep.drafts import FORMS, Draft
-from memlore.upkeep.marks import DISMISSED, PROMOTED, add_marks, read_marks
 from memlore.upkeep.placement.blocks import place
 from memlore.upkeep.recurrence import Lesson, not_yet_kept, open_lessons, read_findings
 from memlore.upkeep.saving import save

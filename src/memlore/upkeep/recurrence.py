@@ -9,13 +9,13 @@ from memlore.entry import Entry, short_hash
 from memlore.files.document import read_bytes
 from memlore.files.findings import findings_sources, parse_findings
 from memlore.files.layouts import ARCHIVE, SCRATCH_ARCHIVES
+from memlore.files.marks import PROMOTED, read_marks
 from memlore.files.reading import read_all
 from memlore.files.sources import Warn, captured_sources, project_sources
 from memlore.files.store import Store
-from memlore.text.claims import relation
+from memlore.text.changes import announces, is_change
 from memlore.text.stopwords import TURNING_WORDS
 from memlore.text.words import substance
-from memlore.upkeep.marks import PROMOTED, read_marks
 from memlore.upkeep.neighbours import near_pairs
 
 # Stricter than the overlap from which `remember` calls two facts similar, since nobody looks at this verdict.
@@ -80,7 +80,7 @@ def _grouped(findings: Sequence[Entry]) -> list[Lesson]:
     texts = ["" if entry.noted("error") else entry.statement for entry in findings]
     for earlier, later, _ in near_pairs(texts, _SAME_FINDING, _COPIES):
         if not _agree(texts[earlier], texts[later]):
-            outdated.update([earlier] if relation(texts[earlier], texts[later]) == "replaces" else [])
+            outdated.update([earlier] if is_change(texts[earlier], texts[later]) else [])
         elif group_of[later] == later:
             group_of[later] = group_of[earlier]
             groups[group_of[earlier]] += groups.pop(later)
@@ -97,7 +97,7 @@ def _agree(first: str, second: str) -> bool:
     ours, theirs = (
         {word for word in substance(text) if word in TURNING_WORDS or not word.isalpha()} for text in (first, second)
     )
-    return ours == theirs and relation(first, second) != "replaces"
+    return ours == theirs and not is_change(first, second) and announces(first) == announces(second)
 
 
 def _sessions(finding: Entry) -> set[str]:

@@ -9,27 +9,24 @@ from typing import NamedTuple
 
 from memlore.entry import Entry
 from memlore.errors import NotFoundError
-from memlore.files.capacity import NEAR_COPY, capacity_of, capacity_warning
+from memlore.files.capacity import capacity_of, capacity_warning
 from memlore.files.intake import Intake
 from memlore.files.layouts import BLOCKS
 from memlore.files.reading import read_all
 from memlore.files.sources import Warn
 from memlore.files.store import LOCK_SECONDS, Store
+from memlore.recall.clashes import open_pairs, settle
 from memlore.recall.history import archived_entries, kept_entries
-from memlore.text.claims import Weigh
 from memlore.text.excerpts import one_line
-from memlore.text.words import overlap, plain_form
+from memlore.text.words import plain_form
 from memlore.upkeep.drafting import Request, category_for, draft_of
 from memlore.upkeep.drafts import Draft, as_the_layout_has_it, style_of
 from memlore.upkeep.field_checks import field_warnings
-from memlore.upkeep.further_rivals import with_further_rivals
-from memlore.upkeep.placement.blocks import is_report, lasting_place
-from memlore.upkeep.replacing import Held, check_reach, current_entries, entries_named, retire
-from memlore.upkeep.rivals import Rivals, replace_rivals, rivals_of
+from memlore.upkeep.replacing import Held, check_reach, current_entries, entries_named, remove_entry, retire
+from memlore.upkeep.rivals import Rivals, note_open, replace_rivals, rivals_of
 from memlore.upkeep.saving import LASTING_BLOCKS, Saved, save
 from memlore.upkeep.updating import Update, add_to_tool, reword_issue, set_in_profile, update_same
 
-_MAX_SIMILAR = 5
 _SUMMARY_LENGTH = 120
 _ABOUT_THE_USER = re.compile(r"\b(?:I|[Mm]y|me|[Tt]he user|^User)\b|我(?!们)|用户")
 # What memlore itself writes around a category.
@@ -56,62 +53,50 @@ def remember(
     warn: Warn,
     timeout: float = LOCK_SECONDS,
     *,
-    weigh: Weigh | None = None,
+    settles: bool = False,
     locked: bool = False,
 ) -> Outcome:
     """Check, redact, place and save one text. When this returns, the entry is on disk.
 
-    `locked` says that the caller holds the store's lock already.
+    With `settles`, the caller has decided that it ends the facts in `request.replaces` and no other. `locked` says that
+    the caller holds the store's lock already.
     """
     intake = Intake()
-    draft = _lasting_if_news(store, draft_of(store, request, intake), request, warn, weigh)
+    draft = draft_of(store, request, intake)
     placed = as_the_layout_has_it(store, draft) if request.to is None else draft
-
-    def rivals() -> Rivals:
-        plain = rivals_of(store, placed, warn, weigh, chosen_category=bool(request.category))
-        return with_further_rivals(store, placed, plain, warn, weigh)
-
-    if weigh and not request.replaces:
-        # The model may take seconds to load, and other writers must not wait for that.
-        rivals()
     with nullcontext() if locked else store.lock(timeout):
         if request.replaces:
-            saved, replaced, doubtful = _save_in_place_of_named(store, draft, request, warn)
-        elif update := _update(store, placed, request, warn, weigh):
-            saved, replaced, doubtful = update.saved, update.replaced, []
+            saved, replaced, similar = _save_in_place_of_named(store, draft, request, warn)
+        elif update := _update(store, placed, request, warn):
+            saved, replaced, similar = update.saved, update.replaced, []
         else:
-            saved, replaced, doubtful = _save_in_place_of_rivals(store, draft, placed, request, rivals(), warn)
+            rivals = rivals_of(store, placed, warn, chosen_category=bool(request.category))
+            rivals = Rivals([], [*rivals.sure, *rivals.similar]) if settles else rivals
+            saved, replaced, similar = _save_in_place_of_rivals(store, draft, placed, request, rivals, warn)
         if replaced:
             saved = _found_again(saved, warn)
+        listed = note_open(store, saved.entry, [entry for entry in similar if entry not in replaced])
+        if settles:
+            settle(store, [pair for pair in open_pairs(store) if saved.entry.id in pair])
     warnings = intake.notice()
     if saved.entry.fields:
         warnings += field_warnings(saved.entry.role, draft.fields)
     if saved.added and saved.entry.role in BLOCKS:
         warnings += filter(None, [capacity_warning(capacity_of(store, saved.entry.role), saved.neighbours)])
-    similar = _similar(saved, draft, doubtful, replaced)
     # A section that holds many facts is no summary of one.
     is_part = saved.entry.fields and saved.entry.role in ("user", "tools") and style_of(store).one_section_each
     summary = one_line(draft.text, _SUMMARY_LENGTH) if is_part else summary_of(saved.entry)
-    return Outcome(saved, summary, similar, intake.redacted, warnings, replaced)
+    return Outcome(saved, summary, [] if settles else listed, intake.redacted, warnings, replaced)
 
 
 def summary_of(entry: Entry) -> str:
     return one_line(entry.statement, _SUMMARY_LENGTH)
 
 
-def _lasting_if_news(store: Store, draft: Draft, request: Request, warn: Warn, weigh: Weigh | None) -> Draft:
-    """A report such as "Bumped Node to 22" is for scratch, unless it outdates a lasting fact."""
-    if draft.role != "scratch" or request.to or request.private or request.replaces or not is_report(draft.text):
-        return draft
-    block, category = lasting_place(draft.text)
-    lasting = draft._replace(role=block, category=draft.category if request.category else category)
-    return lasting if rivals_of(store, as_the_layout_has_it(store, lasting), warn, weigh).sure else draft
-
-
-def _update(store: Store, draft: Draft, request: Request, warn: Warn, weigh: Weigh | None) -> Update | None:
+def _update(store: Store, draft: Draft, request: Request, warn: Warn) -> Update | None:
     """Change the record that the draft is news of, if there is one."""
     style, private, anywhere = style_of(store), request.private, request.to is None
-    if draft.role == "tools" and (update := add_to_tool(store, draft, warn, weigh, private=private)):
+    if draft.role == "tools" and (update := add_to_tool(store, draft, warn, private=private)):
         return update
     may_be_profile = style.profile and (anywhere or draft.role == "user")
     update = set_in_profile(store, draft, warn, private=private) if may_be_profile else None
@@ -121,13 +106,13 @@ def _update(store: Store, draft: Draft, request: Request, warn: Warn, weigh: Wei
 def _save_in_place_of_rivals(
     store: Store, draft: Draft, placed: Draft, request: Request, rivals: Rivals, warn: Warn
 ) -> _Result:
-    sure, doubtful = rivals
+    sure, similar = rivals
     private = request.private
     if sure and request.to is None and not private and _belongs_with(store, placed, sure[0]):
         draft, private = _in_place_of(store, draft, request, sure[0]), sure[0][0].scope == "private"
     draft = draft._replace(ends=tuple(entry.id for _, entry in sure))
     saved = save(store, draft, warn, private=private, anywhere=request.to is None)
-    return saved, replace_rivals(store, sure, saved, warn), [entry for _, entry in (*sure, *doubtful)]
+    return saved, replace_rivals(store, sure, saved, warn), [entry for _, entry in (*sure, *similar)]
 
 
 def _belongs_with(store: Store, draft: Draft, old: Held) -> bool:
@@ -160,13 +145,15 @@ def _save_in_place_of_named(store: Store, draft: Draft, request: Request, warn: 
     if not update and (issue := _issue_to_reword(draft, olds, current, private)):
         update = reword_issue(store, draft, issue, warn)
     if not update and draft.role == "tools" and all(entry.role != "tools" for _, entry in olds):
-        update = add_to_tool(store, draft, warn, None, private=private)
+        update = add_to_tool(store, draft, warn, private=private)
     draft = draft._replace(ends=tuple(entry.id for _, entry in olds))
     saved, revised = update or (save(store, draft, warn, private=private), [])
     check_reach(olds, saved.source.scope)
     olds = [held for held in olds if held[1].id not in (saved.entry.id, *(entry.id for entry in revised))]
     for old in olds:
         retire(store, old, saved.entry)
+    if request.to is None:
+        _drop_first_copy(store, draft, saved.entry, current)
     return saved, [*revised, *(entry for _, entry in olds)], []
 
 
@@ -211,10 +198,12 @@ def _found_again(saved: Saved, warn: Warn) -> Saved:
     return saved._replace(entry=entry, neighbours=entries)
 
 
-def _similar(saved: Saved, draft: Draft, doubtful: Sequence[Entry], replaced: Sequence[Entry]) -> list[str]:
-    others = (entry for entry in saved.others if plain_form(entry.statement) != plain_form(draft.text))
-    scored = ((overlap(draft.text, entry.statement), entry.id) for entry in others)
-    near = sorted((pair for pair in scored if pair[0] >= NEAR_COPY), reverse=True)
-    ids = dict.fromkeys([*(entry.id for entry in doubtful), *(identity for _, identity in near)])
-    gone = {saved.entry.id, *(entry.id for entry in replaced)}
-    return [identity for identity in ids if identity not in gone][:_MAX_SIMILAR]
+def _drop_first_copy(store: Store, draft: Draft, saved: Entry, current: Sequence[Held]) -> None:
+    """A text that is saved again to say what it replaces moves to that fact's place, and must not be there twice."""
+    asked = {each for pair in open_pairs(store) if set(pair) & set(draft.ends) for each in pair} - {saved.id}
+    copies = [
+        held for held in current if held[1].id in asked and plain_form(held[1].statement) == plain_form(draft.text)
+    ]
+    ids = {entry.id for _, entry in copies}
+    for source in {source for source, _ in copies}:
+        remove_entry(store, source, lambda entry: entry.id in ids)

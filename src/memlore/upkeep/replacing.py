@@ -12,6 +12,7 @@ from memlore.files.creation import keep_private_files_ignored
 from memlore.files.document import Document, read_document
 from memlore.files.layouts import ARCHIVE
 from memlore.files.markdown import NUMBERED_TITLE, title_of
+from memlore.files.marks import note_recalled
 from memlore.files.reading import parse
 from memlore.files.record_lists import holding_list, with_record, without_records
 from memlore.files.removal import without_entries
@@ -26,7 +27,6 @@ from memlore.text.dates import today
 from memlore.upkeep.drafts import next_number, style_of
 from memlore.upkeep.extents import lines_of, without_parts
 from memlore.upkeep.fields import Revision, revised
-from memlore.upkeep.marks import note_recalled
 from memlore.upkeep.record_keys import KEYS, kept_keys, record_with_keys
 from memlore.upkeep.saving import sharing_numbers
 from memlore.upkeep.superseding import with_status
@@ -76,7 +76,7 @@ def retire(store: Store, old: Held, successor: Entry | None) -> None:
         _set_status(store, old, _superseded_by(successor), provenance)
         return
     _copy_to_archive(store, old, provenance)
-    _remove(store, source, lambda other: other.id == entry.id)
+    remove_entry(store, source, lambda other: other.id == entry.id)
 
 
 def revise(store: Store, old: Held, revision: Revision, warn: Warn) -> Entry:
@@ -150,7 +150,7 @@ def bring_back(store: Store, identity: str, warn: Warn) -> Held:
         occasions += [(entry.noted("was"), by, entry.date) for by in _free_number(store, back, warn)]
         restored = _put_back(store, source, back, dict(entry.provenance))
     day = entry.noted("replaced")
-    _remove(store, source, lambda other: _occasion(other) in occasions and other.noted("replaced") == day)
+    remove_entry(store, source, lambda other: _occasion(other) in occasions and other.noted("replaced") == day)
     return restored
 
 
@@ -266,7 +266,7 @@ def _writable(store: Store, path: Path) -> Path:
     return path
 
 
-def _remove(store: Store, source: Source, is_meant: Callable[[Entry], bool]) -> None:
+def remove_entry(store: Store, source: Source, is_meant: Callable[[Entry], bool]) -> None:
     def change(document: Document) -> Document:
         entries = list(filter(is_meant, parse(document, source)))
         if source.path.suffix == ".json":

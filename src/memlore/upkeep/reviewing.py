@@ -22,12 +22,14 @@ from memlore.files.lessons import (
     with_lessons,
 )
 from memlore.files.lessons import Lesson as Learned
+from memlore.files.marks import CONFLICTS, DISMISSED, PROMOTED, add_marks, read_marks, recalled_ids
 from memlore.files.reading import parse, read_all
 from memlore.files.record_lists import holding_list, without_records
 from memlore.files.removal import without_entries
 from memlore.files.sources import Source, Warn
 from memlore.files.store import Store
 from memlore.files.writing import edit
+from memlore.recall.clashes import is_settled, open_pairs, settle
 from memlore.recall.history import kept_entries
 from memlore.recall.ids import check_one_id
 from memlore.recall.staleness import Staleness
@@ -35,16 +37,17 @@ from memlore.text.dates import today
 from memlore.text.excerpts import counted
 from memlore.text.words import plain_form
 from memlore.upkeep.curated import curated_sources
+from memlore.upkeep.drafting import Request
 from memlore.upkeep.likeness import CONFLICT, DUPLICATE, clashes
-from memlore.upkeep.marks import CONFLICTS, DISMISSED, PROMOTED, add_marks, read_marks, recalled_ids
 from memlore.upkeep.pointers import is_pointer
 from memlore.upkeep.promoting import SESSIONS_TO_RECUR, draft_of, promote, role_for
 from memlore.upkeep.recurrence import Lesson, not_yet_kept, open_lessons, read_findings
+from memlore.upkeep.remembering import remember
 from memlore.upkeep.replacing import SHORTEST_ID, Held, is_replaceable, retire
 from memlore.upkeep.saving import save
 
-STALE, NEVER_RECALLED, PROMOTE = "stale", "never-recalled", "promote"
-KINDS = (CONFLICT, DUPLICATE, STALE, PROMOTE, NEVER_RECALLED)
+SIMILAR, STALE, NEVER_RECALLED, PROMOTE = "similar", "stale", "never-recalled", "promote"
+KINDS = (CONFLICT, DUPLICATE, SIMILAR, STALE, PROMOTE, NEVER_RECALLED)
 
 # Work on a part of a project comes round about once in a quarter.
 YOUNG_DAYS = 90
@@ -60,6 +63,7 @@ class ReviewedEntry:
     line: int
     date: str | None
     role: str
+    heading: str
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,7 @@ def review(store: Store, warn: Warn, apply: Sequence[str] = (), dismiss: Sequenc
     # A finding's own id is noted too, so that `maintain` does not promote it either, in any later wording.
     passed = [item.entries[0].id for item in dismissed if item.kind == PROMOTE]
     add_marks(store, DISMISSED, [*(item.id for item in dismissed), *passed])
+    settle(store, [[entry.id for entry in item.entries] for item in dismissed if item.kind in (CONFLICT, SIMILAR)])
     for item in chosen:
         (applied if item not in dismissed and _apply(store, item, warn) else skipped).append(item)
     if chosen or dismissed:
@@ -116,6 +121,7 @@ def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
     found = [
         *_clashing(store, live),
         *_found_by_a_model(store, live, lessons),
+        *_unsettled(store, live),
         *_stale(store, live),
         *_lessons_to_promote(store, live, lessons),
         *_promotable(store, dismissed, recalled, warn),
@@ -130,6 +136,8 @@ def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
 
 def _clashing(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
     for kind, going, staying, reason in clashes(store, entries):
+        if kind == CONFLICT and is_settled(store, (going[1].id, staying[1].id)):
+            continue
         action = "Archive the first" + (
             ", as replaced by the second." if kind == CONFLICT else ", and keep the second."
         )
@@ -149,6 +157,20 @@ def _found_by_a_model(store: Store, entries: Sequence[Held], lessons: Sequence[L
             place = "" if fact[1].role == LESSONS else f", and copy the lesson to {store.label(fact[0].path)}"
             reason = f"A lesson of {lesson.date or 'a session'} disagrees with it."
             yield _item(store, CONFLICT, [fact, held[lesson.id]], reason, f"Archive the first{place}.")
+
+
+def _unsettled(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
+    """The pairs that `remember` listed as similar, and that nobody has decided on."""
+    held = {entry.id: (source, entry) for source, entry in entries}
+    for old, new in ((held[old], held[new]) for old, new in open_pairs(store) if old in held and new in held):
+        moves = f", and move the second to {store.label(old[0].path)}" if _would_hide(old[0], new[0]) else ""
+        reason = "The second may change the first. Dismiss this if both hold."
+        yield _item(store, SIMILAR, [old, new], reason, f"Archive the first{moves}.")
+
+
+def _would_hide(old: Source, new: Source) -> bool:
+    """Whether the team would lose a fact for one that only this user sees."""
+    return old.scope != "private" and new.scope == "private"
 
 
 def _lessons_to_promote(store: Store, entries: Sequence[Held], lessons: Sequence[Learned]) -> Iterator[ReviewItem]:
@@ -218,7 +240,15 @@ def _worth(lesson: Lesson, recalled: Collection[str]) -> str:
 
 def _item(store: Store, kind: str, placed: Sequence[Held], reason: str, action: str) -> ReviewItem:
     entries = [
-        ReviewedEntry(entry.id, entry.text, store.shown(source.path), entry.line, entry.date, entry.role)
+        ReviewedEntry(
+            entry.id,
+            entry.text,
+            store.shown(source.path),
+            entry.line,
+            entry.date,
+            entry.role,
+            "" if entry.shape == "record" else entry.heading,
+        )  # fmt: skip
         for source, entry in placed
     ]
     return ReviewItem(
@@ -260,6 +290,8 @@ def _apply(store: Store, item: ReviewItem, warn: Warn) -> bool:
             return False
         if _is_repeated_line(item.entries):
             _drop_repeats(store, *held[0])
+        elif item.kind == SIMILAR and _would_hide(held[0][0], held[1][0]):
+            remember(store, Request(held[1][1].statement, replaces=(held[0][1].id,)), warn, locked=True)
         else:
             retire(store, held[0], held[1][1] if held[1:] else None)
     return True

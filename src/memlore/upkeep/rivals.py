@@ -1,8 +1,9 @@
-"""Find the entries that a new fact replaces. The words decide first, and then where each stands and who wrote it."""
+"""Find the entries that a new fact is certain to replace, and those that it may change."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from memlore.entry import Entry
@@ -11,38 +12,57 @@ from memlore.files.layouts import BLOCKS
 from memlore.files.reading import read_roles
 from memlore.files.sources import Warn
 from memlore.files.store import Store
-from memlore.text.claims import Weigh, changes_among, names_a_case
+from memlore.recall.clashes import are_about_one_case, is_settled, note_similar
+from memlore.recall.history import archived_entries
+from memlore.recall.ids import succession
+from memlore.text.changes import is_change, likeliest
 from memlore.text.words import plain_form
 from memlore.upkeep.drafts import Draft, file_name
 from memlore.upkeep.placement.blocks import place
-from memlore.upkeep.replacing import Held, is_replaceable, retire
+from memlore.upkeep.replacing import UPDATED, Held, is_replaceable, retire
 from memlore.upkeep.saving import LASTING_BLOCKS, Saved
 
-# A page or a tool's note is about its title, and plans and scratch are not yet facts. None speaks for the blocks.
-_APART = ("people", "projects", "tools", "plans", "scratch")
-# Each of these is one occurrence, and a second one leaves the first as true as it was.
+_MOST_SIMILAR = 3
+
+# A page or a tool's note is about its title, plans and scratch are not yet facts, and an issue or an error is one
+# occurrence. None speaks for the blocks.
+_APART = ("people", "projects", "tools", "plans", "scratch", "issues", "errors")
+# A second occurrence leaves the first as true as it was.
 _EVENTS = ("issues", "errors")
+_PASSING = ("plans", "scratch", *_EVENTS)
+# A fact in another role never replaces these, but its author should hear of them.
+_BINDING = ("rules", "decisions")
 
 
 class Rivals(NamedTuple):
-    """The entries that a fact replaces, and those that it may replace, which are kept."""
+    """The entries that a fact replaces, and those that it may change, the likeliest first."""
 
     sure: list[Held]
-    doubtful: list[Held]
+    similar: list[Held]
 
 
-def rivals_of(store: Store, draft: Draft, warn: Warn, weigh: Weigh | None, *, chosen_category: bool = False) -> Rivals:
+def rivals_of(store: Store, draft: Draft, warn: Warn, *, chosen_category: bool = False) -> Rivals:
     """`chosen_category` says that the caller, and not memlore, picked the draft's heading."""
-    if draft.role in _EVENTS:
-        return Rivals([], [])
-    roles = (draft.role,) if draft.role in _APART else (draft.role, *LASTING_BLOCKS)
-    entries = [held for held in read_roles(store, roles, warn) if _is_comparable(draft, held)]
-    changes = changes_among([entry.statement for _, entry in entries], draft.text, weigh)
-    matches, likely = ([entries[n] for n in found if is_replaceable(store, entries[n])] for found in changes)
-    sure = [held for held in matches if not _has_own_subject(held[1], draft, chosen_category)]
-    if not all(_are_one_fact(sure[0][1], entry, weigh) for _, entry in sure[1:]):
+    roles = (draft.role,) if draft.role in _APART else (draft.role, *LASTING_BLOCKS, *_BINDING)
+    held = [
+        each
+        for each in read_roles(store, roles, warn)
+        if is_replaceable(store, each) and _is_comparable(draft, each, chosen_category)
+    ]
+    # A fact is also known by the words of those that it replaced.
+    earlier = list(_earlier_words(archived_entries(store, warn), {each[1].id: each for each in held}))
+    texts = [*((each[1].statement, each) for each in held), *earlier]
+    likely = [texts[position][1] for position in likeliest([text for text, _ in texts], draft.text)]
+    changed = [each for each in held if draft.role not in _EVENTS and is_change(each[1].statement, draft.text)]
+    changed = changed or [
+        heir for text, heir in earlier if _same(text, draft.text) and is_change(text, heir[1].statement)
+    ]
+    sure = [each for each in changed if _is_in_reach(each[1], draft)]
+    # Of "The port is 80" under two headings, it is not known which is meant.
+    if len({entry.heading for _, entry in sure if has_own_heading(entry)}) > 1:
         sure = []
-    return Rivals(sure, [held for held in (*matches, *likely) if held not in sure])
+    similar = {each[1].id: each for each in (*changed, *likely) if each not in sure}
+    return Rivals(sure, [each for each in similar.values() if not _same(each[1].statement, draft.text)])
 
 
 def replace_rivals(
@@ -52,7 +72,8 @@ def replace_rivals(
     replaced = []
     for source, entry in rivals:
         out_of_reach = saved.source.scope == "private" and source.scope != "private"
-        if out_of_reach or saved.entry.id in (entry.id, entry.noted("beside")) or not allowed(entry):
+        is_kept = saved.entry.id in (entry.id, entry.noted("beside")) or is_settled(store, (entry.id, saved.entry.id))
+        if out_of_reach or is_kept or not allowed(entry):
             continue
         try:
             retire(store, (source, entry), saved.entry)
@@ -62,32 +83,51 @@ def replace_rivals(
     return replaced
 
 
-def _is_comparable(draft: Draft, held: Held) -> bool:
+def note_open(store: Store, new: Entry, similar: Sequence[Entry]) -> list[str]:
+    """The ids of the likeliest of `similar` that nobody has settled. Between lasting facts the question stays open."""
+    unsettled = (
+        old
+        for old in similar
+        if new.id not in (old.id, old.noted("beside")) and not is_settled(store, (old.id, new.id))
+    )
+    ids = [old.id for old in islice(unsettled, _MOST_SIMILAR)]
+    if new.role not in _PASSING:
+        note_similar(store, new.id, ids)
+    return ids
+
+
+def _is_comparable(draft: Draft, held: Held, chosen_category: bool) -> bool:
     source, entry = held
     if entry.retired or entry.done:
         return False
     if draft.role == "tools":
-        return plain_form(entry.heading) == plain_form(f"Tool: {draft.category}")
-    return draft.role not in ("people", "projects") or source.path.name == file_name(draft.category)
+        return _same(entry.heading, f"Tool: {draft.category}")
+    if draft.role in ("people", "projects"):
+        return source.path.name == file_name(draft.category)
+    # Whoever files two facts under headings of their own says that they are about two things.
+    is_filed = chosen_category and draft.role in BLOCKS and has_own_heading(entry)
+    return not is_filed or _same(entry.heading, draft.category)
 
 
-def _has_own_subject(entry: Entry, draft: Draft, chosen_category: bool) -> bool:
-    """Under "Staging", "The port is 80" is about staging."""
-    if entry.shape == "record" or draft.role in _APART or plain_form(entry.heading) == plain_form(draft.category):
+def _is_in_reach(entry: Entry, draft: Draft) -> bool:
+    if entry.role in _BINDING and entry.role != draft.role:
         return False
-    if chosen_category and draft.role in BLOCKS and _has_own_heading(entry):
-        return True
-    return names_a_case(" ".join(entry.headings[1:] or entry.headings), f"{entry.text} {draft.text} {draft.category}")
+    return draft.role in _APART or are_about_one_case(entry, f"{draft.category} {draft.text}")
 
 
-def _has_own_heading(entry: Entry) -> bool:
+def has_own_heading(entry: Entry) -> bool:
+    """Whether a fact of a block stands under a heading that memlore would not have chosen."""
     return entry.role in BLOCKS and entry.heading != place(entry.statement, entry.role).category
 
 
-def _are_one_fact(one: Entry, other: Entry, weigh: Weigh | None) -> bool:
-    if one.heading != other.heading and _has_own_heading(one) and _has_own_heading(other):
-        return False
-    first, second = one.statement, other.statement
-    if plain_form(first) == plain_form(second):
-        return True
-    return bool(changes_among([first], second, weigh).sure and changes_among([second], first, weigh).sure)
+def _earlier_words(archived: Sequence[Held], current: Mapping[str, Held]) -> Iterator[tuple[str, Held]]:
+    """Each replaced text, with the entry that holds in its place today."""
+    successors = {entry.noted("was") or "": entry.noted("by") or "" for _, entry in archived}
+    for _, entry in archived:
+        heirs = (current[each] for each in succession(entry.noted("by") or "", successors) if each in current)
+        if not entry.noted(UPDATED) and (heir := next(heirs, None)):
+            yield entry.statement, heir
+
+
+def _same(first: str, second: str) -> bool:
+    return plain_form(first) == plain_form(second)

@@ -11,7 +11,7 @@ from memlore.files.markdown import NUMBERED_TITLE
 from memlore.files.reading import read_roles
 from memlore.files.sources import Warn
 from memlore.files.store import Store
-from memlore.text.claims import Weigh, changes_among
+from memlore.text.changes import is_change
 from memlore.text.excerpts import first_sentence
 from memlore.text.words import plain_form
 from memlore.upkeep.drafts import TITLE_LENGTH, Draft, Form, given_fields, style_of
@@ -69,8 +69,8 @@ def reword_issue(store: Store, draft: Draft, old: Held, warn: Warn) -> Update:
     return _updated(store, old, Revision(title, _news(old[1], given), form.names, origin=draft.origin), warn)
 
 
-def add_to_tool(store: Store, draft: Draft, warn: Warn, weigh: Weigh | None, *, private: bool) -> Update | None:
-    """Where a tool has one section, add the draft to its fields. A note that the text contradicts gives way."""
+def add_to_tool(store: Store, draft: Draft, warn: Warn, *, private: bool) -> Update | None:
+    """Where a tool has one section, add the draft to its fields. A note that the text certainly changes gives way."""
     if not style_of(store).one_section_each:
         return None
     heading = plain_form(f"Tool: {draft.category}")
@@ -82,7 +82,7 @@ def add_to_tool(store: Store, draft: Draft, warn: Warn, weigh: Weigh | None, *, 
     loses = False
     for name, value in values.items():
         if name in _TOOL_NOTES:
-            values[name], has_lost = _with_note(entry.field(name.casefold()), value, weigh)
+            values[name], has_lost = _with_note(entry.field(name.casefold()), value)
         else:
             has_lost = bool(entry.field(name.casefold()) and _news(entry, {name: value}))
         loses |= has_lost
@@ -145,12 +145,12 @@ def _occurrence(entry: Entry, draft: Draft) -> dict[str, str]:
     return {_OCCURRENCES: count, _LAST_OCCURRENCE: draft.date}
 
 
-def _with_note(value: str, note: str, weigh: Weigh | None) -> tuple[str, bool]:
+def _with_note(value: str, note: str) -> tuple[str, bool]:
     """A field's value with one more note, as a list below its label, and whether another has given way."""
     notes = [each.strip().replace("\n  ", "\n") for each in _NOTE_START.split(value) if each.strip()]
     if plain_form(note) in map(plain_form, (value, *notes)):
         return value, False
-    outdated = changes_among(notes, note, weigh).sure
+    outdated = [position for position, each in enumerate(notes) if is_change(each, note)]
     kept = [each for position, each in enumerate(notes) if position not in outdated]
     items = ["- " + re.sub(r"\n(?=.)", "\n  ", each) for each in (*kept, note)]
     if kept and not outdated:

@@ -33,7 +33,7 @@ _TIMEOUTS = {"SessionEnd": 3}
 _SERVER = {
     **SERVER_ENTRY,
     "env_vars": [
-        *(f"MEMLORE_{name}" for name in ("HOME", "MODEL", "MODELS", "CHANGE_MODEL", "WORKER")),
+        *(f"MEMLORE_{name}" for name in ("HOME", "MODEL", "MODELS", "WORKER")),
         "XDG_DATA_HOME",
     ],
 }

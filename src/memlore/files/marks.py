@@ -1,4 +1,4 @@
-"""What was recalled, promoted or dismissed: lists of ids that only grow, and so need no lock. They hold no text."""
+"""What was recalled, promoted, dismissed or settled: lists of ids that only grow, and so need no lock."""
 
 from __future__ import annotations
 
@@ -16,7 +16,13 @@ PROMOTED = "marks/promoted.txt"
 DISMISSED = "marks/dismissed.txt"
 CONFLICTS = "marks/conflicts.txt"
 """Pairs of curated facts that a model found to disagree, as `outdated:current`."""
-MARK_FILES = (RECALLED, PROMOTED, DISMISSED, CONFLICTS)
+SIMILAR = "marks/similar.txt"
+"""Pairs of facts, as `old:new`, of which the new one may have changed the old."""
+SETTLED = "marks/settled.txt"
+"""Pairs of facts that both hold, in both orders."""
+OFFERED = "marks/offered.txt"
+"""The lessons that `compact` has offered."""
+MARK_FILES = (RECALLED, PROMOTED, DISMISSED, CONFLICTS, SIMILAR, SETTLED, OFFERED)
 
 
 def read_marks(store: Store, name: str) -> set[str]:
