@@ -79,4 +79,5 @@ def test_a_damaged_file_costs_the_start_nothing_else(memory):
     memory.remember("The API listens on port 9090", to="project")
     write(memory.data_dir / "lessons.md", b"\xff\xfe\xfd")
     assert "port 9090" in Session(memory.root).start()
+    assert "lessons.md" in memory.status().learning.stopped and memory.review().items == []
     assert [check.status for check in memory.doctor() if check.name == "learning"] == ["fault"]

@@ -148,6 +148,36 @@ def test_forgetting_the_session_that_reworded_a_lesson_brings_the_earlier_wordin
     assert (lessons(memory), copies(memory, "Ottilie")) == ([GOTCHA, RULE], [])
 
 
+def test_a_chain_of_wordings_unwinds_in_any_order(memory, path):
+    text = RULE
+    for day, name in ((3, "Ottilie"), (4, "Quirin")):
+        told(memory, name, f"pull requests go to {name} first", day=day)
+        answer(memory, lesson(f"Ask {name}.", f"go to {name} first", replaces=[id_of(memory, text)]))
+        text = f"Ask {name}."
+    for name in ("Ottilie", "Quirin"):
+        memory.forget(session=name)
+    assert lessons(memory) == [GOTCHA, RULE]
+
+
+def test_forget_reaches_what_people_wrote_between_the_lessons(memory, path):
+    write(path, path.read_text() + "\n**Note:** the client is zebrafish\n  zebrafish again\n-zebrafish\n")
+    memory.forget(text="zebrafish")
+    assert (copies(memory, "zebrafish"), lessons(memory)) == ([], [RULE, GOTCHA])
+
+
+def test_a_lesson_whose_quotes_were_deleted_by_hand_is_the_users(memory, path):
+    write(path, "".join(line for line in path.read_text().splitlines(True) if "Quote" not in line))
+    assert RULE in section(memory.context(), "learned-rules")
+
+
+def test_a_restore_that_leaves_the_lessons_does_not_make_their_sessions_wait(memory, path):
+    memory.backup()
+    told(memory, "three", "Paint the buoys in red", day=3)
+    answer(memory, lesson("Buoys are red.", "Paint the buoys in red"))
+    memory.restore()
+    assert (len(lessons(memory)), memory.status().learning.waiting) == (3, 0)
+
+
 def test_forget_reaches_retired_lessons_and_the_open_request(memory, path):
     told(memory, "three", "the Kiel gauge was scrapped", "Paint the buoys in red", day=3)
     answer(memory, retire=[{"id": id_of(memory, GOTCHA), "quotes": ["gauge was scrapped"]}])

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -148,6 +149,16 @@ def test_a_batch_that_keeps_failing_is_split_and_the_session_at_fault_set_aside_
     assert memory.learn(command=answering(tmp_path), retry=True).sessions == 1
 
 
+def test_sessions_that_were_set_aside_while_the_model_was_down_come_back_with_it(memory, tmp_path):
+    for day in (1, 2):
+        told(memory, f"s{day}", SAID, day=day)
+    while memory.status().learning.waiting:
+        with pytest.raises(LearnError, match="could not connect"):
+            memory.learn(command="echo could not connect >&2; exit 1")
+    told(memory, "s3", SAID, day=3)
+    assert memory.learn(command=answering(tmp_path, lesson())).sessions == 3
+
+
 def test_one_call_at_a_time(memory, home, tmp_path, sent):
     told(memory, "one", SAID)
     lock = take_lock(home / "memlore/.learn.lock")
@@ -217,16 +228,48 @@ def test_setup_asks_once_and_offers_the_past_sessions(memory, project, claude, t
     assert "Learn in the background?" not in in_terminal(project, "", "setup")
 
 
+def test_past_sessions_stay_out_of_the_background_unless_the_user_said_yes_to_them(memory, project, claude, sent):
+    old = told(memory, "old", SAID)
+    in_terminal(project, "y\nn\n", "setup")
+    old.prompt("And paint the buoys in red")
+    memory.import_files(old.transcript)
+    told(memory, "imported-later", SAID, day=2)
+    background(project)
+    assert (sent(), memory.status().learning.waiting) == ("", 2)
+
+
+def test_the_background_takes_no_chat_log_and_no_session_of_an_unknown_host(memory, project, cli, claude, sent):
+    told(memory, "restored", SAID)
+    assert "works through 1 past session" in cli("setup", "--learn").stdout
+    shutil.rmtree(memory.data_dir / "state")
+    memory.add_conversation("chat", [{"role": "user", "text": "Something about my private life"}])
+    background(project)
+    assert sent() == ""
+
+
+@pytest.mark.parametrize(("later", "cause"), [({}, "api_key = true"), ({"command": "true"}, "go to the command")])
+def test_a_change_of_the_settings_stops_the_background(
+    memory, project, home, cli, claude, sent, monkeypatch, later, cause
+):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "chosen")
+    settings(home, api_key=True)
+    cli("setup", "--learn")
+    settings(home, **later)
+    told(memory, "one", SAID)
+    background(project)
+    assert sent() == "" and cause in why(memory)
+
+
 def test_the_background_leaves_out_scripted_sessions_and_stops_at_the_cap(memory, project, home, cli, claude, sent):
     cli("setup", "--learn")
     told(memory, "script", "Summarise the nightly report", entrypoint="sdk-cli")
     told(memory, "one", SAID, day=2, entrypoint="cli")
-    settings(home, daily_tokens=2000)
+    settings(home, daily_tokens=1700)
     background(project)
     assert SAID in sent() and "nightly" not in sent()
     told(memory, "two", "Paint the buoys in red", day=3)
     background(project)
-    assert "buoys" not in sent() and "daily cap of 2,000 tokens" in why(memory)
+    assert "buoys" not in sent() and "daily cap of 1,700 tokens" in why(memory)
     memory.learn()
     assert "buoys" in sent() and "nightly" in sent()
 

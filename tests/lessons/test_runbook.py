@@ -26,6 +26,7 @@ def commands(memory):
 
 def test_it_has_what_worked_in_several_sessions_as_it_can_be_typed(memory):
     chores = ["git push", "rm -rf dist", "npm install", "npm publish", "ls", "python -c 'print(1)'", "echo a > b"]
+    chores += ["twine upload dist/*", "npm run deploy:prod", "rails db:drop", "X=1; pytest $X", "if true; then tox; fi"]
     ran(
         memory, 1, "cd /far/away/api && uv run pytest -k 'not slow' 2>&1 | tail -5", "make lint && npm run dev",
         "direnv exec . mix compile", "source .venv/bin/activate && ruff check *.py", "cargo bench", *chores,
@@ -68,6 +69,12 @@ def test_live_sessions_count_and_a_fork_does_not(memory):
         ("pytest -q", "FAILED tests/test_a.py::test_b - assert 1 == 2\n1 failed, 3 passed in 0.1s", True),
         ("pytest tests", "E   FileNotFoundError: No such file or directory: 'tests/a.csv'\n1 failed in 0.1s", True),
         ("python -m pytest", "ModuleNotFoundError: No module named 'tides'", True),
+        ("pnpm lint", 'ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL Command "lint" not found', False),
+        ("node tools/check.js", "Error: Cannot find module '/far/away/tools/check.js'", False),
+        ("uv run pytest", "error: Failed to spawn: `pytest`", False),
+        ("npm test", "not ok 1 - test user not found", True),
+        ("npm run build", "error during build: ENOENT: no such file or directory, open 'src/a.css'", True),
+        ("cargo test", "thread 'a' panicked at a.rs:1:1: No such file or directory in test fixture", True),
         ("make check", "make: *** [Makefile:3: check] Error 1", True),
         ("cargo build", "error[E0425]: cannot find value `tide` in this scope: not found", True),
     ],

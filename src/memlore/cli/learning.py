@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-import time
 from pathlib import Path
 from typing import Annotated
 
@@ -18,9 +17,11 @@ from memlore.files.document import read_document
 from memlore.files.logs import log_fault
 from memlore.files.store import find_store
 from memlore.lessons.background import Consent, read_consent, write_consent
+from memlore.lessons.sessions import utc
 from memlore.memory import Memory
 from memlore.memory.opened import store_of
 from memlore.system import data_home, give_way
+from memlore.text.dates import now
 from memlore.text.excerpts import counted
 
 _OFFER = """\
@@ -30,6 +31,7 @@ memlore can learn from each finished session in the background, so that the next
 - Where to: {route}.
 - What it spends: about 3,000 to 6,000 tokens a session, and at most {cap:,} a day."""
 _BY_HAND = "Run /memory-learn in your agent, or `memlore learn`, to turn finished sessions into lessons."
+_BACKLOG = "The background also works through {}, within its daily cap. `memlore learn` does so at once."
 _LATER = "`memlore setup --learn` has that done in the background."
 
 
@@ -93,15 +95,12 @@ def set_up_learning(memory: Memory, wanted: bool | None, hosts: list[str] | None
     from memlore.lessons.run import check_billing, learn_settings, usual_agent
 
     store, may_ask = store_of(memory), may_ask and can_ask()
-    known = read_consent(store)
     if wanted is False:
         write_consent(store, Consent(False))
-    if wanted is False or (wanted is None and (known or not may_ask)):
-        return (
-            []
-            if wanted is None and known and known.agreed
-            else [_BY_HAND if known or wanted is False else f"{_BY_HAND} {_LATER}"]
-        )
+    if not wanted and (known := read_consent(store)):
+        return [] if known.agreed else [_BY_HAND]
+    if not (wanted or may_ask):
+        return [f"{_BY_HAND} {_LATER}"]
     try:
         settings = learn_settings(store)
         route = usual_agent(store, settings, hosts).route()
@@ -113,26 +112,24 @@ def set_up_learning(memory: Memory, wanted: bool | None, hosts: list[str] | None
         return [_BY_HAND]
     print(_OFFER.format(route=route.name, cap=settings.daily_tokens), file=sys.stderr)
     # `--learn` was typed without sight of who would pay.
-    if (wanted is None or (route.metered and not settings.api_key)) and not agrees("Learn in the background?", False):
+    pays = route.metered and not settings.api_key
+    if (wanted is None or pays) and not agrees("Learn in the background?", False):
         write_consent(store, Consent(False))
         return [_BY_HAND]
-    consent = Consent(True, route.agent, route.name, route.account)
-    write_consent(store, consent)
-    if may_ask and not _learns_backlog(memory):
-        write_consent(store, consent._replace(since=time.time()))
-        return ["Run `memlore learn` to learn from the past sessions. The background takes only new ones."]
-    return []
-
-
-def _learns_backlog(memory: Memory) -> bool:
-    """Says whether the user wants the waiting sessions learned from."""
+    consent = Consent(True, route.agent, route.name, route.account, pays)
+    if not may_ask:
+        write_consent(store, consent)
+        waiting = memory.status().learning.waiting
+        return [_BACKLOG.format(counted(waiting, "past session"))] if waiting else []
+    # Past sessions stay out until the user has said yes to them too.
+    write_consent(store, consent._replace(since=utc(now())))
     plan = memory.learn(dry_run=True)
-    if not plan.requests:
-        return True
-    if not agrees(f"Learn from {counted(plan.sessions, 'past session')} now, for about {plan.tokens:,} tokens?", True):
-        return False
+    question = f"Learn from {counted(plan.sessions, 'past session')} now, for about {plan.tokens:,} tokens?"
+    if not (plan.requests and agrees(question, True)):
+        return ["The background takes only new sessions. `memlore learn` takes past ones too."]
+    write_consent(store, consent)
     try:
         report(None, wording.learned(memory.learn()), False)
     except LearnError as error:
         warn(str(error))
-    return True
+    return []

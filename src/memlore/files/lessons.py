@@ -11,7 +11,7 @@ Hooks read the whole file, so it has a parser of its own that looks at each line
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -140,16 +140,20 @@ def with_lessons(document: Document, lessons: Sequence[Lesson]) -> Document:
     return document._replace(raw="".join(raw)).splice(len(raw), len(raw), added)
 
 
+def edit_lessons(path: Path, change: Callable[[list[Lesson]], Iterable[Lesson]]) -> list[Lesson]:
+    """Change the lessons of a file, and return them as written. The caller holds the capture lock."""
+    return parse_lessons(edit(path, lambda document: with_lessons(document, list(change(parse_lessons(document))))))
+
+
+def drop_lessons(path: Path, ids: Container[str]) -> None:
+    edit_lessons(path, lambda lessons: (lesson for lesson in lessons if lesson.id not in ids))
+
+
 def retire_lessons(store: Store, retired: Sequence[Lesson]) -> None:
-    """Add lessons to the history, each once. The caller holds the capture lock, and then takes them off the list."""
-    ids = {lesson.id for lesson in retired}
-
-    def change(document: Document) -> Document:
-        others = [lesson for lesson in parse_lessons(document) if lesson.id not in ids]
-        return with_lessons(document, [*others, *(lesson._replace(line=0, edited_lines=()) for lesson in retired)])
-
-    if retired:
-        edit(history_path(store), change)
+    """Add lessons to the history, each once. The caller then takes them off the list."""
+    new = {lesson.id: lesson._replace(line=0, edited_lines=()) for lesson in retired}
+    if new:
+        edit_lessons(history_path(store), lambda old: [*(each for each in old if each.id not in new), *new.values()])
 
 
 def reworded(lesson: Lesson, text: str) -> Lesson:
@@ -216,7 +220,7 @@ def _lesson(lines: Sequence[str], raw: Sequence[str], start: int) -> Lesson:
         tuple((key, noted[key]) for key in ("replaced", "by", "reworded") if key in noted),
         noted.get("wrote", ""), (), start + 1, start + len(lines),
     )  # fmt: skip
-    if noted.get("seal") == _seal(lesson) and not settings:
+    if noted.get("seal") == _seal(lesson) and quotes and not settings:
         return lesson
     safe = redact(lesson.text).text, tuple(redact(cue).text for cue in when)
     return lesson._replace(text=safe[0], when=safe[1], edited_lines=tuple("\n".join(own).split("\n")))

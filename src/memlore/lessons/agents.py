@@ -23,7 +23,7 @@ from memlore.errors import ConfigError, LearnError
 from memlore.files.document import read_document
 from memlore.files.host_memory import claude_projects
 from memlore.files.spool import read_json
-from memlore.lessons.answer import MAX_ANSWER_BYTES, SCHEMA, BadAnswerError
+from memlore.lessons.answer import MAX_ANSWER_BYTES, SCHEMA, STILL_WAITING, BadAnswerError
 from memlore.lessons.request import Request
 from memlore.settings import LearnSettings
 from memlore.system import process_group
@@ -38,7 +38,6 @@ _NOT_EXECUTABLE = (126, 127)
 # How providers say that the allowance is used up, and that a request is too much for the model.
 _QUOTA = re.compile(r"quota|(?:usage|rate|spend\w*)[ _-]?limit|hit your \w* ?limit|credit balance|\b429\b", re.I)
 _TOO_LONG = re.compile(r"too (?:long|large)|context (?:window|length)|error_max_", re.I)
-_STILL_WAITING = "The sessions still wait."
 
 
 class QuotaError(LearnError):
@@ -89,7 +88,7 @@ class Command:
     def ask(self, request: Request) -> Reply:
         done = _run(self._name, self._command, self._settings.timeout, request.text, folder=self._folder)
         if done.code in _NOT_EXECUTABLE:
-            raise LearnError(f"memlore cannot run {self._name}: {_said(done.errors)} {_STILL_WAITING}")
+            raise LearnError(f"memlore cannot run {self._name}: {_said(done.errors)} {STILL_WAITING}")
         if done.code or "{" not in done.output:
             _check_quota(self._name, f"{done.errors}\n{done.output}")
         if done.code:
@@ -201,7 +200,7 @@ class Codex:
         listed = _question(self.title, [self.program, "features", "list"]).output.split("\n")
         known = {line.partition(" ")[0] for line in listed}
         if "hooks" not in known:
-            raise LearnError(f"This version of Codex cannot switch its hooks off. Update it. {_STILL_WAITING}")
+            raise LearnError(f"This version of Codex cannot switch its hooks off. Update it. {STILL_WAITING}")
         config = _codex_config()
         overrides = {**self._SETTINGS, **{f"features.{name}": False for name in self._FEATURES_OFF if name in known}}
         overrides |= {name: config[name] for name in self._KEPT if name in config}
@@ -269,18 +268,18 @@ def _check_switches(title: str, program: list[str], switches: Sequence[str]) -> 
     """They keep hooks, tools and the saved session away, so a call is never made without one."""
     listed = _question(title, [*program, "--help"]).output
     if missing := [switch for switch in switches if switch.startswith("--") and switch not in listed]:
-        raise LearnError(f"This version of {title} has no {missing[0]}. Update it. {_STILL_WAITING}")
+        raise LearnError(f"This version of {title} has no {missing[0]}. Update it. {STILL_WAITING}")
 
 
 def _check_quota(title: str, said: str) -> None:
     if line := next((line for line in said.split("\n") if _QUOTA.search(line)), None):
-        raise QuotaError(f"The quota of {title} is used up: {_said(line)} {_STILL_WAITING}")
+        raise QuotaError(f"The quota of {title} is used up: {_said(line)} {STILL_WAITING}")
 
 
 def _failure(title: str, said: str) -> LearnError:
     _check_quota(title, said)
     message = f"{title} gave no answer: {_said(said)}"
-    return BadAnswerError(message) if _TOO_LONG.search(said) else LearnError(f"{message} {_STILL_WAITING}")
+    return BadAnswerError(message) if _TOO_LONG.search(said) else LearnError(f"{message} {STILL_WAITING}")
 
 
 def _said(text: str) -> str:
@@ -292,7 +291,7 @@ def _question(title: str, command: list[str]) -> _Done:
     try:
         return _run(title, command, _QUESTION_SECONDS)
     except BadAnswerError as error:
-        raise LearnError(f"`{' '.join(command)}` hangs or does not stop printing. {_STILL_WAITING}") from error
+        raise LearnError(f"`{' '.join(command)}` hangs or does not stop printing. {STILL_WAITING}") from error
 
 
 def _run(
@@ -323,7 +322,7 @@ def _run(
                 cwd=folder or empty, env=environment, process_group=group,
             )  # fmt: skip
         except OSError as error:
-            raise LearnError(f"memlore cannot run {title}: {error.strerror}. {_STILL_WAITING}") from error
+            raise LearnError(f"memlore cannot run {title}: {error.strerror}. {STILL_WAITING}") from error
         try:
             code = _waited(title, process, seconds, (output.fileno(), errors.fileno()))
         finally:

@@ -27,7 +27,7 @@ _MOST_QUOTES = 8
 _SHORTEST_QUOTE = 10
 _SHORTEST_COMMAND = 6
 _FENCED = re.compile(r"^[ \t]*```[\w-]*[ \t]*\n(.*?)\n?[ \t]*```[ \t]*$", re.MULTILINE | re.DOTALL)
-_NOTHING_STORED = "Nothing was stored, and the sessions still wait."
+STILL_WAITING = "Nothing was stored, and the sessions still wait."
 
 
 def _list_of(items: Mapping[str, object]) -> dict[str, object]:
@@ -52,9 +52,6 @@ SCHEMA = _object(
 
 class BadAnswerError(LearnError):
     """The answer as a whole cannot be used. Another batch of sessions may fare better."""
-
-    def __init__(self, fault: str) -> None:
-        super().__init__(f"{fault} {_NOTHING_STORED}")
 
 
 class Proposal(NamedTuple):

@@ -32,8 +32,10 @@ class Consent(NamedTuple):
     agent: str = ""
     name: str = ""
     account: str = ""
-    since: float = 0.0
-    """The background leaves alone the sessions that were stored before this, in seconds since 1970."""
+    pays: bool = False
+    """They said yes to a question that named an API key."""
+    since: str = ""
+    """The background leaves alone the sessions that began before this time, in UTC."""
 
 
 class Stop(NamedTuple):

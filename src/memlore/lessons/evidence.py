@@ -14,9 +14,12 @@ from memlore.lessons.passages import FAILED, WORKED, Passage
 from memlore.lessons.request import Source
 from memlore.text.controls import visible
 from memlore.text.excerpts import one_line
-from memlore.text.words import bare
+from memlore.text.words import bare, content_words
 
 _LONGEST_QUOTE = 300
+_MOST_WORDS = 0.6
+# A longer line has most words of any text by chance.
+_LONGEST_LINE = 1000
 # Where a model joins two passages, or copies a digest's own cut.
 _BREAK = r"…|\.\.\.(?=\s)|\n| && | (?=[A-Z]{3,6}: )"
 
@@ -35,6 +38,15 @@ class Evidence:
             found += whole or [place for piece in re.split(_BREAK, quote) for place in self._places(piece)]
         return list(dict.fromkeys(found))
 
+    def is_a_tools(self, text: str, quotes: Sequence[Quote]) -> bool:
+        """Whether one line of a tool's output has most of the text's words, and more than all other quotes have."""
+        others = share_in(text, [quote.text for quote in quotes if quote.speaker != TOOL])
+        outputs = (each.text for source, _ in self._sources for each in source.passages if each.speaker == TOOL)
+        shares = (
+            share_in(text, [line]) for output in outputs for line in output.split("\n") if len(line) < _LONGEST_LINE
+        )
+        return any(share >= _MOST_WORDS and share > others for share in shares)
+
     def _places(self, quote: str) -> Iterator[Quote]:
         quote = LABEL.sub("", quote.strip())
         letters, is_long = bare(quote), is_quotable(quote)
@@ -48,6 +60,12 @@ class Evidence:
                 passage = max(holding, key=lambda passage: (_standing(passage), passage.time, passage.message))
                 text = visible(one_line(safe_start(_as_written(passage.text, letters), _LONGEST_QUOTE)))
                 yield Quote(passage.speaker, text, source.session, passage.time, source.family)
+
+
+def share_in(text: str, others: Sequence[str]) -> float:
+    """The share of the words of `text` that `others` have."""
+    words = content_words(text)
+    return len(words & frozenset().union(*map(content_words, others))) / (len(words) or 1)
 
 
 def _standing(passage: Passage) -> int:

@@ -9,13 +9,19 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from memlore.errors import LearnError
-from memlore.files.document import Document, read_document
-from memlore.files.lessons import Lesson, history_path, lessons_path, parse_lessons, retire_lessons, with_lessons
+from memlore.files.lessons import (
+    Lesson,
+    drop_lessons,
+    edit_lessons,
+    history_path,
+    lessons_path,
+    read_lessons,
+    retire_lessons,
+)
 from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.files.withheld import read_withheld
-from memlore.files.writing import edit
-from memlore.lessons.answer import Answer
+from memlore.lessons.answer import STILL_WAITING, Answer
 from memlore.lessons.evidence import Evidence
 from memlore.lessons.progress import Batch, Progress
 from memlore.lessons.request import Backlog, Request
@@ -107,49 +113,41 @@ class Exchange:
             request = backlog.request_for(batch)
             facts = {entry.id for _, entry in current_entries(store, self._warn)}
             evidence, withheld = Evidence(backlog.sources_of(batch)), read_withheld(store)
-            revisions: list[Revision] = []
-
-            def revised(document: Document) -> Document:
-                revisions.append(
-                    revision := Revision(parse_lessons(document), evidence, facts, progress.deleted, withheld)
-                )
-                revision.apply(answer)
-                if not self._result.dry_run:
-                    retire_lessons(store, revision.retired)
-                return with_lessons(document, revision.lessons)
-
+            revision = Revision(evidence, facts, progress.deleted, withheld)
             conflicts = [":".join(pair) for pair in answer.conflicts if len(facts.intersection(pair)) == len(pair)]
             if self._result.dry_run:
-                revised(read_document(lessons_path(store)))
+                revision.apply(answer, read_lessons(store))
             else:
-                current = {lesson.id for lesson in parse_lessons(edit(lessons_path(store), revised))}
-                edit(
-                    history_path(store),
-                    lambda old: with_lessons(old, [each for each in parse_lessons(old) if each.id not in current]),
-                )
+                self._write(revision, answer)
                 add_marks(store, CONFLICTS, conflicts)
-            revision = revisions[-1]
             progress.note_written(revision.lessons)
-            # Lessons without one true quote show that the sessions were not read.
-            self._close(progress, backlog, batch, aside=bool(answer.lessons) and not revision.found_quotes)
+            # An answer without one true quote shows that the sessions were not read.
+            quotes = [quote for lesson in answer.lessons for quote in lesson.quotes]
+            quotes += [quote for claim in (*answer.confirm, *answer.retire) for quote in claim.quotes]
+            is_unread = bool(answer.lessons or quotes) and not any(evidence.find([quote]) for quote in quotes)
+            self._close(progress, backlog, batch, aside=is_unread)
+            if not is_unread:
+                progress.note_success()
             self._save(progress)
         self._count(revision, len(conflicts))
         return request
 
     def note_failure(self, batch_id: str, account: str) -> str:
-        """Count a bad answer against a request, and say what became of it."""
+        """Count a bad answer against a request, and say what has become of its sessions."""
+        told = STILL_WAITING
         with self._store.capture_lock():
             progress, backlog = self._state()
             if not progress.batches or (batch := progress.batches[0]).id != batch_id:
-                return ""
+                return told
             failures = 1 + (batch.failures if batch.failed_with == account else 0)
-            progress.batches[0], told = batch._replace(failures=failures, failed_with=account), ""
+            progress.batches[0] = batch._replace(failures=failures, failed_with=account)
             if len(batch.parts) > 1 and failures >= _FAILURES_TO_SPLIT:
                 halves = (batch.parts[: len(batch.parts) // 2], batch.parts[len(batch.parts) // 2 :])
                 progress.batches[:1] = [Batch(os.urandom(4).hex(), half, 0.0, 1, account) for half in halves]
-                told = "The next request holds half as many."
+                told += " The next request holds half as many."
             elif failures >= _FAILURES_TO_SET_ASIDE:
                 self._close(progress, backlog, batch, aside=True)
+                progress.failed_in_a_row.append(batch.parts[0].session)
                 told = set_aside_text(self._result.set_aside)
             self._save(progress)
         return told
@@ -157,7 +155,7 @@ class Exchange:
     def retry(self) -> None:
         with self._store.capture_lock():
             progress = Progress(self._store)
-            progress.take_back_aside()
+            progress.take_back(progress.sessions)
             self._save(progress)
 
     def _state(self) -> tuple[Progress, Backlog]:
@@ -171,12 +169,24 @@ class Exchange:
             waiting = {name: session for name, session in waiting.items() if allowed(session)}
             queued = (backlog.sessions.get(part.session) for batch in progress.batches for part in batch.parts)
             progress.batches = progress.batches if all(map(allowed, filter(None, queued))) else []
-        while progress.batches or (batch := backlog.next_batch(waiting)):
-            progress.batches = progress.batches or ([batch] if batch else [])
-            if request := backlog.request_for(progress.batches[0]):
-                return Open(progress.batches[0], request, len(waiting))
-            progress.advance(progress.batches.pop(0).parts)
+        while batch := progress.batches[0] if progress.batches else backlog.next_batch(waiting):
+            if request := backlog.request_for(batch):
+                progress.batches = progress.batches or [batch]
+                return Open(batch, request, len(waiting))
+            del progress.batches[:1]
+            progress.advance(batch.parts)
         return None
+
+    def _write(self, revision: Revision, answer: Answer) -> None:
+        """What is retired reaches the history before it leaves the list."""
+
+        def revised(lessons: list[Lesson]) -> list[Lesson]:
+            revision.apply(answer, lessons)
+            retire_lessons(self._store, revision.retired)
+            return revision.lessons
+
+        current = edit_lessons(lessons_path(self._store), revised)
+        drop_lessons(history_path(self._store), {lesson.id for lesson in current})
 
     def _close(self, progress: Progress, backlog: Backlog, batch: Batch, *, aside: bool = False) -> None:
         progress.batches = [other for other in progress.batches if other.id != batch.id]

@@ -37,7 +37,7 @@ _SPEAKERS = {SAID: USER, PASTED: TOOL, OUTPUT: TOOL, ERROR: TOOL}
 _HANDED_PLAN = "Implement the following plan:"
 # Gemini CLI appends the files that a prompt mentions.
 _NOT_TYPED = re.compile(
-    r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|(?:^>[^\n]*\n?)+|^<([a-zA-Z][\w-]*)[^<>\n]*>.*?(?:</\2>|\Z)"
+    r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|(?:^>[^\n]*\n?)+|<([a-zA-Z][\w-]*+)[^<>\n]*+>.*?</\2>"
     r"|^--- Content from referenced files ---.*",
     re.MULTILINE | re.DOTALL,
 )

@@ -86,6 +86,8 @@ class Progress:
         self._path = store.data_dir / PROGRESS_FILE
         self.sessions: dict[str, Reading] = {}
         self.batches: list[Batch] = []
+        self.failed_in_a_row: list[str] = []
+        """The sessions that were set aside since a request was last answered."""
         self.written: dict[str, list[Phrase]] = {}
         """The quotes of each lesson that the file had when it was last looked at."""
         self.deleted: dict[str, list[Phrase]] = {}
@@ -103,11 +105,14 @@ class Progress:
         for identity, parts, *rest in stored["batches"]:
             parts = tuple(Part(name, Cursor(*start), Cursor(*end), size) for name, start, end, size in parts)
             self.batches.append(Batch(identity, parts, *rest))
+        self.failed_in_a_row = list(stored["failed_in_a_row"])
         for name, lessons in (("written", self.written), ("deleted", self.deleted)):
             lessons.update({identity: [*map(Phrase._make, quotes)] for identity, quotes in stored[name].items()})
 
     def save(self) -> None:
-        stored = {name: getattr(self, name) for name in ("sessions", "batches", "written", "deleted")}
+        stored = {
+            name: getattr(self, name) for name in ("sessions", "batches", "failed_in_a_row", "written", "deleted")
+        }
         self._store.make_data_dir()
         overwrite(self._path, json.dumps(stored, separators=(",", ":")))
 
@@ -125,12 +130,17 @@ class Progress:
             first = reading.aside or (part.start if aside else None)
             self.sessions[part.session] = reading._replace(cursor=part.end, size=part.size, aside=first)
 
-    def take_back_aside(self) -> None:
-        """Let all that was set aside wait again."""
-        for name, reading in self.sessions.items():
-            if reading.aside:
+    def take_back(self, names: Iterable[str]) -> None:
+        """Let what was set aside of these sessions wait again."""
+        for name in list(names):
+            if (reading := self.sessions[name]).aside:
                 self.sessions[name] = reading._replace(cursor=reading.aside, size=0, aside=None)
                 self.batches = []
+
+    def note_success(self) -> None:
+        """Where several sessions in a row were set aside, the model was at fault, and it works again."""
+        self.take_back(self.failed_in_a_row if len(set(self.failed_in_a_row)) > 1 else ())
+        self.failed_in_a_row = []
 
     def note_deletions(self) -> None:
         """A lesson that has left the file, and is not in the history, was deleted by the user."""

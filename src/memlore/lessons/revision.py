@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from memlore.files.lessons import NOTE, RULE, USER, Lesson, Quote
+from memlore.files.lessons import NOTE, RULE, TOOL, USER, Lesson, Quote
 from memlore.files.withheld import Withheld
 from memlore.lessons.answer import Answer, Claim, Proposal
-from memlore.lessons.evidence import Evidence
+from memlore.lessons.evidence import Evidence, share_in
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.text.words import bare, plain_form
@@ -27,26 +27,20 @@ class Revision:
     """The `lessons` after an answer, and those that it has `retired`. `dropped` has a reason for each item refused."""
 
     def __init__(
-        self,
-        lessons: Iterable[Lesson],
-        evidence: Evidence,
-        facts: Collection[str],
-        deleted: Collection[str],
-        withheld: Withheld,
+        self, evidence: Evidence, facts: Collection[str], deleted: Collection[str], withheld: Withheld
     ) -> None:
-        self.lessons = list(lessons)
-        self.retired: list[Lesson] = []
-        self.added: list[Lesson] = []
-        self.confirmed: set[str] = set()
-        self.dropped: list[str] = []
-        self.found_quotes = False
         self._evidence = evidence
         self._facts = facts
         self._deleted = deleted
         self._withheld = withheld
 
-    def apply(self, answer: Answer) -> None:
-        self.dropped += answer.faults
+    def apply(self, answer: Answer, lessons: Iterable[Lesson]) -> None:
+        """It starts afresh each time, since an editor may save the file meanwhile."""
+        self.lessons = list(lessons)
+        self.retired: list[Lesson] = []
+        self.added: list[Lesson] = []
+        self.confirmed: set[str] = set()
+        self.dropped = list(answer.faults)
         # Confirmations come first, so that what was said last is known when a lesson is to go.
         for claim in answer.confirm:
             try:
@@ -69,9 +63,9 @@ class Revision:
     def _propose(self, proposal: Proposal) -> None:
         if self._is_forgotten(proposal):
             raise _RefusedError("it holds something that was forgotten")
-        quotes = self._quotes(proposal.quotes)
+        quotes = self._own(proposal.text, self._quotes(proposal.quotes))
         new = Lesson(proposal.text, proposal.kind, bool(proposal.always), proposal.when, _merged((), quotes))
-        new = new._replace(kind=NOTE) if new.kind == RULE and not new.is_rule else new
+        new = new._replace(kind=NOTE) if new.kind == RULE and not _is_the_users(new) else new
         if new.id in self._deleted:
             raise _RefusedError("the user deleted this lesson")
         same = next((old for old in self.lessons if _is_same(old, new)), None)
@@ -99,7 +93,7 @@ class Revision:
             self.added.append(new)
 
     def _confirm(self, old: Lesson, quotes: Sequence[Quote], said: Lesson | None = None) -> None:
-        new = old._replace(quotes=_merged(old.quotes, quotes))
+        new = old._replace(quotes=_merged(old.quotes, _bearing_out(old, quotes)))
         if said and not old.edited_lines:
             contradicts = tuple(dict.fromkeys((*old.contradicts, *said.contradicts)))
             kind = RULE if said.kind == RULE else old.kind
@@ -137,11 +131,33 @@ class Revision:
     def _quotes(self, quotes: Sequence[str]) -> list[Quote]:
         if not (found := self._evidence.find(quotes)):
             raise _RefusedError("its quotes are not in the sessions, or too short")
-        self.found_quotes = True
         return found
+
+    def _own(self, text: str, quotes: list[Quote]) -> list[Quote]:
+        """An unrelated quote of the user or the agent must not lend its voice to what a tool printed."""
+        if not self._evidence.is_a_tools(text, quotes):
+            return quotes
+        if printed := [quote for quote in quotes if quote.speaker == TOOL]:
+            return printed
+        raise _RefusedError("its words are a tool's, and not those of its quotes")
 
     def _is_forgotten(self, proposal: Proposal) -> bool:
         return self._withheld.covers_text(proposal.text, *proposal.when)
+
+
+def _bearing_out(lesson: Lesson, quotes: Sequence[Quote]) -> Sequence[Quote]:
+    """What rests on a tool's output is not lifted by a quote that has fewer of its words than that output."""
+    if lesson.speaker != TOOL:
+        return quotes
+    printed = share_in(lesson.text, [quote.text for quote in lesson.quotes])
+    return [quote for quote in quotes if quote.speaker == TOOL or share_in(lesson.text, [quote.text]) >= printed]
+
+
+def _is_the_users(lesson: Lesson) -> bool:
+    """Whether the user said it, and their quotes have no fewer of its words than a tool's."""
+    said = [quote.text for quote in lesson.quotes if quote.speaker == USER]
+    printed = [quote.text for quote in lesson.quotes if quote.speaker == TOOL]
+    return bool(said) and share_in(lesson.text, said) >= share_in(lesson.text, printed)
 
 
 def _is_same(old: Lesson, new: Lesson) -> bool:

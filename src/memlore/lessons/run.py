@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from memlore.capture.ledger import Ledger, read_ledger
@@ -18,7 +18,7 @@ from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.files.writing import naming_failures
 from memlore.lessons.agents import AGENTS, Agent, Command, QuotaError, Route, installed_agents
-from memlore.lessons.answer import BadAnswerError, parse_answer
+from memlore.lessons.answer import STILL_WAITING, BadAnswerError, parse_answer
 from memlore.lessons.background import Consent, is_resting, note_stop, read_consent, spend, tokens_today
 from memlore.lessons.exchange import Exchange, Filter, Learned, Open
 from memlore.lessons.progress import Progress
@@ -53,7 +53,10 @@ def next_request(store: Store, warn: Warn, result: Learned) -> None:
 
 
 def take_answer(store: Store, text: str, warn: Warn, result: Learned) -> None:
-    request = Exchange(store, warn, result).take(parse_answer(text))
+    try:
+        request = Exchange(store, warn, result).take(parse_answer(text))
+    except BadAnswerError as error:
+        raise LearnError(f"{error} {STILL_WAITING}") from error
     result.tokens += tokens_in(text + (request.text if request else ""))
     if not result.dry_run:
         spend(store.home, result.tokens)
@@ -92,18 +95,19 @@ def learn_all(
     if report and total:
         report(f"Learning through {route.name}", total, total)
     if allowed and any(Progress(store).waiting()):
-        warn(f"Sessions of other hosts still wait. `memlore learn --agent {route.agent}` sends those there too.")
+        warn(f"Sessions of other or unknown hosts still wait. `memlore learn --agent {route.agent}` sends them too.")
 
 
 def learn_in_background(store: Store, warn: Warn) -> None:
     """As far as consent and the day's tokens allow. Why it stopped is noted for `doctor`."""
     result = Learned(dry_run=False)
     exchange = Exchange(store, warn, result)
+    allowed = cache(partial(_for_the_background, store))
     with _calling(store):
         while (consent := read_consent(store)) and consent.agreed and not is_resting(store):
             if any(abs(time.time() - batch.handed_out) < IDLE_SECONDS for batch in Progress(store).batches):
                 return  # Someone is answering it.
-            if not (found := exchange.next_request(_unscripted(store, consent.since))):
+            if not (found := exchange.next_request(allowed(consent.since))):
                 return
             settings = learn_settings(store)
             if tokens_today(store.home) + tokens_in(found.request.text) > settings.daily_tokens:
@@ -117,15 +121,15 @@ def learn_in_background(store: Store, warn: Warn) -> None:
 
 def agreed_agent(consent: Consent, settings: LearnSettings) -> tuple[Agent, Route]:
     """The agent that the user agreed to, if a call would still go where they were told."""
-    again = "Run `memlore setup --learn` to agree anew."
+    agreed, again = f"You agreed to learn through {consent.name}", "Run `memlore setup --learn` to agree anew."
     if consent.agent not in AGENTS and not settings.command:
-        raise LearnError(f"You agreed to learn through {consent.name}, which your settings no longer name. {again}")
-    agent = AGENTS[consent.agent](settings) if consent.agent in AGENTS else Command(settings.command, settings)
+        raise LearnError(f"{agreed}, which your settings no longer name. {again}")
+    agent = Command(settings.command, settings) if settings.command else AGENTS[consent.agent](settings)
     if (route := agent.route()).account != consent.account:
         now = "another account" if route.name == consent.name else route.name
-        raise LearnError(
-            f"You agreed to learn through {consent.name}. A call would now go to {now}, so none is made. {again}"
-        )
+        raise LearnError(f"{agreed}. A call would now go to {now}, so none is made. {again}")
+    if not consent.pays:
+        check_billing(route, settings)
     return agent, route
 
 
@@ -151,26 +155,32 @@ def _answerer(
 ) -> tuple[Agent, Route, Filter | None]:
     """Who answers, and which sessions they may see."""
     consent = read_consent(store) or Consent(False)
-    if consent.agreed and not (command or name or settings.command):
+    agent: Agent
+    if command:
+        agent = Command(command, settings, Path.cwd())
+    elif name:
+        agent = AGENTS[name](settings)
+    elif consent.agreed and not settings.command:
         return (*agreed_agent(consent, settings), None)
-    agent: Agent = (
-        Command(command, settings, Path.cwd())
-        if command
-        else AGENTS[name](settings)
-        if name
-        else usual_agent(store, settings)
-    )
+    else:
+        agent = usual_agent(store, settings)
     route = agent.route()
-    if not (consent.agreed and consent.account == route.account):
+    if not (consent.pays and consent.account == route.account):
         check_billing(route, settings)
     if name or route.agent not in AGENTS:
         return agent, route, None
-    # Nobody has asked that one maker's sessions go to another.
-    return agent, route, cache(lambda session: _ledger(store, session).host in (route.agent, ""))
+    # Nobody has asked that one maker's sessions go to another. A chat log has no host, and no keys.
+    return agent, route, cache(lambda each: _ledger(store, each).host == route.agent or not opening_of(each).key)
 
 
-def _unscripted(store: Store, since: float) -> Filter:
-    return cache(lambda session: session.changed > since and not _ledger(store, session).scripted)
+def _for_the_background(store: Store, since: str) -> Filter:
+    """The sessions that a person is known to have held with an agent, and that began after `since`."""
+
+    def is_allowed(session: Session) -> bool:
+        ledger = _ledger(store, session)
+        return bool(ledger.host) and not ledger.scripted and opening_of(session).time >= since
+
+    return cache(is_allowed)
 
 
 def _ledger(store: Store, session: Session) -> Ledger:
@@ -191,7 +201,7 @@ def _ask(store: Store, exchange: Exchange, agent: Agent, route: Route, found: Op
         result.tokens += tokens
         exchange.take(parse_answer(reply.text), found.batch.id)
     except BadAnswerError as error:
-        raise LearnError(f"{error} {exchange.note_failure(found.batch.id, route.account)}".strip()) from error
+        raise LearnError(f"{error} {exchange.note_failure(found.batch.id, route.account)}") from error
     note_stop(store, "")
 
 

@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.command_cues import INSTALLING
+from memlore.capture.command_cues import INSTALLING, KEYWORDS
 from memlore.capture.command_line import Step, steps_of
 from memlore.capture.commands import is_check, working_steps
 from memlore.capture.condensing import error_key
@@ -54,16 +54,19 @@ _CHORES_LISTED = """
     curl wget ssh scp rsync tmux screen sqlite3 psql mysql redis-cli osascript pbcopy apt apt-get brew
 """
 _CHORES = frozenset(_CHORES_LISTED.split())
-_CHANGING_THE_WORLD = INSTALLING | {"remove", "uninstall", "publish", "deploy", "release", "push", "apply", "destroy"}
-_INLINE_SCRIPT = frozenset({"-c", "-e", "-p", "--eval", "-"})
-_SETTING_UP = ("source", ".", "export")
-# How shells and task runners say that there is no such command, script or target.
-_CANNOT_RUN = (
-    r"(?i)not found|is not recognized|no such (?:file|command|task)|missing script|no rule to make target"
-    r"|unknown (?:command|task)|no module named|cannot find module|can't open file|does not contain recipe"
-    r"|failed to spawn|could not be found"
+_CHANGING_LISTED = (
+    "add install sync remove uninstall publish upload deploy release push apply delete destroy drop reset"
 )
-_NO_PROGRAM = r"([\w./+-]+): (?:command )?not found(?!:)|not found: ([\w./+-]+)"
+_CHANGING_THE_WORLD = frozenset(_CHANGING_LISTED.split()) | INSTALLING
+_INLINE_SCRIPT = frozenset({"-c", "-e", "-p", "--eval", "-"})
+_SETTING_UP = ("source", ".", "export", "pushd")
+# How shells and task runners name the program, script or target that is not there: before these words, or after those.
+_MISSING = (
+    r"(?i)([\w./:@+-]+?)(?:: |['\"`] )(?:(?:command )?not found(?!:)|no such file or directory$|is not recognized"
+    r"|could not be found)|(?:not found|no such (?:file or directory|command|task)|missing script|make target"
+    r"|unknown (?:command|task)|no module named|find module|open file|contain recipe|failed to spawn)"
+    r"(?:: ['\"`]?| ['\"`]|(?<=named) )([\w./:@+-]*\w)"
+)
 _NOT_EXECUTABLE = (126, 127)
 _RAN_TESTS = r"\b\d+ (?:passed|failed|passing|failing|errors?)\b"
 
@@ -164,47 +167,46 @@ def _folder(store: Store, command: str) -> str:
 
 
 def _commands(command: str, folder: str) -> Iterator[tuple[str, Step]]:
-    if command.endswith("…") or "[REDACTED]" in command:
+    steps, working = steps_of(command), working_steps(command)
+    # A step of a loop or a condition cannot be typed by itself.
+    if command.endswith("…") or "[REDACTED]" in command or any(step.words[0] in KEYWORDS for step in steps):
         return
     before = [] if folder in ("", ".") else [f"cd {folder if folder[0] in '~$' else shlex.quote(folder)}"]
-    steps, working = steps_of(command), working_steps(command)
     for position, step in enumerate(steps):
         is_later_move = step.program == "cd" and any(other.program != "cd" for other in steps[:position])
         if step.program in _SETTING_UP or is_later_move:
             before.append(step.typed)
         elif step in working and not (position and steps[position - 1].joint in ("|", "||")) and _is_routine(step):
             typed = " && ".join([*before, step.typed])
-            if len(typed) <= _LONGEST_COMMAND and step.joint != "||":
+            if len(typed) <= _LONGEST_COMMAND and step.joint != "||" and not _needs_a_variable(step, command):
                 yield typed, step
 
 
+def _needs_a_variable(step: Step, command: str) -> bool:
+    names = re.findall(r"\$\{?(\w+)", step.typed)
+    return "$(" in step.typed or any(re.search(rf"(?<!export )\b{name}=", command) for name in names)
+
+
 def _is_routine(step: Step) -> bool:
-    if (
-        step.program in _CHORES
-        or step.stdin
-        or "$(" in step.typed
-        or not _CHANGING_THE_WORLD.isdisjoint(step.operands[:2])
-    ):
+    if step.program in _CHORES or step.stdin or (step.target and not working_steps(step.typed)):
         return False
-    if step.target and not working_steps(step.typed):
-        return False  # It only writes a file.
-    return is_check(step.typed) or _INLINE_SCRIPT.isdisjoint(step.arguments[:1])
+    words = {word for name in (step.program, *step.operands[:2]) for word in re.findall(r"[a-z]+", name)}
+    changes = not _CHANGING_THE_WORLD.isdisjoint(words) or "--prod" in step.arguments
+    return is_check(step.typed) or (not changes and _INLINE_SCRIPT.isdisjoint(step.arguments[:1]))
 
 
 def _cannot_run(command: Ran, commands: Sequence[tuple[str, Step]]) -> list[str]:
     """The commands that could not even start, and the name of a program that is missing."""
-    outcome = command.outcome
-    if re.search(_RAN_TESTS, outcome) or not (command.exit_code in _NOT_EXECUTABLE or re.search(_CANNOT_RUN, outcome)):
+    if re.search(_RAN_TESTS, command.outcome):
         return []
-    named = {word.strip(".") for word in re.findall(r"[\w./:@+-]*[\w/]", outcome)}
-    named |= {word.rpartition("/")[2] for word in named}
+    missing = {first or second for first, second in re.findall(_MISSING, command.outcome)}
+    names = {name.rpartition("/")[2] for name in missing}
     gone = [
         typed
         for typed, step in commands
-        if not named.isdisjoint(word.rpartition("/")[2] for word in (*step.operands[:2], *_started(step)))
+        if not names.isdisjoint(word.rpartition("/")[2] for word in (step.program, *step.operands[:2]))
         or (len(commands) == 1 and command.exit_code in _NOT_EXECUTABLE)
     ]
-    missing = {first or second for first, second in re.findall(_NO_PROGRAM, outcome)}
     return gone + [program for program in _programs(command.command) if program in missing]
 
 
@@ -212,11 +214,6 @@ def _programs(command: str) -> list[str]:
     """The programs that a line takes from the usual PATH."""
     steps = steps_of(command)
     return [] if any(step.program in _SETTING_UP for step in steps) else [step.words[0] for step in steps]
-
-
-def _started(step: Step) -> list[str]:
-    """The program, if a wrapper or a path starts it. Otherwise it puts its name before any complaint of its own."""
-    return [step.program] if step.words[0] != step.program else []
 
 
 def _families(tallies: Sequence[_Tally]) -> list[list[_Tally]]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from memlore.errors import MemloreError
+from memlore.errors import MemloreError, StorageError
 from memlore.files.lessons import read_lessons
+from memlore.files.sources import Warn
 from memlore.files.store import Store
 from memlore.lessons.background import read_consent, read_stop, tokens_today
 from memlore.lessons.progress import Progress
@@ -16,7 +17,15 @@ from memlore.text.excerpts import counted
 _NAME = "learning"
 
 
-def learning_status(store: Store) -> LearningStatus:
+def learning_status(store: Store, warn: Warn) -> LearningStatus:
+    try:
+        return _status(store)
+    except StorageError as error:
+        warn(str(error))
+        return LearningStatus(0, 0, 0, None, str(error), [])
+
+
+def _status(store: Store) -> LearningStatus:
     progress, sessions = Progress(store), stored_sessions(store)
     aside = [name for name, reading in progress.sessions.items() if reading.aside and name in sessions]
     consent, stop = read_consent(store), read_stop(store)
@@ -38,7 +47,7 @@ def _checks(store: Store) -> Iterator[Check]:
     from memlore.lessons.exchange import set_aside_text
     from memlore.lessons.run import agreed_agent, learn_settings
 
-    settings, status = learn_settings(store), learning_status(store)
+    settings, status = learn_settings(store), _status(store)
     consent, stop = read_consent(store), read_stop(store)
     how = f"In the background, through {status.background}" if status.background else "Not in the background"
     yield Check(

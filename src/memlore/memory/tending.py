@@ -54,7 +54,8 @@ class Tending(Opened):
         return Status(
             str(store.root), str(store.data_dir), store.settings.layout, blocks, index.entries, roles, kinds,
             space.model, ready, index, advice, withheld.paused, kept_out,
-            [injection._asdict() for injection in read_injections(store)[-_INJECTIONS_SHOWN:]], learning_status(store),
+            [injection._asdict() for injection in read_injections(store)[-_INJECTIONS_SHOWN:]],
+            learning_status(store, self._warn),
         )  # fmt: skip
 
     def doctor(self) -> list[Check]:

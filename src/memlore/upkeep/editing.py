@@ -10,7 +10,7 @@ from memlore.entry import Entry
 from memlore.errors import InputError, NotFoundError
 from memlore.files.document import Document
 from memlore.files.intake import Intake
-from memlore.files.lessons import lessons_path, parse_lessons, read_lessons, reworded, with_lessons
+from memlore.files.lessons import edit_lessons, lessons_path, read_lessons, reworded
 from memlore.files.markdown import NUMBERED_TITLE
 from memlore.files.markup import escape, provenance_comment
 from memlore.files.reading import parse, safe_lines
@@ -76,15 +76,13 @@ def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
 
 
 def _edit_lesson(store: Store, identity: str, text: str, redacted: list[str]) -> Edited:
-    def change(document: Document) -> Document:
-        lessons = parse_lessons(document)
-        if all(lesson.id != identity for lesson in lessons):
-            raise _gone(identity)
-        return with_lessons(document, [reworded(each, text) if each.id == identity else each for each in lessons])
-
     with store.capture_lock():
-        lessons = parse_lessons(edit(path := lessons_path(store), change))
-    lesson = next(lesson for lesson in lessons if lesson.text == text)
+        path = lessons_path(store)
+        lessons = edit_lessons(
+            path, lambda old: (reworded(each, text) if each.id == identity else each for each in old)
+        )
+    if not (lesson := next((lesson for lesson in lessons if lesson.text == text), None)):
+        raise _gone(identity)
     return Edited(lesson.id, identity, store.shown(path), lesson.line, text, redacted)
 
 

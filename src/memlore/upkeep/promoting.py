@@ -75,15 +75,9 @@ def promote(store: Store, identity: str, to: str | None, warn: Warn) -> Promotio
 
 
 def role_for(finding: Entry) -> str:
-    if finding.role == LESSONS:
-        # These two are given at every start, as the lesson was.
-        return (
-            "rules"
-            if finding.kind == "rule"
-            else "project"
-            if finding.field("always") == "yes"
-            else _ROLE_BY_KIND.get(finding.kind, "learnings")
-        )
+    # These two roles are given at every start, as the lesson was.
+    if finding.role == LESSONS and (finding.kind == "rule" or finding.field("always") == "yes"):
+        return "rules" if finding.kind == "rule" else "project"
     if finding.field("fix"):
         return "errors"
     # Words such as "bug" make an issue of a cause that was found and mended, and that is no open issue.

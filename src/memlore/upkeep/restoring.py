@@ -13,7 +13,7 @@ from memlore.errors import InputError, NotFoundError
 from memlore.files.creation import keep_private_files_ignored
 from memlore.files.document import read_bytes
 from memlore.files.ignoring import keep_captured_text_ignored
-from memlore.files.layouts import DAILY, OLD_DAYS_FOLDER, SCRATCH_ARCHIVES
+from memlore.files.layouts import DAILY, LESSONS_FILE, OLD_DAYS_FOLDER, PROGRESS_FILE, SCRATCH_ARCHIVES
 from memlore.files.sources import Warn, project_sources
 from memlore.files.store import Store
 from memlore.files.writing import create, swapped_in
@@ -71,7 +71,7 @@ def restore(store: Store, warn: Warn, backup: str | None, file: str | None, day:
         _warn_of_origin(store, path, unpacked, warn)
         changes = [change for name in names if (change := _change(store, unpacked, name, exact=wanted is not None))]
         if wanted is None:
-            changes = _sparing_others_files(unpacked.store, changes)
+            changes = _in_step_with_lessons(_sparing_others_files(unpacked.store, changes))
         kept = None if dry_run else _apply(store, unpacked, changes)
     created = [store.shown(change.path) for change in changes if not change.exists]
     overwritten = [store.shown(change.path) for change in changes if change.exists]
@@ -151,6 +151,13 @@ def _sparing_others_files(store: Store, changes: Sequence[_Change]) -> list[_Cha
     """A file that memlore only reads comes back if it is gone. Its copy may lack what `forget` left in the file."""
     others = {source.path.resolve() for source in project_sources(store, lambda _: None) if not is_own(store, source)}
     return [change for change in changes if change.path not in others]
+
+
+def _in_step_with_lessons(changes: list[_Change]) -> list[_Change]:
+    """Where the lessons stay as they are, the sessions that they came from need not be learned from again."""
+    if any(change.name == f"data/{LESSONS_FILE}" for change in changes):
+        return changes
+    return [change for change in changes if change.name != f"data/{PROGRESS_FILE}" or not change.exists]
 
 
 def _apply(store: Store, unpacked: Unpacked, changes: Sequence[_Change]) -> str | None:

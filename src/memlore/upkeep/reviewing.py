@@ -8,18 +8,17 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from memlore.entry import Entry, short_hash
-from memlore.errors import NotFoundError
+from memlore.errors import NotFoundError, StorageError
 from memlore.files.document import Document
 from memlore.files.findings import findings_path, findings_source
 from memlore.files.layouts import LESSONS
 from memlore.files.lessons import (
     TOOL,
+    drop_lessons,
     entry_of,
     lessons_path,
-    parse_lessons,
     read_lessons,
     retire_lessons,
-    with_lessons,
 )
 from memlore.files.lessons import Lesson as Learned
 from memlore.files.reading import parse, read_all
@@ -90,7 +89,7 @@ def review(store: Store, warn: Warn, apply: Sequence[str] = (), dismiss: Sequenc
     applied: list[ReviewItem] = []
     skipped: list[ReviewItem] = []
     # A lesson's own id names its promotion, also where that is not proposed.
-    lessons = {lesson.id: _promotion(store, lesson) for lesson in (read_lessons(store) if apply else ())}
+    lessons = {lesson.id: _promotion(store, lesson) for lesson in (_readable_lessons(store, warn) if apply else ())}
     by_item = {item.id: item for item in items}
     chosen, dismissed = _named(by_item | lessons, apply), _named(by_item, dismiss)
     # A finding's own id is noted too, so that `maintain` does not promote it either, in any later wording.
@@ -111,7 +110,7 @@ def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
         if is_replaceable(store, (source, entry))
         and not (entry.retired or entry.done or entry.role == "scratch" or is_pointer(entry))
     ]
-    lessons = read_lessons(store)
+    lessons = _readable_lessons(store, warn)
     dismissed, recalled = read_marks(store, DISMISSED), recalled_ids(store)
     found = [
         *_clashing(store, live),
@@ -126,6 +125,14 @@ def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
         if item.id not in dismissed:
             first.setdefault((item.entries[0].path, item.entries[0].id), item)
     return sorted(first.values(), key=lambda item: KINDS.index(item.kind))
+
+
+def _readable_lessons(store: Store, warn: Warn) -> list[Learned]:
+    try:
+        return read_lessons(store)
+    except StorageError as error:
+        warn(f"Skipped: {error}")
+        return []
 
 
 def _clashing(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
@@ -270,10 +277,7 @@ def _retire_lesson(store: Store, going: str, successor: str) -> bool:
     with store.capture_lock():
         retired = [lesson._replace(retirement=retirement) for lesson in read_lessons(store) if lesson.id == going]
         retire_lessons(store, retired)
-        edit(
-            lessons_path(store),
-            lambda old: with_lessons(old, [each for each in parse_lessons(old) if each.id != going]),
-        )
+        drop_lessons(lessons_path(store), [going])
     return bool(retired)
 
 

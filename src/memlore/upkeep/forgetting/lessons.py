@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -14,6 +14,8 @@ from memlore.files.lessons import (
     TITLE_LINES,
     Lesson,
     Quote,
+    drop_lessons,
+    edit_lessons,
     history_path,
     lessons_path,
     parse_lessons,
@@ -23,7 +25,6 @@ from memlore.files.lessons import (
 )
 from memlore.files.phrases import phrase_of, spans_of, without_phrases
 from memlore.files.store import Store
-from memlore.files.writing import edit
 from memlore.text.words import bare
 from memlore.upkeep.forgetting.cuts import Cut, Scrubbed
 from memlore.upkeep.forgetting.target import Target, without_provenance
@@ -46,19 +47,22 @@ def with_lost_evidence(store: Store, target: Target) -> Target:
 
 
 def scrub_lessons(document: Document, target: Target) -> Scrubbed:
-    kept, cuts = [], []
-    for lesson in parse_lessons(document):
+    lessons, kept, cuts = parse_lessons(document), [], []
+    successors: dict[str, Lesson] = {}
+    for lesson in lessons:
         quotes = tuple(quote for quote in lesson.quotes if not _takes_quote(target, quote))
         is_unfounded = quotes != lesson.quotes and all(quote.earlier for quote in quotes)
         if is_unfounded or _takes(target, lesson):
             cuts.append(Cut(lesson.line, "entry", lesson.text))
+            successors |= {lesson.id: lesson} if lesson.retirement else {}
         else:
             kept.append(lesson._replace(quotes=quotes))
             cuts += [Cut(lesson.line, "lines", quote.text) for quote in lesson.quotes if quote not in quotes]
-    rest = with_lessons(document, kept) if cuts else document
-    # What is left of it stands in notes that a person wrote between the lessons.
+    rest = with_lessons(document, [_relinked(lesson, successors) for lesson in kept]) if cuts else document
+    # People may also write notes between the lessons.
+    own = {number for lesson in parse_lessons(rest) for number in range(lesson.line - 1, lesson.end_line)}
     for number, line in reversed(list(enumerate(rest.lines))):
-        if line[:1] not in " -*+" and line not in TITLE_LINES and spans_of(line, target.phrases):
+        if number not in own and line not in TITLE_LINES and spans_of(line, target.verbatim):
             rest = rest.splice(number, number + 1, [])
             cuts.append(Cut(number + 1, "lines", line))
     return Scrubbed(rest, cuts)
@@ -66,17 +70,22 @@ def scrub_lessons(document: Document, target: Target) -> Scrubbed:
 
 def bring_back_wordings(store: Store, gone: Collection[str]) -> None:
     """Where a lesson is `gone` with the session that reworded it, its earlier wording holds again."""
+    retired = ((lesson, dict(lesson.retirement)) for lesson in read_history(store))
+    if back := [
+        each._replace(retirement=(), line=0) for each, how in retired if how.get("by") in gone and "reworded" in how
+    ]:
+        edit_lessons(lessons_path(store), lambda lessons: [*lessons, *back])
+        drop_lessons(history_path(store), {lesson.id for lesson in back})
 
-    def is_back(lesson: Lesson) -> bool:
-        noted = dict(lesson.retirement)
-        return noted.get("by") in gone and "reworded" in noted
 
-    if back := [lesson._replace(retirement=(), line=0) for lesson in read_history(store) if is_back(lesson)]:
-        edit(lessons_path(store), lambda document: with_lessons(document, [*parse_lessons(document), *back]))
-        edit(
-            history_path(store),
-            lambda old: with_lessons(old, [each for each in parse_lessons(old) if not is_back(each)]),
-        )
+def _relinked(lesson: Lesson, gone: Mapping[str, Lesson]) -> Lesson:
+    """A retired lesson whose successor has left the history is succeeded by that one's."""
+    noted, left = dict(lesson.retirement), dict(gone)
+    while (successor := left.pop(noted.get("by", ""), None)) and (later := dict(successor.retirement)).get("by"):
+        noted["by"] = later["by"]
+        if "reworded" not in later:
+            noted.pop("reworded", None)
+    return lesson._replace(retirement=tuple(noted.items()))
 
 
 def _letters(store: Store, session: str, target: Target) -> tuple[str, str]:
