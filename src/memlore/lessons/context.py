@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 _RULES = (("about", "Learned from this user's own words. Saved memory and current instructions come first."),)
 _OTHERS = (("about", "Learned from past sessions"), *QUOTED)
 _RUNBOOK = (("about", "Counted in past sessions"), *QUOTED)
-# About 40 lessons. It leaves a quarter of the start context to the runbook and to where the work left off.
-_START_BYTES = 6500
+# About 45 lessons. It leaves a fifth of the start context to the runbook and to where the work left off.
+_START_BYTES = 7000
 _RULES_SHARE, _OTHERS_SHARE, _RUNBOOK_SHARE = 0.12, 0.15, 0.06
 _CATCH_UP_SECONDS = 0.5
 _MOST_CALLED_FOR = 2
