@@ -2,8 +2,8 @@
 
 python benchmarks/replacing.py [FILE] [--alone] [--unrelated FILE]
 
-Each new fact meets a store with all the old facts, or with `--alone` only its own. `--unrelated` has one fact of another
-project on each line, which should list nothing.
+Each new fact meets a store with all the old facts, or with `--alone` only its own. `--unrelated` has one fact of
+another project on each line, which should list nothing.
 """
 
 import argparse

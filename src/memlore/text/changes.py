@@ -44,7 +44,7 @@ _SUBJECT_SHARE = 2 / 3
 _OPENING_WORDS = 3
 _STEM_LETTERS = 5
 # Chosen on `benchmarks/fact-pairs.txt`, and on real bullets that should list nothing.
-_LEAST_LIKENESS = 0.3
+_LEAST_LIKENESS = 0.25
 
 
 def is_change(old: str, new: str) -> bool:

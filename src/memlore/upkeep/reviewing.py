@@ -8,18 +8,17 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from memlore.entry import Entry, short_hash
-from memlore.errors import NotFoundError
+from memlore.errors import NotFoundError, StorageError
 from memlore.files.document import Document
 from memlore.files.findings import findings_path, findings_source
 from memlore.files.layouts import LESSONS
 from memlore.files.lessons import (
     TOOL,
+    drop_lessons,
     entry_of,
     lessons_path,
-    parse_lessons,
     read_lessons,
     retire_lessons,
-    with_lessons,
 )
 from memlore.files.lessons import Lesson as Learned
 from memlore.files.marks import CONFLICTS, DISMISSED, PROMOTED, add_marks, read_marks, recalled_ids
@@ -94,7 +93,7 @@ def review(store: Store, warn: Warn, apply: Sequence[str] = (), dismiss: Sequenc
     applied: list[ReviewItem] = []
     skipped: list[ReviewItem] = []
     # A lesson's own id names its promotion, also where that is not proposed.
-    lessons = {lesson.id: _promotion(store, lesson) for lesson in (read_lessons(store) if apply else ())}
+    lessons = {lesson.id: _promotion(store, lesson) for lesson in (_readable_lessons(store, warn) if apply else ())}
     by_item = {item.id: item for item in items}
     chosen, dismissed = _named(by_item | lessons, apply), _named(by_item, dismiss)
     # A finding's own id is noted too, so that `maintain` does not promote it either, in any later wording.
@@ -116,7 +115,7 @@ def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
         if is_replaceable(store, (source, entry))
         and not (entry.retired or entry.done or entry.role == "scratch" or is_pointer(entry))
     ]
-    lessons = read_lessons(store)
+    lessons = _readable_lessons(store, warn)
     dismissed, recalled = read_marks(store, DISMISSED), recalled_ids(store)
     found = [
         *_clashing(store, live),
@@ -132,6 +131,14 @@ def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
         if item.id not in dismissed:
             first.setdefault((item.entries[0].path, item.entries[0].id), item)
     return sorted(first.values(), key=lambda item: KINDS.index(item.kind))
+
+
+def _readable_lessons(store: Store, warn: Warn) -> list[Learned]:
+    try:
+        return read_lessons(store)
+    except StorageError as error:
+        warn(f"Skipped: {error}")
+        return []
 
 
 def _clashing(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
@@ -240,20 +247,17 @@ def _worth(lesson: Lesson, recalled: Collection[str]) -> str:
 
 def _item(store: Store, kind: str, placed: Sequence[Held], reason: str, action: str) -> ReviewItem:
     entries = [
-        ReviewedEntry(
-            entry.id,
-            entry.text,
-            store.shown(source.path),
-            entry.line,
-            entry.date,
-            entry.role,
-            "" if entry.shape == "record" else entry.heading,
-        )  # fmt: skip
-        for source, entry in placed
+        ReviewedEntry(each.id, each.text, store.shown(source.path), each.line, each.date, each.role, _heading(each))
+        for source, each in placed
     ]
     return ReviewItem(
         short_hash(kind, *(f"{source.path.name} {entry.id}" for source, entry in placed)), kind, entries, reason, action
     )
+
+
+def _heading(entry: Entry) -> str:
+    """A record's own heading only repeats what it says."""
+    return "" if entry.shape == "record" else entry.heading
 
 
 def _named(items: Mapping[str, ReviewItem], ids: Sequence[str]) -> list[ReviewItem]:
@@ -302,10 +306,7 @@ def _retire_lesson(store: Store, going: str, successor: str) -> bool:
     with store.capture_lock():
         retired = [lesson._replace(retirement=retirement) for lesson in read_lessons(store) if lesson.id == going]
         retire_lessons(store, retired)
-        edit(
-            lessons_path(store),
-            lambda old: with_lessons(old, [each for each in parse_lessons(old) if each.id != going]),
-        )
+        drop_lessons(lessons_path(store), [going])
     return bool(retired)
 
 
