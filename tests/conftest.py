@@ -44,8 +44,6 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MEMLORE_HOME", str(folder / "memlore"))
     monkeypatch.setenv("MEMLORE_MODELS", str(MODELS))
     monkeypatch.setenv("MEMLORE_WORKER", "0")
-    # It would slow every test that saves. Those that are about it switch it on.
-    monkeypatch.setenv("MEMLORE_CHANGE_MODEL", "0")
     return folder
 
 

@@ -33,8 +33,7 @@ def project(tmp_path_factory):
 def environment(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     folders = {"HOME": home, "MEMLORE_HOME": home / "memlore", "MEMLORE_MODEL": home / "no-model"}
-    switches = {"MEMLORE_WORKER": "0", "MEMLORE_CHANGE_MODEL": "0"}
-    return {"PATH": os.environ["PATH"], **switches, **{name: str(path) for name, path in folders.items()}}
+    return {"PATH": os.environ["PATH"], "MEMLORE_WORKER": "0", **{name: str(path) for name, path in folders.items()}}
 
 
 @pytest.fixture

@@ -27,7 +27,6 @@ class Machine:
             "PATH": "/usr/bin:/bin",
             "MEMLORE_MODELS": str(CLIENTS.with_name("models")),
             "MEMLORE_WORKER": "0",
-            "MEMLORE_CHANGE_MODEL": "0",
         }
         self._sessions = 0
         write(self.project / "check_tides.py", CHECK)

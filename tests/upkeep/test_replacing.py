@@ -185,7 +185,7 @@ def test_one_entry_is_archived_in_favour_of_another_or_of_none(memory, project, 
     assert [memory.show(item.id).provenance.get("by") for item in memory.list(role="archive")] == [other, None]
 
 
-@pytest.mark.parametrize("step", ["_archive_of", "_remove"])
+@pytest.mark.parametrize("step", ["_archive_of", "remove_entry"])
 @pytest.mark.parametrize("named", [False, True])
 def test_a_run_that_was_cut_short_is_finished_by_the_next(memory, old, monkeypatch, step, named):
     def die(*_):
