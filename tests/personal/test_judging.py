@@ -99,10 +99,24 @@ def test_what_would_be_refused_is_skipped():
     assert advice("From now on always log in for me, my password is hunter2") == ""
 
 
-def test_advice_says_to_save_or_to_ask_at_the_end():
-    assert "`personal` tool (store: profile)" in advice("以后回答先给结论")
-    assert "ask once, at the end" in advice("我觉得 node 读 git 好像更稳")
-    assert advice("这次先别跑测试") == ""
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "以后回答先给结论",
+        "我觉得 node 读 git 好像更稳",
+        "10k gets a server error, 5k works, so I guess we should stick to 5k batches as a default",
+    ],
+)
+def test_advice_gives_the_three_conditions_and_leaves_the_decision_to_the_agent(prompt):
+    said = advice(prompt)
+    assert said.startswith(f'This may be a standing rule: "{prompt}"')
+    for words in ("only if", "durable", "general", "the user's own", "this project stays in it", "ask once"):
+        assert words in said
+
+
+def test_advice_names_a_store_only_when_the_judge_has_one():
+    assert "`personal` tool (likely store: profile)" in advice("以后回答先给结论")
+    assert "store:" not in advice("我觉得 node 读 git 好像更稳")
 
 
 def test_there_is_no_advice_for_a_stored_rule_but_there_is_for_a_changed_one(personal):

@@ -27,13 +27,13 @@ class Prompt:
 
     @property
     def is_aside(self) -> bool:
-        """Whether it only states a fact or a personal rule, which are saved elsewhere."""
+        """Whether it only states a fact or what may be a personal rule, and so sets no task."""
         if not 0 < len(self.text) <= _LONGEST_ASIDE:
             return False
         return self.text.rstrip().endswith(self.fact) if self.fact else self._judged[0]
 
     def advice(self) -> str:
-        """What to tell the agent about a standing rule in it."""
+        """What to tell the agent about a possible standing rule in it."""
         if not self._judged[1]:
             return ""
         from memlore.personal.judging import advice

@@ -9,6 +9,14 @@ from memlore.personal.statements.sentences import Sentence
 from memlore.personal.statements.stance_cues import SECRETS
 
 _QUOTE_LENGTH = 200
+# The judge sees one prompt and the agent the whole session, so the agent decides.
+_ADVICE = (
+    'This may be a standing rule: "{quote}" Finish the task first, then decide. It belongs in personal memory only if '
+    "it is durable (meant to apply after this task), general (for a class of situations, not one file or command) and "
+    "the user's own (their way of working, not a fact about this project, a one-off or a secret). If all three hold, "
+    "save it with the `personal` tool{store} and say so in one sentence. What is about this project stays in it: use "
+    "`remember` if it should last. If unsure, save nothing and ask once, at the end of your answer."
+)
 REASONS = {
     "procedure": "It is the user's own rule for a class of situations.",
     "profile": "It says how to address or answer the user.",
@@ -45,23 +53,15 @@ def judge(text: str) -> Judgement:
 
 
 def advice(prompt: str) -> str:
-    """What the prompt hook tells the agent; nothing for a skip, or for a rule that is stored already."""
-    kind, statements = read_prompt(prompt, shipped_weights())
+    """The hook's note on a possible standing rule; nothing for a skip, or for a rule that is stored already."""
+    _, statements = read_prompt(prompt, shipped_weights())
     fresh = [(store, each) for store, each in statements if not _is_stored(each.text)]
     if not fresh or _secret(fresh):
         return ""
     quote = " ".join(each.text for _, each in fresh)
     quote = quote if len(quote) <= _QUOTE_LENGTH else quote[:_QUOTE_LENGTH] + "…"
-    if kind == ASK:
-        return (
-            f'This may be a lasting preference: "{quote}" Do not save it yet: finish the task, '
-            "then ask once, at the end of your answer, whether to keep it for every project."
-        )
-    stores = " and ".join(dict.fromkeys(store for store, _ in fresh))
-    return (
-        f'This reads as a standing rule of the user\'s: "{quote}" Finish the task first, then save it with the '
-        f"`personal` tool (store: {stores}) and say so in one sentence at the end of your answer."
-    )
+    stores = " and ".join(dict.fromkeys(store for store, _ in fresh if store in STORES))
+    return _ADVICE.format(quote=quote, store=f" (likely store: {stores})" if stores else "")
 
 
 def _secret(statements: list[tuple[str, Sentence]]) -> str:
