@@ -23,7 +23,6 @@ from memlore.upkeep.drafting import Request, category_for, draft_of
 from memlore.upkeep.drafts import Draft, as_the_layout_has_it, style_of
 from memlore.upkeep.field_checks import field_warnings
 from memlore.upkeep.further_rivals import with_further_rivals
-from memlore.upkeep.placement.blocks import is_report, lasting_place
 from memlore.upkeep.replacing import Held, check_reach, current_entries, entries_named, retire
 from memlore.upkeep.rivals import Rivals, replace_rivals, rivals_of
 from memlore.upkeep.saving import LASTING_BLOCKS, Saved, save
@@ -64,7 +63,7 @@ def remember(
     `locked` says that the caller holds the store's lock already.
     """
     intake = Intake()
-    draft = _lasting_if_news(store, draft_of(store, request, intake), request, warn, weigh)
+    draft = draft_of(store, request, intake)
     placed = as_the_layout_has_it(store, draft) if request.to is None else draft
 
     def rivals() -> Rivals:
@@ -97,15 +96,6 @@ def remember(
 
 def summary_of(entry: Entry) -> str:
     return one_line(entry.statement, _SUMMARY_LENGTH)
-
-
-def _lasting_if_news(store: Store, draft: Draft, request: Request, warn: Warn, weigh: Weigh | None) -> Draft:
-    """A report such as "Bumped Node to 22" is for scratch, unless it outdates a lasting fact."""
-    if draft.role != "scratch" or request.to or request.private or request.replaces or not is_report(draft.text):
-        return draft
-    block, category = lasting_place(draft.text)
-    lasting = draft._replace(role=block, category=draft.category if request.category else category)
-    return lasting if rivals_of(store, as_the_layout_has_it(store, lasting), warn, weigh).sure else draft
 
 
 def _update(store: Store, draft: Draft, request: Request, warn: Warn, weigh: Weigh | None) -> Update | None:

@@ -17,7 +17,13 @@ NEUTRAL = FALLBACK["project"]
 """The category for entries that have lost theirs."""
 
 _PLACES = [place for layout in LAYOUTS.values() for place in layout.values()]
+# Earlier versions chose these headings too, and stores still have them.
+_FORMER_CATEGORIES = (
+    *("Purpose", "License", "Workflow", "Authentication", "Integrations", "Configuration", "Modules"),
+    *("Blockers", "Open Questions", "Progress"),
+)
 _NAMES = {
+    *_FORMER_CATEGORIES,
     *(name for names in CATEGORIES.values() for name in names),
     *FALLBACK.values(),
     *(name for place in _PLACES for name in (place.heading, *place.other_headings, title_of_file(place)) if name),

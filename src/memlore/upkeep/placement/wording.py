@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache
+from itertools import accumulate
 
 # Cues stand near the start of a note, and a bound keeps a pasted log cheap.
 _READ_LENGTH = 1000
@@ -20,20 +21,10 @@ class Wording:
     def has(self, cues: str) -> bool:
         return any(map(self._holds, _phrases(cues)))
 
-    def count(self, cues: str) -> int:
-        return sum(map(self._holds, _phrases(cues)))
-
-    def before(self, cues: str) -> Wording | None:
-        """The words before the first of these cues, which have one part each. None when there is no such cue."""
-        return Wording(self._line[: span[0]]) if (span := self._first(cues)) else None
-
-    def after(self, cues: str) -> Wording | None:
-        """Like `before`, for the words after it."""
-        return Wording(self._line[span[1] :]) if (span := self._first(cues)) else None
-
-    def _first(self, cues: str) -> tuple[int, int] | None:
-        found = ((self._line.find(f" {part} "), len(part) + 1) for part, *_ in _phrases(cues))
-        return min(((at, at + length) for at, length in found if at >= 0), default=None)
+    def opening(self, words: int) -> Wording:
+        """The first few words. A Chinese word is taken to have two characters."""
+        sizes = accumulate(0.5 if _is_han(ord(word[0])) else 1 for word in self.words)
+        return Wording(" ".join(word for word, size in zip(self.words, sizes, strict=True) if size <= words))
 
     def _holds(self, phrase: _Phrase) -> bool:
         at = 0
@@ -52,11 +43,15 @@ class _Spacing(dict[int, str]):
     """A `str.translate` table that makes a word of each Chinese character and of the colon."""
 
     def __missing__(self, code: int) -> str:
-        self[code] = f" {chr(code)} " if 0x3400 <= code <= 0x9FFF else chr(code)
+        self[code] = f" {chr(code)} " if _is_han(code) else chr(code)
         return self[code]
 
 
 _SPACING = _Spacing({ord(":"): " : ", ord("："): " : ", ord("’"): "'"})
+
+
+def _is_han(code: int) -> bool:
+    return 0x3400 <= code <= 0x9FFF
 
 
 @cache
