@@ -68,6 +68,7 @@ def keep_note(store: Store, note: Note, near: Sequence[str], similarity: Similar
     with store.capture_lock():
         findings = Findings(store, warn)
         if repeats or plain_form(what) in map(plain_form, near) or (not note.threshold and findings.knows(what)):
+            findings.mark_as_note(what)
             return {"stored": False, "reason": "duplicate", "message": "Skipped: memory holds this already"}
         findings.add(note.finding, "", datetime.now().astimezone(), note.task_id)
         findings.save()

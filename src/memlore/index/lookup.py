@@ -34,6 +34,7 @@ class Row(NamedTuple):
     text: str
     scope: str
     raw_path: bytes
+    finding_shape: str | None = None
 
     @property
     def path(self) -> Path:
@@ -79,7 +80,8 @@ class Scope(NamedTuple):
 
 
 _JOIN = "entries e CROSS JOIN files f ON f.id = e.file"
-_SELECT = f"SELECT {', '.join(f'e.{name}' for name in Row._fields[:-2])}, f.scope, f.path FROM {_JOIN}"
+_OF_FILES = {"scope": "f.scope", "raw_path": "f.path"}
+_SELECT = f"SELECT {', '.join(_OF_FILES.get(name, f'e.{name}') for name in Row._fields)} FROM {_JOIN}"
 
 
 def _rows(connection: sqlite3.Connection, scope: Scope, condition: str, *values: object) -> list[Row]:

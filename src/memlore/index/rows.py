@@ -41,6 +41,7 @@ class Content(NamedTuple):
     retired: int
     closing: int
     """It is the agent's last word in a turn."""
+    finding_shape: str | None
     heading: str
     trail: str
     lead: str
@@ -48,7 +49,7 @@ class Content(NamedTuple):
 
 
 _COLUMNS = ", ".join(Content._fields)
-_INSERT = f"INSERT INTO entries(file, position, line, key, priority, {_COLUMNS}) VALUES ({', '.join('?' * 21)})"
+_INSERT = f"INSERT INTO entries(file, position, line, key, priority, {_COLUMNS}) VALUES ({', '.join('?' * 22)})"
 
 
 def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[Entry], name: str = "") -> bool:
@@ -143,13 +144,14 @@ def _rows(entry: Entry, setting: _Setting) -> Iterator[tuple[int, Content]]:
     trails = [one_line(" / ".join(filter(None, titles)), 2 * _LONGEST_HEADING) for titles in (trail, [*trail, opening])]
     # Looked up once: a record may have as many fields as pieces.
     noted = (entry.noted("replaced"), entry.noted("session"), entry.noted("ref"), person, int(entry.retired))
+    finding_shape = entry.noted("shape") if is_finding else None
     for piece, (offset, text) in enumerate(pieces_of(entry.text, entry.role)):
         lead = speaker or ("" if entry.shape == "record" and not piece else heading)
         yield (
             min(entry.line + offset, entry.end_line),
             Content(
                 entry.id, piece, entry.role, entry.kind, entry.origin, entry.date, *noted, int(setting.closing),
-                heading, trails[bool(piece)], lead and f"{lead}: ", text,
+                finding_shape, heading, trails[bool(piece)], lead and f"{lead}: ", text,
             ),
         )  # fmt: skip
 

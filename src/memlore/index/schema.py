@@ -1,7 +1,7 @@
 """The catalog's tables. It is derived from the files, so a change here needs a new version and no migration."""
 
 # Raise it also when the reader or the tokenizer changes: every catalog is then rebuilt.
-VERSION = 3
+VERSION = 4
 
 # The terms are split before they get here, and the text itself is in `entries`.
 TERMS = (
@@ -22,7 +22,7 @@ STATEMENTS = (
         number INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER NOT NULL, position INTEGER NOT NULL,
         line INTEGER NOT NULL, id TEXT NOT NULL, piece INTEGER NOT NULL, role TEXT NOT NULL, kind TEXT NOT NULL,
         origin TEXT NOT NULL, date TEXT, until TEXT, session TEXT, ref TEXT, speaker TEXT, retired INTEGER NOT NULL,
-        closing INTEGER NOT NULL,
+        closing INTEGER NOT NULL, finding_shape TEXT,
         key INTEGER NOT NULL, priority INTEGER NOT NULL, heading TEXT NOT NULL, trail TEXT NOT NULL,
         lead TEXT NOT NULL, text TEXT NOT NULL)""",
     "CREATE INDEX entries_by_file ON entries(file, position)",

@@ -6,6 +6,7 @@ import re
 import sqlite3
 from collections.abc import Sequence
 
+from memlore.files.finding_shapes import is_injected
 from memlore.files.findings import finding_marked, rejected_fix
 from memlore.files.host_memory import claude_projects
 from memlore.files.layouts import ARCHIVE, FINDINGS, FOUND, LOADED_BY_HOSTS
@@ -36,7 +37,7 @@ _STATEMENT = re.compile(r"^(?:Pattern|Description|Common Issues): (.*)", re.MULT
 def captured_fix(store: Store, error_key: str) -> list[Line]:
     """The finding for an error, and the user's correction of it. They are read from the files, so need no index."""
     entry = finding_marked(store, f" error={error_key} ")
-    if entry is None:
+    if entry is None or not is_injected(entry.noted("shape")):
         return []
     count = entry.field("occurrences")
     seen = f"{count} times, last on {entry.date}" if count not in ("", "1") else f"on {entry.date}"
@@ -50,7 +51,8 @@ def captured_fix(store: Store, error_key: str) -> list[Line]:
     elif entry.retired or not fixes:
         return []
     lines = [Line(entry.id, "", "\n".join(told))]
-    if rejected and (correction := finding_marked(store, f" key={entry.noted('rejected')} ")):
+    correction = finding_marked(store, f" key={entry.noted('rejected')} ") if rejected else None
+    if correction and is_injected(correction.noted("shape")):
         lines.append(Line(correction.id, "", f"The user said: {one_line(correction.statement, _LENGTH)}"))
     return lines
 
@@ -90,7 +92,9 @@ def gotchas(store: Store, files: Sequence[str], tools: Sequence[str], warn: Warn
 
 
 def may_be_given(row: Row) -> bool:
-    """What no longer holds is never injected, and neither is what a host loads by itself."""
+    """Whether a hook may give `row`: it still holds, no host loads it by itself, and its kind is injected."""
+    if row.role == FINDINGS and not is_injected(row.finding_shape):
+        return False
     if row.role == FOUND and (any(map(row.path.match, LOADED_BY_HOSTS)) or row.path.is_relative_to(claude_projects())):
         return False
     return not row.retired and row.role != ARCHIVE
