@@ -133,6 +133,13 @@ def test_failure_is_judged_by_status_and_by_output_where_the_status_is_hidden(ev
         (ran("make", "ld: cannot find -lssl\nmake: *** [all] Error 1", 2), "ld: cannot find -lssl"),
         (ran("./up", "Exit code 3\nthe vault is sealed", 3), "the vault is sealed"),
         (ran("./up", "Exit code 1", 1), ""),
+        (ran("./up", "Opening the vault\nReading the keys", 1), ""),
+        (ran("go test ./... | tail -2", "ok  \tex/b\t3.2s\nFAIL", 0), ""),
+        (ran("go test ./... | tail -2", "?   ex/c [no test files]\nFAIL", 0), ""),
+        (ran("go test -v | tail -3", "=== RUN   TestA/invalid\n--- PASS: TestA/invalid (0.00s)\nFAIL", 0), ""),
+        (ran("npm test", "✓ rejects an invalid port\nTests: 1 failed, 3 passed", 1), "Tests: 1 failed, 3 passed"),
+        (ran("pytest && ./lint", "12 passed in 0.3s", 1), ""),
+        (ran("mypy; ruff check", "Found 2 errors in 1 file\nAll checks passed!", 1), "Found 2 errors in 1 file"),
         (ran("pytest", "...\n=== 3 passed in 0.1s ===", 0), "3 passed in 0.1s"),
         (ran("git commit -m x", "[main 1a2b3c4] Add tides\n 1 file changed", 0), "[main 1a2b3c4] Add tides"),
         (ran("cat log", "3 passed", 0), ""),
@@ -172,7 +179,16 @@ def test_different_errors_have_different_signatures():
 
 
 @pytest.mark.parametrize(
-    "outcome", ["", "Exit code 1", "1 failed, 3 passed in 0.2s", "Found 2 errors.", "assert 1 == 2"]
+    "outcome",
+    [
+        "",
+        "Exit code 1",
+        "1 failed, 3 passed in 0.2s",
+        "Found 2 errors.",
+        "assert 1 == 2",
+        "ok ex/b 3.2s",
+        "test result: FAILED. 3 passed; 1 failed; 0 measured",
+    ],
 )
 def test_a_line_that_could_be_any_error_has_no_signature(outcome):
     assert error_signature(outcome) == ""

@@ -163,6 +163,12 @@ SUMMARY = (
     r"|^All checks passed|^Success: no issues|^✖ \d+ problems?|^(?:OK|FAILED)(?: \(.*\))?$|^ok\s+\S+\s+[\d(]"
     r"|^BUILD (?:SUCCESS|FAIL)|^(?:✓ )?(?:[Bb]uilt in|Compiled successfully)|^Checked \d+ files?"
 )
+# The summaries that tell of a failure. Any other is about a part that went well.
+FAILED_SUMMARY = r"\b[1-9]\d* (?:fail|error|problem|diagnostic)|FAIL|[Nn]o tests"
+# A runner's line for a test that passed or was not run. The test's name may well speak of an error.
+PASSED_TEST = (
+    r"[✓✔√○↓]|ok \d|(?:--- )?(?:PASS|SKIP)\b|(?:RUN|PAUSE|CONT) +Test|\?\s.*\[no test files\]|.* \.\.\. (?:ok|ignored)$"
+)
 # What a command that changed something says about it.
 RESULT = (
     r"^\[[^\]\s]+(?: \(root-commit\))? [0-9a-f]{7,}\] |^https://\S+/(?:pull|issues|merge_requests|releases/tag)/\S+$"

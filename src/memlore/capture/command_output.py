@@ -50,18 +50,28 @@ def shows_failure(output: str) -> bool:
 def failure_lines(output: str) -> tuple[str, str]:
     """The error that matters in a failed command's output, and the runner's summary. Either may be empty."""
     lines = _lines(output)
-    summary = _last_match(cues.SUMMARY, lines)
-    noise, counts = _compiled(cues.NOISE), _compiled(cues.SUMMARY)
-    lines = [line for line in lines if not noise.match(line) and not counts.search(line)]
+    summaries = [line for line in lines[-_CLOSING_LINES:] if is_summary(line)]
+    summary = _last_match(cues.FAILED_SUMMARY, summaries)
+    noise = _compiled(f"{cues.NOISE}|{cues.PASSED_TEST}")
+    lines = [line for line in lines if not noise.match(line) and not is_summary(line)]
     error = _named_error(lines, chained="Traceback (most" in output and "\nE  " not in output)
     if not error_signature(error):
         # "assert 2 == 1" says less than the name of the test.
         error = next((line for line in lines if line.startswith(("FAILED ", "--- FAIL", "FAIL: "))), error)
-    if not error and not summary:
-        # A short output is the complaint itself. In a long one, no line can be trusted to be it.
-        worded = [line for line in lines if " " in line and any(map(str.isalpha, line))]
-        error = worded[0] if 0 < len(lines) <= 3 and worded else ""
+    if not error and not summaries and len(lines) == 1 and " " in lines[0] and any(map(str.isalpha, lines[0])):
+        # A single line is the complaint itself. Of several, none can be trusted to be it.
+        error = lines[0]
     return error, summary
+
+
+def is_summary(line: str) -> bool:
+    """Whether `line` is a runner's count or verdict, which names no error even when it tells of a failure."""
+    return bool(_compiled(cues.SUMMARY).search(line))
+
+
+def error_line(outcome: str) -> str:
+    """The error in a failed command's outcome; empty if that has only a summary."""
+    return next((line for line in _lines(outcome)[:1] if not is_summary(line)), "")
 
 
 def _named_error(lines: list[str], chained: bool) -> str:
@@ -97,11 +107,9 @@ def _last_match(pattern: str, lines: list[str]) -> str:
 
 
 def error_signature(outcome: str) -> str:
-    """The first specific line of `outcome`, without what changes from run to run; empty if it could be any error."""
-    for line in _lines(outcome)[:2]:
-        for pattern, replacement in cues.VOLATILE:
-            line = _compiled(pattern).sub(replacement, line)
-        words = _compiled(r"[^\W\d_]+").findall(line.lower())
-        if not cues.VAGUE_WORDS.issuperset(words):
-            return " ".join(line.split()).strip(" .:,-[]")
-    return ""
+    """The error in `outcome`, without what changes from run to run; empty if it could be any error."""
+    line = error_line(outcome)
+    for pattern, replacement in cues.VOLATILE if line else ():
+        line = _compiled(pattern).sub(replacement, line)
+    words = _compiled(r"[^\W\d_]+").findall(line.lower())
+    return "" if cues.VAGUE_WORDS.issuperset(words) else " ".join(line.split()).strip(" .:,-[]")

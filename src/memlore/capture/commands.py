@@ -54,10 +54,11 @@ def _only_looks(step: Step) -> bool:
 
 def is_check(command: str) -> bool:
     """Whether `command` runs tests, a linter, a type checker or a build."""
-    return any(_checks(step) for step in working_steps(command))
+    return any(map(checks, working_steps(command)))
 
 
-def _checks(step: Step) -> bool:
+def checks(step: Step) -> bool:
+    """`is_check` for one step."""
     operands = step.operands
     if not cues.INSTALLING.isdisjoint(operands[:1]):
         return False
