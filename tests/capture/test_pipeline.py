@@ -68,13 +68,51 @@ def test_a_repeated_error_counts_occurrences(memory, project):
     assert "pip install -e ./tides" in fields["Fix"]
 
 
-def test_decisions_are_noted_in_scratch_and_compact_moves_them(memory, project):
+def test_a_correction_is_noted_in_scratch_and_a_summary_is_not(memory, project):
     session = Session(project)
     session.prompt("Pick a queue for the alert jobs")
     session.stop("I chose Redis streams for the alert queue because the cluster already runs Redis.")
-    assert "Redis streams" in (project / ".memory/scratch.md").read_text()
+    session.prompt("No, alert jobs go in the outbox table, not in a queue")
+    session.stop("Understood.")
+    assert [item.kind for item in memory.list(role="findings")] == ["decision", "pattern"]
+    assert texts(memory.list(role="scratch")) == ["alert jobs go in the outbox table, not in a queue."]
     assert "`compact`" in Session(project, "two").start()
     assert memory.compact().migrated == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "stored"),
+    [
+        ("Added an hourly cache of tide tables around the harbour client in `tides.py`.", False),
+        ("Lisbon reports in local time, so its rows expire sixty minutes early during summer.", True),
+    ],
+)
+def test_a_summary_that_only_repeats_a_commit_is_not_stored_beside_it(memory, project, reply, stored):
+    session = Session(project, hooks=False)
+    session.prompt("Cache the tide tables")
+    session.edit("tides.py")
+    session.run(
+        'git commit -am "Cache tide tables hourly" -m "The harbour client is rationed."', "[main 1a2b3c4] Cache"
+    )
+    session.stop(reply)
+    memory.import_files(session.transcript)
+    assert texts(memory.list(role="findings")) == [reply] * stored
+    assert "Commit: Cache tide tables hourly\n\nThe harbour client is rationed." in conversation(memory)
+
+
+@pytest.mark.parametrize("between", ["go test ./a", "go generate ./..."])
+def test_a_passing_line_is_no_error_and_a_test_run_no_fix(memory, project, between):
+    """F46."""
+    session = Session(project, hooks=False)
+    session.prompt("Run the harbour tests")
+    session.run("go test ./... | tail -2", "ok  \tex/b\t3.2s\nFAIL")
+    session.run(between, "ok  \tex/a\t0.1s" * ("test" in between))
+    session.run("go test ./... | tail -2", "ok  \tex/a\t0.1s\nok  \tex/b\t3.1s")
+    session.stop()
+    memory.import_files(session.transcript)
+    mended = ["`go test ./...` failed. Ran `go generate ./...`."] if "generate" in between else []
+    assert [memory.show(item.id).fields["What"] for item in memory.list(role="findings")] == mended
+    assert files_holding("3.2s", memory.data_dir) == []
 
 
 def test_the_daily_summary_grows_as_the_session_runs(memory, project):

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from memlore.capture.commands import is_check, is_trivial, written_texts
 from memlore.capture.findings.finding import Finding, Turn
+from memlore.capture.findings.work import published_texts
 from memlore.capture.messages import command_line
 from memlore.capture.prompts import is_substantial
 from memlore.files import daily
@@ -35,7 +36,7 @@ def summary_of(session: str, turn: Turn, findings: Sequence[Finding], ended: dat
         daily.OUTPUT: _output(turn.events, findings) if requests or files or commands else [],
         daily.FILES: files,
         daily.FEEDBACK: corrections,
-        daily.LEARNING: [finding.what for finding in findings if finding.shape not in ("task", "correction")],
+        daily.LEARNING: [finding.what for finding in findings if finding.shape == "fix"],
     }
     start = next(filter(None, (local_time(event.time) for event in turn.events)), ended)
     return Summary(session, first_sentence(turn.task or "Untitled", 70), start, ended, parts)
@@ -56,7 +57,7 @@ def _processing(commands: Sequence[Event]) -> list[str]:
 
 def _output(events: Sequence[Event], findings: Sequence[Finding]) -> list[str]:
     last = next((event.text for event in reversed(events) if event.type == types.REPLY), "")
-    return [finding.what for finding in findings if finding.shape == "task"] or [
-        # A turn that was interrupted ends on what the agent was about to do.
-        "" if last.endswith(":") else last.partition("\n\n")[0]
-    ]
+    summaries = [finding.what for finding in findings if finding.shape == "task"]
+    subjects = [text.partition("\n")[0] for text in published_texts(events)]
+    # A turn that was interrupted ends on what the agent was about to do.
+    return summaries or subjects or ["" if last.endswith(":") else last.partition("\n\n")[0]]

@@ -7,18 +7,16 @@ from functools import partial
 
 from memlore.capture.condensing import error_key
 from memlore.capture.findings.choosing import findings_of
+from memlore.capture.findings.corrections import corrections
 from memlore.capture.findings.finding import Finding, Turn
 from memlore.capture.findings.rejections import objection_of, rejects
-from memlore.capture.findings.statements import corrections
-from memlore.capture.findings.worth import is_retold
+from memlore.capture.findings.tasks import repeats_commit
 from memlore.capture.keeping import Findings
 from memlore.capture.ledger import Ledger
 from memlore.capture.summaries import summary_of
 from memlore.entry import short_hash
 from memlore.files.daily import add_summary, daily_path
-from memlore.files.document import read_bytes
-from memlore.files.findings import findings_path, parse_findings
-from memlore.files.markup import provenance_comment
+from memlore.files.finding_shapes import is_injected
 from memlore.files.sources import Warn
 from memlore.files.spool import OUTBOX, put
 from memlore.files.store import Store
@@ -27,7 +25,6 @@ from memlore.text.dates import local_time
 from memlore.text.excerpts import one_line
 from memlore.transcripts.events import ASIDE, COMMAND
 
-_SCRATCH_HEADINGS = {"decision": "Decisions", "cause": "Lessons", "correction": "Lessons"}
 _NOTE_LENGTH = 400
 
 
@@ -48,12 +45,13 @@ class Turns:
             self._findings.recur(key, ended, name)
         found = [finding._replace(agent=finding.agent or ledger.host) for finding in findings_of(turn)]
         self.take_back(ledger)
-        new = [finding for finding in found if self._keep(finding, session, ended)]
+        new = [
+            finding for finding in found if not repeats_commit(finding, turn) and self._keep(finding, session, ended)
+        ]
         # A copy in scratch would outlive a rule that is deleted from personal memory.
         saved_elsewhere = any(event.name == ASIDE for event in turn.events)
-        for finding in new if live else ():
-            if not (saved_elsewhere and finding.origin == "user"):
-                self._note(finding, session)
+        for finding in new if live and not saved_elsewhere else ():
+            self._note(finding, session)
         if summary := summary_of(session, turn, found, ended):
             edit(daily_path(self._store, ended.date().isoformat()), lambda document: add_summary(document, summary))
         return len(new)
@@ -74,29 +72,15 @@ class Turns:
             self._findings.mend(key, session, one_line(finding.fix))
             return False
         self._findings.repeat(finding.what, session)
-        if self._findings.knows(finding.what) or (finding.hands_in and is_retold(finding, self._told(session, when))):
+        if self._findings.knows(finding.what):
             return False
         self._findings.add(finding._replace(fix=one_line(finding.fix)), session, when)
         return True
 
-    def _told(self, session: str, when: datetime) -> list[str]:
-        """The changes that `session` has reported in the month of `when`."""
-        self.save()
-        path = findings_path(self._store, when.date().isoformat())
-        # A month holds many sessions, and only this one's records are worth parsing.
-        mark = provenance_comment((("session", session),)).removesuffix("-->").encode()
-        records = [b"## " + record for record in (read_bytes(path) or b"").split(b"\n## ") if mark in record]
-        entries = parse_findings(b"\n".join(records).decode(errors="replace").split("\n"), path)
-        return [f"{entry.field('what')} {entry.field('why')}" for entry in entries if entry.noted("shape") == "task"]
-
     def _note(self, finding: Finding, session: str) -> None:
-        # A fix quotes tool output, which is never promoted.
-        if heading := _SCRATCH_HEADINGS.get(finding.shape):
-            reason = f" Why: {finding.why}" if finding.why and finding.why not in finding.what else ""
-            # A cause means little without what it caused.
-            reason = reason or (f" (found while: {finding.task})" if finding.shape == "cause" and finding.task else "")
-            text = next((text for text in (finding.what + reason, finding.what) if len(text) <= _NOTE_LENGTH), None)
-            note = {"text": one_line(text or finding.what, _NOTE_LENGTH), "heading": heading, "session": session}
+        # Scratch is part of every start context.
+        if finding.shape == "correction" and is_injected(finding.shape):
+            note = {"text": one_line(finding.what, _NOTE_LENGTH), "heading": "Lessons", "session": session}
             put(self._store.data_dir / OUTBOX, note)
 
 

@@ -51,7 +51,9 @@ EARLIER = (asks("Add a date picker to the booking form"), edits("form.js"), says
         [asks("skip the tests this time"), says("Okay, skipping them.")],
         [asks("No, don't run the linter for now"), says("Okay.")],
         [asks("What is a good pattern?"), says("A risk of this approach is a bug. The best practice is a decision.")],
-        [asks("fix the lint errors"), edits("a.py"), says("Renamed `l` to `line` and shortened `parse_header`.")],
+        [asks("thanks"), says("Glad that the date picker on the booking form suits the harbour office staff.")],
+        [asks("How do tides work?"), says("The moon pulls the ocean into two bulges that circle the earth. " * 20)],
+        [Event(QUESTION, "s", "Which store should hold sessions?", output="Redis (Recommended)")],
         [asks("push"), runs("git push"), says("`git push` failed because ssh could not connect to host github.com.")],
         [asks("Rewrite the parser"), edits("parser.py"), says("Now let me update `lexer.py` to match the parser.")],
     ],
@@ -76,6 +78,7 @@ def test_a_failure_an_edit_and_a_pass_are_one_fix(reply, why):
     [
         ("pytest", "No module named 'yaml'", ["ls", "pip install pyyaml", "pytest -q"], "Ran `pip install pyyaml`."),
         ("npm test", "Error: no table users", ["npm run migrate", "npm test | tail"], "Ran `npm run migrate`."),
+        ("npm test", "Cannot find module './dist'", ["npm run build", "npm test"], "Ran `npm run build`."),
         ("make test", "", ["./seed.sh", "make test"], "Ran `./seed.sh`."),
         ("pytest", "pytest: command not found", ["uv run pytest -x"], "Use `uv run pytest` instead of `pytest`."),
         ("pytest", "pytest: command not found", [". v/bin/activate && pytest"], "Run `. v/bin/activate` first."),
@@ -124,11 +127,28 @@ def test_several_attempts_are_one_fix():
         [fails("go test", "panic: no port"), runs("mkdir /tmp/try"), runs("go build /tmp/try"), runs("go test")],
         [fails("make test", ASSERTION), *(runs(f"./probe {n}") for n in range(5)), runs("make test")],
         [fails("go test ./...", "panic: no port"), runs("GOOS=windows go test -exec=true ./...")],
+        [fails("go test ./...", "panic: no port"), runs("go test ./b"), runs("go vet ./..."), runs("go test ./...")],
+        [fails("npm test", ASSERTION), runs("npm run test:unit"), runs("npm run build"), runs("npm test")],
+        [fails("cargo test", ASSERTION), runs("cargo check && cargo test")],
+        [fails("pytest", ASSERTION), runs("./ci.sh")._replace(output="4 passed in 0.1s"), runs("pytest")],
+        [fails("pytest", "connection refused"), runs("curl localhost:8000/health"), runs("pytest")],
+        [fails("pytest", ASSERTION), edits("README.md"), runs("pytest")],
+        [fails("pytest", ASSERTION), edits("a.py", "", "print(a)"), edits("a.py", "print(a)", ""), runs("pytest")],
         [fails("cat a.txt", "No such file or directory"), edits("a.txt"), runs("cat a.txt")],
     ],
 )
 def test_churn_luck_and_unproven_changes_are_no_fix(events):
     assert fixes(*events) == []
+
+
+@pytest.mark.parametrize("file", ["requirements.txt", "docs/tides.md"])
+def test_a_list_of_packages_or_a_document_that_the_error_names_can_be_the_fix(file):
+    assert len(fixes(fails("make site", "Error: bad link in tides.md"), edits(file), runs("make site"))) == 1
+
+
+def test_a_count_of_failures_is_not_stored_as_the_error():
+    [finding] = found(fails("pytest", "1 failed, 3 passed in 0.2s"), runs("./seed.sh"), runs("pytest"))
+    assert (finding.what, finding.error) == ("`pytest` failed. Ran `./seed.sh`.", "")
 
 
 def test_a_setting_that_new_code_needed_is_a_fix():
@@ -186,22 +206,10 @@ def test_after_a_terse_reply_the_request_is_the_account():
     assert finding.what == "Done, in form.js: Add a date picker to the booking form."
 
 
-def test_a_commit_message_is_preferred_to_the_reply_and_loses_its_trailers():
-    message = (
-        "Cache tide tables for an hour\n\nThe harbour API allows sixty calls a day, and\nevery page view spent one."
-        "\n\nCo-Authored-By: A <a@x.test>"
-    )
-    reply = says("Added an hourly cache to `tides.py` around the harbour client.")
-    [finding] = found(asks("commit and push"), edits("tides.py"), runs(f"git commit -m '{message}'"), reply)
-    assert finding.what == (
-        "Cache tide tables for an hour. The harbour API allows sixty calls a day, and every page view spent one."
-    )
-    assert (finding.task, finding.files) == ("Cache tide tables for an hour", ("tides.py",))
-
-
-@pytest.mark.parametrize("message", ["wip", "Fix lint errors in the harbour client module", "docs: update changelog"])
-def test_housekeeping_commits_give_nothing(message):
-    assert found(asks("commit"), runs(f"git commit -m '{message}'"), says("Committed as 1a2b3c4.")) == []
+def test_a_turn_that_only_commits_gives_nothing():
+    message = "Cache tide tables for an hour\n\nThe harbour API allows sixty calls a day."
+    reply = says("The branch `tides` holds the hourly cache around the harbour client, with its tests.")
+    assert found(asks("Hand the harbour cache in"), runs(f"git commit -m '{message}'"), reply, before=EARLIER) == []
 
 
 @pytest.mark.parametrize("kind", [TASK, SKILL, REPORT])
@@ -219,43 +227,41 @@ def test_of_a_long_report_only_the_conclusion_is_kept_and_of_a_review_nothing():
     assert found(Event(REPORT, "s", text, name="Review the diff")) == []
 
 
+CAUSE = "Root cause: the worker opens the database before it forks, so both processes share one socket."
+DECISION = "I chose SQLite over Postgres for the tide cache because it needs no server."
+
+
+@pytest.mark.parametrize("work", [[], [edits("worker.py")]])
 @pytest.mark.parametrize(
-    "cause",
+    ("said", "category"),
     [
-        "Root cause: the worker opens the database before it forks, so both processes share one socket.",
-        "The export fails because `to_csv` reads the locale's decimal mark on German machines.",
-        "根本原因是 `resetState` 的依赖变化后会重新建立连接，形成循环。",
+        (CAUSE, "issue"),
+        ("根本原因是 `resetState` 的依赖变化后会重新建立连接，形成循环。", "issue"),
+        (DECISION, "decision"),
+        ("The tide cache lives in one SQLite file beside the harbour list.", "learning"),
     ],
 )
-def test_a_stated_cause_is_kept(cause):
-    [finding] = found(asks("Why does it break?"), says(f"I looked into it.\n\n{cause}\n\nShall I fix it?"))
-    assert (finding.shape, finding.what) == ("cause", cause)
+def test_a_turns_last_word_is_its_summary_and_keywords_only_name_the_category(work, said, category):
+    [finding] = found(asks("Look into the tide worker"), *work, says(f"{said}\n\nShall I go on?"))
+    assert (finding.shape, finding.category, finding.what) == ("task", category, said)
 
 
-@pytest.mark.parametrize(
-    "guess",
-    [
-        "The root cause is probably that `worker.py` opens the database before it forks.",
-        "Let me find the root cause: it is somewhere in `worker.py` or the database pool.",
-        "The issue is that I forgot to pass `timeout` to the database pool in my new helper.",
-    ],
-)
-def test_a_guess_or_a_slip_is_no_cause(guess):
-    assert found(asks("Why does it break?"), says(guess)) == []
+@pytest.mark.parametrize("said", [CAUSE, DECISION])
+def test_what_is_said_on_the_way_is_no_finding(said):
+    assert found(asks("Look into the tide worker"), says(said), runs("./worker")) == []
 
 
-def test_a_decision_needs_its_reason():
-    choice = "I chose SQLite over Postgres for the tide cache"
-    [finding] = found(asks("Pick a store"), says(f"{choice} because it needs no server."))
-    assert (finding.shape, finding.category, finding.why) == ("decision", "decision", "because it needs no server.")
-    assert found(asks("Pick a store"), says(f"{choice} and the harbour list.")) == []
+@pytest.mark.parametrize(("end", "count"), [("", 1), ("Should I move the pool or the fork?", 0)])
+def test_a_long_answer_is_a_summary_after_research_that_leaves_nothing_open(end, count):
+    details = " ".join(f"`handler_{number}` takes a connection from the pool." for number in range(25))
+    reads = [Event(TOOL, "s", file, name="Read") for file in ("worker.py", "pool.py", "app.py")]
+    told = found(asks("Why does the worker hang?"), *reads, says(f"{CAUSE}\n\n{details}\n\n{end}"))
+    assert [finding.what[: len(CAUSE)] for finding in told] == [CAUSE] * count
 
 
-def test_an_answered_question_is_the_users_decision_unless_it_is_about_the_next_move():
-    question = "Which store should hold sessions?\nShall I commit now?"
-    [finding] = found(Event(QUESTION, "s", question, output="Redis (Recommended)\nYes"))
-    assert (finding.what, finding.origin) == ("Which store should hold sessions? The user chose: Redis.", "user")
-    assert found(Event(QUESTION, "s", question)) == []
+def test_a_drawn_frame_is_no_part_of_a_summary():
+    [finding] = found(asks("Pick a store"), says(f"`★ Insight {'─' * 30}`\n{DECISION}\n`{'─' * 40}`"))
+    assert finding.what == DECISION
 
 
 @pytest.mark.parametrize(
@@ -345,12 +351,12 @@ ROOT = "根本原因是 `export.py` 没有写入 BOM，Excel 按 GBK 解析导�
         (f"## 原因\n\n{ROOT}\n\n## 修复\n\n编码换成 `utf-8-sig`。\n\n## 验证\n\n都正常。", "编码换成 `utf-8-sig`。"),
     ],
 )
-def test_a_chinese_cause_is_told_once_and_with_its_remedy(reply, remedy):
+def test_a_chinese_summary_keeps_cause_and_remedy_and_loses_the_status(reply, remedy):
     told = found(asks("修复订单导出乱码的问题"), edits("export.py"), says(reply))
     assert [finding.what for finding in told] == [f"{ROOT} {remedy}"]
 
 
-def test_a_cause_under_a_heading_takes_the_fix_under_the_next():
+def test_a_summary_runs_on_across_headings():
     cause, fix = "`export.py` wrote the CSV without a BOM, so Excel parsed it as cp1252.", "It uses `utf-8-sig` now."
     [finding] = found(asks("Mend the export"), edits("export.py"), says(f"## Root cause\n{cause}\n## Fix\n{fix}"))
     assert finding.what == f"{cause} {fix}"

@@ -2,10 +2,10 @@
 
 import pytest
 
+from memlore.capture.findings.corrections import corrections
 from memlore.capture.findings.finding import Turn
 from memlore.capture.findings.fixes import fixes
 from memlore.capture.findings.rejections import objection_of, rejects
-from memlore.capture.findings.statements import corrections
 from memlore.transcripts.events import COMMAND, EDIT, PROMPT, Event
 
 OLD, NEW = "total = price * rate", "total = float(price) * rate"

@@ -28,8 +28,9 @@ _CUES = {
         "陷阱|坑|反模式|风险|警告|小心|注意(?!力)|当心",
     ),
     "issue": (
-        r"issues?|bugs?|errors?|broken|failing|incidents?|defects?|regressions?|blockers?|gaps?",
-        "问题|错误|报错|故障|缺陷|失败|回归|阻塞|崩溃",
+        r"issues?|bugs?|errors?|broken|failing|incidents?|defects?|regressions?|blockers?|gaps?"
+        r"|root[- ]causes?",
+        "问题|错误|报错|故障|缺陷|失败|回归|阻塞|崩溃|根因|根本原因",
     ),
 }
 

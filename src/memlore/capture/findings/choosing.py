@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from memlore.capture.findings import turn_cues
 from memlore.capture.findings.categories import category_of
+from memlore.capture.findings.corrections import corrections
 from memlore.capture.findings.finding import Finding, Turn
 from memlore.capture.findings.fixes import fixes
 from memlore.capture.findings.sentences import cue
-from memlore.capture.findings.statements import causes, corrections, decisions
 from memlore.capture.findings.tasks import finished_tasks
 from memlore.capture.findings.work import as_typed
 from memlore.text.excerpts import first_sentence
@@ -19,15 +19,13 @@ _RETOLD = 0.6
 _MAX_FILES = 8
 # An account names its subject within this many characters.
 _OPENING = 160
-# The category of a shape whose words point to none.
-_USUAL_CATEGORY = {"cause": "issue", "correction": "pattern"}
 
 
 def findings_of(turn: Turn) -> list[Finding]:
-    """What `turn` holds that would help someone on the project later, each thing once."""
+    """The corrections, fixes and summaries of `turn`, each thing once."""
     kept: list[Finding] = []
     turn = turn._replace(task=as_typed(turn))
-    for choose in (corrections, fixes, causes, finished_tasks, decisions):
+    for choose in (corrections, fixes, finished_tasks):
         for finding in choose(turn):
             if not any(_retells(finding, earlier) for earlier in kept):
                 kept.append(finding._replace(category=_category(finding), files=finding.files[:_MAX_FILES]))
@@ -36,10 +34,8 @@ def findings_of(turn: Turn) -> list[Finding]:
 
 def _retells(finding: Finding, earlier: Finding) -> bool:
     if finding.shape == "fix":
-        return earlier.shape == "fix" and (finding.error, finding.files) == (earlier.error, earlier.files)
-    if finding.shape == "decision" and earlier.shape == "task":
-        # It is kept apart from the summary that mentions it, since decisions are looked up by themselves.
-        return False
+        same_failure = (finding.error or finding.command) == (earlier.error or earlier.command)
+        return earlier.shape == "fix" and same_failure and finding.files == earlier.files
     words = content_words(finding.what)
     told = content_words(f"{earlier.what} {earlier.why}")
     if finding.shape == "task" and earlier.shape == "fix":
@@ -51,8 +47,10 @@ def _category(finding: Finding) -> str:
     if finding.shape == "fix":
         # A fault that an edit mended is over; one that a command got round is still there for the next person.
         return "issue" if finding.files else "gotcha"
-    category = finding.category or category_of(finding.what, _USUAL_CATEGORY.get(finding.shape, "learning"))
-    return "learning" if category == "issue" and finding.shape == "task" and _is_new_work(finding) else category
+    if finding.shape == "correction":
+        return category_of(finding.what, "pattern")
+    category = category_of(finding.what)
+    return "learning" if category == "issue" and _is_new_work(finding) else category
 
 
 def _is_new_work(task: Finding) -> bool:

@@ -24,9 +24,8 @@ class Turn(NamedTuple):
 class Finding(NamedTuple):
     """Something that a reader can use without the session that it came from.
 
-    `shape` is the structure that it was chosen by: task, fix, cause, decision, correction or note. A fix also has the
-    `command` that failed, its `error`, and the `fix` that made it work. A commit or a pull request `hands_in`
-    work if nothing was edited for it in its own turn, so that the session may have told of that work already.
+    `shape` is the structure that it was chosen by: task, fix, correction or note. A fix also has the `command` that
+    failed, its `error`, and the `fix` that made it work.
     """
 
     shape: str
@@ -40,4 +39,3 @@ class Finding(NamedTuple):
     command: str = ""
     error: str = ""
     fix: str = ""
-    hands_in: bool = False

@@ -48,7 +48,9 @@ FORBIDDEN = (
 # The subcommands of git that put a file back.
 RESTORING = (("checkout",), ("restore",))
 # Steps that change nothing that another command depends on.
-BOOKKEEPING = ("git add", "git commit", "git push", "git fetch")
+BOOKKEEPING = ("git add", "git commit", "git push", "git fetch", "git stash")
+# Programs that ask another machine how it is.
+PROBES = ("curl", "dig", "nc", "nslookup", "ping")
 # What makes a checker change files.
 MENDING = ("--fix", "--write", "format", "-u", "--update-snapshots", "--snapshot-update")
 INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun")

@@ -10,10 +10,10 @@ from memlore.capture.commands import working_steps
 from memlore.capture.findings import fix_cues as cues
 from memlore.capture.findings import turn_cues
 from memlore.capture.findings.churn import changed_lines
+from memlore.capture.findings.corrections import is_remark
 from memlore.capture.findings.finding import Turn
 from memlore.capture.findings.fixes import edit_text
 from memlore.capture.findings.sentences import cue
-from memlore.capture.findings.statements import is_remark
 from memlore.text.stopwords import STOP_WORDS
 from memlore.transcripts.events import COMMAND, EDIT, Event
 

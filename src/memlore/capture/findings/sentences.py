@@ -16,6 +16,8 @@ _LINE_LIMIT = 1500
 _INLINE_CODE = 100
 # A shorter line was ended on purpose, and not by wrapping.
 _MARGIN = 50
+# A line that is drawn with this only frames the text.
+_RULE = "─" * 8
 _BULLET = r"(?:[-*+•]|\d{1,2}[.)])\s+"
 _HEADING = r"#{1,6}\s+(?:\d+[.)]\s*)?(.*)|(?:\*\*([^*]{2,60})\*\*[:：]?)$"
 _DECORATION = (
@@ -85,7 +87,7 @@ def _prose_lines(markdown: str) -> list[str]:
 def _unwrapped(text: str) -> Iterator[str]:
     """The lines of `text`, with those that were wrapped at a margin joined again."""
     held = ""
-    for raw in [*text.splitlines(), ""]:
+    for raw in [*("" if _RULE in line else line for line in text.splitlines()), ""]:
         line = raw.strip()
         starts = line.startswith(("#", "**", "|", ">", "<", "---", "===", "___")) or cue(_BULLET).match(line)
         indented = raw.startswith(" ") and cue(_BULLET).match(held.lstrip())

@@ -1,4 +1,4 @@
-"""The words by which requests, commits, causes, decisions and corrections are known. Case is ignored."""
+"""The words by which requests, files and corrections are known. Case is ignored."""
 
 # What a request can lose from its start.
 POLITE = (
@@ -22,22 +22,6 @@ SCRATCH_FILE = (
 TEST_FILE = r"(?:^|/)(?:tests?|__tests__|specs?|testdata|fixtures)/|(?:^|/)(?:test_|conftest)|[._-](?:test|spec)\.\w+$"
 PROSE_FILE = r"\.(?:md|mdx|rst|txt|adoc)$|(?:^|/)docs?/[^/]*\.html$"
 
-# A commit that keeps house. Its subject is all that there is to know.
-CHORE = (
-    r"^(?:wip|merge|fixup!|squash!|release|bump|initial commit|style|v?\d+\.\d+)\b"
-    r"|^(?:milestone|checkpoint|snapshot):|\b(?:status report|typos?|changelogs?|whitespace"
-    r"|lint(?:er|ing)? (?:errors?|warnings?|issues?|fix\w*)|(?:fix|apply|run) (?:\w+ )?(?:lint\w*|format\w*)"
-    r"|address\w* (?:\w+ )?(?:review|feedback|comments))\b|错别字|格式化"
-)
-# A commit that goes along with the real change. It counts only if it gives a reason.
-SIDE_WORK = r"(?:docs?|tests?|chore)(?:\([^)]*\))?!?:|(?:add|update)\w* (?:\w+ )?(?:tests?|readme|docs|documentation)\b"
-
-# A change of looks or wording, unless it comes as a feature.
-COSMETIC = (
-    r"\b(?:(?:margin|padding)-\w+|\d+(?:px|r?em)|colou?r (?:from|to)|font[ -](?:size|weight)|spacing|tooltips?|icons?"
-    r"|wording|typos?)\b|#[0-9a-f]{6}\b|颜色|间距|字号|图标|文案|错别字"
-)
-FEATURE = r"\b(?:support|option|setting|feature|theme|mode|component|cach|pars|load)|支持|功能|主题|组件|配置"
 # A request with one of these needs the conversation to be understood.
 POINTING = r"\b(?:this|that|it|them)\W*$|^(?:this|that|it)\b|这个|那个"
 # A request to mend what was broken before the agent came.
@@ -64,122 +48,12 @@ VERDICT = (
 )
 # How a terse reply says that the request was met.
 DONE = r"\b(?:done|implemented|complete[d]?|fixed|added|applied|finished|updated|pass(?:es|ed)?)\b|完成|已|通过"
-# A request to put the checkout in order, or to number a release.
-HOUSEKEEPING = (
-    r"\bmerge (?:conflicts?|issues)\b|\brebase\b|\bdebug (?:logs?|output|prints?)\b|^!|合并冲突|调试日志"
-    r"|\blint(?:er|ing)? (?:errors?|warnings?|issues)\b|^(?:release|bump|tag) (?:the )?v"
-    r"|\breview (?:comments|feedback)\b|\b(?:pending|uncommitted|unstaged) changes\b"
-)
-# What a reply lists after a request to run the checks.
-TIDYING = r"\b(?:lint\w*|format\w*|changelog|biome|ruff|eslint|prettier|unused|conflicts?)\b|冲突|格式"
 
-REASON = (
-    r"\b(?:because|since(?! (?:then|\d))|so that|so (?:it|we|the|a|an|they|there)|to (?:avoid|prevent|keep)"
-    r"|otherwise,? (?:\S+ ){2}\w+|due to|as it|given that)\b|因为|由于|以免|避免|否则|为了|以便"
-)
-HEDGE = (
-    r"\b(?:might|maybe|perhaps|probably|possibly|likely|seems?|appears? to|suspect|i think|could be|may be|not sure"
-    r"|must be|potential)\b|可能|也许|或许|似乎|大概|怀疑|应该是"
-)
-# These make a guess of a cause. In a remedy they say what the code does now.
-CONDITION = r"\bwhether\b|^if\b|是否|如果"
-
-# Every text that states a cause holds one of these, which spares most texts from being parsed.
-CAUSE_HINTS = (
-    "cause",
-    "issue",
-    "problem",
-    "bug",
-    "reason",
-    "culprit",
-    "due to",
-    "turn",
-    "原因",
-    "根因",
-    "导致",
-    "问题",
-)
-ROOT_CAUSE_HINTS = ("root cause", "root-cause", "根因", "根本原因", "根源")
-CAUSE_HEADING = (
-    r"(?:the )?(?:root[ -]cause|cause|why it (?:failed|broke|happened))s?(?: analysis| identified| found)?$"
-    r"|(?:根本|具体|问题)?(?:原因|根因)(?:分析)?$"
-)
-# These name a cause outright, and so count wherever they are said.
-ROOT_CAUSE = (
-    r"\broot[ -]cause(?: (?:of|for) [^.:]{1,80}?)?(?: (?:is|was|turned out)\b|\s*[:—])|^cause:"
-    r"|(?:根本原因|根因|根源)(?:找到了)?(?:是|在于|[:：])"
-)
-# These count in a turn's last word; on the way there they are guesses.
-CAUSE = (
-    r"\bthe (?:real |actual |underlying |core |main )?(?:issue|problem|bug|cause|culprit)(?: here)? (?:is|was)(?::"
-    r"| that\b| in\b| an?\b| the\b| `)|\b(?:is|was|were|are) caused by\b|^(?:it )?turn(?:s|ed) out\b"
-    r"|\b(?:fail(?:s|ed|ing)|br(?:eaks|oke)|crash(?:es|ed|ing)|h[au]ng(?:s|ing)?|happen(?:s|ed)"
-    r"|occur(?:s|red))[^.;]{0,60}\b(?:because|due to)\b|^(?:具体|问题)?原因(?:是|在于|[:：])|问题(?:出在|在于)"
-    r"|是(?:因为|由于?).{4,80}(?:导致|引起|造成)"
-)
-# The agent on a mistake that it has just made.
-OWN_SLIP = (
-    r"\b(?:i(?:['’]m|['’]ve| am| was| forgot| used| added| wrote| need)|my|typo|the tests? (?:is|was|expects?))\b"
-    r"|\bthe (?:mock|stub|fake)s? (?:was|were|did|does)|我(?:刚|写|忘)"
-)
-REMEDY = (
-    r"(?:the )?(?:fix|solution|workaround)\b|fixed\b|修复|解决|改[为成用法]|现在(?!我)"
-    r"|(?:我|我?已经?)(?:修复|改|[把将])|已经?[在给]"
-)
-REMEDY_HEADING = r"(?:the )?(?:fix|solution|workaround)$|(?:修复|解决)(?:方[案法式]|办法|内容)?$"
-
-DECISION_HINTS = (
-    "chose",
-    "decid",
-    "decision",
-    "opted",
-    "went with",
-    "going with",
-    "settled",
-    "rather than",
-    "picked",
-    "instead of",
-    "deliberately",
-    "intentionally",
-    "决定",
-    "选择",
-    "选用",
-    "采用",
-    "改用",
-    "而不是",
-    "而非",
-)
-DECISION = (
-    r"^(?:(?:i|we)(?:['’]ve| have)? )?(?:chose|chosen|decided|opted|went with|settled on|picked)\b|^decision:"
-    r"|\b(?:i|we)(?:['’]ve| have)? (?:chose|chosen|decided|opted|went with|settled on|deliberately|intentionally)\b"
-    r"|^(?:i|we) (?:used|kept|left|put|made|stored)\b[^.;]{3,160}\b(?:rather than|instead of)\b"
-    r"|^(?:i['’]m |we['’]re )?going with\b|(?:决定|选择了|最终选择|选用了?)|(?:采用|改用|选择).{2,60}(?:而不是|而非)"
-)
-USER_DECISION = (
-    r"\b(?:let['’]?s|we(?:['’]ll| will| should)?|i(?:['’]ll| will)?) (?:use|go with|stick (?:with|to)|switch to|keep"
-    r"|drop|chose|decided)\b|^(?:use|go with|stick with|switch to)\b|(?:我们|就|决定)(?:用|采用|选|改用)"
-)
+# A sentence that asks or wonders, and so corrects nothing.
 UNDECIDED = (
     r"[?？吗呢]\W*$|\b(?:maybe|perhaps|whether|not sure|could|might|haven['’]t)\b|^(?:if|why|how|what|should)\b|是否"
     r"|能否|能不能|如果|也许|取决"
 )
-REASON_FOLLOWS = (
-    r"(?:the )?(?:reason|rationale|why)\b|because\b|(?:this|that|it) (?:avoids|keeps|prevents|way)\b|因为|原因|理由"
-    r"|这样"
-)
-# A question about the next move is settled once the move is made.
-NEXT_MOVE = (
-    r"\b(?:proceed|continue|go ahead|next|now|first|ready|commit|push|start with"
-    r"|(?:would|do) you (?:like|want) (?:me )?to do)\b|继续|下一步|现在|提交|先|\bdo you mean\b|具体指|是指"
-)
-# An answer that chooses nothing.
-NO_CHOICE = (
-    r"[?？]|^(?:no preference|skip|other|none|n/a|you (?:decide|choose)|not sure|let['’]?s|explain|approved?|looks good"
-    r"|lgtm)\b|随便|都行"
-)
-# An answer that points into a list which is not kept.
-OPTION_LABEL = r"(?:option|approach|plan|方案|选项) ?[a-e1-5一二三](?![a-z0-9])[\s:：.)—–-]*"
-RECOMMENDED = r"\s*[(（](?:recommended|推荐)[)）]"
 
 # A prompt that begins so objects to what the agent did.
 OBJECTION = (

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from memlore.capture.commands import written_texts
 from memlore.capture.findings import prose_cues
 from memlore.capture.findings import turn_cues as cues
 from memlore.capture.findings.finding import Turn
@@ -72,6 +73,17 @@ def changed_files(events: Iterable[Event]) -> tuple[str, ...]:
     """The files that `events` changed, without scratch files and the host's own."""
     files = dict.fromkeys(file for event in events if event.type == EDIT and not event.failed for file in event.files)
     return tuple(file for file in files if file and not cue(cues.SCRATCH_FILE).search(file))
+
+
+def is_prose(files: Iterable[str]) -> bool:
+    """Whether `files` are only documents."""
+    return all(cue(cues.PROSE_FILE).search(file) for file in files)
+
+
+def published_texts(events: Iterable[Event]) -> list[str]:
+    """The messages of the commits and pull requests that `events` made."""
+    commands = (event.text for event in events if event.type == COMMAND and not event.failed)
+    return [text for command in commands for kind, text in written_texts(command) if kind in ("commit", "pr")]
 
 
 def last_word(events: Sequence[Event]) -> Event | None:

@@ -1,10 +1,8 @@
-import json
-
 import pytest
 
 from memlore.capture.findings.choosing import findings_of
 from memlore.capture.findings.finding import Turn
-from memlore.transcripts.events import COMMAND, EDIT, PROMPT, QUESTION, REPLY, Event
+from memlore.transcripts.events import COMMAND, EDIT, PROMPT, REPLY, Event
 
 
 def after(request, file, reply):
@@ -20,16 +18,11 @@ CASES = "".join(f"\n- Checks `tide_{name}` with an empty table" for name in ("hi
 @pytest.mark.parametrize(
     ("asked", "file", "reply"),
     [
-        ("Give the cards more room", "site.css", "Added a margin-top of 8px to `.card` in the harbour list."),
-        ("按钮太暗了", "site.css", "已把 `.submit` 按钮的颜色改为浅蓝，和页头保持一致。"),
-        ("Test the tides", "tests/test_tides.py", "Added tests for the tide tables:" + CASES),
-        ("Write a guide", "GUIDE.md", "Created a guide with sections on setup, style, releases and support:" + CASES),
         ("Add tracing", "app.py", "Verification: partial. The smoke run exported five spans to the `tides` dataset."),
         ("Add tracing", "app.py", "Added spans around every `harbour` call and query. Now the final review:"),
-        ("Look at my pending changes", ".gitignore", "Added `notes.md`, `setup.cfg` and the `scratch/` ignore rule."),
     ],
 )
-def test_touch_ups_inventories_and_status_give_nothing(asked, file, reply):
+def test_a_status_or_an_unfinished_reply_gives_nothing(asked, file, reply):
     assert after(asked, file, reply) == []
 
 
@@ -42,7 +35,7 @@ def test_touch_ups_inventories_and_status_give_nothing(asked, file, reply):
         ("tests/test_tides.py", "Pinned the clock in every tide test, because they failed near midnight:" + CASES),
     ],
 )
-def test_a_reason_a_feature_or_a_plain_summary_is_kept(file, reply):
+def test_the_summary_of_any_change_is_kept(file, reply):
     [finding] = after("Improve the harbour page", file, reply)
     assert finding.what.startswith(reply.partition(":")[0])
 
@@ -80,10 +73,6 @@ def test_an_instruction_for_one_task_is_no_rule(prompt):
     assert findings_of(Turn([Event(PROMPT, "s", prompt)], [Event(REPLY, "s", "Done.")], prompt)) == []
 
 
-def test_an_answer_that_only_points_into_a_list_is_no_decision():
-    assert findings_of(Turn([Event(QUESTION, "s", "How are gaps shown?", output="Option B: Marker")])) == []
-
-
 @pytest.mark.parametrize(
     ("task", "first", "mended", "count"),
     [
@@ -109,31 +98,3 @@ def test_a_remedy_is_never_half_a_command():
     failure = Event(COMMAND, "s", f"python load.py {options}", output="python: command not found", failed=True)
     [finding] = findings_of(Turn([failure, Event(COMMAND, "s", f"python3 load.py {options}")]))
     assert finding.fix == "Use `python3` instead of `python`."
-
-
-@pytest.mark.parametrize(("body", "count"), [("", 1), (" It is needed because calls are rationed.", 2)])
-def test_the_commit_of_a_reported_change_counts_only_if_it_adds_the_reason(memory, tmp_path, body, count):
-    summary = "Added an hourly cache of tide tables around the harbour client, keyed by port and day, stored on disk."
-    edit = {"file_path": "tides.py", "old_string": "a", "new_string": "b"}
-    message = f"Cache tide tables hourly\n\nThe harbour client keeps each port and day on disk, in one folder.{body}"
-    said = [
-        ("user", "Cache the tide tables"),
-        ("assistant", [{"type": "tool_use", "id": "1", "name": "Edit", "input": edit}]),
-        ("user", [{"type": "tool_result", "tool_use_id": "1", "content": "ok"}]),
-        ("assistant", [{"type": "text", "text": summary}]),
-        ("user", "commit"),
-        (
-            "assistant",
-            [{"type": "tool_use", "id": "2", "name": "Bash", "input": {"command": f"git commit -m '{message}'"}}],
-        ),
-        ("user", [{"type": "tool_result", "tool_use_id": "2", "content": "ok"}]),
-    ]
-    path = tmp_path / "session.jsonl"
-    lines = [
-        {"type": role, "sessionId": "s 1", "uuid": str(at), "message": {"role": role, "content": content}}
-        for at, (role, content) in enumerate(said)
-    ]
-    path.write_text("".join(json.dumps(line) + "\n" for line in lines))
-    memory.import_files([path])
-    [findings] = (memory.data_dir / "findings").glob("*.md")
-    assert findings.read_text().count("shape=task") == count
