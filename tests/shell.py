@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import os
+import pty
 import runpy
 import subprocess
 import sys
@@ -59,6 +60,18 @@ def run_memlore(*arguments, cwd, stdin="", env=None, expect=0):
     if "--json" in arguments:
         done.json = json.loads(done.stderr if expect else done.stdout)
     return done
+
+
+def in_terminal(project, typed, *arguments):
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, typed.encode())
+    streams = {"stdin": terminal, "stderr": terminal, "stdout": subprocess.DEVNULL}
+    subprocess.run([*MEMLORE, *arguments], cwd=project, check=True, timeout=120, **streams)
+    os.write(terminal, b"\n")
+    shown = os.read(keyboard, 100_000).decode()
+    os.close(terminal)
+    os.close(keyboard)
+    return shown
 
 
 def git(folder, *arguments):

@@ -9,7 +9,7 @@ from shell import git
 from surface import REFERENCE, commands, flags, reference
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a host, a server, a terminal or entries that exist. Their own tests run them; here their flags count.
 NOT_RUN = re.compile(
     r"^memlore (setup|install|team|ui|restore|review|forget)\b|--team\b|--deep\b|\bID\b|\b[0-9a-f]{8,12}\b"

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import shutil
 import signal
 import subprocess
@@ -12,7 +11,7 @@ import time
 import pytest
 from hooks import Session, run_hook
 from learning import RULE, SAID, answering, lesson, lessons, model, told
-from shell import MEMLORE, write
+from shell import MEMLORE, in_terminal, write
 
 from memlore.errors import LearnError
 from memlore.system import running_processes, take_lock
@@ -64,18 +63,6 @@ def eventually(condition):
 
 def why(memory):
     return " ".join(check.detail for check in memory.doctor() if check.name == "learning" and check.status != "ok")
-
-
-def in_terminal(project, typed, *arguments):
-    keyboard, terminal = pty.openpty()
-    os.write(keyboard, typed.encode())
-    streams = {"stdin": terminal, "stderr": terminal, "stdout": subprocess.DEVNULL}
-    subprocess.run([*MEMLORE, *arguments], cwd=project, check=True, timeout=120, **streams)
-    os.write(terminal, b"\n")
-    shown = os.read(keyboard, 100_000).decode()
-    os.close(terminal)
-    os.close(keyboard)
-    return shown
 
 
 def test_a_command_works_through_all_waiting_sessions_and_shows_progress(memory, cli, tmp_path, sent):

@@ -58,6 +58,20 @@ def test_an_agent_remembers_finds_reads_and_compacts(memory, project):
     assert [item.origin for item in memory.list(role="project")] == ["agent"]
 
 
+def test_an_agent_is_asked_to_settle_a_similar_fact_and_does_so_in_one_call(memory, project):
+    old = memory.remember("CI runs on Ubuntu").id
+
+    async def script(client):
+        saved = await client.call_tool("remember", {"text": "CI runs on macOS"})
+        assert saved.structured_content["similar"] == [old]
+        assert f"{old}: “CI runs on Ubuntu”" in saved.structured_content["settle"]
+        settled = await client.call_tool("remember", {"text": "CI runs on macOS", "replaces": old})
+        assert settled.structured_content["replaced"] == [old]
+
+    talk(project, script)
+    assert [item.text for item in memory.list(role="project")] == ["CI runs on macOS"]
+
+
 def test_an_agent_answers_a_request_for_lessons(memory, project):
     told(memory, "one", SAID)
 

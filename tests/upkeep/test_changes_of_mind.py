@@ -10,7 +10,7 @@ def facts(memory):
 
 def test_saving_the_old_text_again_returns_to_it(memory):
     memory.remember("We use Node 20")
-    report = memory.remember("Bumped Node to 22")
+    report = memory.remember("We use Node 22 instead of Node 20")
     assert report.status == "replaced"
     assert memory.remember("We use Node 20").replaced == [report.id]
     assert facts(memory) == ["We use Node 20"]

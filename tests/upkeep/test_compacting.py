@@ -2,6 +2,7 @@ import os
 from datetime import date
 
 import pytest
+from learning import RULE, SAID, answer, lesson, told
 from shell import files_holding, snapshot, texts, write
 
 from memlore import MemloreError
@@ -90,3 +91,13 @@ def test_the_archive_names_the_session_of_its_notes(memory, project):
     write(project / ".memory/scratch.md", f"# Scratch\n\n- {WIP} <!-- memlore session=s-7 -->\n")
     memory.compact()
     assert "Session thread: s-7\n" in (project / ARCHIVE).read_text()
+
+
+def test_a_new_lesson_is_offered_once_and_copied_only_when_it_is_named(memory):
+    told(memory, "one", SAID)
+    learned = answer(memory, lesson()).added[0].id
+    for dry_run in (True, False):
+        assert [(offer.id, offer.kept) for offer in memory.compact(dry_run=dry_run).lessons] == [(learned, False)]
+    assert (memory.compact().lessons, memory.list(role="project")) == ([], [])
+    memory.compact(keep=[learned])
+    assert [item.text for item in memory.list(role="project")] == [RULE]

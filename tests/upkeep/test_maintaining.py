@@ -282,3 +282,15 @@ def test_a_session_start_runs_it_in_the_background(memory, project, tmp_path):
     while (not memory.backups() or memory.maintain().busy) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert len(memory.backups()) == 1
+
+
+def test_models_that_nothing_uses_are_removed(memory, tmp_path, monkeypatch):
+    models = tmp_path / "models"
+    monkeypatch.setenv("MEMLORE_MODELS", str(models))
+    retired = "mDeBERTa-v3-base-mnli-xnli-0a1b2c3d-v1"
+    kept = ["e5-small-v2-0a1b2c3d-v1", "from-a-later-release-0a1b2c3d-v9", "my-own-v0"]
+    for name in (retired, *kept):
+        write(models / name / "model.onnx", "weights")
+    assert memory.maintain(dry_run=True).removed_models == [retired]
+    assert memory.maintain().removed_models == [retired]
+    assert sorted(path.name for path in models.iterdir() if path.is_dir()) == kept

@@ -45,7 +45,7 @@ def test_the_output_gives_an_undo_that_keeps_both_for_good(memory, cli, old):
     entry = memory.show(old)
     assert (entry.text, entry.date, entry.heading, entry.history) == (OLD, "2026-01-05", "Network", [])
     again = memory.remember(NEW)
-    assert (again.status, again.similar, memory.list(role="archive")) == ("duplicate", [old], [])
+    assert (again.status, again.similar, memory.list(role="archive")) == ("duplicate", [], [])
 
 
 def test_saving_an_archived_fact_brings_it_back(memory, old):
@@ -67,31 +67,15 @@ def test_notes_and_pages_do_not_speak_for_the_blocks(memory, old, role):
     assert memory.remember(NEW, to=role).replaced == []
 
 
-def test_a_report_of_work_takes_the_place_of_the_fact_that_it_outdates(memory, old):
-    report = "Bumped the API port to 9090"
-    result = memory.remember(report)
-    assert (result.replaced, result.path) == ([old], ".memory/project.md")
-    assert memory.remember(report).status == "duplicate"
-
-
-@pytest.mark.parametrize(
-    ("note", "options"),
-    [
-        ("Bumped the API port to 9090 for now", {}),
-        ("Bumped the API port to 9090", {"private": True}),
-        ("Bumped the API port to 9090", {"to": "scratch"}),
-        ("Bumped the worker count to 4", {}),
-    ],
-)
-def test_other_reports_stay_in_scratch(memory, old, note, options):
-    result = memory.remember(note, **options)
-    assert (result.replaced, result.path) == ([], ".memory/scratch.md")
+def test_a_report_of_work_lists_the_fact_that_it_may_outdate(memory, old):
+    result = memory.remember("Bumped the API port to 9090")
+    assert (result.replaced, result.similar) == ([], [old])
 
 
 def test_a_page_replaces_only_its_own_facts(memory):
-    ana = memory.remember("The timezone is CET", to="people", category="Ana").id
-    assert memory.remember("The timezone is PST", to="people", category="Ben").replaced == []
-    assert memory.remember("The timezone is UTC", to="people", category="Ana").replaced == [ana]
+    ana = memory.remember("The desk is 12", to="people", category="Ana").id
+    assert memory.remember("The desk is 14", to="people", category="Ben").replaced == []
+    assert memory.remember("The desk is 16", to="people", category="Ana").replaced == [ana]
 
 
 def test_matches_about_different_subjects_are_doubt(memory):
@@ -123,7 +107,7 @@ def test_news_of_a_private_fact_stays_private_and_so_does_its_archive(memory, pr
 
 def test_news_of_a_shared_fact_is_shared(memory):
     shared = memory.remember("We use npm", to="project").id
-    result = memory.remember("We use pnpm")
+    result = memory.remember("We use pnpm instead of npm")
     assert (result.role, result.replaced) == ("project", [shared])
 
 
@@ -147,7 +131,7 @@ def test_an_unknown_id_changes_nothing(memory, project, old, unknown):
 
 def test_a_decision_stays_in_its_log(memory, project):
     first = memory.remember("The database is MySQL", to="decisions", field={"Context": "We know it"}).id
-    second = memory.remember("The database is Postgres", to="decisions").id
+    second = memory.remember("The database is now Postgres", to="decisions").id
     assert (
         f"## [ADR-001] The database is MySQL <!-- memlore replaced={TODAY} by={second} was={first} role=decisions "
         f"status=Accepted -->\n\n- **Date**: {TODAY}\n- **Status**: Superseded by ADR-002\n- **Context**: We know it\n"

@@ -6,7 +6,7 @@ import os
 import time
 from pathlib import Path
 
-from memlore.capture.ledger import LEDGER_FILE
+from memlore.capture.ledger import LEDGER_FILE, RUNNING_FILE
 from memlore.capture.recorder import Recorder, turn_settler
 from memlore.files.sources import Warn
 from memlore.files.store import Store
@@ -51,5 +51,5 @@ def _expire(store: Store, folder: Path, warn: Warn) -> None:
             recorder.save()
         os.utime(ledger, (_EXPIRED, _EXPIRED))
     for path in folder.iterdir():
-        if path.name.startswith(_MARKS):
+        if path.name.startswith((*_MARKS, RUNNING_FILE)):
             path.unlink(missing_ok=True)

@@ -32,7 +32,7 @@ _EMBEDDED_IN_PASSING = 200
 
 class Maintaining(Opened):
     def review(self, *, apply: Ids = (), dismiss: Ids = ()) -> Review:
-        """List duplicates, conflicts, stale and never-recalled entries, and what is worth promoting.
+        """List duplicates, conflicts, similar facts, stale and never-recalled entries, and what is worth promoting.
 
         `apply` and `dismiss` take the ids of items. What goes is archived, and a dismissed item never comes back.
         """

@@ -107,7 +107,7 @@ def _words(text: str) -> Words:
 
 def _has_new_number(old: Words, new: Words) -> bool:
     """As in "The API port is 8080", then "The API port is 9090"."""
-    new = tuple(word for word in new if word != "now")
+    old, new = (tuple(word for word in words if word != "now") for words in (old, new))
     return old != new and _around_number(old) is not None and _around_number(old) == _around_number(new)
 
 

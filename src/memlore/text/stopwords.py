@@ -14,9 +14,9 @@ _CHINESE = """
 
 STOP_WORDS = frozenset(_ENGLISH.split() + _CHINESE.split())
 
-_TURNING = "after all before but down from no nor not off on once only or out over t to under until up 不是"
+_TURNING = "after all before but down from never no nor not off on once only or out over t to under until up 不是"
 TURNING_WORDS = frozenset(_TURNING.split())
-"""Stop words that can turn a statement into its opposite."""
+"""Small words that can turn a statement into its opposite."""
 
 _CHORES = """
 add ahead already anything ask back better branch bug change changes check code commit could create current diff done

@@ -119,8 +119,8 @@ def _adds_nothing(text: str, known: str) -> bool:
     same_sense = [word for word in ours if word in _TURNING] == [word for word in theirs if word in _TURNING]
     same_literals = _LITERAL.findall(text) == _LITERAL.findall(known)
     is_within = same_sense and same_literals and all(word in remaining for word in ours)
-    # "By SMS instead of email" has all the words of "by email".
-    return is_within and announces(known) == announces(text)
+    # Words at the end can take back all before them, as "is deprecated" and "by SMS instead of email" do.
+    return is_within and ours[-1:] == theirs[-1:] and announces(known) == announces(text)
 
 
 def _standing(held: Held) -> tuple[bool, bool, bool, bool]:

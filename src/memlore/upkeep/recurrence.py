@@ -80,7 +80,7 @@ def _grouped(findings: Sequence[Entry]) -> list[Lesson]:
     texts = ["" if entry.noted("error") else entry.statement for entry in findings]
     for earlier, later, _ in near_pairs(texts, _SAME_FINDING, _COPIES):
         if not _agree(texts[earlier], texts[later]):
-            outdated.update([earlier] if is_change(texts[earlier], texts[later]) else [])
+            outdated.add(earlier)
         elif group_of[later] == later:
             group_of[later] = group_of[earlier]
             groups[group_of[earlier]] += groups.pop(later)

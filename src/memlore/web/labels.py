@@ -55,6 +55,7 @@ MOMENTS = {
 REVIEWS = {
     "conflict": ("Conflict", "Replace", "Replaced. The older entry is in the archive."),
     "duplicate": ("Duplicate", "Merge", "Merged. It is now kept once."),
+    "similar": ("May have changed", "Replace", "Replaced. The older entry is in the archive."),
     "stale": ("Out of date", "Archive", "Moved to the archive."),
     "promote": ("Worth keeping", "Promote", "Promoted. It is now a saved entry."),
     "never-recalled": ("Never recalled", "Archive", "Moved to the archive."),
