@@ -68,16 +68,16 @@ def test_a_repeated_error_counts_occurrences(memory, project):
     assert "pip install -e ./tides" in fields["Fix"]
 
 
-def test_a_correction_is_noted_in_scratch_and_a_summary_is_not(memory, project):
+def test_a_correction_and_a_summary_are_stored_and_not_noted_in_scratch(memory, project):
     session = Session(project)
     session.prompt("Pick a queue for the alert jobs")
     session.stop("I chose Redis streams for the alert queue because the cluster already runs Redis.")
     session.prompt("No, alert jobs go in the outbox table, not in a queue")
     session.stop("Understood.")
     assert [item.kind for item in memory.list(role="findings")] == ["decision", "pattern"]
-    assert texts(memory.list(role="scratch")) == ["alert jobs go in the outbox table, not in a queue."]
-    assert "`compact`" in Session(project, "two").start()
-    assert memory.compact().migrated == 1
+    found = memory.search("outbox table", mode="keyword", kind="pattern")
+    assert texts(found) == ["alert jobs go in the outbox table, not in a queue."]
+    assert memory.list(role="scratch") == []
 
 
 @pytest.mark.parametrize(

@@ -1,19 +1,15 @@
-"""Every finding is stored and searched, and only some kinds are injected."""
+"""Every finding is stored and searched, and only notes come with a prompt or as a gotcha."""
 
 import pytest
 from hooks import FAILURE, Session
 from shell import texts, write
 
-from memlore.capture.condensing import error_key
 from memlore.capture.keeping import text_key
-from memlore.files.finding_shapes import INJECTED
-from memlore.files.store import find_store
-from memlore.recall.reminders import captured_fix
 
 WHAT = "The billing webhook handler in hooks.py drops retries after a restart"
 KEY = text_key(WHAT)
-SHAPES = [("fix", True), ("correction", True), ("note", True), ("", True)]
-SHAPES += [("task", False), ("cause", False), ("decision", False)]
+NOTES = ["note", ""]
+OTHERS = ["fix", "correction", "task", "cause", "decision"]
 
 
 def store(memory, shape):
@@ -25,11 +21,11 @@ def store(memory, shape):
     return finding
 
 
-@pytest.mark.parametrize(("shape", "injected"), SHAPES)
-def test_a_prompt_and_a_first_edit_get_only_the_injected_kinds(memory, project, shape, injected):
+@pytest.mark.parametrize("shape", NOTES + OTHERS)
+def test_a_prompt_and_a_first_edit_get_only_notes(memory, project, shape):
     store(memory, shape)
-    assert (WHAT in Session(project, "edits").edit("hooks.py")) is injected
-    assert (WHAT in Session(project, "asks").prompt("Add retries to the billing webhook handler")) is injected
+    assert (WHAT in Session(project, "edits").edit("hooks.py")) is (shape in NOTES)
+    assert (WHAT in Session(project, "asks").prompt("Add retries to the billing webhook handler")) is (shape in NOTES)
 
 
 def test_a_summary_does_not_come_along_with_a_written_gotcha(memory, project):
@@ -39,10 +35,10 @@ def test_a_summary_does_not_come_along_with_a_written_gotcha(memory, project):
     assert "edit its template" in context and WHAT not in context
 
 
-@pytest.mark.parametrize("known", [False, True])
-def test_what_an_agent_hands_in_is_injected_even_if_a_summary_said_it_first(memory, project, known):
+@pytest.mark.parametrize("known", [None, "task", "correction"])
+def test_what_an_agent_hands_in_is_injected_even_if_another_finding_said_it_first(memory, project, known):
     if known:
-        store(memory, "task")
+        store(memory, known)
     memory.capture(WHAT, category="gotcha")
     session = Session(project)
     assert WHAT not in session.start()
@@ -50,17 +46,17 @@ def test_what_an_agent_hands_in_is_injected_even_if_a_summary_said_it_first(memo
     assert memory.capture_stats()["totalRecords"] == 1
 
 
-def test_the_table_also_decides_for_a_failed_command(memory, project, monkeypatch):
-    session = Session(project, hooks=False)
-    session.mend_a_failure()
-    memory.import_files(session.transcript)
-    key = error_key(FAILURE)
-    assert "pip install" in captured_fix(find_store(project), key)[0].text
-    monkeypatch.setitem(INJECTED, "fix", False)
-    assert captured_fix(find_store(project), key) == []
+def test_a_fix_comes_with_its_own_error_and_not_with_a_prompt(memory, project):
+    Session(project).mend_a_failure()
+    [fix] = memory.list(role="findings")
+    assert fix.text in texts(memory.search("pip install tides", mode="keyword"))
+    later = Session(project, "later")
+    assert fix.id not in later.prompt("Why does pytest fail with ModuleNotFoundError, no module named tides?")
+    assert later.run("pytest -q", "ModuleNotFoundError: No module named 'moon'", fails=True) == ""
+    assert "pip install -e ./tides" in later.run("pytest -q", FAILURE, fails=True)
 
 
-@pytest.mark.parametrize("shape", ["task", "cause", "decision"])
+@pytest.mark.parametrize("shape", OTHERS)
 def test_the_other_kinds_are_searched_shown_promoted_and_forgotten(memory, shape):
     finding = store(memory, shape)
     assert texts(memory.search("webhook retries", mode="keyword", kind="gotcha")) == [WHAT]

@@ -114,7 +114,7 @@ def test_the_task_after_a_fact_is_not_saved(memory, project, prompt, fact):
     assert texts(memory.list()) == [fact]
 
 
-def test_an_aside_neither_replaces_the_task_nor_reaches_scratch(memory, project):
+def test_an_aside_does_not_replace_the_task(memory, project):
     session = Session(project)
     for prompt in (
         "Find out why checkout hangs",
@@ -124,7 +124,6 @@ def test_an_aside_neither_replaces_the_task_nor_reaches_scratch(memory, project)
         session.prompt(prompt)
         session.stop("Noted.")
     assert memory.state().task == "Find out why checkout hangs"
-    assert memory.list(role="scratch") == []
 
 
 def test_gotchas_are_given_where_their_marks_cannot_be_written(memory, project):

@@ -12,7 +12,7 @@ from memlore.capture.condensing import error_key
 from memlore.capture.findings.finding import CATEGORIES, Finding
 from memlore.entry import Entry, Pairs, short_hash
 from memlore.files.document import Document, read_bytes
-from memlore.files.finding_shapes import is_injected
+from memlore.files.finding_shapes import NOTE, is_note
 from memlore.files.findings import (
     AMENDED,
     REJECTED,
@@ -121,13 +121,12 @@ class Findings:
         self._rewrite(self._errors[key], f" error={key} ", note)
 
     def mark_as_note(self, text: str) -> None:
-        """Make a note of the finding that says `text`, if hooks would not inject it: an agent has handed it in."""
-
+        """Make a note of the finding that says `text`, since an agent has handed it in."""
         mark = f" key={text_key(text)} "
         known = finding_marked(self._store, mark) if text_key(text) in self._texts else None
         # A fix keeps its shape, by which it is found when the user turns it down.
-        if known and not known.field("fix") and not is_injected(known.noted("shape")):
-            self._rewrite(self._texts[text_key(text)], mark, lambda _fields, noted: noted.update(shape="note"))
+        if known and not known.field("fix") and not is_note(known.noted("shape")):
+            self._rewrite(self._texts[text_key(text)], mark, lambda _fields, noted: noted.update(shape=NOTE))
 
     def reject(self, is_rejected: Callable[[str, str], bool], when: datetime, correction: str) -> None:
         """Take back the fixes from before `when` that `is_rejected`, which is given a fix and the command that failed.

@@ -14,6 +14,7 @@ from memlore.capture.keeping import Findings
 from memlore.capture.own_text import without_own_text
 from memlore.entry import Entry, short_hash
 from memlore.errors import InputError
+from memlore.files.finding_shapes import NOTE
 from memlore.files.findings import findings_sources
 from memlore.files.intake import Intake
 from memlore.files.layouts import FINDINGS
@@ -51,7 +52,7 @@ def read_note(
         raise InputError(f"There is no category {category!r}. The categories are {', '.join(CATEGORIES)}.")
     if threshold is not None and not 0 <= threshold <= 1:
         raise InputError(f"The threshold is a similarity from 0 to 1, not {threshold!r}.")
-    finding = Finding("note", chosen, what, agent=intake.name(agent or "unknown", "The agent"))
+    finding = Finding(NOTE, chosen, what, agent=intake.name(agent or "unknown", "The agent"))
     note = Note(finding, intake.name(task_id or "", "The task's id"), threshold or None)
     for notice in intake.notice():
         warn(notice)

@@ -13,6 +13,7 @@ from memlore.capture.findings.categories import category_of
 from memlore.capture.findings.finding import CATEGORIES, Finding
 from memlore.capture.keeping import Findings
 from memlore.entry import KINDS, short_hash
+from memlore.files.finding_shapes import NOTE
 from memlore.files.layouts import FINDINGS
 from memlore.files.sources import Warn
 from memlore.files.store import Store
@@ -65,7 +66,7 @@ def import_table(store: Store, table: Path, warn: Warn) -> int:
                 what = withheld.rest_of(tidied(safe_start(row.text, len(row.text))))
                 if what and not findings.knows(what) and short_hash(FINDINGS, what) not in withheld.entries:
                     agent, task_id = (withheld.rest_of(_name(name)) for name in (row.agent, row.task_id))
-                    finding = Finding("note", _category(row.category, what), what, agent=agent or "unknown")
+                    finding = Finding(NOTE, _category(row.category, what), what, agent=agent or "unknown")
                     findings.add(finding, "", local_time(row.timestamp) or datetime.now().astimezone(), task_id)
                     added += 1
             findings.save()

@@ -83,7 +83,7 @@ class Recorder:
         if self.ledger.turn:
             track_turn_end(self.state, self.ledger.turn)
             self._state_changed = self._settled = True
-            self.findings += self._turns().settle(self.session, self.ledger, self.state.task, live=self._live)
+            self.findings += self._turns().settle(self.session, self.ledger, self.state.task)
             self.ledger.before, self.ledger.turn = self.ledger.turn, []
 
     def save(self, *, with_state: bool = True) -> None:

@@ -1,4 +1,4 @@
-"""Settle a finished turn: its findings, its notes for scratch and its lines in the day's summary."""
+"""Settle a finished turn: its findings and its lines in the day's summary."""
 
 from __future__ import annotations
 
@@ -16,16 +16,12 @@ from memlore.capture.ledger import Ledger
 from memlore.capture.summaries import summary_of
 from memlore.entry import short_hash
 from memlore.files.daily import add_summary, daily_path
-from memlore.files.finding_shapes import is_injected
 from memlore.files.sources import Warn
-from memlore.files.spool import OUTBOX, put
 from memlore.files.store import Store
 from memlore.files.writing import edit
 from memlore.text.dates import local_time
 from memlore.text.excerpts import one_line
-from memlore.transcripts.events import ASIDE, COMMAND
-
-_NOTE_LENGTH = 400
+from memlore.transcripts.events import COMMAND
 
 
 class Turns:
@@ -35,7 +31,7 @@ class Turns:
         self._store = store
         self._findings = Findings(store, warn)
 
-    def settle(self, session: str, ledger: Ledger, task: str, *, live: bool) -> int:
+    def settle(self, session: str, ledger: Ledger, task: str) -> int:
         """Store what the ledger's open turn yields, and count the new findings. It can be run again."""
         turn = Turn(ledger.turn, ledger.before, task)
         ended = _end_of(turn)
@@ -45,16 +41,10 @@ class Turns:
             self._findings.recur(key, ended, name)
         found = [finding._replace(agent=finding.agent or ledger.host) for finding in findings_of(turn)]
         self.take_back(ledger)
-        new = [
-            finding for finding in found if not repeats_commit(finding, turn) and self._keep(finding, session, ended)
-        ]
-        # A copy in scratch would outlive a rule that is deleted from personal memory.
-        saved_elsewhere = any(event.name == ASIDE for event in turn.events)
-        for finding in new if live and not saved_elsewhere else ():
-            self._note(finding, session)
+        new = sum(self._keep(finding, session, ended) for finding in found if not repeats_commit(finding, turn))
         if summary := summary_of(session, turn, found, ended):
             edit(daily_path(self._store, ended.date().isoformat()), lambda document: add_summary(document, summary))
-        return len(new)
+        return new
 
     def take_back(self, ledger: Ledger) -> None:
         """Withdraw the fixes that the user turns down in the ledger's open turn, which need not have ended."""
@@ -76,12 +66,6 @@ class Turns:
             return False
         self._findings.add(finding._replace(fix=one_line(finding.fix)), session, when)
         return True
-
-    def _note(self, finding: Finding, session: str) -> None:
-        # Scratch is part of every start context.
-        if finding.shape == "correction" and is_injected(finding.shape):
-            note = {"text": one_line(finding.what, _NOTE_LENGTH), "heading": "Lessons", "session": session}
-            put(self._store.data_dir / OUTBOX, note)
 
 
 def _end_of(turn: Turn) -> datetime:

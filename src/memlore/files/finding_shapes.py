@@ -1,14 +1,9 @@
-"""Which findings a hook may give to an agent unasked. The others are stored and searched all the same."""
+"""Which findings are notes. Only those come with a prompt or as a gotcha; the others are stored and searched."""
 
-# By the `shape` in a finding's provenance. A shape that is not here, such as `cause` or `decision`, is not injected.
-INJECTED = {
-    "fix": True,  # A failure with its fix.
-    "correction": True,  # A user's correction.
-    "note": True,  # What an agent handed to `capture`.
-    "task": False,  # A finished task's or skill's summary.
-}
+# Of each other shape, under 70% helped in a model-labelled sample: see "Capture and injection" in docs/benchmarks.md.
+NOTE = "note"
 
 
-def is_injected(shape: str | None) -> bool:
-    """Whether a hook may give a finding of this shape. One that was written by hand has none, and is a note."""
-    return INJECTED.get(shape or "note", False)
+def is_note(shape: str | None) -> bool:
+    """Whether a finding of this `shape` was handed to `capture` or, having none, written by hand."""
+    return not shape or shape == NOTE

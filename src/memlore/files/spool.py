@@ -13,7 +13,7 @@ from memlore.files.writing import overwrite_lightly
 INBOX = "inbox"
 """Events that wait for the capture lock."""
 OUTBOX = "outbox"
-"""Facts and notes that wait for the store's lock."""
+"""Facts that wait for the store's lock."""
 
 
 def put(folder: Path, work: object) -> Path:

@@ -189,10 +189,10 @@ class Injector:
         )
         if not files and not tools:
             return []
-        from memlore.recall.mentions import findings_mention, lessons_mention
+        from memlore.recall.mentions import lessons_mention, notes_mention
 
         lines, names = [], [path.rpartition("/")[2] for path in files]
-        captured = any(findings_mention(store, name, "**Category**: gotcha") for name in names)
+        captured = any(notes_mention(store, name, "**Category**: gotcha") for name in names)
         if captured or lessons_mention(store, [*names, *tools], 1, self._fault):
             from memlore.recall.reminders import gotchas
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from memlore.errors import StorageError
 from memlore.files.document import read_bytes, read_document
-from memlore.files.finding_shapes import is_injected
+from memlore.files.finding_shapes import is_note
 from memlore.files.layouts import FINDINGS
 from memlore.files.sources import Warn, memory_files, project_sources
 from memlore.files.store import Store
@@ -18,13 +18,20 @@ def lessons_mention(store: Store, words: Collection[str], least: int, warn: Warn
     return any(sum(word.casefold() in text for word in words) >= least for text in _lessons(store, warn))
 
 
-def findings_mention(store: Store, *parts: str) -> bool:
-    """Whether one finding that a hook may give holds all of `parts`."""
-    first, *rest = (part.encode() for part in parts)
+def findings_mention(store: Store, text: str) -> bool:
+    """Whether a finding of any shape holds `text`."""
+    return any(_findings_with(store, text))
+
+
+def notes_mention(store: Store, first: str, second: str) -> bool:
+    """Whether one finding that is a note holds both texts."""
+    return any(second.encode() in record and is_note(_shape(record)) for record in _findings_with(store, first))
+
+
+def _findings_with(store: Store, text: str) -> Iterator[bytes]:
+    wanted = text.encode()
     files = (read_bytes(path) or b"" for path in memory_files(store.data_dir / FINDINGS))
-    records = (record for data in files if first in data for record in data.split(b"\n## "))
-    holding = (record for record in records if first in record and all(part in record for part in rest))
-    return any(is_injected(_shape(record)) for record in holding)
+    return (record for data in files if wanted in data for record in data.split(b"\n## ") if wanted in record)
 
 
 def _shape(record: bytes) -> str:

@@ -6,7 +6,7 @@ import re
 import sqlite3
 from collections.abc import Sequence
 
-from memlore.files.finding_shapes import is_injected
+from memlore.files.finding_shapes import is_note
 from memlore.files.findings import finding_marked, rejected_fix
 from memlore.files.host_memory import claude_projects
 from memlore.files.layouts import ARCHIVE, FINDINGS, FOUND, LOADED_BY_HOSTS
@@ -37,7 +37,7 @@ _STATEMENT = re.compile(r"^(?:Pattern|Description|Common Issues): (.*)", re.MULT
 def captured_fix(store: Store, error_key: str) -> list[Line]:
     """The finding for an error, and the user's correction of it. They are read from the files, so need no index."""
     entry = finding_marked(store, f" error={error_key} ")
-    if entry is None or not is_injected(entry.noted("shape")):
+    if entry is None:
         return []
     count = entry.field("occurrences")
     seen = f"{count} times, last on {entry.date}" if count not in ("", "1") else f"on {entry.date}"
@@ -52,7 +52,7 @@ def captured_fix(store: Store, error_key: str) -> list[Line]:
         return []
     lines = [Line(entry.id, "", "\n".join(told))]
     correction = finding_marked(store, f" key={entry.noted('rejected')} ") if rejected else None
-    if correction and is_injected(correction.noted("shape")):
+    if correction:
         lines.append(Line(correction.id, "", f"The user said: {one_line(correction.statement, _LENGTH)}"))
     return lines
 
@@ -92,8 +92,8 @@ def gotchas(store: Store, files: Sequence[str], tools: Sequence[str], warn: Warn
 
 
 def may_be_given(row: Row) -> bool:
-    """Whether a hook may give `row`: it still holds, no host loads it by itself, and its kind is injected."""
-    if row.role == FINDINGS and not is_injected(row.finding_shape):
+    """Whether a hook may give `row`: it still holds, no host loads it by itself, and if a finding, it is a note."""
+    if row.role == FINDINGS and not is_note(row.finding_shape):
         return False
     if row.role == FOUND and (any(map(row.path.match, LOADED_BY_HOSTS)) or row.path.is_relative_to(claude_projects())):
         return False
