@@ -15,7 +15,7 @@ def items(context):
 
 def test_the_start_gives_memory_by_tier(memory, project):
     for role in ("learnings", "plans", "project", "rules", "decisions"):
-        memory.remember(f"An entry of {role}", to=role)
+        memory.remember(f"Of {role}", to=role)
     root = ElementTree.fromstring(Session(project).start())
     assert [child.tag for child in root] == ["about", "rules", "project", "plans", "newest-learnings"]
     assert len(memory.status().injections[0]["ids"]) == 4

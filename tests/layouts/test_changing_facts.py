@@ -94,7 +94,7 @@ def test_a_private_fact_is_no_rule_and_news_of_it_stays_private(memory):
 
 def test_a_preference_of_remes_replaces_the_rule_before_it(project):
     with Memory.init(project, layout="reme") as memory:
-        old, new = memory.remember("We use npm"), memory.remember("We use pnpm")
+        old, new = memory.remember("We use npm"), memory.remember("We use pnpm instead of npm")
         assert (new.role, new.replaced) == ("rules", [old.id])
         assert "We use npm" not in memory.context()
         assert memory.remember("I prefer tabs over spaces", private=True).role == "rules"

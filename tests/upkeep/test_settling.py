@@ -68,7 +68,11 @@ def test_the_next_request_for_lessons_asks_and_the_answer_destroys_nothing(memor
     told(memory, "one", SAID)
     assert f"- {old} (2026-01-05) {OLD}\n  {new} ({today()}) {NEW}" in memory.learn(prompt=True).request
     answer(memory, conflicts=[[old, new]])
-    assert (facts(memory), memory.review().counts["conflict"], "similar" in memory.review().counts) == ([OLD, NEW], 1, False)
+    assert (facts(memory), memory.review().counts["conflict"], "similar" in memory.review().counts) == (
+        [OLD, NEW],
+        1,
+        False,
+    )
     told(memory, "two", SAID, day=2)
     assert "Unsettled pairs" not in memory.learn(prompt=True).request
 

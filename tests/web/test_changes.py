@@ -14,7 +14,7 @@ def seen(page):
 
 
 def test_add_edit_and_replace(web, memory):
-    added = web.post("/remember", data={"text": "The API listens on port 8080", "role": "project", "private": "on"})
+    added = web.post("/remember", data={"text": "The API port is 8080", "role": "project", "private": "on"})
     edited = web.post(f"{added.url.path}/edit", data={"text": "The API\r\nlistens on port 8081"})
     assert texts(memory.list()) == ["The API\nlistens on port 8081"]
     replaced = web.post(f"{edited.url.path}/replace", data={"text": "The API has moved to a socket"})
@@ -26,9 +26,9 @@ def test_add_edit_and_replace(web, memory):
 
 
 @pytest.mark.parametrize("verb", ["edit", "replace"])
-@pytest.mark.parametrize("meanwhile", ["- The API listens on port 7070\n", "- the api listens on port 8080\n", ""])
+@pytest.mark.parametrize("meanwhile", ["- The API port is 7070\n", "- the api listens on port 8080\n", ""])
 def test_a_change_to_an_entry_that_changed_on_disk_is_refused(web, memory, project, verb, meanwhile):
-    path = write(project / ".memory/project.md", "- The API listens on port 8080\n")
+    path = write(project / ".memory/project.md", "- The API port is 8080\n")
     form = web.get(f"/entries/{memory.list()[0].id}/{verb}")
     write(path, meanwhile)
 
@@ -59,7 +59,7 @@ def test_a_session_can_be_forgotten(web, memory):
 
 
 def test_the_review_queue_replaces_merges_and_dismisses(web, memory, project):
-    facts = ["[2026-01-02] The API listens on port 8080", "[2026-03-02] The API listens on port 9090"]
+    facts = ["[2026-01-02] The API port is 8080", "[2026-03-02] The API port is 9090"]
     facts += ["Logs are kept for a week", "Logs are kept for a week."]
     write(project / ".memory/core.md", "".join(f"- {fact}\n" for fact in facts))
     conflict, duplicate = re.findall(r'name="apply" value="(\w+)">(\w+)', web.get("/review").text)
@@ -68,7 +68,15 @@ def test_the_review_queue_replaces_merges_and_dismisses(web, memory, project):
     assert "Replaced." in web.post("/review", data={"apply": conflict[0]}).text
     assert web.post("/review", data={"apply": conflict[0]}).status_code == 409
     assert "Nothing to review" in web.post("/review", data={"dismiss": duplicate[0]}).text
-    assert texts(memory.list()) == ["The API listens on port 9090", *facts[2:]]
+    assert texts(memory.list()) == ["The API port is 9090", *facts[2:]]
+
+
+def test_the_review_queue_settles_a_similar_fact(web, memory):
+    memory.remember("CI runs on Ubuntu")
+    memory.remember("CI runs on macOS")
+    (item,) = re.findall(r'name="apply" value="(\w+)">Replace', web.get("/review").text)
+    assert "Replaced." in web.post("/review", data={"apply": item}).text
+    assert texts(memory.list(role="project")) == ["CI runs on macOS"]
 
 
 def test_a_large_store_gets_its_review_queue_after_the_page(web, project):

@@ -36,6 +36,7 @@ _CHINESE_LINK = r"[:：]|是|为|使用|采用|用"
 _ANNOUNCING = (
     r"(?i)\b(?:instead of|rather than|no longer|now|(?:moved|switched|migrated|changed) from)\b|改[为成用]|换成|不再"
 )
+_DENIAL = r"(?i)\b(?:not|no|never)\b|n['’]t\b|不"
 _SENTENCE_END = r"[.!;](?=\s)|[。！；\n]|(?<=[?？])"
 # A message words the subject in its own way. Of one or two words it must have all.
 _SUBJECT_SHARE = 2 / 3
@@ -90,7 +91,8 @@ def repeats(text: str, old: str, current: str) -> bool:
     """Whether a sentence of `text` has the subject of `old` with its value, and none has the `current` value."""
     before, after = content_words(old), content_words(current)
     gone, subject = before - after, before & after
-    statements = (part for part in re.split(_SENTENCE_END, text) if not part.endswith(("?", "？")))
+    parts = (part for part in re.split(_SENTENCE_END, text) if not part.endswith(("?", "？")))
+    statements = (part for part in parts if re.search(_DENIAL, old) or not re.search(_DENIAL, part))
     sentences = [words for words in map(content_words, statements) if words & before]
     if any(words & (after - before) for words in sentences):
         return False

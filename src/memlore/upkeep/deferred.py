@@ -1,4 +1,4 @@
-"""Save what hooks left in the outbox: facts that the user asked to remember, and notes for scratch."""
+"""Save what hooks left in the outbox: facts that the user asked to remember."""
 
 from __future__ import annotations
 
@@ -31,6 +31,7 @@ def save_deferred(store: Store, warn: Warn, timeout: float) -> None:
 
 def _save(store: Store, item: dict[str, str], warn: Warn) -> None:
     text = item.get("text", "")
+    # An earlier release may have left a captured note waiting, and that must not reach a file in git.
     if "heading" in item:
         noted = (("session", item.get("session", "")),)
         save(store, Draft("scratch", text, item["heading"], today(), "agent", (), noted), warn, anywhere=True)
