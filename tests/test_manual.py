@@ -57,7 +57,9 @@ def test_every_link_leads_to_a_page_and_a_heading(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in PAGES[0].read_text(encoding="utf-8")] == []
+    assert [
+        page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in PAGES[0].read_text(encoding="utf-8")
+    ] == []
 
 
 def test_the_reference_is_current():

@@ -58,7 +58,7 @@ def remembered(memory: Memory, result: Remembered, *, flag: str = "--replaces") 
 
 
 def settling(memory: Memory, result: Remembered) -> str:
-    return settle_request(similar_facts(memory, result))
+    return settle_request(similar_facts(memory, result), result.role)
 
 
 def _occurrences(memory: Memory, result: Remembered) -> str:

@@ -17,6 +17,9 @@ from memlore.text.changes import is_change, likeliest
         ("Sessions are stored in Redis", "Sessions are no longer stored in Redis"),
         ("包管理器是 npm", "包管理器改为 pnpm"),
         ("端口是 8080", "端口是 9090"),
+        ("缓存: 内存 + 本地文件", "缓存: 改用 Redis"),
+        ("The database is MySQL", "The database is now Postgres"),
+        ("The linter is `flake8`", "The linter is now `ruff`"),
     ],
 )
 def test_a_certain_change(old, new):
@@ -41,6 +44,13 @@ def test_a_certain_change(old, new):
         ("Unit tests use Jest", "Browser tests use Playwright instead of Jest"),
         ("The worker runs on Heroku", "The app moved from Heroku to Fly"),
         ("Sessions and jobs are stored in Redis", "Sessions are no longer stored in Redis"),
+        ("The API is public", "The API is now stable"),
+        ("The billing API is public", "The billing API is now stable"),
+        ("Alice Moss is a maintainer", "Alice Moss is now a reviewer"),
+        ("We dropped Jest", "We switched from Jest to Vitest"),
+        ("数据库用户是 admin", "数据库改为 Postgres"),
+        ("缓存用于加速首页", "缓存改为 Redis"),
+        ("缓存是必须的", "缓存改为本地文件"),
         ("前端的包管理器是 npm", "后端的包管理器改为 pnpm"),
     ],
 )

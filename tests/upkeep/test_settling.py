@@ -118,3 +118,45 @@ def test_a_settings_file_that_names_the_change_model_still_works(memory, home, c
     write(home / "memlore/config.toml", "change_model = false\n")
     done = cli("remember", NEW, "--json")
     assert (done.json["similar"], done.stderr) == ([old], "")
+
+
+@pytest.mark.parametrize(("text", "private"), [("I prefer CI runs on macOS", False), (NEW, True)])
+def test_nobody_is_asked_to_put_a_personal_fact_into_git(memory, old, text, private):
+    result = memory.remember(text, private=private)
+    assert (result.path, result.similar, is_open(memory)) == (".memory/user.md", [], False)
+
+
+def test_a_person_is_told_when_a_yes_puts_the_fact_into_git(memory, project):
+    memory.remember("Use npm", to="rules")
+    assert "go into git in its place?" in in_terminal(project, "y\n", "remember", "We use pnpm now, not npm")
+    assert (texts(memory.list(role="user")), memory.context().count("use pnpm")) == ([], 1)
+
+
+@pytest.mark.parametrize("to", [None, "rules"])
+def test_a_fact_that_takes_the_place_of_a_rule_is_kept_once(memory, to):
+    rule, text = memory.remember("Use npm", to="rules").id, "We use pnpm now, not npm"
+    assert memory.remember(text).similar == [rule]
+    assert memory.remember(text, to=to, replaces=rule).replaced == [rule]
+    assert memory.context().count(text) == 1
+
+
+def test_a_bare_subject_belongs_to_its_heading(memory, project):
+    write(project / ".memory/project.md", "# Project\n\n## Redis\n\n- Port: 6379\n")
+    redis = memory.list(role="project")[0].id
+    assert memory.remember("Port: 6380", category="Redis").replaced == [redis]
+    assert memory.remember("Port: 3000").replaced == []
+
+
+def test_dated_sentences_that_differ_in_their_number_are_marked(memory, project):
+    lines = "- [2026-01-05] The API listens on port 8080\n- [2026-02-01] The API listens on port 9090\n"
+    write(project / ".memory/project.md", f"# Project\n\n## Ports\n\n{lines}")
+    assert is_open(memory)
+    memory.review(dismiss=memory.review().items[0].id)
+    assert not is_open(memory)
+
+
+@pytest.mark.parametrize(
+    "text", ["I have ADHD, keep answers short", "I'm on leave until March", "User is colour-blind"]
+)
+def test_what_is_about_the_user_stays_out_of_git(memory, text):
+    assert memory.remember(text).path == ".memory/user.md"

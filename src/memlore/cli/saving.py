@@ -89,7 +89,10 @@ def remember(
             )
             result = save(replaces=separated(replaces))
             if result.similar and not as_json and (ended := _ask_about_similar(memory, result)):
-                settled = save(replaces=ended)
+                # What replaces a shared fact must be shared, and the user has just agreed to that.
+                is_shared = ended != ["none"] and any(memory.show(old).scope != "private" for old in ended)
+                moves = is_shared and memory.show(result.id).scope == "private"
+                settled = save(replaces=ended, to=None, private=False) if moves else save(replaces=ended)
                 result = settled if settled.replaced else replace(result, similar=[])
     report(result, wording.remembered(memory, result), as_json)
     for warning in result.warnings:
@@ -101,8 +104,14 @@ def _ask_about_similar(memory: Memory, result: Remembered) -> list[str] | None:
     if not can_ask():
         return None
     similar = wording.similar_facts(memory, result)
+    is_private = memory.show(result.id).scope == "private"
+
+    def question(old: str) -> str:
+        is_published = is_private and memory.show(old).scope != "private"
+        return f"Does it replace “{visible(similar[old])}”{', and go into git in its place' * is_published}?"
+
     try:
-        ended = [old for old, text in similar.items() if typer.confirm(f"Does it replace “{visible(text)}”?", err=True)]
+        ended = [old for old in similar if typer.confirm(question(old), err=True)]
     except typer.Abort:
         return None
     return ended or ["none"]

@@ -34,5 +34,5 @@ def save_fact(store: Store, fact: str, fault: Warn) -> tuple[str, str]:
     ]
     kept = (entry for _, entry in kept_entries(store, fault)) if outcome.similar else ()
     similar = {old.id: f"{summary_of(old)} ({old.date or 'undated'})" for old in kept if old.id in outcome.similar}
-    asking = [settle_request(similar)] if similar else []
+    asking = [settle_request(similar, outcome.saved.entry.role)] if similar else []
     return ("saved", " ".join([told, *gone, *asking, *outcome.warnings]))

@@ -15,6 +15,8 @@ from memlore.text.words import content_words, plain_form
 Pair = tuple[str, str]
 """The ids of the older and of the newer fact."""
 
+PUBLISHING = "A text that replaces a shared fact goes into git, so ask the user first if it is personal."
+
 # Under such a heading, a fact is about that case alone.
 _CASES_LISTED = """
     production prod staging development dev local qa test sandbox preview canary frontend backend mobile desktop ios
@@ -46,12 +48,14 @@ def is_settled(store: Store, pair: Pair) -> bool:
     return ":".join(pair) in read_marks(store, SETTLED)
 
 
-def settle_request(similar: Mapping[str, str]) -> str:
-    """What asks an agent to settle a new fact, given the text of each similar one by its id."""
+def settle_request(similar: Mapping[str, str], role: str) -> str:
+    """What asks an agent to settle a new fact of this role, given the text of each similar one by its id."""
     facts = " ".join(f"{identity}: “{text}”" for identity, text in similar.items())
+    # A fact in `user` cannot end a shared one, so it has to move there.
+    same, notice = ("text, without `to`", f" {PUBLISHING}") if role == "user" else (f"text, to `{role}`", "")
     return (
         f"It may change these facts, which were kept. {facts} Settle that now: call memlore's `remember` with the same "
-        "text and role, and as `replaces` the ids of those that no longer hold, or none."
+        f"{same}, and as `replaces` the ids of those that no longer hold, or none.{notice}"
     )
 
 
@@ -66,7 +70,8 @@ def numbered_pairs(store: Store, entries: Iterable[Entry]) -> list[Pair]:
     latest: dict[object, Entry] = {}
     pairs = []
     for entry in sorted(entries, key=lambda entry: entry.date or ""):
-        if subject := numbered_subject(entry.statement):
+        # Lines without a date were written by hand, where "Runs on 3.11" and "Runs on 3.12" are a list.
+        if subject := numbered_subject(entry.statement, anywhere=bool(entry.date)):
             old = latest.get(key := (subject, entry.heading if entry.shape != "record" else ""))
             latest[key] = entry
             if old and plain_form(old.statement) != plain_form(entry.statement) and not _were_kept(old, entry):

@@ -16,7 +16,7 @@ from memlore.files.sources import Warn, found_source, project_file
 from memlore.files.store import Store
 from memlore.files.working_state import read_state
 from memlore.recall.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, marked, root_of
-from memlore.recall.clashes import clash_marks, numbered_pairs, open_pairs
+from memlore.recall.clashes import PUBLISHING, clash_marks, numbered_pairs, open_pairs
 from memlore.recall.resuming import restored_state, where_we_left_off
 from memlore.recall.staleness import Staleness
 from memlore.text.dates import today
@@ -36,7 +36,7 @@ _COMPACT_REQUEST = (
 )
 _SETTLE_REQUEST = (
     "Some facts may clash. If it matters to the task, find out which holds, and call memlore's `remember` with that "
-    "text and as `replaces` the other's id, or none if both hold."
+    f"text and as `replaces` the other's id, or none if both hold. {PUBLISHING}"
 )
 _NOT_HOT = ("decisions", *_LESSONS)
 _ABOUT = "What people and agents chose to keep about this project. The user's current instructions come first."

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 from memlore.text.stopwords import STOP_WORDS
@@ -25,13 +25,14 @@ _LONGEST_CHINESE_VALUE = 6
 _WORD = r"[\u3400-\u9fff]|[^\s\u3400-\u9fff,;:：，；()]+(?::\S+)*|[,;:：，；()]"
 _REASON = r"(?i),? (?:because|since) .*|[，,]?(?:因为|由于).*"
 _NUMBER = r"[$€£¥~]?v?\d[\d.,:/-]*"
+_NAME = r"(?<=[\s`])(?:(?<=`)|(?=[^\s`]*[A-Z\d]))[^\s`,;]+"
 _LINKS = ("is", ":", "：", "=", "是", "为")
 _UNSPECIFIC = ("a", "an", "one", "another")
 _PUNCTUATION = frozenset(",;:：，；()")
 _INSTEAD = (("instead", "of"), ("rather", "than"), (",", "not"), ("而", "不", "是"))
 _MOVED = ("moved", "switched", "migrated", "changed")
 _NO_LONGER = (("no", "longer"), ("不", "再"))
-_CHANGED_TO = r"(.+?)[:：]?(?:现在|已经|已)?(?:[从由](.+?))?(?:改为|改成|改用|换成)(.+)"
+_CHANGED_TO = r"(.+?)[:：]?(?:现在|已经|已)?(?:[从由](.+?))?(?:改为|改成|改用|换成)了?(.+)"
 _CHINESE_LINK = r"[:：]|是|为|使用|采用|用"
 _ANNOUNCING = (
     r"(?i)\b(?:instead of|rather than|no longer|now|(?:moved|switched|migrated|changed) from)\b|改[为成用]|换成|不再"
@@ -55,8 +56,9 @@ def is_change(old: str, new: str) -> bool:
     before, after = _words(old), _words(re.sub(_REASON, "", new))
     if not before or before == after:
         return False
-    rules = (_has_new_number, _is_now, _is_instead, _has_moved, _is_no_longer, _is_changed_to)
-    return any(rule(before, after) for rule in rules)
+    rules = (_has_new_number, _is_instead, _has_moved, _is_no_longer, _is_changed_to)
+    names = {word.lower().rstrip(".") for text in (old, new) for word in re.findall(_NAME, text)}
+    return _is_now(before, after, names) or any(rule(before, after) for rule in rules)
 
 
 def announces(text: str) -> bool:
@@ -64,9 +66,13 @@ def announces(text: str) -> bool:
     return re.search(_ANNOUNCING, text) is not None
 
 
-def numbered_subject(text: str) -> Words | None:
-    """For "X is N" and "X: N", all but the number. Two facts that agree in this, and not in the number, clash."""
-    return _around_number(_words(text)) if len(text) <= _LONGEST_FACT and any(map(str.isdigit, text)) else None
+def numbered_subject(text: str, *, anywhere: bool = False) -> Words | None:
+    """For "X is N" and "X: N", all but the number. With `anywhere`, also for a sentence that ends in its one number."""
+    if len(text) > _LONGEST_FACT or not any(map(str.isdigit, text)):
+        return None
+    words = _words(text)
+    is_sentence = anywhere and len(words) > _OPENING_WORDS and re.fullmatch(_NUMBER, words[-1])
+    return _around_number(words) or (words[:-1] if is_sentence else None)
 
 
 def likeliest(olds: Sequence[str], new: str) -> list[int]:
@@ -122,7 +128,7 @@ def _around_number(words: Words) -> Words | None:
     return (*subject, "", *map(_singular, unit))
 
 
-def _is_now(old: Words, new: Words) -> bool:
+def _is_now(old: Words, new: Words, names: Collection[str]) -> bool:
     """As in "The default branch is master", then "The default branch is now main"."""
     if "now" not in new[2:] or "for" in new[-2:-1]:
         return False
@@ -132,8 +138,13 @@ def _is_now(old: Words, new: Words) -> bool:
     start = next((at for at, (ours, theirs) in enumerate(zip(old, rest, strict=False)) if ours != theirs), 0)
     if not 0 < link < start or at not in (link + 1, len(rest)):
         return False
+    values = _differing(old, rest, start)
     # "Is now cached" and "is now in S3" can add to "is public", so only a bare value takes the place of another.
-    return all(_is_value(value) and not value[0].endswith(("ed", "ing")) for value in _differing(old, rest, start))
+    if old[start - 1] in _UNSPECIFIC or not all(_is_value(v) and not v[0].endswith(("ed", "ing")) for v in values):
+        return False
+    # "The default branch" is one property. "The API" has many, and can be both public and stable.
+    is_property = link > 1 and old[link - 1] not in names
+    return is_property or all(value[0] in names for value in values)
 
 
 def _differing(old: Words, new: Words, start: int) -> tuple[Words, Words]:
@@ -167,7 +178,15 @@ def _has_moved(old: Words, new: Words) -> bool:
         # One verb links the subject to its value. A word before "is" would be a part of the subject.
         verbs = [word for word in link if word not in STOP_WORDS or word in ("not", "no")]
         is_plain = len(verbs) <= 1 and "not" not in verbs and not {"is", "are", ":"} & set(link[1:])
-        if is_plain and former and (*subject, *link, *former) == old and (to == len(new) or _is_value(value)):
+        # "We dropped Jest" tells of the same change.
+        is_past = bool(link) and link[0].endswith("ed")
+        if (
+            is_plain
+            and not is_past
+            and former
+            and (*subject, *link, *former) == old
+            and (to == len(new) or _is_value(value))
+        ):
             return True
     return False
 
@@ -182,8 +201,15 @@ def _is_changed_to(old: Words, new: Words) -> bool:
     change = re.fullmatch(_CHANGED_TO, "".join(new))
     if change is None or not _PUNCTUATION.isdisjoint(change[3]):
         return False
-    former = re.escape(change[2]) if change[2] else r"[^,;，；]+"
-    return re.fullmatch(f"{re.escape(change[1])}(?:{_CHINESE_LINK}){former}", "".join(old)) is not None
+    if change[2]:
+        rest = f"(?:{_CHINESE_LINK}){re.escape(change[2])}"
+    elif is_unspaced(change[3][0]):
+        rest = f"是[\u3400-\u9fff]{{1,{_LONGEST_CHINESE_VALUE}}}(?<!的)"
+    else:
+        # A name must follow the verb, as 用 also begins words such as 用户.
+        rest = f"(?:{_CHINESE_LINK})[!-~]+[\u3400-\u9fff]{{0,2}}"
+    labelled = "" if change[2] else "|[:：][^,;，；]+"
+    return re.fullmatch(f"{re.escape(change[1])}(?:{rest}{labelled})", "".join(old)) is not None
 
 
 def _places(words: Words, phrases: Sequence[Words]) -> Iterator[tuple[int, int]]:

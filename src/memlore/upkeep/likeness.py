@@ -92,6 +92,8 @@ def _conflict(old: Held, new: Held) -> Clash | None:
     elif announces(old[1].statement) != announces(new[1].statement):
         old, new = (new, old) if announces(old[1].statement) else (old, new)
         order = "The one that tells of a change counts as newer."
+    elif old[0].scope != new[0].scope:
+        return None
     else:
         order = "Their dates do not show which is newer."
     # One user's own fact does not end the team's.

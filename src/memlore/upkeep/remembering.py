@@ -112,6 +112,9 @@ def _save_in_place_of_rivals(
         draft, private = _in_place_of(store, draft, request, sure[0]), sure[0][0].scope == "private"
     draft = draft._replace(ends=tuple(entry.id for _, entry in sure))
     saved = save(store, draft, warn, private=private, anywhere=request.to is None)
+    # Settling a pair with a shared fact would put this one into git.
+    if saved.source.scope == "private" and (request.private or _ABOUT_THE_USER.search(draft.text)):
+        similar = [(source, entry) for source, entry in similar if source.scope == "private"]
     return saved, replace_rivals(store, sure, saved, warn), [entry for _, entry in (*sure, *similar)]
 
 
@@ -152,8 +155,7 @@ def _save_in_place_of_named(store: Store, draft: Draft, request: Request, warn: 
     olds = [held for held in olds if held[1].id not in (saved.entry.id, *(entry.id for entry in revised))]
     for old in olds:
         retire(store, old, saved.entry)
-    if request.to is None:
-        _drop_first_copy(store, draft, saved.entry, current)
+    _drop_first_copy(store, draft, saved.entry, current)
     return saved, [*revised, *(entry for _, entry in olds)], []
 
 
@@ -204,6 +206,7 @@ def _drop_first_copy(store: Store, draft: Draft, saved: Entry, current: Sequence
     copies = [
         held for held in current if held[1].id in asked and plain_form(held[1].statement) == plain_form(draft.text)
     ]
-    ids = {entry.id for _, entry in copies}
+    # A record says more than its text.
+    ids = {entry.id for _, entry in copies if not entry.fields or entry.role == "rules"}
     for source in {source for source, _ in copies}:
         remove_entry(store, source, lambda entry: entry.id in ids)

@@ -28,7 +28,7 @@ from memlore.files.removal import without_entries
 from memlore.files.sources import Source, Warn
 from memlore.files.store import Store
 from memlore.files.writing import edit
-from memlore.recall.clashes import is_settled, open_pairs, settle
+from memlore.recall.clashes import is_settled, numbered_pairs, open_pairs, settle
 from memlore.recall.history import kept_entries
 from memlore.recall.ids import check_one_id
 from memlore.recall.staleness import Staleness
@@ -52,6 +52,7 @@ KINDS = (CONFLICT, DUPLICATE, SIMILAR, STALE, PROMOTE, NEVER_RECALLED)
 YOUNG_DAYS = 90
 # These hold whether or not anything asks for them.
 _NEEDING_NO_RECALL = ("rules", "core", "plans", "pointers")
+_LOADED = ("rules", "core", "project")
 
 
 @dataclass(frozen=True)
@@ -167,10 +168,12 @@ def _found_by_a_model(store: Store, entries: Sequence[Held], lessons: Sequence[L
 
 
 def _unsettled(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
-    """The pairs that `remember` listed as similar, and that nobody has decided on."""
+    """The pairs that `remember` listed as similar, or that differ only in a number, and that nobody has decided on."""
     held = {entry.id: (source, entry) for source, entry in entries}
-    for old, new in ((held[old], held[new]) for old, new in open_pairs(store) if old in held and new in held):
-        moves = f", and move the second to {store.label(old[0].path)}" if _would_hide(old[0], new[0]) else ""
+    shared = (entry for source, entry in entries if entry.role in _LOADED and source.scope != "private")
+    pairs = [*open_pairs(store), *numbered_pairs(store, shared)]
+    for old, new in ((held[old], held[new]) for old, new in pairs if old in held and new in held):
+        moves = f", and move the second into git, to {store.label(old[0].path)}" if _would_hide(old[0], new[0]) else ""
         reason = "The second may change the first. Dismiss this if both hold."
         yield _item(store, SIMILAR, [old, new], reason, f"Archive the first{moves}.")
 

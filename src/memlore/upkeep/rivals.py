@@ -16,7 +16,7 @@ from memlore.recall.clashes import are_about_one_case, is_settled, note_similar
 from memlore.recall.history import archived_entries
 from memlore.recall.ids import succession
 from memlore.text.changes import is_change, likeliest
-from memlore.text.words import plain_form
+from memlore.text.words import content_words, plain_form
 from memlore.upkeep.drafts import Draft, file_name
 from memlore.upkeep.placement.blocks import place
 from memlore.upkeep.replacing import UPDATED, Held, is_replaceable, retire
@@ -59,7 +59,7 @@ def rivals_of(store: Store, draft: Draft, warn: Warn, *, chosen_category: bool =
     ]
     sure = [each for each in changed if _is_in_reach(each[1], draft)]
     # Of "The port is 80" under two headings, it is not known which is meant.
-    if len({entry.heading for _, entry in sure if has_own_heading(entry)}) > 1:
+    if len({entry.headings for _, entry in sure if has_own_heading(entry)}) > 1:
         sure = []
     similar = {each[1].id: each for each in (*changed, *likely) if each not in sure}
     return Rivals(sure, [each for each in similar.values() if not _same(each[1].statement, draft.text)])
@@ -112,7 +112,14 @@ def _is_comparable(draft: Draft, held: Held, chosen_category: bool) -> bool:
 def _is_in_reach(entry: Entry, draft: Draft) -> bool:
     if entry.role in _BINDING and entry.role != draft.role:
         return False
-    return draft.role in _APART or are_about_one_case(entry, f"{draft.category} {draft.text}")
+    if draft.role in _APART:
+        return True
+    said = f"{draft.category} {draft.text}"
+    # In "Port: 6379" under "Redis", the heading is a part of the subject.
+    is_bare = len(content_words(entry.statement) & content_words(draft.text)) < 2
+    if is_bare and has_own_heading(entry) and not content_words(" ".join(entry.headings[1:])) <= content_words(said):
+        return False
+    return are_about_one_case(entry, said)
 
 
 def has_own_heading(entry: Entry) -> bool:

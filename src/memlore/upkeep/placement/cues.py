@@ -33,8 +33,9 @@ under no circumstances, must never,
 
 # The user speaks of themselves, or an agent speaks of the user.
 OWN_WAYS = """
-i prefer, i like, i don't like, i dislike, i hate, i use, i always, i never, i usually, i work, ^i am a, ^i'm a, ^my,
-^call me, ask me, tell me, show me, ^user prefers, ^user likes, ^the user prefers, ^the user likes, ^preference:,
+i prefer, i like, i don't like, i dislike, i hate, i use, i always, i never, i usually, i work, ^i am, ^i'm, ^i have,
+^my, ^call me, ask me, tell me, show me, ^user is, ^user prefers, ^user likes, ^the user is, ^the user prefers,
+^the user likes, ^preference:,
 我喜欢, 我不喜欢, 我更喜欢, 我偏好, 我习惯, 我用, ^我是, ^我叫, ^我的, 叫我, 问我
 """
 # One of these, directly followed by a matter of taste, is the user's choice too: "Use tabs", "We use pnpm".
