@@ -12,9 +12,9 @@ from sets import coding_items
 
 from memlore import Memory
 from memlore.capture.prompts import is_substantial
-from memlore.files.store import find_store
-from memlore.recall.relevance import related
-from memlore.transcripts.reading import format_of, read_events
+from memlore.context.prompt_recall import related
+from memlore.importers.formats import format_of, read_events
+from memlore.store.project import find_store
 
 
 def prompts_in(folder: Path) -> list[str]:

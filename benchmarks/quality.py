@@ -17,12 +17,11 @@ import sets
 from vector_cache import cache_vectors
 
 from memlore import Hit, Memory
-from memlore.recall.filters import scope_for
-from memlore.recall.hits import hits_of
-from memlore.recall.query import parse_query
-from memlore.recall.ranking import in_order, weighed
-from memlore.recall.search import Found, Search, candidates
-from memlore.recall.variety import varied, without_noise
+from memlore.search.duplicates import varied, without_noise
+from memlore.search.hits import hits_of
+from memlore.search.query import parse_query, scope_for
+from memlore.search.ranking import in_order, weighed
+from memlore.search.search import Found, Search, candidates
 
 ABLATED = ("keyword", "vector", "graph", "neighbours", "reply", "session", "speaker", "date", "substance", "recency")
 

@@ -19,13 +19,12 @@ import numpy as np
 from timing import MEMLORE, report_hooks, run, seconds
 
 from memlore import Memory
-from memlore.files.conversations import Message, append_messages
-from memlore.files.store import find_store
-from memlore.index.places import space_of
-from memlore.semantic.client import worker_pid
-from memlore.semantic.engine import open_engine
-from memlore.semantic.local import LocalEngine
-from memlore.semantic.space import Space
+from memlore.embeddings.client import open_engine, worker_pid
+from memlore.embeddings.local_engine import LocalEngine
+from memlore.embeddings.space import Space
+from memlore.index.catalog import space_of
+from memlore.store.conversations import Message, append_messages
+from memlore.store.project import find_store
 
 MESSAGES_PER_SESSION = 500
 BATCH = 50_000

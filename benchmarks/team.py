@@ -22,15 +22,15 @@ import psycopg
 from psycopg.conninfo import make_conninfo
 
 from memlore import Memory
-from memlore.files.store import find_store
-from memlore.index.lookup import Scope
-from memlore.recall.query import parse_query
-from memlore.semantic.space import Embedded
+from memlore.embeddings.space import Embedded
+from memlore.index.queries import Scope
+from memlore.search.query import parse_query
 from memlore.settings import TeamSettings
-from memlore.team.facade import Team
+from memlore.store.project import find_store
 from memlore.team.models import Model
-from memlore.team.pushing import Embedder, Wishes
-from memlore.team.searching import Asked
+from memlore.team.push import Embedder, Wishes
+from memlore.team.search import Asked
+from memlore.team.team import Team
 
 WIDTH, WORDS, WORDS_PER_ENTRY, FILES = 384, 30_000, 16, 2000
 PROJECTS_PER_CLIENT = 5

@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from memlore.semantic.encoder import Encoder
+from memlore.embeddings.encoder import Encoder
 
 
 @contextmanager

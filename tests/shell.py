@@ -18,7 +18,7 @@ MEMLORE = [sys.executable, "-m", "memlore"]
 
 # Loading the command line takes most of a second, so most runs are forked from a process that has done so.
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["memlore.cli.app", "memlore.cli.running", "typer._adapters", "pydantic.plugin._loader"])
+FORKS.set_forkserver_preload(["memlore.cli.app", "memlore.cli.main", "typer._adapters", "pydantic.plugin._loader"])
 
 
 def start_up_variables():

@@ -20,7 +20,7 @@ EVERYWHERE = ("--project", "--json")
 
 
 def commands(group=None, prefix=""):
-    """Each command by its full name. The hidden ones are named in git's settings and in the manual."""
+    """Each command by its full name. The hidden ones are for programs, and are promised too."""
     group = group or typer.main.get_command(app)
     found = {}
     for name, command in group.commands.items():
@@ -42,8 +42,6 @@ def reference():
         "`make reference` writes this page from the commands' own help. [Commands](commands.md) has what they share.",
     ]
     for name, command in commands().items():
-        if command.hidden:
-            continue
         arguments = [param for param in command.params if not param.opts[0].startswith("-")]
         listed = (param for param in command.params if param not in arguments and not param.hidden)
         options = [param for param in listed if param.opts[0] not in EVERYWHERE]

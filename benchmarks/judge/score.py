@@ -8,9 +8,9 @@ import json
 import sys
 from pathlib import Path
 
-from memlore.personal.judging import judge
-from memlore.transcripts.events import PROMPT
-from memlore.transcripts.reading import format_of, read_events
+from memlore.events import PROMPT
+from memlore.importers.formats import format_of, read_events
+from memlore.personal.judge.verdict import judge
 
 
 def score_statements(path: Path) -> None:

@@ -12,10 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from memlore.personal.statements.features import CUE, features_of
-from memlore.personal.statements.model import KINDS, UNITS, WEIGHTS, key_of
-from memlore.personal.statements.prompts import ASK, STORES, read_prompt
-from memlore.personal.statements.sentences import joined, sentence, typed_sentences
+from memlore.personal.judge.classifier import CUE, KINDS, UNITS, WEIGHTS, features_of, key_of
+from memlore.personal.judge.sentences import joined, sentence, typed_sentences
+from memlore.personal.judge.statements import ASK, STORES, read_prompt
 
 Example = tuple[str, str]
 

@@ -8,12 +8,13 @@ from memlore.errors import MemloreError
 
 if TYPE_CHECKING:
     from memlore.memory import Memory
-    from memlore.recall.hits import Hit
+    from memlore.personal.personal_memory import PersonalMemory
+    from memlore.search.hits import Hit
 
 __version__ = "0.1.0"
-__all__ = ["Hit", "MemloreError", "Memory"]
+__all__ = ["Hit", "MemloreError", "Memory", "PersonalMemory"]
 
-_LAZY = {"Memory": "memlore.memory", "Hit": "memlore.recall.hits"}
+_LAZY = {"Memory": "memlore.memory", "Hit": "memlore.search.hits", "PersonalMemory": "memlore.personal.personal_memory"}
 
 
 def __getattr__(name: str) -> object:

@@ -11,10 +11,10 @@ def main() -> None:
         gc.disable()
         # Projects switch the cache off for their own sake, and compiling memlore anew would double a hook's time.
         sys.dont_write_bytecode = False
-        from memlore.hosts.hook import run_hook
+        from memlore.hooks.runner import run_hook
 
         run_hook(sys.argv[2:])
-    from memlore.cli.running import run
+    from memlore.cli.main import run
 
     run()
 

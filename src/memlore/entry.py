@@ -1,9 +1,10 @@
-"""The one type that every file is read into.
+"""The one type that every file is read into, and the file that it comes from.
 
 Types that hooks load are named tuples: importing `dataclasses` would take a quarter of a hook's time budget.
 """
 
 from _blake2 import blake2b as blake2b  # What hashlib hands on, without the milliseconds that it takes to load OpenSSL.
+from pathlib import Path
 from typing import NamedTuple
 
 KINDS = (
@@ -16,6 +17,21 @@ _MAIN_FIELDS = ("rule", "decision", "description", "pattern", "lesson", "best pr
 _RETIRED_STATUSES = ("inactive", "superseded", "deprecated", "rejected", "停用", "已废弃")
 
 Pairs = tuple[tuple[str, str], ...]
+
+_ORIGINS = ("user", "agent", "tool")
+_WHO_AND_WHERE = ("origin", "role", "speaker", "session", "ref")
+
+# Roles that are read but that `remember` does not write.
+ARCHIVE = "archive"
+FOUND = "found"
+CONVERSATIONS = "conversations"
+FINDINGS = "findings"
+DAILY = "daily"
+DOCUMENTS = "documents"
+LESSONS = "lessons"
+CAPTURED_FOLDERS = (CONVERSATIONS, FINDINGS, DAILY, DOCUMENTS)
+CAPTURED_ROLES = (*CAPTURED_FOLDERS, LESSONS)
+READ_ONLY_ROLES = (ARCHIVE, FOUND, *CAPTURED_ROLES)
 
 
 class Entry(NamedTuple):
@@ -69,3 +85,21 @@ def statement_of(text: str, heading: str) -> str:
     title, *lines = text.split("\n")
     fields = tuple((name, value) for name, _, value in (line.partition(": ") for line in lines if title == heading))
     return Entry("", "", "record", "", "", text, 0, 0, fields=fields).statement
+
+
+class Source(NamedTuple):
+    """A file of memory. `kind` is that of its entries, unless they say otherwise; `sections` lists roles by heading."""
+
+    path: Path
+    role: str
+    kind: str
+    scope: str
+    sections: tuple[tuple[str, str, str], ...] = ()
+
+
+def believed(provenance: Pairs, source: Source) -> tuple[str, Pairs]:
+    """An entry's origin and provenance. A file that memlore does not keep cannot vouch for who wrote it, or when."""
+    if source.role in (FOUND, DOCUMENTS):
+        return "file", tuple(pair for pair in provenance if pair[0] not in _WHO_AND_WHERE)
+    origin = dict(provenance).get("origin", "user")
+    return origin if origin in _ORIGINS else "file", provenance

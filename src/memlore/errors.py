@@ -1,5 +1,11 @@
 """Every error that memlore raises on purpose. A message says what happened and what to do next."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+Warn = Callable[[str], None]
+
 
 class MemloreError(Exception):
     """The base of all of memlore's errors."""
@@ -48,3 +54,12 @@ class TeamError(MemloreError):
 def unusable(error: OSError) -> str:
     """The message for a failure of the system's that nothing has turned into a `StorageError`."""
     return f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
+
+
+@contextmanager
+def naming_failures(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to write `path` into an error that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"{path} cannot be written: {error.strerror or error}.") from error

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from shell import MEMLORE, write
 
 from memlore import Memory
-from memlore.files.layouts import BLOCKS
+from memlore.layouts.roles import BLOCKS
 
 expect.set_options(timeout=30_000)
 

@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from memlore.capture.command_output import error_signature
 from memlore.capture.commands import (
+    error_signature,
     has_failed,
     is_check,
     is_trivial,
@@ -11,7 +11,7 @@ from memlore.capture.commands import (
     programs,
     written_texts,
 )
-from memlore.transcripts.events import COMMAND, Event
+from memlore.events import COMMAND, Event
 
 TRACEBACK = "Traceback (most recent call last):\n  File \"t.py\", line 2, in <module>\n    go()\nKeyError: 'tide'\n"
 PYTEST = """\

@@ -1,5 +1,5 @@
-from memlore.capture.condensing import condensed
-from memlore.transcripts.events import COMMAND, PROMPT, Event
+from memlore.capture.event_filter import condensed
+from memlore.events import COMMAND, PROMPT, Event
 
 
 def test_half_a_secret_is_not_kept_when_a_removal_moves_the_cut_up():

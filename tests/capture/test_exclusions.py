@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from memlore.capture.exclusions import Exclusions
+from memlore.capture.event_filter import Exclusions
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import time
 import pytest
 from clients.mock_model import MockModel, mcp, refuse, say, structured
 from clients.programs import PROGRAMS, Codex
-from learning import RULE, SAID, lesson
+from scripted_model import RULE, SAID, lesson
 from shell import MEMLORE, files_holding, write
 
 ANSWER = {"lessons": [lesson(always=True)]}

@@ -4,14 +4,14 @@ import json
 import shutil
 from collections import Counter
 
-from hooks import Session
-from learning import SAID, answer, lesson, told
+from scripted_model import SAID, answer, lesson, told
+from scripted_session import Session
 from shell import write
 
 from memlore import Memory
 from memlore.entry import KINDS
-from memlore.files.store import find_store
-from memlore.index import lookup
+from memlore.index import queries
+from memlore.store.project import find_store
 
 SECRET = "The Blue Heron contract is signed in Kiel"
 SCRATCH = """\
@@ -170,8 +170,8 @@ SCENES = (
 
 def entries(memory):
     """How often the store has each text, replaced ones too. A day's summary grows turn by turn, and is left out."""
-    scope = lookup.Scope(memory._index.view, KINDS, everything=True)
-    rows = memory._index.read(lambda connection: lookup.listing(connection, scope, None))
+    scope = queries.Scope(memory._index.view, KINDS, everything=True)
+    rows = memory._index.read(lambda connection: queries.listing(connection, scope, None))
     return Counter(row.text for row in rows if row.role != "daily")
 
 

@@ -8,10 +8,10 @@ from faults.scenes import entries, furnish, quiet
 from shell import texts
 
 from memlore import Memory
-from memlore.capture.admission import Admission
-from memlore.files.spool import OUTBOX, put
-from memlore.files.store import find_store
-from memlore.transcripts.events import PROMPT, Event
+from memlore.capture.event_filter import Admission
+from memlore.events import PROMPT, Event
+from memlore.store.project import find_store
+from memlore.store.spool import OUTBOX, put
 
 pytestmark = pytest.mark.parametrize("days", [-3650, -1, 3650])
 

@@ -1,8 +1,8 @@
 """A download that breaks off in the middle of the weights. The hub's client tries again for seconds."""
 
 import pytest
+from embeddings.conftest import checkpoint  # noqa: F401
 from faults.steps import FULL
-from semantic.conftest import checkpoint  # noqa: F401
 from semantic.test_cache import fetch, hub  # noqa: F401
 
 

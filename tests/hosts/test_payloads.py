@@ -13,15 +13,21 @@ from pathlib import Path
 import pytest
 from mutation import odd_json
 
-from memlore.files.document import read_document
-from memlore.hosts import calls, claude_code, codex, cursor, gemini, opencode
-from memlore.hosts.responding import respond
-from memlore.transcripts.reading import Tally, format_of, read_events
-from memlore.transcripts.values import parsed
+from memlore.hooks.handler import respond
+from memlore.hosts import hook_call
+from memlore.hosts.claude_code import hooks
+from memlore.hosts.codex import hooks as codex
+from memlore.hosts.cursor import hooks as cursor
+from memlore.hosts.gemini import hooks as gemini
+from memlore.hosts.json_values import parsed
+from memlore.hosts.opencode import hooks as opencode
+from memlore.hosts.transcripts import Tally
+from memlore.importers.formats import format_of, read_events
+from memlore.text.document import read_document
 
 PAYLOADS = Path(__file__).parent.parent / "fixtures" / "payloads"
 DEMO = "/home/user/demo"
-HOSTS = {"claude-code": claude_code, "codex": codex, "gemini": gemini, "opencode": opencode, "cursor": cursor}
+HOSTS = {"claude-code": hooks, "codex": codex, "gemini": gemini, "opencode": opencode, "cursor": cursor}
 RECORDED = ["claude-code", "codex", "gemini", "opencode"]
 CURSOR = {
     "conversation_id": "c1",
@@ -76,7 +82,7 @@ def replayed(host, *names):
 
 
 def stored(hook_calls):
-    return [event for call in hook_calls if call.moment != calls.BEFORE_TOOL for event in call.events]
+    return [event for call in hook_calls if call.moment != hook_call.BEFORE_TOOL for event in call.events]
 
 
 def transcribed(host, folder):
@@ -146,9 +152,9 @@ def test_a_reply_has_only_the_keys_that_every_host_takes(host):
     module = HOSTS[host]
     for call in replayed(host):
         assert module.reply(call, "") == ""
-        if call.moment in (calls.STOP, calls.END, calls.OTHER):
+        if call.moment in (hook_call.STOP, hook_call.END, hook_call.OTHER):
             assert module.reply(call, "use pnpm") == ""
-        elif call.moment in (calls.START, calls.RESTORE, calls.PROMPT, calls.AFTER_TOOL):
+        elif call.moment in (hook_call.START, hook_call.RESTORE, hook_call.PROMPT, hook_call.AFTER_TOOL):
             inner = {"hookEventName": call.event_name, "additionalContext": "use pnpm"}
             assert json.loads(module.reply(call, "use pnpm")) == {"hookSpecificOutput": inner}
 
@@ -183,29 +189,29 @@ def test_the_hosts_and_readers_import_only_the_standard_library():
 
 def test_claude_code_keeps_to_the_project_when_the_agent_changes_folder():
     last = payloads("claude-code", "hooks-cd-and-pipe")[-1]
-    assert claude_code.parse(last, {"CLAUDE_PROJECT_DIR": DEMO}).folder == DEMO
-    assert claude_code.parse(last, {}).folder == f"{DEMO}/sub"
+    assert hooks.parse(last, {"CLAUDE_PROJECT_DIR": DEMO}).folder == DEMO
+    assert hooks.parse(last, {}).folder == f"{DEMO}/sub"
 
 
 def test_claude_code_task_notification_is_a_report_and_no_prompt():
     prompts = [call for call in replayed("claude-code") if call.event_name == "UserPromptSubmit"]
-    assert [call.moment for call in prompts] == [calls.PROMPT, calls.OTHER, calls.PROMPT]
+    assert [call.moment for call in prompts] == [hook_call.PROMPT, hook_call.OTHER, hook_call.PROMPT]
     assert [(event.type, event.name) for event in prompts[1].events] == [("report", "Look")]
 
 
 def test_claude_code_compaction_takes_plain_text_and_then_restores():
     hook_calls = replayed("claude-code")
-    at = [call.moment for call in hook_calls].index(calls.BEFORE_COMPACTION)
-    assert claude_code.reply(hook_calls[at], "keep this") == "keep this"
-    assert hook_calls[at + 1].moment == calls.RESTORE
+    at = [call.moment for call in hook_calls].index(hook_call.BEFORE_COMPACTION)
+    assert hooks.reply(hook_calls[at], "keep this") == "keep this"
+    assert hook_calls[at + 1].moment == hook_call.RESTORE
 
 
 def test_claude_code_finds_a_finished_tasks_subject_in_the_transcript(tmp_path):
     update = [p for p in payloads("claude-code", "hooks-tasks") if p["hook_event_name"] == "PostToolUse"][-1]
-    assert [(event.type, event.name) for event in claude_code.parse(update, {}).events] == [("task", "Task 1")]
+    assert [(event.type, event.name) for event in hooks.parse(update, {}).events] == [("task", "Task 1")]
     created = {"type": "tool_result", "content": "Task #1 created successfully: Fix add"}
     (tmp_path / "t.jsonl").write_text(json.dumps({"type": "user", "message": {"content": [created]}}))
-    assert claude_code.parse(update | {"transcript_path": str(tmp_path / "t.jsonl")}, {}).events[0].name == "Fix add"
+    assert hooks.parse(update | {"transcript_path": str(tmp_path / "t.jsonl")}, {}).events[0].name == "Fix add"
 
 
 def test_claude_code_slash_command_is_a_prompt_as_typed():
@@ -213,7 +219,7 @@ def test_claude_code_slash_command_is_a_prompt_as_typed():
 
 
 def test_an_interrupted_call_is_no_event():
-    assert claude_code.parse(named("claude-code", "PostToolUseFailure", is_interrupt=True), {}).events == ()
+    assert hooks.parse(named("claude-code", "PostToolUseFailure", is_interrupt=True), {}).events == ()
 
 
 def test_codex_finds_the_exit_code_of_a_direct_call():
@@ -236,7 +242,7 @@ def test_gemini_resume_does_not_trust_its_transcript_path():
 
 def test_gemini_check_before_each_model_call_is_ignored():
     assert gemini.parse(named("gemini", "PreCompress", trigger="auto"), {}) is None
-    assert gemini.parse(named("gemini", "PreCompress", trigger="manual"), {}).moment == calls.BEFORE_COMPACTION
+    assert gemini.parse(named("gemini", "PreCompress", trigger="manual"), {}).moment == hook_call.BEFORE_COMPACTION
 
 
 def test_gemini_reply_is_the_last_message_and_not_the_whole_turn():
@@ -252,10 +258,10 @@ def test_gemini_failures_of_a_subagent_and_of_a_tool():
 def test_opencode_system_prompt_starts_and_restores():
     start = {"hook": "experimental.chat.system.transform", "input": {"sessionID": "s"}, "directory": DEMO}
     assert opencode.reply(opencode.parse(start, {}), "use pnpm") == '{"context": "use pnpm"}'
-    assert opencode.parse(start, {}).moment == calls.START
-    assert opencode.parse(start | {"restore": True}, {}).moment == calls.RESTORE
+    assert opencode.parse(start, {}).moment == hook_call.START
+    assert opencode.parse(start | {"restore": True}, {}).moment == hook_call.RESTORE
     child = opencode.parse(start | {"parent": "p"}, {})
-    assert (child.moment, child.session, child.agent) == (calls.SUBAGENT_START, "p", "s")
+    assert (child.moment, child.session, child.agent) == (hook_call.SUBAGENT_START, "p", "s")
 
 
 def test_cursor_hooks_and_transcript_tell_the_same_events(tmp_path):
@@ -275,20 +281,20 @@ def test_cursor_hooks_and_transcript_tell_the_same_events(tmp_path):
 
 
 def test_cursor_transcript_is_read_only_after_the_tool_hooks():
-    assert [call.moment for call in replayed("cursor") if call.transcript] == [calls.STOP]
+    assert [call.moment for call in replayed("cursor") if call.transcript] == [hook_call.STOP]
 
 
 @pytest.mark.parametrize("scope", ["project", "home"])
 def test_cursor_running_claude_codes_hooks_is_answered_once(scope, request, project):
     payload = CURSOR | {"hook_event_name": "sessionStart", "workspace_roots": [str(project)]}
-    call = claude_code.parse(payload, {})
-    assert call.format == "cursor"
-    assert claude_code.reply(call, "use pnpm") == '{"additional_context": "use pnpm"}'
+    call = hooks.parse(payload, {})
+    assert call.host == "cursor"
+    assert hooks.reply(call, "use pnpm") == '{"additional_context": "use pnpm"}'
     settings = request.getfixturevalue(scope) / ".cursor" / "hooks.json"
     settings.parent.mkdir()
     settings.write_text('{"version": 1, "hooks": {"sessionStart": [{"command": "memlore hook cursor"}]}}')
-    assert claude_code.parse(payload, {}) is None
-    assert cursor.parse(payload, {}).moment == calls.START
+    assert hooks.parse(payload, {}) is None
+    assert cursor.parse(payload, {}).moment == hook_call.START
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -298,7 +304,7 @@ def test_a_damaged_payload_is_no_fault_and_spoils_no_file(host, memory, project)
     sound = json.loads(json.dumps(payloads(host)).replace(DEMO, str(project)))
     for payload in rng.choices(sound, k=150):
         if call := HOSTS[host].parse(parsed(odd_json(payload, rng)), {}):
-            HOSTS[host].reply(call, respond(call, host, False, faults.append))
+            HOSTS[host].reply(call, respond(call, False, faults.append))
     assert faults == [] and not list(memory.data_dir.glob("inbox/*"))
     assert all(read_document(path).raw for path in memory.data_dir.rglob("*.md"))
     assert list(memory.data_dir.glob("conversations/*/*/*.md"))
@@ -308,4 +314,4 @@ def test_a_pipe_in_the_place_of_cursors_settings_is_not_opened(project):
     (project / ".cursor").mkdir()
     os.mkfifo(project / ".cursor" / "hooks.json")
     payload = CURSOR | {"hook_event_name": "sessionStart", "workspace_roots": [str(project)]}
-    assert claude_code.parse(payload, {}).moment == calls.START
+    assert hooks.parse(payload, {}).moment == hook_call.START

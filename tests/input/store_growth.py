@@ -13,9 +13,9 @@ import time
 from pathlib import Path
 
 from memlore import Memory
-from memlore.files.reading import read_all
-from memlore.files.sources import project_sources
-from memlore.files.store import store_at
+from memlore.store.project import store_at
+from memlore.store.reader import read_all
+from memlore.store.sources import project_sources
 
 RUNS = 3
 # Until a file is two seconds old, every search reads it again.

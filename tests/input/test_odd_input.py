@@ -10,18 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from shell import write
 
-from memlore.capture.exclusions import Exclusions
-from memlore.capture.mail import mails_of
+from memlore.capture.event_filter import Exclusions
+from memlore.entry import Source
 from memlore.errors import ConfigError, StorageError
-from memlore.files.document import MAX_FILE_BYTES, Document, read_document
-from memlore.files.reading import parse
-from memlore.files.sources import Source
-from memlore.files.working_state import read_state_file
-from memlore.privacy.redaction import redact
-from memlore.recall.query import parse_query
+from memlore.importers.formats import format_of, read_events
+from memlore.importers.mail import mails_of
+from memlore.redaction.redact import redact
+from memlore.search.query import parse_query
 from memlore.settings import parse_project_settings
+from memlore.store.reader import parse
+from memlore.store.working_state import read_state_file
+from memlore.text.document import MAX_FILE_BYTES, Document, read_document
 from memlore.text.periods import periods_in
-from memlore.transcripts.reading import format_of, read_events
 
 PIECES = (
     "\n", "\n\n", " ", "\t", "- ", "# ", "## ", "### ", "```", "---", "<!--", "-->", "<!-- memlore ", "time=", "%FF",

@@ -10,12 +10,13 @@ import pytest
 from mutation import odd_json, odd_value
 from shell import files_holding, write
 
-from memlore.capture.importing import Importer
-from memlore.capture.origins import Origin
-from memlore.files.conversations import as_message, parse_conversation
-from memlore.files.document import read_document
-from memlore.files.store import find_store
-from memlore.transcripts.reading import FORMATS, format_of, read_tail
+from memlore.hosts.transcripts import read_tail
+from memlore.importers.formats import FORMATS, format_of
+from memlore.importers.importer import Importer
+from memlore.importers.origins import Origin
+from memlore.store.conversations import as_message, parse_conversation
+from memlore.store.project import find_store
+from memlore.text.document import read_document
 
 PAYLOADS = Path(__file__).parent.parent / "fixtures" / "payloads"
 KEY = "gh" + "p_" + "q7Zk2Xw9Lm4Rt8Vb3N" * 2

@@ -12,8 +12,8 @@ from shell import files_holding, git, snapshot, write
 
 from memlore import Memory
 from memlore.errors import StorageError
-from memlore.hosts.install.host import Scope
-from memlore.hosts.install.known import HOSTS
+from memlore.hosts.registry import host_settings
+from memlore.hosts.settings import Scope
 
 CANARY = "- The canary sings xanthic songs\n"
 FOLDERS = """
@@ -200,4 +200,4 @@ def test_forget_takes_no_link_for_its_own_temporary_file(memory, project):
 
 def test_a_hosts_settings_are_not_read_through_a_link(project, tmp_path):
     link(project / ".claude/settings.local.json", write(tmp_path / "canary.json", '{"disableAllHooks": true}'))
-    assert list(HOSTS["claude-code"].obstacles(Scope(project))) == []
+    assert list(host_settings()["claude-code"].obstacles(Scope(project))) == []

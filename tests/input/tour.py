@@ -11,11 +11,11 @@ from pathlib import Path
 
 from memlore import Memory
 from memlore.errors import MemloreError
-from memlore.hosts import claude_code
-from memlore.hosts.install.connecting import connect, disconnect
-from memlore.hosts.install.host import Scope
-from memlore.hosts.install.known import HOSTS
-from memlore.hosts.responding import respond
+from memlore.hooks.handler import respond
+from memlore.hosts.claude_code import hooks
+from memlore.hosts.registry import host_settings
+from memlore.hosts.settings import Scope
+from memlore.install.connect import connect, disconnect
 
 FILE_EVENTS = ("open", "os.scandir", "os.listdir", "os.mkdir", "os.chmod", "os.utime", "sqlite3.connect")
 HOOK_EVENTS = {
@@ -66,10 +66,10 @@ def visit(project, said):
                 for verb in verbs(memory):
                     attempt(verb)
         for event, fields in HOOK_EVENTS.items():
-            call = claude_code.parse({"hook_event_name": event, "session_id": "s", "cwd": project, **fields}, {})
-            said.append(respond(call, "claude-code", False, said.append))
+            call = hooks.parse({"hook_event_name": event, "session_id": "s", "cwd": project, **fields}, {})
+            said.append(respond(call, False, said.append))
     for change in (connect, disconnect):
-        attempt(lambda change=change: change(list(HOSTS.values()), Scope(Path(project))))
+        attempt(lambda change=change: change(list(host_settings().values()), Scope(Path(project))))
 
 
 def main(outside, *projects):

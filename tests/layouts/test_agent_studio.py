@@ -4,12 +4,12 @@ import os
 import threading
 
 import pytest
-from hooks import Session
+from scripted_session import Session
 from shell import write
 
 from memlore import Memory
 from memlore.errors import LockTimeoutError, StorageError
-from memlore.files import record_lists
+from memlore.layouts import agent_studio
 from memlore.text.dates import today
 
 DECISIONS = """\
@@ -98,7 +98,7 @@ def test_the_lock_folder_is_waited_for_until_it_is_stale(memory, folder, monkeyp
     threading.Timer(0.1, lock.rmdir).start()
     assert memory.remember("The queue drops large messages", to="gotchas").status == "added"
     lock.mkdir()
-    monkeypatch.setattr(record_lists, "_LOCK_SECONDS", 0.1)
+    monkeypatch.setattr(agent_studio, "_LOCK_SECONDS", 0.1)
     with pytest.raises(LockTimeoutError, match=r"gotchas\.json\.lock"):
         memory.remember("Fonts load late", to="gotchas")
     os.utime(lock, (0, 0))

@@ -7,13 +7,13 @@ from clock import Clock
 from shell import files_holding, git, texts, write
 
 from memlore import Memory
-from memlore.files import record_lists
-from memlore.files.layouts import LAYOUTS
+from memlore.layouts import agent_studio
+from memlore.layouts.registry import layout_named
 from memlore.text import dates
 
 OLD, NEW = "The walrus port is 8080", "The walrus port is 9090"
 STUDIO = ".claude/context/memory"
-ROLES = [role for role in LAYOUTS["default"] if role != "scratch"]
+ROLES = [role for role in layout_named("default").PLACES if role != "scratch"]
 
 
 @pytest.fixture(params=["reme", "agent-studio", "workspace"])
@@ -46,7 +46,7 @@ def test_every_role_is_replaced_with_a_history_and_comes_back_as_it_was(memory, 
         return memory.remember(f"The walrus of {role} has {value}", category="Zoo", private=private, **options)
 
     clock = Clock(monkeypatch)
-    monkeypatch.setattr(record_lists, "datetime", dates.datetime)
+    monkeypatch.setattr(agent_studio, "datetime", dates.datetime)
     then, olds = clock.today(), {role: save(role, "tusks", to=role, field=["Reason=why"]) for role in ROLES}
     before = {role: memory.show(old.id) for role, old in olds.items()}
     clock.move(days=10)

@@ -5,9 +5,9 @@ from shell import files_holding, git, snapshot, texts, write
 
 from memlore import Memory
 from memlore.errors import InputError, StorageError
-from memlore.files.layouts import LAYOUTS
+from memlore.layouts.registry import LAYOUTS, layout_named
 
-ROLES = tuple(LAYOUTS["default"])
+ROLES = tuple(layout_named("default").PLACES)
 GIVEN = (
     "core",
     "user",

@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hooks import Session
+from scripted_session import Session
 from shell import git, texts, write
 
 from memlore import Memory

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hooks import Session
+from scripted_session import Session
 from shell import files_holding, git, snapshot, write
 
 from memlore import Memory

@@ -3,8 +3,8 @@
 import re
 
 from clock import Clock
-from hooks import Session
-from learning import RULE, SAID, Past, answer, lesson, told
+from scripted_model import RULE, SAID, Past, answer, lesson, told
+from scripted_session import Session
 from shell import git, write
 
 

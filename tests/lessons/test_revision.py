@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from learning import RULE, SAID, Past, answer, id_of, lesson, lessons, section, told
+from scripted_model import RULE, SAID, Past, answer, id_of, lesson, lessons, section, told
 from shell import files_holding
 
 from memlore.errors import LearnError

@@ -4,8 +4,8 @@ import re
 from html import unescape
 
 import pytest
-from hooks import Session
-from learning import Past, section
+from scripted_model import Past, section
+from scripted_session import Session
 from shell import files_holding
 
 

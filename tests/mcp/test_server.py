@@ -3,8 +3,8 @@
 import asyncio
 import os
 
-from learning import RULE, SAID, lesson, lessons, told
 from mcp import Client, StdioServerParameters
+from scripted_model import RULE, SAID, lesson, lessons, told
 from shell import MEMLORE, write
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from memlore.personal.facade import PersonalMemory
+from memlore.personal.personal_memory import PersonalMemory
 
 
 @pytest.fixture

@@ -12,12 +12,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from hooks import Session
+from scripted_session import Session
 from shell import run_memlore, write
 from surface import promises
 
 from memlore import Memory
-from memlore.files.layouts import LAYOUTS
+from memlore.layouts.registry import layout_named
 from memlore.settings import FORMAT
 
 CHAT = '{"role": "user", "speaker": "Ana", "text": "潮汐表每六小时更新", "time": "2026-03-02T10:00:00", "ref": "m1"}\n'
@@ -25,7 +25,7 @@ LEFT_OUT = ("index", "trust", ".trust", ".lock", "imported.json", "tool_result")
 
 
 def fill(memory, work):
-    for role in LAYOUTS["default"]:
+    for role in layout_named("default").PLACES:
         memory.remember(f"A tide note for {role}, with <tags> and a line\n## like a heading", to=role)
     memory.remember("Cache tide tables in SQLite", to="decisions", field={"Context": "The provider throttles us"})
     memory.remember("The salary review is in June", to="issues", private=True)

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hooks import FAILURE, Session
+from scripted_session import FAILURE, Session
 from shell import files_holding, snapshot, write
 from surface import promises
 

@@ -11,10 +11,10 @@ from psycopg.conninfo import make_conninfo
 from shell import git, run_memlore, write
 
 from memlore import Memory
+from memlore.embeddings.local_engine import LocalEngine
 from memlore.errors import SemanticError
-from memlore.memory.opened import store_of
-from memlore.semantic.local import LocalEngine
-from memlore.team.opening import open_team
+from memlore.memory import store_of
+from memlore.team.extra import open_team
 
 # Read before the fixture `home` clears them.
 SERVER = os.environ.get("MEMLORE_TEST_POSTGRES")

@@ -1,7 +1,7 @@
 import pytest
 from starlette.testclient import TestClient
 
-from memlore.web.app import create_app
+from memlore.web.server import create_app
 from memlore.web.site import Site
 
 

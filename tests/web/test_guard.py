@@ -3,8 +3,7 @@ import socket
 import pytest
 
 from memlore.errors import InputError
-from memlore.web.app import ROUTES
-from memlore.web.serving import serve
+from memlore.web.server import ROUTES, serve
 
 PATHS = [*(path.replace("{id}", "abcd") for path in ROUTES), "/static/base.css", "/nowhere"]
 FOREIGN = [

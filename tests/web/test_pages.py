@@ -4,11 +4,11 @@ from datetime import date
 import pytest
 from shell import write
 
-from memlore.files.logs import Injection, log_injection
-from memlore.files.store import find_store
-from memlore.memory.browsing_reports import Day
-from memlore.web import pictures
+from memlore.store.logs import Injection, log_injection
+from memlore.store.project import find_store
+from memlore.web import pages
 from memlore.web.labels import session_link
+from memlore.web.store_view import Day
 
 MARKUP = '<script>alert("x")</script><img src=x onerror=alert(1)>'
 
@@ -32,14 +32,14 @@ def test_the_overview_has_the_blocks_and_a_budget_that_adds_up(web, memory, site
     assert "5 of 200 lines" in page
     assert budget.xml == memory.context()
     assert budget.sections["project"] == len(re.search(r"<project>.*</project>\n", budget.xml, re.DOTALL)[0])
-    assert sum(part.bytes for part in pictures.segments(budget)) == budget.bytes
+    assert sum(part.bytes for part in pages.segments(budget)) == budget.bytes
     assert "search is by keyword only" in web.get("/health").text
 
 
 def test_activity_reaches_back_to_the_first_entry():
     days = [Day("2026-01-01", 1, 0), Day("2026-06-30", 0, 500), Day("not a day", 1, 1)]
 
-    chart = pictures.activity(days, date(2026, 6, 30))
+    chart = pages.activity(days, date(2026, 6, 30))
 
     assert (chart.step, chart.highest) == ("week", 500)
     assert [(bar.saved, bar.captured) for bar in chart.bars if bar.saved or bar.captured] == [(3, 0), (0, 97)]

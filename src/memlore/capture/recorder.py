@@ -7,21 +7,21 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from memlore.capture.admission import WITHHELD, Admitted
-from memlore.capture.ledger import Counts, key_of, read_ledger, write_ledger
-from memlore.capture.messages import messages_of
-from memlore.capture.tracking import track, track_turn_end
+from memlore import events as types
+from memlore.capture.conversation import messages_of
+from memlore.capture.event_filter import WITHHELD, Admitted
+from memlore.capture.session_cursor import Counts, key_of, read_cursor, write_cursor
+from memlore.capture.working_state import track, track_turn_end
 from memlore.entry import short_hash
-from memlore.files.conversations import Message, append_messages, conversation_paths
-from memlore.files.document import read_bytes
-from memlore.files.store import Store
-from memlore.files.working_state import read_state, write_state
+from memlore.events import Event
+from memlore.store.conversations import Message, append_messages, conversation_paths
+from memlore.store.project import Store
+from memlore.store.working_state import read_state, write_state
 from memlore.text.dates import local_time
-from memlore.transcripts import events as types
-from memlore.transcripts.events import Event
+from memlore.text.document import read_bytes
 
 if TYPE_CHECKING:
-    from memlore.capture.turns import Turns
+    from memlore.capture.turn_end import Turns
 
 _STORED_KEY = re.compile(rb" key=([0-9a-f]{12}) -->\r?\n")
 # Findings are drawn from a turn's start and end, and each hook reads and writes the open turn.
@@ -38,7 +38,7 @@ class Recorder:
 
     def __init__(self, store: Store, session: str, turns: Callable[[], Turns], *, live: bool) -> None:
         self.session = session
-        self.ledger = read_ledger(store, session)
+        self.ledger = read_cursor(store, session)
         self.state = read_state(store, session)
         self.messages = 0
         self.findings = 0
@@ -96,7 +96,7 @@ class Recorder:
         if self._state_changed and with_state:
             self.state.updated = self.state.updated or time.time()
             write_state(self._store, self.state)
-        write_ledger(self._store, self.session, self.ledger)
+        write_cursor(self._store, self.session, self.ledger)
 
     def _keep(self, key: str, message: Message) -> None:
         action = short_hash(message.text) if message.kind == "action" else ""
@@ -128,7 +128,7 @@ def turn_settler(store: Store, warn: Callable[[str], None]) -> Callable[[], Turn
     made: list[Turns] = []
 
     def turns() -> Turns:
-        from memlore.capture.turns import Turns
+        from memlore.capture.turn_end import Turns
 
         made[:] = made or [Turns(store, warn)]
         return made[0]

@@ -5,14 +5,25 @@ from __future__ import annotations
 import dataclasses
 import io
 import json
-import os
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from memlore.errors import InputError, UsageError
-from memlore.files.document import MAX_FILE_BYTES, decode
 from memlore.system import becomes_readable
-from memlore.text.controls import storable, visible
+from memlore.text.document import MAX_FILE_BYTES, decode
+from memlore.text.encoding import text_of, visible
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+
+# Work that ends sooner than this needs no progress display.
+_QUIET_SECONDS = 1.0
+_SECONDS_BETWEEN_LINES = 3.0
 
 
 def use_utf8() -> None:
@@ -25,7 +36,7 @@ def use_utf8() -> None:
 def typed(argument: str) -> str:
     """An argument as it was typed. Under an ASCII locale, Python hands over UTF-8 bytes as lone surrogates."""
     try:
-        return argument if argument.isascii() or argument == storable(argument) else os.fsencode(argument).decode()
+        return text_of(argument.encode(errors="surrogateescape"))
     except UnicodeError as error:
         raise UsageError("An argument is not valid UTF-8.") from error
 
@@ -67,3 +78,57 @@ def warn(message: str) -> None:
 def fail(message: str, as_json: bool) -> None:
     line = json.dumps({"ok": False, "error": message}, ensure_ascii=False) if as_json else f"error: {visible(message)}"
     print(line, file=sys.stderr)
+
+
+class ProgressDisplay:
+    """A bar in a terminal, and a line now and then anywhere else."""
+
+    def __init__(self) -> None:
+        self._label = ""
+        self._next_line = 0.0
+        self._announced = False
+        self._bar: tuple[Progress, TaskID] | None = None
+
+    def __call__(self, label: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if label != self._label:
+            self.close()
+            # The user hears of any use of the network, however short.
+            quiet = 0.0 if label.startswith(("Downloading", "Learning")) else _QUIET_SECONDS
+            self._label, self._next_line, self._announced = label, now + quiet, False
+        if sys.stderr.isatty():
+            if now >= self._next_line:
+                self._draw(label, done, total)
+        elif now >= self._next_line or (self._announced and done >= total):
+            print(f"{label}: {100 * done // max(total, 1)}%", file=sys.stderr)
+            self._next_line, self._announced = now + _SECONDS_BETWEEN_LINES, True
+        if done >= total:
+            self._label = ""
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar[0].stop()
+            self._bar = None
+
+    def _draw(self, label: str, done: int, total: int) -> None:
+        from rich.console import Console
+        from rich.markup import escape
+        from rich.progress import Progress
+
+        if done >= total:
+            self.close()
+        if self._bar is None and done < total:
+            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            bar.start()
+            self._bar = (bar, bar.add_task(escape(label)))
+        if self._bar:
+            self._bar[0].update(self._bar[1], completed=done, total=total)
+
+
+@contextmanager
+def progress_display() -> Iterator[ProgressDisplay]:
+    display = ProgressDisplay()
+    try:
+        yield display
+    finally:
+        display.close()

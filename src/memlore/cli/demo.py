@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memlore import wording
-from memlore.cli.console import warn
+from memlore import result_text
+from memlore.cli.console import progress_display, warn
 from memlore.cli.options import Project
-from memlore.cli.progress import progress_display
-from memlore.files.store import store_at
 from memlore.memory import Memory
+from memlore.store.project import store_at
 
 _FACTS = (
     ("The project is called Tidewatch and is written in TypeScript", None),
@@ -80,16 +79,18 @@ def demo(project: Project = None) -> None:
     ):
         for text, role in _FACTS:
             result = memory.remember(text, to=role)
-            _step(["remember", text, *(["--to", role] if role else [])], wording.remembered(memory, result))
-        _step(["compact"], wording.compaction(memory.compact(session="demo")))
-        _step(["index"], wording.indexed(memory.index()))
+            _step(["remember", text, *(["--to", role] if role else [])], result_text.remembered(memory, result))
+        _step(["compact"], result_text.compaction(memory.compact(session="demo")))
+        _step(["index"], result_text.indexed(memory.index()))
         for question in _QUESTIONS:
-            _step(["search", question, "--limit", "1"], wording.results(memory, question, memory.search(question, 1)))
-        _step(["import"], wording.imported(memory.import_files(list(_transcripts(Path(folder))))))
+            _step(
+                ["search", question, "--limit", "1"], result_text.results(memory, question, memory.search(question, 1))
+            )
+        _step(["import"], result_text.imported(memory.import_files(list(_transcripts(Path(folder))))))
         request = memory.learn(prompt=True).request or ""
         _step(["learn", "--prompt"], f"[The instructions and the saved facts]\n{request[request.index('# Digests') :]}")
         print(_SCRIPTED)
-        _step(["learn", "--answer", "answer.json"], wording.learned(memory.learn(answer=_ANSWER)))
+        _step(["learn", "--answer", "answer.json"], result_text.learned(memory.learn(answer=_ANSWER)))
         _step(["context"], memory.context())
 
 

@@ -1,14 +1,20 @@
-"""The options that commands share, and the reading of their values."""
+"""The options that commands share, and opening the project that they name."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memlore.cli.console import typed
+from memlore.cli.console import progress_display, typed, warn
 from memlore.errors import UsageError
-from memlore.memory.naming import is_place
+from memlore.git import find_checkout
+from memlore.memory import Memory
+from memlore.search.ids import is_place
+from memlore.store.project import existing_folder, find_root
 
 Project = Annotated[
     Path | None, typer.Option("--project", metavar="DIR", help="A folder of the project. Default: the current one.")
@@ -33,3 +39,20 @@ def separated(values: Sequence[str] | None) -> list[str]:
 def check_choice(value: str | None, noun: str, choices: Sequence[str]) -> None:
     if value is not None and value not in choices:
         raise UsageError(f"There is no {noun} {value!r}. Give one of {', '.join(choices)}.")
+
+
+@contextmanager
+def opened(project: Path | str | None, index: Path | None = None) -> Iterator[Memory]:
+    """The project's memory, with its warnings and progress on this terminal."""
+    with (
+        progress_display() as progress,
+        Memory.open(project or ".", index=index, on_warning=warn, on_progress=progress) as memory,
+    ):
+        yield memory
+
+
+def project_top(project: Path | None) -> Path:
+    """The top folder of the project, which may have no store yet."""
+    folder = existing_folder(project or ".")
+    checkout = find_checkout(folder)
+    return find_root(folder) or (checkout.root if checkout else folder)

@@ -11,7 +11,7 @@ from memlore.cli.console import fail, read_stdin, report, to_json, typed, warn
 from memlore.cli.options import AsJson
 
 if TYPE_CHECKING:
-    from memlore.personal.facade import PersonalMemory
+    from memlore.personal.personal_memory import PersonalMemory
 
 Home = Annotated[
     str | None,
@@ -100,7 +100,7 @@ def delete_preference(id: Id, home: Home = None, project: AnyProject = None, as_
 @procedure_app.command("list")
 def list_procedures(home: Home = None, project: AnyProject = None, as_json: AsJson = False) -> None:
     """List the topics, and when each is used."""
-    from memlore.personal.messages import topic_lines
+    from memlore.personal.results import topic_lines
 
     topics = _opened(home).procedures()
     report({"procedures": topics}, topic_lines(topics), as_json)
@@ -131,7 +131,7 @@ def save_procedure(
     as_json: AsJson = False,
 ) -> None:
     """Save a working rule."""
-    from memlore.personal.messages import procedure_change
+    from memlore.personal.results import procedure_change
 
     text, steps = _text(rule or []), [typed(each) for each in step or ()]
     change = _opened(home).save_procedure(
@@ -177,14 +177,14 @@ def judge(
 
 def _opened(home: str | None) -> "PersonalMemory":
     # Loaded late, so that the other commands do not pay for it.
-    from memlore.personal.facade import PersonalMemory
+    from memlore.personal.personal_memory import PersonalMemory
 
     return PersonalMemory(home, on_warning=warn)
 
 
 def _warn_if_misplaced(text: str, store: str, *, is_scoped: bool) -> None:
     """Whoever types a command means it, so the text is saved all the same."""
-    from memlore.personal.doubts import doubt_about
+    from memlore.personal.save_warnings import doubt_about
 
     if doubt := doubt_about(text, store, is_scoped=is_scoped):
         warn(f"Saved, but it may not belong here. {doubt}")
@@ -195,7 +195,7 @@ def _text(words: list[str]) -> str:
 
 
 def _print_profile(call: Callable[[], object]) -> None:
-    from memlore.personal.preferences import InvalidProfileError
+    from memlore.layouts.memorax_preferences import InvalidProfileError
 
     try:
         print(to_json(call()))

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from memlore.cli.console import report, typed
-from memlore.cli.opening import opened
-from memlore.cli.options import AsJson, DryRun, Project, separated
-from memlore.files.store import existing_folder, find_root, store_at
-from memlore.team.opening import open_team
-from memlore.team.reports import Level, Placed, Pushed
+from memlore.cli.options import AsJson, DryRun, Project, opened, separated
+from memlore.store.project import existing_folder, find_root, store_at
+from memlore.team.extra import open_team
+from memlore.team.results import Level, Placed, Pushed
 
 if TYPE_CHECKING:
-    from memlore.team.facade import Team
+    from memlore.team.team import Team
 
 team_app = typer.Typer(no_args_is_help=True, help="Share memory with a team through PostgreSQL.")
 

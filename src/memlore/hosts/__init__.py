@@ -1,1 +1,1 @@
-"""The agent hosts: their hook payloads and replies."""
+"""The agents that memlore connects to. Each has a folder, and `registry` lists them."""

@@ -1,4 +1,4 @@
-"""The connection to the catalog. It opens in milliseconds, is safe for many processes, and heals by starting over."""
+"""The SQLite catalog: its tables and its connection. It is safe for many processes, and heals by starting over."""
 
 from __future__ import annotations
 
@@ -10,11 +10,53 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from memlore.errors import LockTimeoutError, StorageError
-from memlore.files.sources import Warn
-from memlore.files.writing import create
-from memlore.index import schema
+from memlore.embeddings.space import DEFAULT_MODEL, Space
+from memlore.errors import LockTimeoutError, StorageError, Warn
+from memlore.store.project import Store
+from memlore.store.writes import create
 from memlore.system import locked, make_private_folder
+
+# Raise it also when the reader or the tokenizer changes: every catalog is then rebuilt.
+VERSION = 4
+
+# The terms are split before they get here, and the text itself is in `entries`.
+TERMS = (
+    "CREATE VIRTUAL TABLE terms USING fts5(body, context, content='', tokenize='porter unicode61 remove_diacritics 2')"
+)
+
+STATEMENTS = (
+    "CREATE TABLE meta(name TEXT PRIMARY KEY, value) WITHOUT ROWID",
+    "INSERT INTO meta VALUES ('birth', random()), ('removed', 0)",
+    # `view` is the checkout that a project file was seen from, and empty for what all worktrees share.
+    """CREATE TABLE files(
+        id INTEGER PRIMARY KEY, view TEXT NOT NULL, path BLOB NOT NULL, role TEXT NOT NULL, scope TEXT NOT NULL,
+        signature TEXT NOT NULL DEFAULT '', digest TEXT NOT NULL DEFAULT '', fault TEXT,
+        size INTEGER NOT NULL DEFAULT 0, UNIQUE(view, path))""",
+    # A long entry has one row for each piece. `position` orders a file's rows, and `key` names the row's vector.
+    # `until` is the day on which a replaced fact stopped holding.
+    """CREATE TABLE entries(
+        number INTEGER PRIMARY KEY AUTOINCREMENT, file INTEGER NOT NULL, position INTEGER NOT NULL,
+        line INTEGER NOT NULL, id TEXT NOT NULL, piece INTEGER NOT NULL, role TEXT NOT NULL, kind TEXT NOT NULL,
+        origin TEXT NOT NULL, date TEXT, until TEXT, session TEXT, ref TEXT, speaker TEXT, retired INTEGER NOT NULL,
+        closing INTEGER NOT NULL, finding_shape TEXT,
+        key INTEGER NOT NULL, priority INTEGER NOT NULL, heading TEXT NOT NULL, trail TEXT NOT NULL,
+        lead TEXT NOT NULL, text TEXT NOT NULL)""",
+    "CREATE INDEX entries_by_file ON entries(file, position)",
+    "CREATE INDEX entries_by_id ON entries(id)",
+    "CREATE INDEX entries_by_key ON entries(key, priority)",
+    "CREATE INDEX entries_by_date ON entries(date)",
+    "CREATE INDEX entries_replaced ON entries(until) WHERE until IS NOT NULL",
+    TERMS,
+    # The graph: for each node, the rows that name it.
+    "CREATE VIRTUAL TABLE links USING fts5(nodes, content='', detail=none, columnsize=0, tokenize='ascii')",
+    "CREATE VIEW embeddable AS SELECT number, key, lead || text AS text, priority FROM entries",
+)
+
+# The row id in `terms` and `links` holds the row's file and number, below a bit for what is not captured. So a match
+# is placed without reading its row, and in falling order the project's own files come first and then the newest.
+CURATED_BIT = 1 << 62
+FILE_SHIFT = 36
+NUMBER_MASK = (1 << FILE_SHIFT) - 1
 
 T = TypeVar("T")
 
@@ -29,6 +71,14 @@ _PRAGMAS = (
     "PRAGMA wal_autocheckpoint=128",
     "PRAGMA journal_size_limit=262144",
 )
+
+
+def posting_of(file: int, number: int, *, curated: bool) -> int:
+    return (CURATED_BIT if curated else 0) | file << FILE_SHIFT | number
+
+
+def file_of(posting: int) -> int:
+    return (posting & ~CURATED_BIT) >> FILE_SHIFT
 
 
 class Catalog:
@@ -107,7 +157,7 @@ class Catalog:
         if not self.path.exists():
             return None
         connection = _connect(self.path, self._busy_seconds)
-        if _version(connection) == schema.VERSION:
+        if _version(connection) == VERSION:
             return connection
         connection.close()
         return None
@@ -155,10 +205,10 @@ def _connect(path: Path | str, busy_seconds: float) -> sqlite3.Connection:
 
 def _create_tables(connection: sqlite3.Connection) -> None:
     with transaction(connection):
-        for statement in schema.STATEMENTS:
+        for statement in STATEMENTS:
             connection.execute(statement)
         mark_changed(connection)
-        connection.execute(f"PRAGMA user_version={schema.VERSION}")
+        connection.execute(f"PRAGMA user_version={VERSION}")
 
 
 def _copy_in_memory(path: Path) -> sqlite3.Connection:
@@ -166,7 +216,7 @@ def _copy_in_memory(path: Path) -> sqlite3.Connection:
     copy = _connect(":memory:", 0)
     with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?immutable=1&mode=ro", uri=True)) as stored:
         stored.backup(copy)
-        if _version(copy) == schema.VERSION and copy.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+        if _version(copy) == VERSION and copy.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
             return copy
     copy.close()
     fresh = _connect(":memory:", 0)
@@ -183,3 +233,18 @@ def _inode(path: Path) -> int:
         return os.stat(path).st_ino
     except OSError:
         return 0
+
+
+def index_paths(store: Store, folder: Path | None = None) -> tuple[Path, Path]:
+    """Where the catalog and the vector table are. `folder` may name the table itself, as in `x/memory.lance`."""
+    folder = folder or store.data_dir / "index"
+    if folder.suffix == ".lance":
+        return folder.with_name("catalog.db" if folder.stem == "memory" else f"{folder.stem}.catalog.db"), folder
+    return folder / "catalog.db", folder / "memory.lance"
+
+
+def space_of(store: Store, folder: Path | None = None) -> Space:
+    """The store's vectors, as the semantic engine wants them named."""
+    catalog, table = index_paths(store, folder)
+    settings = store.user_settings()
+    return Space(table, catalog, settings.model or DEFAULT_MODEL, settings.models)

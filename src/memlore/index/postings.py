@@ -5,9 +5,9 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memlore.index.lookup import Scope
+from memlore.index.catalog import CURATED_BIT, NUMBER_MASK, file_of
+from memlore.index.queries import Scope
 from memlore.index.rows import node_token
-from memlore.index.schema import CURATED_BIT, NUMBER_MASK, file_of
 
 # A word in an entry's headings says less about it than a word of its own.
 _CONTEXT_WEIGHT = 0.5

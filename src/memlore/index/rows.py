@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memlore.entry import Entry, blake2b
-from memlore.files.layouts import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND
-from memlore.index.lookup import Row
-from memlore.index.schema import posting_of
+from memlore.entry import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND, Entry, blake2b
+from memlore.index.catalog import posting_of
+from memlore.index.queries import Row
+from memlore.text.entities import named, nodes_of, session_node
 from memlore.text.excerpts import one_line, pieces
-from memlore.text.nodes import named, nodes_of, session_node
 from memlore.text.words import index_terms
 
 # The most that a hit may hold. With its heading it also fits the model's 512 tokens.

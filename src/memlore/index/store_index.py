@@ -3,26 +3,21 @@
 from __future__ import annotations
 
 import sqlite3
+import threading
 from collections.abc import Callable
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from memlore.errors import SemanticError
-from memlore.files.sources import Warn, project_sources
-from memlore.files.store import Store
-from memlore.index.catalog import Catalog, tidy
-from memlore.index.following import (
-    add_folder,
-    drop_lost_views,
-    follow,
-    follow_captured,
-    view_of,
-    with_added_folders,
-)
-from memlore.index.places import index_paths, space_of
-from memlore.semantic.client import worker_pid
-from memlore.semantic.engine import Engine, open_engine
-from memlore.semantic.space import Progress, Space
+from memlore.embeddings.client import Engine, open_engine, worker_pid
+from memlore.embeddings.models import cache_folder, read_facts
+from memlore.embeddings.space import Progress, Space
+from memlore.embeddings.table_folder import TableFolder
+from memlore.errors import LockTimeoutError, SemanticError, StorageError, Warn
+from memlore.index.catalog import Catalog, index_paths, merge_postings, space_of, tidy
+from memlore.index.sync import add_folder, drop_lost_views, follow, follow_captured, view_of, with_added_folders
+from memlore.store.project import Store
+from memlore.store.sources import project_sources
 
 T = TypeVar("T")
 
@@ -34,6 +29,8 @@ class StoreIndex:
         self.view = view_of(store.root)
         self.catalog = Catalog(index_paths(store, folder)[0], warn)
         self.progress = progress
+        self.turn = threading.RLock()
+        """Held by the thread that uses the index."""
         self._store = store
         self._folder = folder
         self._warn = warn
@@ -88,3 +85,40 @@ class StoreIndex:
         sources = with_added_folders(connection, project_sources(self._store, self._warn))
         follow(connection, self.view, sources, self._warn, self.progress)
         follow_captured(connection, self._store, self._warn, self.progress)
+
+
+def erase(index: StoreIndex, warn: Warn) -> None:
+    """Catch up with the files, and write the catalog and the vectors anew."""
+    path = index.catalog.path
+    if path.exists():
+        index.read(lambda connection: _rewrite(connection, index, warn))
+        if not index.catalog.on_disk:
+            raise StorageError(f"The index at {path} cannot be written, so it still holds the text. Delete it.")
+    if index.space.table.exists():
+        _drop_unused_vectors(index, index.space)
+
+
+def _rewrite(connection: sqlite3.Connection, index: StoreIndex, warn: Warn) -> None:
+    # Another worktree's rows may be older than its files. Its next search reads them again.
+    others = "SELECT DISTINCT view FROM files WHERE view NOT IN ('', ?)"
+    for (view,) in connection.execute(others, (index.view,)).fetchall():
+        follow(connection, view, [], warn)
+    # A deleted row stays in the full-text tables until they are merged, and in free pages until they are given back.
+    merge_postings(connection)
+    connection.execute("VACUUM")
+    is_busy, *_ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if is_busy:
+        raise LockTimeoutError(f"Another process keeps reading the index at {index.catalog.path}.")
+
+
+def _drop_unused_vectors(index: StoreIndex, space: Space) -> None:
+    # Not through the engine, which would first embed all that is missing. A worker notices the new version.
+    with suppress(SemanticError):
+        if index.catalog.path.exists() and (facts := read_facts(cache_folder(space))):
+            from memlore.embeddings.vector_store import VectorStore
+
+            with closing(VectorStore(space, facts)) as vectors:
+                vectors.tidy(thorough=True)
+            return
+    # Without the model or LanceDB the vectors cannot be told apart. They are made again later.
+    TableFolder(space.table).drop()

@@ -7,17 +7,16 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeVar
 
-from memlore.capture.cleaning import safe_start
-from memlore.errors import LearnError
-from memlore.files.lessons import COMMAND, DECISION, GOTCHA, RULE
-from memlore.text.controls import storable, visible
+from memlore.hosts.headless import MAX_ANSWER_BYTES, BadAnswerError
+from memlore.redaction.redact import safe_start
+from memlore.store.lessons import COMMAND, DECISION, GOTCHA, RULE
+from memlore.text.encoding import storable, visible
 from memlore.text.excerpts import one_line
 from memlore.text.words import is_unspaced
 
 T = TypeVar("T")
 
 KINDS = (RULE, COMMAND, GOTCHA, DECISION)
-MAX_ANSWER_BYTES = 256 * 1024
 # Twice what the instructions ask for. Cutting a longer one short could turn its meaning.
 _LONGEST_LESSON = 400
 _MOST_CUES = 8
@@ -27,7 +26,9 @@ _MOST_QUOTES = 8
 _SHORTEST_QUOTE = 10
 _SHORTEST_COMMAND = 6
 _FENCED = re.compile(r"^[ \t]*```[\w-]*[ \t]*\n(.*?)\n?[ \t]*```[ \t]*$", re.MULTILINE | re.DOTALL)
-STILL_WAITING = "Nothing was stored, and the sessions still wait."
+
+
+_TEXT, _FLAG = {"type": "string"}, {"type": "boolean"}
 
 
 def _list_of(items: Mapping[str, object]) -> dict[str, object]:
@@ -38,7 +39,6 @@ def _object(required: list[str], **properties: Mapping[str, object]) -> dict[str
     return {"type": "object", "properties": properties, "required": required}
 
 
-_TEXT, _FLAG = {"type": "string"}, {"type": "boolean"}
 _TEXTS = _list_of(_TEXT)
 _LESSON = _object(
     ["text", "kind", "quotes"], text=_TEXT, kind={**_TEXT, "enum": KINDS}, quotes=_TEXTS, always=_FLAG, when=_TEXTS,
@@ -49,10 +49,6 @@ SCHEMA = _object(
     ["lessons"], request=_TEXT, lessons=_list_of(_LESSON), confirm=_CLAIMS, retire=_CLAIMS, conflicts=_list_of(_TEXTS),
     compatible=_list_of(_TEXTS),
 )  # fmt: skip
-
-
-class BadAnswerError(LearnError):
-    """The answer as a whole cannot be used. Another batch of sessions may fare better."""
 
 
 class Proposal(NamedTuple):

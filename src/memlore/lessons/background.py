@@ -10,13 +10,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.ledger import read_ledger
-from memlore.files.document import read_bytes
-from memlore.files.spool import read_json
-from memlore.files.store import Store
-from memlore.files.writing import append, naming_failures, overwrite, overwrite_lightly
+from memlore.capture.session_cursor import read_cursor
+from memlore.errors import naming_failures
+from memlore.store.project import Store
+from memlore.store.spool import read_json
+from memlore.store.writes import append, overwrite, overwrite_lightly
 from memlore.system import make_private_folder, start_detached
 from memlore.text.dates import now, today
+from memlore.text.document import read_bytes
 
 _CONSENT = "learning/consent.json"
 _STOP = "learning/stopped.json"
@@ -107,7 +108,7 @@ def start_learning(store: Store, ended: str = "") -> None:
     consent = read_consent(store)
     if consent is None or consent.agreed is not True or is_resting(store):
         return
-    if read_ledger(store, ended).scripted if ended else not is_due(store, _STARTED, _SECONDS_BETWEEN_CATCHING_UP):
+    if read_cursor(store, ended).scripted if ended else not is_due(store, _STARTED, _SECONDS_BETWEEN_CATCHING_UP):
         return
     overwrite_lightly(store.data_dir / _STARTED, "")
     # The process starts in another folder, where a relative home would be another one.

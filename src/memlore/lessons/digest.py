@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memlore.capture.cleaning import safe_start
 from memlore.capture.commands import working_steps
-from memlore.lessons import passages as kinds
-from memlore.lessons.passages import Passage
+from memlore.lessons import sessions as kinds
 from memlore.lessons.runbook import typed_commands
+from memlore.lessons.sessions import Passage
+from memlore.redaction.redact import safe_start
 
 DIGEST_BYTES = 8000
 # A part ends before the user's words, with a little of each answer, take more than this.

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from memlore.capture.cleaning import safe_start
-from memlore.files.lessons import TOOL, USER, Quote
 from memlore.lessons.answer import is_quotable
 from memlore.lessons.digest import LABEL
-from memlore.lessons.passages import FAILED, WORKED, Passage
 from memlore.lessons.request import Source
-from memlore.text.controls import visible
+from memlore.lessons.sessions import FAILED, WORKED, Passage
+from memlore.redaction.redact import safe_start
+from memlore.store.lessons import TOOL, USER, Quote
+from memlore.text.encoding import visible
 from memlore.text.excerpts import one_line
 from memlore.text.words import bare, content_words
 

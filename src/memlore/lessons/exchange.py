@@ -8,8 +8,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from memlore.errors import LearnError
-from memlore.files.lessons import (
+from memlore.errors import LearnError, Warn
+from memlore.facts.replacement import current_entries
+from memlore.hosts.headless import STILL_WAITING, Request
+from memlore.lessons.answer import Answer
+from memlore.lessons.evidence import Evidence
+from memlore.lessons.progress import Batch, Progress
+from memlore.lessons.request import Backlog
+from memlore.lessons.revision import Revision
+from memlore.lessons.sessions import Session, opening_of
+from memlore.search.open_conflicts import open_pairs, settle
+from memlore.store.blocklist import read_withheld
+from memlore.store.lessons import (
     Lesson,
     drop_lessons,
     edit_lessons,
@@ -18,19 +28,9 @@ from memlore.files.lessons import (
     read_lessons,
     retire_lessons,
 )
-from memlore.files.marks import CONFLICTS, add_marks
-from memlore.files.sources import Warn
-from memlore.files.store import Store
-from memlore.files.withheld import read_withheld
-from memlore.lessons.answer import STILL_WAITING, Answer
-from memlore.lessons.evidence import Evidence
-from memlore.lessons.progress import Batch, Progress
-from memlore.lessons.request import Backlog, Request
-from memlore.lessons.revision import Revision
-from memlore.lessons.sessions import Session, opening_of
-from memlore.recall.clashes import open_pairs, settle
+from memlore.store.marks import CONFLICTS, add_marks
+from memlore.store.project import Store
 from memlore.text.excerpts import tokens_in
-from memlore.upkeep.replacing import current_entries
 
 _FAILURES_TO_SPLIT = 2
 _FAILURES_TO_SET_ASIDE = 3

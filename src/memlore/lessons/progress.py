@@ -7,19 +7,17 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from memlore.entry import Entry
 from memlore.errors import StorageError
-from memlore.files.document import read_bytes
-from memlore.files.layouts import PROGRESS_FILE
-from memlore.files.lessons import Lesson, read_history, read_lessons
-from memlore.files.phrases import Phrase, phrase_of
-from memlore.files.store import Store
-from memlore.files.writing import overwrite
+from memlore.layouts.roles import PROGRESS_FILE
 from memlore.lessons.sessions import Session, is_finished, stored_sessions, utc
-from memlore.upkeep.forgetting.lessons import bring_back_wordings
+from memlore.store.lessons import Lesson, read_history, read_lessons
+from memlore.store.project import Store
+from memlore.store.writes import overwrite
+from memlore.text.document import read_bytes
+from memlore.text.phrase_hashes import Phrase, phrase_of
 
 
 class Cursor(NamedTuple):
@@ -162,30 +160,3 @@ class Progress:
     def blocked(self) -> list[Phrase]:
         """The passages behind the lessons that the user deleted."""
         return [phrase for quotes in self.deleted.values() for phrase in quotes]
-
-
-@contextmanager
-def forgetting_lessons(store: Store, *, by_id: bool) -> Iterator[None]:
-    """Around a `forget`, under the capture lock. A lesson that goes `by_id` counts as deleted by the user.
-
-    One that only loses its evidence may be learned again. Sessions that were read do not wait again for having shrunk.
-    """
-    try:
-        progress = Progress(store)
-        progress.note_deletions()
-    except StorageError:
-        yield  # `doctor` names the damaged file, which must not keep anything from being forgotten.
-        return
-    sizes = {name: session.size for name, session in stored_sessions(store).items()}
-    before = {lesson.id for lesson in read_lessons(store)}
-    yield
-    if by_id:
-        progress.note_deletions()
-    else:
-        bring_back_wordings(store, before - {lesson.id for lesson in read_lessons(store)})
-        progress.note_written(read_lessons(store))
-    for name, session in stored_sessions(store).items():
-        if (reading := progress.sessions.get(name)) and reading.size == sizes.get(name):
-            progress.sessions[name] = reading._replace(size=session.size)
-    if progress.sessions or progress.written or progress.deleted:
-        progress.save()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 from collections import Counter
@@ -12,23 +11,25 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from memlore.entry import Entry
-from memlore.files.layouts import LOADED_BY_HOSTS
-from memlore.files.lessons import Lesson, read_lessons
-from memlore.files.marks import CONFLICTS, read_marks
-from memlore.files.reading import read_all
-from memlore.files.sources import Warn, found_source, project_file
-from memlore.files.store import Store
+from memlore.errors import Warn
+from memlore.facts.replacement import current_entries
+from memlore.hosts.headless import Request
+from memlore.hosts.registry import INSTRUCTION_FILES
+from memlore.layouts.roles import found_source
 from memlore.lessons.answer import SCHEMA, is_quotable
 from memlore.lessons.digest import digest_of, part_end
-from memlore.lessons.passages import Passage, passages_of
 from memlore.lessons.progress import Batch, Part, Progress, Reading, cursor_at
-from memlore.lessons.sessions import Opening, Session, messages_of, opening_of, stored_sessions
-from memlore.recall.clashes import open_pairs
-from memlore.text.controls import visible
+from memlore.lessons.sessions import Opening, Passage, Session, messages_of, opening_of, passages_of, stored_sessions
+from memlore.search.open_conflicts import open_pairs
+from memlore.store.lessons import Lesson, read_lessons
+from memlore.store.marks import CONFLICTS, read_marks
+from memlore.store.project import Store
+from memlore.store.reader import read_all
+from memlore.store.sources import project_file
 from memlore.text.dates import day_of
+from memlore.text.encoding import visible
 from memlore.text.excerpts import one_line
 from memlore.text.words import content_words
-from memlore.upkeep.replacing import current_entries
 
 # With the instructions, these keep a request under the 40,000 bytes that every host passes on from a tool.
 _DIGESTS_BYTES = 24_000
@@ -48,17 +49,6 @@ class Source(NamedTuple):
     session: str
     family: str
     passages: Sequence[Passage]
-
-
-class Request(NamedTuple):
-    """`body` is the user's data, and `instructions` say what to do with it."""
-
-    instructions: str
-    body: str
-
-    @property
-    def text(self) -> str:
-        return f"{self.instructions}\nIts schema: {json.dumps(SCHEMA, separators=(',', ':'))}\n\n{self.body}"
 
 
 class Backlog:
@@ -112,7 +102,7 @@ class Backlog:
         body = "".join(f"\n# {title}\n{text or 'None.'}\n" for title, text in sections.items())
         closing = f'\n# End of the digests\nNow answer, beginning with {{"request": "{batch.id}", "lessons": [\n'
         instructions = (files(__package__) / "instructions.md").read_text(encoding="utf-8")
-        return Request(instructions, f"# Request {batch.id}\n{_defused(visible(body))}{closing}")
+        return Request(instructions, f"# Request {batch.id}\n{_defused(visible(body))}{closing}", SCHEMA)
 
     def sources_of(self, batch: Batch) -> Iterator[Source]:
         """Each session of the batch as it is stored now, up to where the batch ends."""
@@ -180,7 +170,7 @@ def _lesson_lines(lessons: Sequence[Lesson], words: frozenset[str]) -> str:
 
 def _fact_lines(store: Store, words: frozenset[str], warn: Warn) -> str:
     """What was saved on purpose, and what hosts load by themselves."""
-    loaded = (path for name in LOADED_BY_HOSTS for path in project_file(store, store.root / name, warn))
+    loaded = (path for name in INSTRUCTION_FILES for path in project_file(store, store.root / name, warn))
     held = [*current_entries(store, warn), *read_all((found_source(path, "project") for path in loaded), warn)]
     facts = {
         entry.statement: entry

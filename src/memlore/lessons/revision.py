@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
-from memlore.files.lessons import NOTE, RULE, TOOL, USER, Lesson, Quote
-from memlore.files.withheld import Withheld
 from memlore.lessons.answer import Answer, Claim, Proposal
 from memlore.lessons.evidence import Evidence, share_in
+from memlore.store.blocklist import Withheld
+from memlore.store.lessons import NOTE, RULE, TOOL, USER, Lesson, Quote
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.text.words import bare, plain_form

@@ -14,22 +14,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.command_cues import INSTALLING, KEYWORDS
-from memlore.capture.command_line import Step, steps_of
+from memlore.capture.command_patterns import INSTALLING, KEYWORDS
 from memlore.capture.commands import is_check, working_steps
-from memlore.capture.condensing import error_key
-from memlore.capture.messages import Ran, ran
+from memlore.capture.conversation import Ran, ran
+from memlore.capture.event_filter import error_key
+from memlore.capture.shell_syntax import Step, steps_of
 from memlore.errors import StorageError
-from memlore.files.document import read_document
-from memlore.files.findings import finding_marked
-from memlore.files.markup import split_provenance
-from memlore.files.spool import read_json
-from memlore.files.store import Store
-from memlore.files.writing import overwrite_lightly
 from memlore.lessons.sessions import Opening, Session, opening_of, stored_sessions, utc
-from memlore.recall.budget import Line
-from memlore.recall.staleness import Staleness
+from memlore.markdown.markup import split_provenance
+from memlore.search.stale_marks import Staleness
+from memlore.store.findings import finding_marked
+from memlore.store.project import Store
+from memlore.store.spool import read_json
+from memlore.store.writes import overwrite_lightly
 from memlore.text.dates import day_of
+from memlore.text.document import read_document
 from memlore.text.excerpts import one_line
 
 _CACHE = "index/runbook.json"
@@ -71,6 +70,13 @@ _NOT_EXECUTABLE = (126, 127)
 _RAN_TESTS = r"\b\d+ (?:passed|failed|passing|failing|errors?)\b"
 
 
+class RunbookLine(NamedTuple):
+    """Where room is short, a higher `worth` stays."""
+
+    text: str
+    worth: tuple[int, str, int]
+
+
 class _Tally(NamedTuple):
     """What one session ran: each command that `worked` and each that was `gone`, with when it last did."""
 
@@ -85,7 +91,7 @@ def typed_commands(command: str, folder: str = "") -> list[str]:
     return [typed for typed, _ in _commands(command, folder)]
 
 
-def runbook_lines(store: Store, sessions: Mapping[str, Session], seconds: float) -> list[Line]:
+def runbook_lines(store: Store, sessions: Mapping[str, Session], seconds: float) -> list[RunbookLine]:
     """The runbook, after at most `seconds` of catching up with the sessions."""
     families = _families(_tallies(store, sessions, seconds))
     return [*_command_lines(store, families), *_error_lines(store, families)]
@@ -228,7 +234,7 @@ def _families(tallies: Sequence[_Tally]) -> list[list[_Tally]]:
     return [family for alike in by_key.values() for family in alike]
 
 
-def _command_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> Iterator[Line]:
+def _command_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> Iterator[RunbookLine]:
     times: dict[str, list[str]] = {}
     for family in families:
         for typed, when in {typed: when for tally in family for typed, when in tally.worked.items()}.items():
@@ -243,7 +249,7 @@ def _command_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> Iterat
         is_gone = any(when >= last and name in (typed, *_programs(typed)) for name, when in gone)
         if not is_gone and kinds.count(kind) < _MOST_OF_A_KIND and not staleness.reason(typed, last[:10]):
             kinds.append(kind)
-            yield Line("", "", f"`{typed}` worked in {count} sessions{_last(last)}", (count, last, 0))
+            yield RunbookLine(f"`{typed}` worked in {count} sessions{_last(last)}", (count, last, 0))
 
 
 def _kind(step: Step) -> tuple[str, ...]:
@@ -251,7 +257,7 @@ def _kind(step: Step) -> tuple[str, ...]:
     return (step.program, *words[: 2 if words[:1] == ["run"] else 1])
 
 
-def _error_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> list[Line]:
+def _error_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> list[RunbookLine]:
     """What ended an error is in its finding, which also knows of fixes that the user turned down."""
     counts: dict[str, int] = {}
     for family in reversed(families):
@@ -266,7 +272,7 @@ def _error_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> list[Lin
                 one_line(fixes[-1], _FIX_LENGTH),
             )
             text = f"“{error}” came up in {counts[key]} sessions{_last(finding.date or '')}. What ended it: {fix}"
-            lines.append(Line("", "", text, (counts[key], finding.date or "", 0)))
+            lines.append(RunbookLine(text, (counts[key], finding.date or "", 0)))
     return lines[:_MOST_ERRORS]
 
 

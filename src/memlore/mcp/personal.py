@@ -7,11 +7,11 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from memlore.errors import InputError
-from memlore.mcp.answers import result_of, telling_errors
-from memlore.personal import messages
-from memlore.personal.doubts import doubt_about
-from memlore.personal.facade import PersonalMemory
-from memlore.personal.reports import ProfileChange
+from memlore.mcp.tools import result_of, telling_errors
+from memlore.personal import results
+from memlore.personal.personal_memory import PersonalMemory
+from memlore.personal.results import ProfileChange
+from memlore.personal.save_warnings import doubt_about
 
 _Answer = tuple[dict[str, object], str]
 
@@ -65,7 +65,7 @@ def _list(memory: PersonalMemory, call: _Call) -> _Answer:
     if call.store != "profile":
         topics = memory.procedures()
         data["procedures"] = [{"topic": each.topic, "use_when": each.use_when} for each in topics]
-        lines.append(messages.topic_lines(topics))
+        lines.append(results.topic_lines(topics))
     return data, "\n".join(lines)
 
 
@@ -89,7 +89,7 @@ def _save(memory: PersonalMemory, call: _Call) -> _Answer:
         change = memory.save_procedure(
             call.text, topic=call.id, use_when=when, exceptions=[unless], replaces=call.step or ""
         )
-        return asdict(change), messages.procedure_change(change)
+        return asdict(change), results.procedure_change(change)
     if call.id:
         return _told(
             memory.update_preference(call.id, call.text, applies_when=call.when, do_not_apply_when=call.unless)

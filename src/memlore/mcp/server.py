@@ -9,9 +9,8 @@ from mcp.types import ToolAnnotations
 from pydantic import ValidationError
 
 from memlore import __version__
-from memlore.mcp.forgetting import forget_tool
 from memlore.mcp.personal import personal
-from memlore.mcp.tools import Tools
+from memlore.mcp.tools import Tools, forget_tool
 
 _INSTRUCTIONS = (
     "Project memory that outlives this session. Search it before you re-derive a decision or debug an error. "

@@ -5,21 +5,51 @@ Models often send an empty string for an argument that they mean to leave out, s
 
 import os
 import threading
-from collections.abc import Callable
-from dataclasses import asdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-from mcp.types import CallToolResult
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
-from memlore import wording
-from memlore.mcp.answers import Answer, result_of, telling_errors
+from memlore import result_text
+from memlore.errors import MemloreError, unusable
 from memlore.memory import Memory
-from memlore.recall.bounding import bounded
+from memlore.search.details import bounded
+from memlore.search.ids import is_place, names_in
+from memlore.text.encoding import visible
+
+Answer = tuple[dict[str, object] | None, str, Sequence[str]]
+"""A result as data, the same as text, and its warnings."""
 
 _ROLES = "core, user, project, scratch, decisions, rules, issues, learnings, patterns, gotchas, errors, tools, plans"
 _Text = Annotated[str, Field(coerce_numbers_to_str=True)]
+
+Call = Callable[[Callable[[Memory], Answer]], CallToolResult]
+
+_UNCONFIRMED = "Nothing was removed. Show the user this list, and if they agree call again with confirm."
+_NOT_KEPT_OUT = "Nothing was changed. If the user wants the phrase kept out, call again with confirm."
+# A common phrase is in thousands of places, and each would cost the user tokens.
+_REMOVALS_GIVEN = 50
+
+
+def result_of(data: dict[str, object] | None, text: str, warnings: Sequence[str]) -> CallToolResult:
+    lines = [text, *(f"Warning: {warning}" for warning in warnings)]
+    return CallToolResult(content=[TextContent(type="text", text=visible("\n".join(lines)))], structured_content=data)
+
+
+@contextmanager
+def telling_errors() -> Iterator[None]:
+    """The SDK hides the message of any error but its own."""
+    try:
+        yield
+    except MemloreError as error:
+        raise ToolError(str(error)) from error
+    except OSError as error:
+        raise ToolError(unusable(error)) from error
 
 
 class Tools:
@@ -56,7 +86,7 @@ class Tools:
                 team=team,
             )
             data: dict[str, object] = {"query": query, "hits": [asdict(hit) for hit in hits]}
-            return data, wording.results(memory, query, hits, with_ids=True), ()
+            return data, result_text.results(memory, query, hits, with_ids=True), ()
 
         return self._call(work)
 
@@ -67,7 +97,7 @@ class Tools:
 
         def work(memory: Memory) -> Answer:
             entry = bounded(memory.show(id, team=team), id)
-            return asdict(entry), wording.details(entry), ()
+            return asdict(entry), result_text.details(entry), ()
 
         return self._call(work)
 
@@ -94,8 +124,8 @@ class Tools:
                 replaces=old or None,
             )
             # Some hosts show the model only the data, in which `similar` has nothing but ids.
-            asking = {"settle": wording.settling(memory, result)} if result.similar else {}
-            return asdict(result) | asking, wording.remembered(memory, result, flag="replaces:"), result.warnings
+            asking = {"settle": result_text.settling(memory, result)} if result.similar else {}
+            return asdict(result) | asking, result_text.remembered(memory, result, flag="replaces:"), result.warnings
 
         return self._call(work)
 
@@ -110,7 +140,7 @@ class Tools:
         def work(memory: Memory) -> Answer:
             thread = session or os.environ.get("CLAUDE_CODE_SESSION_ID")
             result = memory.compact(dry_run=dry_run, keep=keep, session=thread)
-            return asdict(result), wording.compaction(result), result.warnings
+            return asdict(result), result_text.compaction(result), result.warnings
 
         return self._call(work)
 
@@ -147,7 +177,7 @@ class Tools:
             lists = {"topic": topic, "fact": fact, "pending": pending, "plan": plan, "done": done}
             given = {name: text for name, text in lists.items() if text}
             result = memory.state(session, task=task or None, process=process, pid=pid or None, **given)
-            return asdict(result), wording.state(result), ()
+            return asdict(result), result_text.state(result), ()
 
         return self._call(work)
 
@@ -158,7 +188,7 @@ class Tools:
         def work(memory: Memory) -> Answer:
             result = memory.learn(prompt=True) if asking else memory.learn(answer=answer)
             # As text alone: hosts cut a long result, and some pass on both forms.
-            return None if result.request else asdict(result), result.request or wording.learned(result), ()
+            return None if result.request else asdict(result), result.request or result_text.learned(result), ()
 
         return self._call(work)
 
@@ -173,3 +203,29 @@ class Tools:
             result = result_of(data, text, [*warnings, *self._warnings])
             self._warnings.clear()
         return result
+
+
+def forget_tool(call: Call) -> Callable[..., CallToolResult]:
+    """The tool, which does its work through `call`."""
+
+    def forget(
+        ids: list[str] | str | None = None,
+        text: Annotated[str | None, Field(description="All that holds this phrase")] = None,
+        session: str | None = None,
+        confirm: Annotated[bool, Field(description="Without it, all but ids only preview")] = False,
+    ) -> CallToolResult:
+        """Erase memories for good, when the user asks to. Give ids, text or session."""
+
+        def work(memory: Memory) -> Answer:
+            names = names_in(ids or ())
+            # Lines move, so a place may no longer mean the entry that it was printed for.
+            is_sure = confirm or (bool(names) and not any(map(is_place, names)))
+            result = memory.forget(names, text=text or None, session=session or None, dry_run=not is_sure)
+            shortened = replace(result, removed=result.removed[:_REMOVALS_GIVEN])
+            data = {**asdict(shortened), "places": len(result.removed)}
+            advice = _NOT_KEPT_OUT if text and not result.removed else _UNCONFIRMED
+            return data, "\n".join([result_text.forgotten(result), *[advice] * result.dry_run]), ()
+
+        return call(work)
+
+    return forget

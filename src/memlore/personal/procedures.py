@@ -1,177 +1,346 @@
-"""Procedure files, read leniently: people and agents write them by hand. Lines count from 0 here."""
+"""Save procedures under the topic that they belong to, and delete them. What is replaced or deleted is kept nowhere."""
 
-from __future__ import annotations
-
-import os
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.errors import StorageError
-from memlore.files.document import Document, read_document
+from memlore.errors import InputError, NotFoundError, StorageError, naming_failures
+from memlore.layouts.memorax_lock import holding
+from memlore.personal.comparison import overlap, says_the_opposite, says_the_same, terms
+from memlore.personal.phrases import has_han
+from memlore.personal.procedure_files import (
+    Heading,
+    Item,
+    Procedure,
+    names_exceptions,
+    parse_procedure,
+    read_procedure,
+    read_procedures,
+)
+from memlore.personal.refusals import admit
+from memlore.personal.subjects import GENERAL, subjects_of
+from memlore.store.writes import edit
+from memlore.system import make_private_folder, sync_folder
+from memlore.text.document import Document
+from memlore.text.words import plain_form
 
-_ITEM = re.compile(r"( {0,3})(?:(\d{1,9})(?:[.)][ \t]+|、[ \t]*)|[-*+][ \t]+)(?=\S)")
-_USE_WHEN = ("use when", "适用于", "适用场景", "使用场景")
-_EXCEPTIONS = ("exception", "例外")
+# MemoraX Code skips a larger file.
+MAX_BYTES = 16 * 1024
+_MARKER = r"(?m)^(?:\d{1,3}[.)]|[-*+]) +"
+
+# Half of the words in common: "Use pnpm for scripts" and "Use yarn for scripts" just reach it.
+CLOSE_WORDS = 0.5
+# Scopes must agree more: "releasing the tides library" is not "releasing the docs site".
+_SAME_SCOPE = 0.75
+_NAME_WORDS = 6
+_NAME_LENGTH = 80
 
 
-class Item(NamedTuple):
-    """A step or an exception, with all that is nested in it. `number` is the one written before it."""
+class Request(NamedTuple):
+    """What to save. Empty texts are left to be chosen."""
 
-    text: str
-    start: int
-    end: int
-    section: str
-    marker: str
-    number: int | None
-
-    @property
-    def is_exception(self) -> bool:
-        return names_exceptions(self.section)
-
-
-class Heading(NamedTuple):
-    text: str
-    level: int
-    start: int
-
-
-class Procedure(NamedTuple):
-    """One topic. `use_when_lines` is an empty range when the file has no such line."""
-
-    path: Path
-    document: Document
+    steps: Sequence[str]
+    exceptions: Sequence[str]
+    topic: str
     use_when: str
-    use_when_lines: range
-    headings: tuple[Heading, ...]
-    items: tuple[Item, ...]
-
-    @property
-    def topic(self) -> str:
-        return self.path.stem
-
-    @property
-    def title(self) -> str:
-        return next((each.text for each in self.headings if each.level == 1), self.topic.replace("-", " "))
-
-    @property
-    def body(self) -> list[tuple[int, str]]:
-        """The lines that say what to do: all but blank ones, the title, `Use when:` and the usual heading."""
-        framing = {each.start for each in self.headings if each.level == 1 or each.text.casefold() == "procedure"}
-        lines = enumerate(self.document.lines)
-        return [
-            (at, line) for at, line in lines if line.strip() and at not in framing and at not in self.use_when_lines
-        ]
-
-    def section_end(self, heading: Heading) -> int:
-        later = (each.start for each in self.headings if each.start > heading.start and each.level <= heading.level)
-        return next(later, len(self.document.lines))
+    title: str
+    replaces: str
 
 
-def names_exceptions(heading: str) -> bool:
-    return heading.casefold().startswith(_EXCEPTIONS)
+class ProcedureOutcome(NamedTuple):
+    """The topic after a change, with the texts that came and went."""
+
+    status: str
+    procedure: Procedure
+    added: Sequence[str] = ()
+    removed: Sequence[str] = ()
 
 
-def read_procedures(folder: Path, warn: Callable[[str], None]) -> list[Procedure]:
-    """Every topic, by name. A file that cannot be read is named and skipped."""
-    try:
-        names = sorted(name for name in os.listdir(folder) if name.endswith(".md") and not name.startswith("."))
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        warn(f"Skipped: {folder} cannot be read: {error.strerror}.")
-        return []
-    found = []
-    for name in names:
-        try:
-            found.append(read_procedure(folder / name))
-        except StorageError as error:
-            warn(f"Skipped: {error}")
-    return found
+def find(folder: Path, topic: str) -> Procedure:
+    existing = _readable(folder)
+    path = topic_path(folder, topic, existing)
+    if not path.exists():
+        names = ", ".join(each.topic for each in existing) or "none"
+        raise NotFoundError(f"There is no procedure {topic!r} in {folder}. The topics: {names}.")
+    return read_procedure(path)
 
 
-def read_procedure(path: Path) -> Procedure:
-    if os.path.islink(path):
-        raise StorageError(f"{path} is a symbolic link. Put the file itself there.")
-    return parse_procedure(path, read_document(path))
+def save(folder: Path, request: Request) -> ProcedureOutcome:
+    request = _admitted(request)
+    # The lock lies beside the folder, which holds nothing but topics.
+    with holding(folder):
+        existing = _readable(folder)
+        path, replaced = _target(folder, request, existing)
+        old = read_procedure(path) if path.exists() or path.is_symlink() else None
+        texts = [*request.steps, *request.exceptions]
+        if not old and not texts:
+            raise InputError(f"There is no procedure {path.stem!r} yet. Give it at least one step.")
+        start = old or new_procedure(path, " ".join(texts), request.title, request.use_when)
+        outcome = _merged(start, request, replaced)
+        if old and outcome.procedure.document == old.document:
+            return outcome._replace(status="duplicate")
+        if len(outcome.procedure.document.encode()) > MAX_BYTES:
+            raise InputError(
+                f"Not saved: with it, {path} exceeds {MAX_BYTES} bytes. Shorten it or start another topic."
+            )
+        _write(outcome.procedure, old)
+        return outcome if old else outcome._replace(status="created")
 
 
-def parse_procedure(path: Path, document: Document) -> Procedure:
-    lines = document.lines
-    headings: list[Heading] = []
-    items: list[Item] = []
-    use_when, use_when_lines = "", range(0)
-    at = 0
-    while at < len(lines):
-        line, end = lines[at], at + 1
-        if marks := _fence(line):
-            end = _fence_end(lines, at, marks)
-        elif level := _level(line):
-            headings.append(Heading(line[level:].strip().removesuffix(" " + "#" * level), level, at))
-        elif not use_when_lines and (stated := _use_when(line)) is not None:
-            end = _paragraph_end(lines, at)
-            use_when, use_when_lines = " ".join(" ".join([stated, *lines[at + 1 : end]]).split()), range(at, end)
-        elif (item := _ITEM.match(line)) and line.strip("-* "):
-            end = _item_end(lines, at, item)
-            text = "\n".join([line[item.end() :], *map(str.strip, lines[at + 1 : end])]).strip()
-            section = headings[-1].text if headings else ""
-            items.append(Item(text, at, end, section, item[0], int(item[2]) if item[2] else None))
-        at = end
-    return Procedure(path, document, use_when, use_when_lines, tuple(headings), tuple(items))
-
-
-def _use_when(line: str) -> str | None:
-    label, colon, _ = line.replace("：", ":").partition(":")
-    if not colon or label.strip("*_>- \t").casefold() not in _USE_WHEN:
-        return None
-    return line[len(label) + 1 :].removeprefix("**")
-
-
-def _level(line: str) -> int:
-    marks = len(line) - len(line.lstrip("#"))
-    return marks if line[marks : marks + 1].isspace() else 0
-
-
-def _fence(line: str) -> str:
-    line = line.strip()
-    marks = line[: len(line) - len(line.lstrip(line[:1]))]
-    return marks if marks.startswith(("```", "~~~")) and "`" not in line[len(marks) :] else ""
-
-
-def _fence_end(lines: list[str], start: int, marks: str, indent: int = -1) -> int:
-    """Code in an item with this `indent` ends at the next item, even if nobody closed it."""
-    for at in range(start + 1, len(lines)):
-        if lines[at].strip().startswith(marks):
-            return at + 1
-        if (item := _ITEM.match(lines[at])) and len(item[1]) <= indent:
-            break
-    return start + 1
-
-
-def _starts_block(line: str) -> bool:
-    return bool(
-        not line.strip("-*_ \t") or _level(line) or _fence(line) or _ITEM.match(line) or line.startswith("<!--")
-    )
-
-
-def _paragraph_end(lines: list[str], start: int) -> int:
-    """A wrapped line goes on until its sentence or its paragraph ends."""
-    end = start + 1
-    while end < len(lines) and not _starts_block(lines[end]) and not lines[end - 1].rstrip().endswith((".", "。")):
-        end += 1
-    return end
-
-
-def _item_end(lines: list[str], start: int, item: re.Match[str]) -> int:
-    indent, marks = len(item[1]), _fence(lines[start][item.end() :])
-    at = end = _fence_end(lines, start, marks, indent) if marks else _paragraph_end(lines, start)
-    while at < len(lines):
-        line = lines[at].expandtabs(4)
-        if not line.strip():
-            at += 1
-        elif len(line) - len(line.lstrip()) >= indent + 2:
-            at = end = _fence_end(lines, at, marks, indent) if (marks := _fence(line)) else at + 1
+def delete(folder: Path, topic: str, section: str | None, step: str | None) -> ProcedureOutcome:
+    # Looked for before the lock is taken, so that a wrong name creates no folder.
+    find(folder, topic)
+    with holding(folder):
+        old = find(folder, topic)
+        heading = None if section is None else find_section(old, section)
+        if step is not None:
+            _, item = only_match([(old, each) for each in matching_items(old, step, heading)], step)
+            outcome = ProcedureOutcome("deleted", without_item(old, item), removed=[item.text])
+        elif heading:
+            outcome = ProcedureOutcome("deleted", without_section(old, heading), removed=[heading.text])
         else:
-            break
-    return end
+            with naming_failures(old.path):
+                old.path.unlink()
+                old.path.with_name(f".{old.path.name}.tmp").unlink(missing_ok=True)
+            sync_folder(folder)
+            return ProcedureOutcome("deleted", old)
+        _write(outcome.procedure, old)
+        return outcome
+
+
+def _readable(folder: Path) -> list[Procedure]:
+    # A bad file stops only a change to that file.
+    return read_procedures(folder, lambda _: None)
+
+
+def _admitted(request: Request) -> Request:
+    steps, exceptions = (
+        [item for text in texts for item in _items(admit(text))] for texts in (request.steps, request.exceptions)
+    )
+    topic, use_when, title = (
+        " ".join(admit(text).split()) for text in (request.topic, request.use_when, request.title)
+    )
+    if not steps and not exceptions and (request.replaces or not (topic and use_when)):
+        raise InputError("There is nothing to save. Give a rule or an exception.")
+    use_when = re.sub(r"(?i)^use when\b[:：]? *", "", use_when)
+    return Request(steps, exceptions, topic, use_when, title, request.replaces.strip())
+
+
+def _items(text: str) -> list[str]:
+    """A text that is a list is its items; any other is one."""
+    parts = re.split(_MARKER, text) if re.match(_MARKER, text) else [text]
+    return [part.strip() for part in parts if part.strip()]
+
+
+def _target(folder: Path, request: Request, existing: Sequence[Procedure]) -> tuple[Path, Item | None]:
+    """The file to change, and the item in it that the request replaces."""
+    named = topic_path(folder, request.topic, existing) if request.topic else None
+    if request.replaces:
+        if request.replaces.isdecimal() and not named:
+            raise InputError("A step's number needs its topic. Give the topic, or the step's text.")
+        searched = [each for each in existing if named in (None, each.path)]
+        matches = [(each, item) for each in searched for item in matching_items(each, request.replaces)]
+        procedure, item = only_match(matches, request.replaces)
+        return procedure.path, item
+    if named:
+        return named, None
+    texts = [*request.steps, *request.exceptions]
+    for each in () if request.use_when else existing:
+        if any(says_the_same(texts[0], item.text) or says_the_opposite(texts[0], item.text) for item in each.items):
+            return each.path, None
+    return closest_topic(folder, " ".join(texts), request.use_when, existing), None
+
+
+def _merged(procedure: Procedure, request: Request, replaced: Item | None) -> ProcedureOutcome:
+    added: list[str] = []
+    removed: list[str] = []
+    for text, exception in [*((step, False) for step in request.steps), *((each, True) for each in request.exceptions)]:
+        if replaced and not request.exceptions:
+            exception = replaced.is_exception
+        # Steps that come together are a sequence, which may well run the tests twice.
+        siblings = [item for item in procedure.items if item.is_exception == exception and item.text not in added]
+        known = any(says_the_same(text, item.text) for item in siblings if item != replaced)
+        old = replaced or next((item for item in siblings if says_the_opposite(text, item.text)), None)
+        if old:
+            in_place = not known and old.is_exception == exception
+            procedure = with_item_replaced(procedure, old, text) if in_place else without_item(procedure, old)
+            removed.append(old.text)
+        if not known and not (old and old.is_exception == exception):
+            procedure = with_item(procedure, text, exception=exception)
+        added += [] if known else [text]
+        replaced = None
+    if request.use_when and (request.topic or request.replaces or not procedure.use_when):
+        procedure = with_use_when(procedure, request.use_when)
+    return ProcedureOutcome("replaced" if removed else "added" if added else "updated", procedure, added, removed)
+
+
+def _write(new: Procedure, old: Procedure | None) -> None:
+    def change(found: Document) -> Document:
+        if found != (old.document if old else Document()):
+            raise StorageError(f"{new.path} was edited just now, so nothing was changed. Try again.")
+        return new.document
+
+    with naming_failures(new.path):
+        make_private_folder(new.path.parent)
+        edit(new.path, change)
+        if not old:
+            new.path.chmod(0o600)
+
+
+def topic_path(folder: Path, topic: str, existing: Sequence[Procedure]) -> Path:
+    """The file of the topic with this name or title, which may be a new one."""
+    name = topic.strip().removesuffix(".md")
+    if not name or name.startswith(".") or "/" in name or "\\" in name:
+        raise InputError(f"{topic!r} cannot name a topic. Use English words, such as reviewing-code.")
+    slug = "-".join(_name_words(name)) if name.isascii() else ""
+    named = [each for each in existing if each.topic == name] or [
+        each for each in existing if each.topic.lower() == slug or each.title.casefold() == name.casefold()
+    ]
+    if named:
+        return named[0].path
+    if not slug or len(slug) > _NAME_LENGTH:
+        raise InputError(f"{topic!r} cannot name a topic. Use a few English words, such as reviewing-code.")
+    return folder / f"{slug}.md"
+
+
+def closest_topic(folder: Path, rule: str, use_when: str, existing: Sequence[Procedure]) -> Path:
+    """The file for a rule that came with no topic. A scope of its own keeps it out of topics with another."""
+    scores = [(_scope_fit(use_when, each) if use_when else _rule_fit(rule, each), each.path) for each in existing]
+    score, path = max(scores, key=lambda pair: pair[0], default=(0.0, folder))
+    if score:
+        return path
+    name = (subjects_of(use_when) or subjects_of(rule) or [GENERAL])[0].name
+    if not use_when:
+        return folder / f"{name}.md"
+    words = _name_words(use_when)[:_NAME_WORDS]
+    name = "-".join(words)[:_NAME_LENGTH] if words and use_when.isascii() else name.replace(GENERAL.name, "procedure")
+    return next(path for path in _numbered(folder, name, len(existing)) if not path.exists())
+
+
+def new_procedure(path: Path, rule: str, title: str, use_when: str) -> Procedure:
+    """A topic with no step yet. No word of the rule goes into its heading, where it would outlive the rule."""
+    named = path.stem.replace("-", " ")
+    subject = GENERAL if path.stem == GENERAL.name else next(iter(subjects_of(named)), None)
+    if subject and subject.name == path.stem:
+        defaults = subject.chinese if has_han(rule) else subject.english
+    else:
+        defaults = named.title(), f"处理 {named} 相关任务时。" if has_han(rule) else f"the task is about {named}."
+    return parse_procedure(path, Document(f"# {title or defaults[0]}\n\nUse when: {use_when or defaults[1]}\n"))
+
+
+def _name_words(text: str) -> list[str]:
+    """C, C++ and C# are three topics."""
+    return re.findall("[a-z0-9]+", re.sub(r"(?<=[a-z])#", "sharp", text.lower().replace("++", "pp")))
+
+
+def _numbered(folder: Path, name: str, count: int) -> list[Path]:
+    return [folder / f"{name}.md", *(folder / f"{name}-{number}.md" for number in range(2, count + 100))]
+
+
+def _scope_fit(use_when: str, procedure: Procedure) -> float:
+    score = overlap(use_when, procedure.use_when)
+    return score if score >= _SAME_SCOPE else 0.0
+
+
+def _rule_fit(rule: str, procedure: Procedure) -> float:
+    """Above 0 when they share their subject, or the rule names the scope, or it is much like one of the steps."""
+    label = f"{procedure.topic.replace('-', ' ')}, {procedure.title}, {procedure.use_when}"
+    ours, theirs = subjects_of(rule), subjects_of(label)
+    subject = max((1 / place for place, each in enumerate(ours, 1) if each in theirs), default=0.0)
+    words = terms(rule)
+    named = max(len(words & terms(part)) / (len(terms(part)) or 1) for part in (procedure.title, procedure.use_when))
+    step = max((overlap(rule, item.text) for item in procedure.items), default=0.0)
+    # A like step does not draw a rule on commits into a topic on releases.
+    akin = step >= CLOSE_WORDS and not (ours and theirs)
+    return subject + named + step if subject or akin or named >= CLOSE_WORDS else 0.0
+
+
+def with_item(procedure: Procedure, text: str, *, exception: bool) -> Procedure:
+    """Add a step after the last one, or an exception, and its heading if there is none."""
+    siblings = [item for item in procedure.items if item.is_exception == exception]
+    siblings = [item for item in siblings if item.section.casefold() == "procedure"] or siblings
+    if siblings:
+        last = siblings[-1]
+        marker = last.marker if last.number is None else last.marker.replace(str(last.number), str(last.number + 1))
+        return _spliced(procedure, last.end, last.end, _item_lines(marker, text))
+    lines = _item_lines("- " if exception else "1. ", text)
+    exceptions = next((each for each in procedure.headings if names_exceptions(each.text)), None)
+    steps = next((each for each in procedure.headings if each.text.casefold() == "procedure"), None)
+    if heading := exceptions if exception else steps:
+        return _with_block(procedure, procedure.section_end(heading), lines)
+    end = exceptions.start if exceptions else len(procedure.document.lines)
+    return _with_block(procedure, end, ["## Exceptions" if exception else "## Procedure", "", *lines])
+
+
+def with_item_replaced(procedure: Procedure, item: Item, text: str) -> Procedure:
+    return _spliced(procedure, item.start, item.end, _item_lines(item.marker, text))
+
+
+def with_use_when(procedure: Procedure, use_when: str) -> Procedure:
+    line = f"Use when: {use_when}"
+    if old := procedure.use_when_lines:
+        return procedure if use_when == procedure.use_when else _spliced(procedure, old.start, old.stop, [line])
+    return _with_block(procedure, next((each.start + 1 for each in procedure.headings if each.level == 1), 0), [line])
+
+
+def without_item(procedure: Procedure, item: Item) -> Procedure:
+    return _spliced(procedure, item.start, item.end, [])
+
+
+def without_section(procedure: Procedure, heading: Heading) -> Procedure:
+    return _spliced(procedure, heading.start, procedure.section_end(heading), [])
+
+
+def find_section(procedure: Procedure, name: str) -> Heading:
+    sections = [each for each in procedure.headings if each.level > 1]
+    found = [each for each in sections if plain_form(each.text) == plain_form(name.lstrip("# "))]
+    if len(found) > 1:
+        raise InputError(f"{procedure.path} has {len(found)} sections called {name!r}. Delete one in an editor.")
+    if not found:
+        names = ", ".join(each.text for each in sections) or "none"
+        raise NotFoundError(f"{procedure.path} has no section {name!r}. Its sections: {names}.")
+    return found[0]
+
+
+def matching_items(procedure: Procedure, step: str, section: Heading | None = None) -> list[Item]:
+    """The items that `step` names: by the number written before one, by its place, by its text or by a part of it."""
+    items = list(procedure.items)
+    if section:
+        items = [item for item in items if section.start < item.start < procedure.section_end(section)]
+    if step.strip().isdecimal():
+        steps = items if section else [item for item in items if not item.is_exception]
+        # Markdown allows "1." before every step, and bullets have no number.
+        if len({item.number for item in steps}) == 1 and (len(steps) > 1 or steps[0].number is None):
+            return [item for place, item in enumerate(steps, 1) if str(place) == step.strip()]
+        return [item for item in steps if str(item.number) == step.strip()]
+    wanted = plain_form(step)
+    equal = [item for item in items if plain_form(item.text) == wanted]
+    return equal or [item for item in items if wanted and wanted in plain_form(item.text)]
+
+
+def only_match(matches: Sequence[tuple[Procedure, Item]], step: str) -> tuple[Procedure, Item]:
+    """There is no way back from a deletion, so `step` must name exactly one."""
+    if not matches:
+        raise NotFoundError(f"No step matches {step!r}. `memlore procedure list --json` shows the steps.")
+    if len(matches) > 1:
+        places = ", ".join(f"{procedure.path.name} line {item.start + 1}" for procedure, item in matches)
+        raise InputError(f"{len(matches)} steps match {step!r} ({places}). Give more of its text.")
+    return matches[0]
+
+
+def _item_lines(marker: str, text: str) -> list[str]:
+    first, *rest = text.split("\n")
+    return [marker + first, *((" " * len(marker) + line).rstrip() for line in rest)]
+
+
+def _with_block(procedure: Procedure, at: int, block: list[str]) -> Procedure:
+    """Put `block` before the line `at`, with a blank line on each side where there is text."""
+    lines = procedure.document.lines
+    before = [""] if at and lines[at - 1].strip() else []
+    after = [""] if at < len(lines) and lines[at].strip() else []
+    return _spliced(procedure, at, at, [*before, *block, *after])
+
+
+def _spliced(procedure: Procedure, start: int, end: int, lines: Sequence[str]) -> Procedure:
+    return parse_procedure(procedure.path, procedure.document.splice(start, end, lines))

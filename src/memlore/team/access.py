@@ -5,10 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from memlore.errors import InputError, TeamError
-from memlore.team.naming import Name
-from memlore.team.reports import LEVELS, Member, Project
-from memlore.team.schema import check_version, owns_tables
-from memlore.team.server import Connection
+from memlore.team.project_name import Name
+from memlore.team.results import LEVELS, Member, Project
+from memlore.team.server import Connection, check_version, owns_tables
 
 _OWN_LEVELS = """SELECT project, max(level)::text FROM memlore.members
                 WHERE pg_has_role(session_user, member::oid, 'USAGE') GROUP BY 1 ORDER BY 1"""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.semantic.models import source_of
+from memlore.embeddings.models import source_of
 from memlore.team.records import vector_text
 from memlore.team.server import Connection
 

@@ -7,6 +7,8 @@ import re
 _BREAKS = ("\n\n", "\n", ". ", "。", "; ", "；", ", ", "，", " ")
 _SENTENCE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s)|[。！？\n]"
 
+_BOOKKEEPING = ("Date: ", "Status: Accepted", "Status: Active", "Learned: ", "Source: ", "Last ", "Occurrences: ")
+
 
 def one_line(text: str, limit: int | None = None) -> str:
     """`text` on a single line, with an ellipsis where it passes `limit` characters."""
@@ -62,3 +64,13 @@ def _piece_end(text: str, start: int, limit: int) -> int:
         if cut > 0:
             return cut + len(mark)
     return start + size
+
+
+def gist(text: str, limit: int | None = None) -> str:
+    """On one line. A record's title goes when its fields say the same."""
+    title, *rest = text.split("\n")
+    kept = [line for line in rest if not line.startswith(_BOOKKEEPING)]
+    number, _, words = title.rpartition("] ")
+    if len(kept) < len(rest) and any(words.rstrip("…") in line for line in kept):
+        title = number and f"{number}]"
+    return one_line(" ".join([title, *kept]), limit)

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from memlore.entry import KINDS as KINDS
 from memlore.entry import statement_of
-from memlore.recall.hits import Item
+from memlore.search.hits import Item
 from memlore.text.dates import local_time
 
 BLOCKS = {

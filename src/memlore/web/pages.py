@@ -1,14 +1,24 @@
-"""The pages that only read."""
+"""The pages that only read. Their charts are SVG, since the content security policy allows no inline style."""
 
 from __future__ import annotations
 
-from datetime import date
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import NamedTuple
 
 from starlette.responses import Response
 
-from memlore.files.layouts import CAPTURED_ROLES, READ_ONLY_ROLES
-from memlore.web import pictures
-from memlore.web.visit import Visit
+from memlore.entry import CAPTURED_ROLES, READ_ONLY_ROLES
+from memlore.web import labels
+from memlore.web.request import Visit
+from memlore.web.store_view import Budget, Day
+
+_FEWEST_BARS, _MOST_BARS = 30, 60
+_BAR_DAYS = {1: "day", 7: "week", 30: "30 days"}
+# In percent of the chart's height, so that one entry still shows beside a thousand.
+_LEAST_HEIGHT = 3
+_FRAME = ("about", "warning", "request", "omitted")
 
 
 def overview(visit: Visit) -> Response:
@@ -17,8 +27,8 @@ def overview(visit: Visit) -> Response:
         "overview",
         overview=found,
         saved=sum(count for role, count in found.roles.items() if role not in READ_ONLY_ROLES),
-        segments=pictures.segments(found.budget),
-        activity=pictures.activity(found.activity, date.today()),
+        segments=segments(found.budget),
+        activity=activity(found.activity, date.today()),
     )
 
 
@@ -49,3 +59,64 @@ def session(visit: Visit) -> Response:
         visit["id"], visit.page(), at=visit["at"], kept=visit.page("kept"), injections=visit.page("given")
     )
     return visit.render("session", session=found)
+
+
+class Segment(NamedTuple):
+    """A section of the context. `start` and `width` are percent of the budget."""
+
+    name: str
+    bytes: int
+    start: float
+    width: float
+
+
+class Bar(NamedTuple):
+    """Heights are percent of the chart's."""
+
+    label: str
+    saved: float
+    captured: float
+
+
+class Activity(NamedTuple):
+    bars: list[Bar]
+    first: str
+    step: str
+    highest: int
+
+
+def segments(budget: Budget) -> list[Segment]:
+    sizes = {labels.role(name): size for name, size in budget.sections.items() if name not in _FRAME}
+    sizes["Framing"] = budget.bytes - sum(sizes.values())
+    found, start = [], 0.0
+    for name, size in sizes.items():
+        found.append(Segment(name, size, round(start, 2), round(100 * size / budget.limit, 2)))
+        start += 100 * size / budget.limit
+    return found
+
+
+def activity(days: Sequence[Day], today: date) -> Activity:
+    """Bars up to today, each for as many days as it takes to reach back to the first entry."""
+    ages = []
+    for day in days:
+        with suppress(ValueError):
+            ages.append((max((today - date.fromisoformat(day.date)).days, 0), day))
+    oldest = max((age for age, _ in ages), default=0)
+    step = next((step for step in _BAR_DAYS if oldest < step * _MOST_BARS), max(_BAR_DAYS))
+    count = min(max(oldest // step + 1, _FEWEST_BARS), _MOST_BARS)
+    saved, captured = [0] * count, [0] * count
+    for age, day in ages:
+        if age // step < count:
+            saved[age // step] += day.saved
+            captured[age // step] += day.captured
+    highest = max(map(sum, zip(saved, captured, strict=True)))
+
+    def height(entries: int) -> float:
+        return entries and max(round((100 - _LEAST_HEIGHT) * entries / highest, 1), _LEAST_HEIGHT)
+
+    starts = [labels.day((today - timedelta(days=step * (back + 1) - 1)).isoformat()) for back in range(count)]
+    bars = [
+        Bar(f"{'From ' * (step > 1)}{start}: {kept:,} saved, {caught:,} captured", height(kept), height(caught))
+        for start, kept, caught in zip(starts, saved, captured, strict=True)
+    ]
+    return Activity(bars[::-1], starts[-1], _BAR_DAYS[step], highest)

@@ -8,11 +8,10 @@ from starlette.responses import Response
 
 from memlore.entry import short_hash
 from memlore.errors import MemloreError, NotFoundError
-from memlore.memory.browsing_reports import page_of
-from memlore.personal.preferences import EMPTY, TYPES
-from memlore.personal.reports import ListedPreference, ProcedureChange, ProfileChange, Topic
-from memlore.web.failures import CHANGED_ON_DISK, ChangedOnDiskError, status_of
-from memlore.web.visit import Visit
+from memlore.layouts.memorax_preferences import EMPTY, TYPES
+from memlore.personal.results import ListedPreference, ProcedureChange, ProfileChange, Topic
+from memlore.web.request import CHANGED_ON_DISK, ChangedOnDiskError, Visit, status_of
+from memlore.web.store_view import page_of
 
 _PREFERENCES, _TOPICS = 20, 10
 _PREFERENCE_FIELDS = ("description", "applies_when", "do_not_apply_when")

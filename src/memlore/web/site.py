@@ -1,31 +1,76 @@
-"""What all requests share: the open store, and the notices that wait to be shown."""
+"""What all requests share: the open store, the queue for slow work, and the notices that wait to be shown."""
 
 from __future__ import annotations
 
+import asyncio
+import math
 import secrets
+import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
-from memlore.files.sources import Warn
-from memlore.files.store import find_store
-from memlore.memory import Memory
-from memlore.memory.browsing import Browsing
-from memlore.memory.opened import Folder
-from memlore.personal.facade import PersonalMemory
-from memlore.recall.hits import Hit
-from memlore.recall.nearness import BACKLOG
-from memlore.reports import Check
-from memlore.web.lanes import Lane
+from starlette.concurrency import run_in_threadpool
+
+from memlore.errors import Warn
+from memlore.memory import Folder, Memory
+from memlore.personal.personal_memory import PersonalMemory
+from memlore.results import Check
+from memlore.search.candidates import BACKLOG
+from memlore.search.hits import Hit
+from memlore.store.project import find_store
+from memlore.web.store_view import StoreView
+
+T = TypeVar("T")
+
+_LOOK_SECONDS = 0.05
 
 _WAITING_NOTICES = 20
 
 
-class Browsed(Memory, Browsing):
-    """`Memory` with the verbs that only the page needs."""
+class Lane:
+    def __init__(self) -> None:
+        self.is_busy = False
+        self._turn = asyncio.Lock()
+        # The event loop holds its tasks only weakly.
+        self._tasks: set[asyncio.Task[object]] = set()
+
+    async def run(
+        self, work: Callable[[], T], has_left: Callable[[], Awaitable[bool]], patience: float = math.inf
+    ) -> T | None:
+        """The result of `work`, or None once the asker has left or `patience` seconds have passed."""
+        wanted, deadline = True, time.monotonic() + patience
+
+        async def in_turn() -> T | None:
+            async with self._turn:
+                return await run_in_threadpool(self._work, work) if wanted else None
+
+        task = asyncio.create_task(in_turn())
+        self._tasks.add(task)
+        task.add_done_callback(self._release)
+        try:
+            while not (await asyncio.wait([task], timeout=_LOOK_SECONDS))[0]:
+                if time.monotonic() >= deadline or await has_left():
+                    return None
+            return task.result()
+        finally:
+            wanted = False
+
+    def _work(self, work: Callable[[], T]) -> T:
+        self.is_busy = True
+        try:
+            return work()
+        finally:
+            self.is_busy = False
+
+    def _release(self, task: asyncio.Task[object]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            task.exception()  # Taken, so that the error of abandoned work is not logged.
 
 
-class _Onlooker(Browsed):
+class _Onlooker(StoreView):
     def _note_recalled(self, hits: Sequence[Hit]) -> None:
         """What flashes by while a person types was not recalled for any work, and must not sway `review`."""
 
@@ -36,7 +81,7 @@ class Site:
     def __init__(self, project: Folder, warn: Warn, check_hosts: Callable[[Path], list[Check]]) -> None:
         store = find_store(project)
         self.own_roles = tuple(store.layout)
-        self.memory = Browsed(store, on_warning=warn)
+        self.memory = StoreView(store, on_warning=warn)
         self.personal = PersonalMemory(on_warning=warn)
         self.by_meaning = (Lane(), _Onlooker(store, on_warning=self._search_warning))
         self.by_keyword = (Lane(), _Onlooker(store, on_warning=warn))

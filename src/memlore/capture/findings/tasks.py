@@ -4,13 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from memlore.capture.findings import prose_cues
-from memlore.capture.findings import turn_cues as cues
+from memlore.capture.findings import cues
 from memlore.capture.findings.corrections import corrections
-from memlore.capture.findings.finding import Finding, Turn
-from memlore.capture.findings.prose import WHAT_LIMIT, digest, explains, is_concrete, outline, weight
-from memlore.capture.findings.sentences import closed, cue, section_of, sentences_of
-from memlore.capture.findings.work import (
+from memlore.capture.findings.prose import (
+    WHAT_LIMIT,
+    closed,
+    cue,
+    digest,
+    explains,
+    is_concrete,
+    outline,
+    section_of,
+    sentences_of,
+    weight,
+)
+from memlore.capture.findings.turn import (
+    Finding,
+    Turn,
     background,
     changed_files,
     is_procedure,
@@ -21,8 +31,8 @@ from memlore.capture.findings.work import (
     title_of,
 )
 from memlore.capture.prompts import is_substantial, open_questions
+from memlore.events import ASIDE, COMMAND, PROMPT, REPORT, SKILL, TASK, TOOL, Event
 from memlore.text.words import content_words, overlap
-from memlore.transcripts.events import ASIDE, COMMAND, PROMPT, REPORT, SKILL, TASK, TOOL, Event
 
 # In words of substance. Below these, real samples only said that something had been done, and not what.
 _SUMMARY_WORDS = 5
@@ -76,7 +86,7 @@ def _change(reply: Event, files: Sequence[str], turn: Turn) -> Iterator[Finding]
         ):
             return
         what = f"Done, in {', '.join(files[:3])}: {closed(task)}"
-    subjectless = bool(cue(prose_cues.NO_SUBJECT).match(what))
+    subjectless = bool(cue(cues.NO_SUBJECT).match(what))
     if (subjectless or title_of(turn.task)) and (lead := _lead(task, what)):
         room = WHAT_LIMIT - len(lead) - 1
         what = f"{lead} {what if len(what) <= room else outline(reply.text, room)}"
@@ -137,13 +147,13 @@ def _delegated(event: Event, turn: Turn) -> Iterator[Finding]:
 
 def _conclusion(text: str) -> str:
     """What `text` itself marks as its upshot, by a heading or a label."""
-    if not cue(prose_cues.CONCLUSION).search(text) or cue(cues.VERDICT).search(text):
+    if not cue(cues.CONCLUSION).search(text) or cue(cues.VERDICT).search(text):
         return ""
     sentences = sentences_of(text)
-    label = cue(prose_cues.CONCLUSION + "[:：，,]")
+    label = cue(cues.CONCLUSION + "[:：，,]")
     labelled = next((at for at, sentence in enumerate(sentences) if label.match(sentence.text)), None)
     if labelled is None:
-        what = digest(section_of(sentences, prose_cues.CONCLUSION + "$"))
+        what = digest(section_of(sentences, cues.CONCLUSION + "$"))
     else:
         what = digest(section_of(sentences[labelled:], ""))
     return what if weight(what) >= _CONCLUSION_WORDS and not cue(cues.READ_BACK).search(what) else ""

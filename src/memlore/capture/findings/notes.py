@@ -1,0 +1,147 @@
+"""`capture`: a finding that an agent hands over itself. The results have the keys of Agent Studio's `auto-embed`."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from memlore.capture.event_filter import without_own_text
+from memlore.capture.findings.storage import Findings
+from memlore.capture.findings.turn import CATEGORIES, Finding, category_of
+from memlore.entry import FINDINGS, Entry, short_hash
+from memlore.errors import InputError, Warn
+from memlore.index.queries import Row, Scope
+from memlore.index.store_index import StoreIndex
+from memlore.redaction.redact import Intake
+from memlore.results import FoundFinding
+from memlore.search.query import check_limit, parse_query
+from memlore.search.search import Search, search
+from memlore.store.findings import NOTE, findings_sources
+from memlore.store.project import Store
+from memlore.store.reader import read_all
+from memlore.text.dates import local_time
+from memlore.text.encoding import storable
+from memlore.text.words import TURNING_WORDS, overlap, plain_form, substance
+
+DEFAULT_THRESHOLD = 0.92
+_SHORTEST = 10
+_COMPARED_KINDS = ("decision", "learning", "pattern", "gotcha", "issue")
+_COMPARED = 10
+
+
+class Note(NamedTuple):
+    """The arguments of `Memory.capture`, checked and redacted. A `threshold` of None is the default rule."""
+
+    finding: Finding
+    task_id: str
+    threshold: float | None
+
+
+def read_note(
+    text: str, agent: str | None, task_id: str | None, category: str | None, threshold: float | None, warn: Warn
+) -> Note:
+    intake = Intake(personal=True)
+    what = without_own_text(intake.text(text, "The text")).strip()
+    if len(what) < _SHORTEST and len(what.encode()) < 2 * _SHORTEST:
+        raise InputError(f"The text must have at least {_SHORTEST} characters of its own. Nothing was stored.")
+    chosen = category.strip().casefold() if category else category_of(what)
+    if chosen not in CATEGORIES:
+        raise InputError(f"There is no category {category!r}. The categories are {', '.join(CATEGORIES)}.")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError(f"The threshold is a similarity from 0 to 1, not {threshold!r}.")
+    finding = Finding(NOTE, chosen, what, agent=intake.name(agent or "unknown", "The agent"))
+    note = Note(finding, intake.name(task_id or "", "The task's id"), threshold or None)
+    for notice in intake.notice():
+        warn(notice)
+    return note
+
+
+def keep_note(store: Store, index: StoreIndex, note: Note, warn: Warn) -> dict[str, object]:
+    """Store the note unless it repeats a finding, or a curated entry of the same sort."""
+    what, category = note.finding.what, note.finding.category
+    rows = _best_rows(index, what, Scope(index.view, _COMPARED_KINDS), _COMPARED)
+    said = {entry.id: entry.statement for entry in all_findings(store, warn)} if rows else {}
+    near = [said.get(row.id, row.text) for row in rows]
+    # Opposites are more alike than any threshold, so by default a text must also say nothing new.
+    rivals = [text for text in near if note.threshold or _adds_nothing(what, text)]
+    highest = max(_similarity(index, what, rivals), default=0.0) if rivals else 0.0
+    repeats = round(highest, 4) >= (note.threshold or DEFAULT_THRESHOLD)
+    with store.capture_lock():
+        findings = Findings(store, warn)
+        if repeats or plain_form(what) in map(plain_form, near) or (not note.threshold and findings.knows(what)):
+            findings.mark_as_note(what)
+            return {"stored": False, "reason": "duplicate", "message": "Skipped: memory holds this already"}
+        findings.add(note.finding, "", datetime.now().astimezone(), note.task_id)
+        findings.save()
+    return {
+        "stored": True,
+        "category": category,
+        "contentHash": hashlib.md5(what.encode(), usedforsecurity=False).hexdigest(),
+        "textLength": len(what),
+        "message": f"Stored in perpetual memory [{category}] ({len(what)} chars)",
+        "id": short_hash(FINDINGS, what),
+    }
+
+
+def all_findings(store: Store, warn: Warn) -> list[Entry]:
+    return [entry for _, entry in read_all(findings_sources(store), warn) if entry.field("what")]
+
+
+def statistics(store: Store, warn: Warn) -> dict[str, object]:
+    findings = all_findings(store, warn)
+    times = sorted(filter(None, map(timestamp_of, findings)))
+    return {
+        "totalRecords": len(findings),
+        "categories": dict(Counter(entry.kind for entry in findings)),
+        "agents": dict(Counter(entry.field("agent") or "unknown" for entry in findings)),
+        "earliest": times[0] if times else None,
+        "latest": times[-1] if times else None,
+        "tableName": FINDINGS,
+        "dbPath": str(store.data_dir / FINDINGS),
+    }
+
+
+def timestamp_of(finding: Entry) -> str:
+    """In UTC with milliseconds, as JavaScript writes it."""
+    when = local_time(finding.noted("time") or finding.date or "")
+    return when.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if when else ""
+
+
+def _adds_nothing(text: str, known: str) -> bool:
+    ours, theirs = substance(text), substance(known)
+    remaining = iter(theirs)
+    same_sense = [word for word in ours if word in TURNING_WORDS] == [word for word in theirs if word in TURNING_WORDS]
+    return same_sense and all(word in remaining for word in ours)
+
+
+def search_findings(store: Store, index: StoreIndex, warn: Warn, query: str, limit: int) -> list[FoundFinding]:
+    """The findings that best answer `query`."""
+
+    if not isinstance(query, str) or not query.strip():
+        raise InputError("The query is empty.")
+    rows = _best_rows(index, query, Scope(index.view, roles=(FINDINGS,)), check_limit(limit))
+    known = {entry.id: entry for entry in all_findings(store, warn)}
+    entries = [known[row.id] for row in rows if row.id in known]
+    similarities = _similarity(index, storable(query), [entry.statement for entry in entries])
+    found = [
+        FoundFinding(
+            entry.id, entry.statement, entry.kind, entry.field("agent"), entry.field("task id"),
+            timestamp_of(entry), round(similarity, 3),
+        )
+        for entry, similarity in zip(entries, similarities, strict=True)
+    ]  # fmt: skip
+    return sorted(found, key=lambda finding: -finding.similarity)
+
+
+def _best_rows(index: StoreIndex, query: str, scope: Scope, limit: int) -> list[Row]:
+    return [item.row for item in search(index, Search(parse_query(storable(query)), scope, limit)).ranked]
+
+
+def _similarity(index: StoreIndex, text: str, others: Sequence[str]) -> list[float]:
+    """By meaning, and by words where the model cannot be had or cannot read the text."""
+    cosines = index.vectors(lambda engine, space: engine.compare(space, text, others))
+    pairs = zip(cosines or [0.0] * len(others), others, strict=True)
+    return [cosine or overlap(text, other) for cosine, other in pairs]

@@ -1,0 +1,213 @@
+"""Store findings once each, and count how often a known error comes back. The caller holds the capture lock."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from functools import cached_property, partial
+from pathlib import Path
+
+from memlore.capture.event_filter import error_key
+from memlore.capture.findings.turn import CATEGORIES, Finding
+from memlore.entry import Entry, Pairs, short_hash
+from memlore.errors import Warn
+from memlore.markdown.markup import provenance_comment, unescape
+from memlore.store.findings import (
+    AMENDED,
+    NOTE,
+    REJECTED,
+    TURNED_DOWN,
+    finding_lines,
+    finding_marked,
+    findings_path,
+    findings_sources,
+    is_note,
+    parse_findings,
+    rejected_fix,
+)
+from memlore.store.project import Store
+from memlore.store.reader import read_all
+from memlore.store.sources import project_sources
+from memlore.store.writes import append, edit
+from memlore.text.dates import local_time
+from memlore.text.document import Document, read_bytes
+from memlore.text.words import substance
+
+_KEYS = re.compile(rb" (key|error)=([0-9a-f]{12})(?= )")
+# Enough to show that an error recurs across sessions.
+_SESSIONS_NOTED = 5
+_FIXES_KEPT = 3
+
+_Named = dict[str, str]
+
+
+def text_key(text: str) -> str:
+    """The same for texts with the same words of substance in the same order."""
+    return short_hash(*(substance(text) or (text,)))
+
+
+class Findings:
+    """A store's findings, as far as they are needed to tell a new one from a known one. New ones wait for `save`."""
+
+    def __init__(self, store: Store, warn: Warn) -> None:
+        self._store = store
+        self._warn = warn
+        self._texts: dict[str, Path] = {}
+        self._errors: dict[str, Path] = {}
+        self._unsaved: dict[Path, list[str]] = {}
+        for source in findings_sources(store):
+            for name, key in _KEYS.findall(read_bytes(source.path) or b""):
+                if name == b"key":
+                    self._texts[key.decode()] = source.path
+                else:
+                    self._errors[key.decode()] = source.path
+
+    def knows(self, text: str) -> bool:
+        """Whether a finding says this already, or a curated lesson does, also in patterns.json or gotchas.json."""
+        return text_key(text) in self._texts or text_key(text) in self._curated
+
+    def knows_error(self, key: str) -> bool:
+        return key in self._errors
+
+    def add(self, finding: Finding, session: str, when: datetime, task_id: str = "") -> None:
+        """Add a finding, whether or not it is known."""
+        day, error = when.date().isoformat(), error_key(finding.error) if finding.fix else ""
+        fields: Pairs = (
+            ("Category", finding.category), ("What", finding.what), ("Why", finding.why), ("Command", finding.command),
+            ("Error", finding.error), ("Fix", finding.fix), ("Task", finding.task), ("Task ID", task_id),
+            ("Files", ", ".join(finding.files)), ("Agent", finding.agent), ("Date", day),
+            ("Occurrences", "1" if error else ""),
+        )  # fmt: skip
+        provenance = (
+            ("session", session), ("time", when.isoformat(timespec="seconds")), ("origin", finding.origin),
+            ("shape", finding.shape), ("key", text_key(finding.what)), ("error", error),
+        )  # fmt: skip
+        path = findings_path(self._store, day)
+        if path not in self._unsaved:
+            self._unsaved[path] = [] if path.exists() else [f"# Findings of {day[:7]}"]
+        self._unsaved[path] += ["", *finding_lines(fields, provenance)]
+        self._texts[text_key(finding.what)] = path
+        if error:
+            self._errors[error] = path
+
+    def save(self) -> None:
+        """Write what was added. A month's file is replaced whole, so that is not done for each finding."""
+        for path in list(self._unsaved):
+            append(path, "\n".join(self._unsaved.pop(path)) + "\n")
+
+    def recur(self, key: str, when: datetime, turn: str) -> None:
+        """Count that the known error came again in `turn`, once for each turn. That says nothing for its fix."""
+
+        def count(fields: _Named, noted: _Named) -> None:
+            if turn != noted.get("turn"):
+                before = fields.get("Occurrences", "")
+                last = fields.get("Last Occurrence") or fields.get("Date", "")
+                fields["Occurrences"] = str(int(before[:9]) + 1 if before.isdecimal() else 2)
+                fields["Last Occurrence"] = max(when.date().isoformat(), last)
+                noted["turn"] = turn
+
+        self._rewrite(self._errors[key], f" error={key} ", count)
+
+    def mend(self, key: str, session: str, fix: str) -> None:
+        """Note that `fix` ended the known error. Only a fix that works again counts `session` towards promotion."""
+
+        def note(fields: _Named, noted: _Named) -> None:
+            known, rejected = fields.get("Fix", "").split("\n"), rejected_fix(fields.get("Status", ""))
+            if fix in known:
+                noted["sessions"] = _with_session(noted, session)
+            elif fix != rejected:
+                fields["Fix"] = "\n".join(_latest([*known, fix], _FIXES_KEPT))
+                fields.update({"Status": AMENDED + TURNED_DOWN + rejected} if rejected else {})
+
+        self._rewrite(self._errors[key], f" error={key} ", note)
+
+    def mark_as_note(self, text: str) -> None:
+        """Make a note of the finding that says `text`, since an agent has handed it in."""
+        mark = f" key={text_key(text)} "
+        known = finding_marked(self._store, mark) if text_key(text) in self._texts else None
+        # A fix keeps its shape, by which it is found when the user turns it down.
+        if known and not known.field("fix") and not is_note(known.noted("shape")):
+            self._rewrite(self._texts[text_key(text)], mark, lambda _fields, noted: noted.update(shape=NOTE))
+
+    def reject(self, is_rejected: Callable[[str, str], bool], when: datetime, correction: str) -> None:
+        """Take back the fixes from before `when` that `is_rejected`, which is given a fix and the command that failed.
+
+        The finding points to the user's `correction` and does not copy it, so that forgetting that is enough.
+        """
+        self.save()
+        for path, entry in list(self._fixes()):
+            found = local_time(entry.noted("time") or "") or when
+            for fix in entry.field("fix").split("\n") if found <= when else ():
+                if fix and is_rejected(fix, entry.field("command")):
+                    mark = f" error={error} " if (error := entry.noted("error")) else f" key={entry.noted('key')} "
+                    self._rewrite(path, mark, partial(_take_back, fix, correction))
+
+    def _fixes(self) -> Iterator[tuple[Path, Entry]]:
+        for source in findings_sources(self._store):
+            records = (read_bytes(source.path) or b"").split(b"\n## ")
+            fixes = b"\n".join(b"## " + record for record in records if b" shape=fix " in record)
+            lines = fixes.decode(errors="replace").splitlines()
+            yield from ((source.path, entry) for entry in parse_findings(lines, source.path))
+
+    def _rewrite(self, path: Path, mark: str, alter: Callable[[_Named, _Named], None]) -> None:
+        """Let `alter` change the fields and the provenance of the record whose heading holds `mark`."""
+
+        def change(document: Document) -> Document:
+            lines = document.lines
+            start = next((n for n, line in enumerate(lines) if line[:3] == "## " and mark in line), None)
+            if start is None:
+                return document
+            end = next((n for n in range(start + 1, len(lines)) if lines[n].startswith("## ")), len(lines))
+            for entry in parse_findings(lines[start:end], path)[:1]:
+                fields, noted = dict(entry.fields), dict(entry.provenance)
+                alter(fields, noted)
+                record = finding_lines(tuple(fields.items()), tuple(noted.items()))
+                return document.splice(start, start + entry.end_line, record)
+            return document
+
+        self.save()
+        edit(path, change)
+
+    def repeat(self, text: str, session: str) -> None:
+        """Note that `session` too has found what a stored finding says, which is what `maintain` promotes by."""
+        key = text_key(text)
+
+        def change(document: Document) -> Document:
+            for number, line in enumerate(document.lines):
+                if line[:3] == "## " and f" key={key} " in line:
+                    noted = dict(unescape([line])[1])
+                    sessions = _with_session(noted, session)
+                    if "," not in sessions or "rejected" in noted:
+                        break
+                    comment = provenance_comment(tuple({**noted, "sessions": sessions}.items()))
+                    return document.splice(number, number + 1, [line.rpartition(" <!-- memlore ")[0] + comment])
+            return document
+
+        if key in self._texts:
+            self.save()
+            edit(self._texts[key], change)
+
+    @cached_property
+    def _curated(self) -> set[str]:
+        sources = [source for source in project_sources(self._store, self._warn) if source.kind in CATEGORIES]
+        return {text_key(entry.statement) for _, entry in read_all(sources, self._warn)}
+
+
+def _take_back(fix: str, correction: str, fields: _Named, noted: _Named) -> None:
+    others = [other for other in fields.get("Fix", "").split("\n") if other != fix]
+    fields.update(Fix="\n".join(others), Status=(AMENDED if others else REJECTED) + TURNED_DOWN + fix)
+    # `What` ends on the first fix, which may be cut short, and `Why` is the agent's case for that one.
+    what = fields.get("What", "").removesuffix("…")
+    if start := next((at for at in range(1, len(what)) if what[at - 1] == " " and fix.startswith(what[at:])), 0):
+        fields.update(What=what[:start].rstrip(), Why="")
+    noted.update(sessions="", rejected=text_key(correction or fix))
+
+
+def _with_session(noted: _Named, session: str) -> str:
+    known = noted.get("sessions") or short_hash(noted.get("session", ""))
+    return ",".join(_latest([*known.split(","), short_hash(session)], _SESSIONS_NOTED))
+
+
+def _latest(values: Iterable[str], most: int) -> list[str]:
+    return list(dict.fromkeys(filter(None, values)))[-most:]

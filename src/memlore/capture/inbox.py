@@ -1,0 +1,159 @@
+"""Capture from hooks. A hook leaves its events in the inbox first, and whoever gets the lock records them all."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore import events as types
+from memlore.capture.event_filter import Admission, Admitted
+from memlore.capture.recorder import Recorder, turn_settler
+from memlore.capture.session_cursor import pack_event, unpack_event
+from memlore.entry import short_hash
+from memlore.errors import Warn
+from memlore.events import Event
+from memlore.hosts.transcripts import read_tail
+from memlore.store.project import Store
+from memlore.store.spool import INBOX, put, read_json, waiting
+from memlore.store.working_state import read_state_file, state_files
+from memlore.text.dates import now
+
+# A transcript's backlog is read in steps for this long. A hook that its deadline stopped would have saved nothing, and
+# every later one would fail at the same place.
+_BACKLOG_SECONDS = 1.0
+_STEP_BYTES = 250_000
+_PAYLOADS = "hooks"
+# A session that has been silent this long in the middle of a turn was killed.
+_ABANDONED_SECONDS = 600
+
+
+class Delivery(NamedTuple):
+    """What one hook brought. `format` is that of the transcript, which may not be there yet."""
+
+    session: str
+    host: str
+    transcript: str
+    format: str
+    events: Sequence[Admitted]
+
+
+def admit_payload(admission: Admission, events: Sequence[Event]) -> list[Admitted]:
+    return [*filter(None, (admission.admit(_timed(event)) for event in events))]
+
+
+def deliver(store: Store, delivery: Delivery) -> None:
+    """From here on the events cannot be lost, whoever holds a lock and whatever becomes of this process."""
+    events = [[item.identity, item.unique, pack_event(item.event), item.cached] for item in delivery.events]
+    # A path's bytes need not be UTF-8, and the inbox's are.
+    transcript = delivery.transcript.encode("utf-8", "surrogatepass").decode("latin-1")
+    put(store.make_data_dir() / INBOX, [delivery.session, delivery.host, transcript, delivery.format, events])
+
+
+class Recording:
+    """One hold of the capture lock, and the sessions that it has touched."""
+
+    def __init__(self, store: Store, admission: Admission, warn: Warn) -> None:
+        self._store = store
+        self._admission = admission
+        self._warn = warn
+        self._turns = turn_settler(store, warn)
+        self._recorders: dict[str, Recorder] = {}
+        self._taken: dict[str, list[Path]] = {}
+        self._followed: set[str] = set()
+        self._until = time.monotonic() + _BACKLOG_SECONDS
+        self.compacted: set[str] = set()
+        """The sessions in which a compaction has just shown."""
+
+    def of(self, session: str) -> Recorder:
+        if session not in self._recorders:
+            self._recorders[session] = Recorder(self._store, session, self._turns, live=True)
+        return self._recorders[session]
+
+    def take_inbox(self) -> None:
+        for path in waiting(self._store.data_dir / INBOX):
+            delivery = _read_delivery(path)
+            if delivery is None or self._admission.covers(delivery.session):
+                path.unlink(missing_ok=True)
+                continue
+            recorder = self.of(delivery.session)
+            self._taken.setdefault(delivery.session, []).append(path)
+            if path.name not in recorder.ledger.taken:
+                self._take(recorder, delivery)
+
+    def close_abandoned(self, session: str) -> None:
+        """Settle the open turn of the session before `session`, if its host was killed."""
+        for path in state_files(self._store, 2):
+            state = read_state_file(path)
+            if state.session not in ("", session) and time.time() - state.updated > _ABANDONED_SECONDS:
+                self.of(state.session).end_turn()
+
+    def save(self) -> None:
+        for session, recorder in self._recorders.items():
+            paths = self._taken.get(session, [])
+            recorder.ledger.taken = [path.name for path in paths]
+            recorder.save()
+            for path in paths:
+                path.unlink(missing_ok=True)
+
+    def _take(self, recorder: Recorder, delivery: Delivery) -> None:
+        ledger = recorder.ledger
+        ledger.host, ledger.live = delivery.host, True
+        # The transcript goes first, since it has what the agent said before the event that the hook is about.
+        if delivery.transcript:
+            self._follow_transcript(recorder, delivery)
+        # Hooks that are installed twice bring everything twice.
+        content = short_hash(*(f"{item.identity} {item.event.output}" for item in delivery.events))
+        if delivery.events and content != ledger.last_delivery:
+            ledger.last_delivery = content
+            for item in delivery.events:
+                self._record(recorder, self._admission.without_forgotten(item), _PAYLOADS)
+
+    def _follow_transcript(self, recorder: Recorder, delivery: Delivery) -> None:
+        source, offsets = short_hash(delivery.transcript), recorder.ledger.offsets
+        # An output is cached from its hook, and need not be redacted and written a second time.
+        admission = Admission(self._store, live=False)
+        while source not in self._followed or time.monotonic() < self._until:
+            self._followed.add(source)
+            start = offsets.get(source, 0)
+            events, offsets[source] = read_tail(Path(delivery.transcript), delivery.format, start, _STEP_BYTES)
+            for event in events:
+                # A transcript lags, so its end of a turn could fall into the next one. The hook's own is on time.
+                if event.type != types.TURN_END and (item := admission.admit(_timed(event))):
+                    self._record(recorder, item, source)
+            if 0 <= offsets[source] - start < _STEP_BYTES:
+                break
+
+    def _record(self, recorder: Recorder, item: Admitted, source: str) -> None:
+        is_new = recorder.record(item, recorder.ledger.counts.setdefault(source, {}))
+        if is_new and item.event.type == types.COMPACTION:
+            self.compacted.add(recorder.session)
+
+
+@contextmanager
+def recording(store: Store, admission: Admission, warn: Warn, timeout: float) -> Iterator[Recording]:
+    """Take the capture lock and record all that is in the inbox. What the block changes is saved with it."""
+    with store.capture_lock(timeout):
+        held = Recording(store, admission, warn)
+        held.take_inbox()
+        yield held
+        held.save()
+
+
+def record_waiting(store: Store, warn: Warn, timeout: float) -> None:
+    """Record what hooks had to leave in the inbox, if anything."""
+    if waiting(store.data_dir / INBOX):
+        with recording(store, Admission(store, live=True), warn, timeout):
+            pass
+
+
+def _timed(event: Event) -> Event:
+    return event._replace(time=event.time or now())
+
+
+def _read_delivery(path: Path) -> Delivery | None:
+    with suppress(TypeError, ValueError, AttributeError):
+        session, host, transcript, format, packed = read_json(path)
+        events = [Admitted(name, unique, unpack_event(event), cached) for name, unique, event, cached in packed]
+        return Delivery(session, host, transcript.encode("latin-1").decode("utf-8", "surrogatepass"), format, events)
+    return None

@@ -1,0 +1,171 @@
+"""Keep a session's working state up to date: from its events, and from what its agent adds with `state`."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Mapping, Sequence
+
+from memlore import events as types
+from memlore.capture.commands import is_check, is_trivial, working_steps, written_texts
+from memlore.capture.conversation import command_line
+from memlore.capture.prompts import is_courtesy, is_substantial, open_questions
+from memlore.capture.shell_syntax import steps_of
+from memlore.events import Event
+from memlore.store import working_state as headings
+from memlore.store.project import Store
+from memlore.store.working_state import WorkingState, read_state, read_state_file, state_files, write_state
+from memlore.text.excerpts import first_sentence, one_line
+from memlore.text.words import plain_form
+
+_ASKED = "Asked: "
+_AGENT = "Agent: "
+_COMMAND_LENGTH = 150
+# A longer answer to thanks has something to add.
+_COURTESY_LENGTH = 160
+_DETACHED = re.compile(r"(?<![&>|])&(?![&>\d])|\bnohup\b")
+_PID = re.compile(r"\bpid\b\W{0,4}(\d{2,7})\b|^(\d{2,7})$", re.IGNORECASE)
+
+_WITHOUT_HOOKS = "default"
+
+
+def track(state: WorkingState, event: Event) -> None:
+    """Note what `event` changes."""
+    if event.type == types.PROMPT:
+        if event.text.startswith("/") and not is_substantial(event.text):
+            return  # A skill's bare name does not say what the work is.
+        state.drop(headings.PENDING, _ASKED)
+        state.add(headings.EXCHANGES, f"User: {event.text}")
+        if is_substantial(event.text) and (event.name != types.ASIDE or not state.task):
+            set_task(state, event.text)
+    elif event.type == types.REPLY:
+        # Of the agent's running commentary only the latest word counts.
+        exchanges = state.lists[headings.EXCHANGES]
+        if exchanges and exchanges[-1].startswith(_AGENT):
+            exchanges.pop()
+        state.add(headings.EXCHANGES, _AGENT + event.text)
+    elif event.type == types.COMMAND:
+        _track_command(state, event)
+    elif event.type in (types.EDIT, types.TOOL) and not event.failed:
+        _track_files(state, event)
+    elif not event.agent:
+        _track_planning(state, event)
+
+
+def track_turn_end(state: WorkingState, turn: Sequence[Event]) -> None:
+    """Note what the agent's last word leaves to the user, and drop an exchange of courtesies."""
+    last = next((event.text for event in reversed(turn) if event.type == types.REPLY), "")
+    for question in open_questions(last):
+        state.add(headings.PENDING, _ASKED + question)
+    exchanges = state.lists[headings.EXCHANGES]
+    only_words = turn[0].type == types.PROMPT and all(event.type == types.REPLY for event in turn[1:])
+    if only_words and len(last) <= _COURTESY_LENGTH and is_courtesy(turn[0].text):
+        said = one_line(f"User: {turn[0].text}")
+        del exchanges[exchanges.index(said) if said in exchanges else len(exchanges) :]
+
+
+def set_task(state: WorkingState, text: str) -> None:
+    """The task before it stays as a topic."""
+    state.add(headings.TOPICS, state.task)
+    state.add(headings.TASK, text)
+
+
+def process_item(command: str, pid: int | None) -> str:
+    return f"`{one_line(command.replace('`', ''), _COMMAND_LENGTH)}`" + (f" (pid {pid})" if pid else "")
+
+
+def _track_command(state: WorkingState, event: Event) -> None:
+    line = command_line(event._replace(text=_essence(event.text)), _COMMAND_LENGTH)
+    # What a command showed holds until it runs again.
+    state.drop(headings.FACTS, line)
+    if event.failed:
+        state.drop(headings.COMMANDS, line)
+        if is_check(event.text):
+            state.add(headings.FACTS, f"{line} → failed: {event.output}".rstrip(": "))
+    elif event.background or _DETACHED.search(_unquoted(event.text.partition("\n")[0])):
+        pid = _PID.search(event.output)
+        state.add(headings.PROCESSES, process_item(event.text, int(pid[1] or pid[2]) if pid else None))
+    elif written := written_texts(event.text):
+        for what, text in written:
+            state.add(headings.FACTS, f"Made the {what}: {first_sentence(text, _COMMAND_LENGTH)}")
+    elif not is_trivial(event.text):
+        if "\n" not in event.text.strip():
+            state.add(headings.COMMANDS, line)
+        if is_check(event.text):
+            state.add(headings.FACTS, f"{line} → {event.output or 'ok'}")
+
+
+def _essence(command: str) -> str:
+    """A check without the pipes and looks around it, which differ from run to run."""
+    steps = steps_of(command)
+    if not is_check(command) or any(step.stdin for step in steps):
+        return command
+    working = set(working_steps(command))
+    kept = [step for step in steps if step.program == "cd" or step in working]
+    return " && ".join(" ".join(f'"{word}"' if " " in word else word for word in step.words) for step in kept)
+
+
+def _unquoted(line: str) -> str:
+    return re.sub(r"""'[^']*'|"[^"]*["]""", "", line)
+
+
+def _track_files(state: WorkingState, event: Event) -> None:
+    files = state.lists[headings.FILES]
+    for path in event.files:
+        if event.type == types.EDIT:
+            state.lists[headings.FILES] = [item for item in state.lists[headings.FILES] if item != f"{path} (read)"]
+            state.add(headings.FILES, path)
+        elif not event.agent and path not in files:
+            # A file that was only read must not push out one that was changed.
+            read = [item for item in files if item.endswith(" (read)")]
+            if len(files) >= headings.LIMITS[headings.FILES][0] and read:
+                files.remove(read[0])
+            if len(files) < headings.LIMITS[headings.FILES][0]:
+                state.add(headings.FILES, f"{path} (read)")
+                files = state.lists[headings.FILES]
+
+
+def _track_planning(state: WorkingState, event: Event) -> None:
+    if event.type == types.PLAN:
+        lines = [line.strip() for line in event.text.split("\n")]
+        boxes = [line[2:] for line in lines if line.startswith(("- [", "* ["))]
+        steps = boxes or [line.lstrip("# ") for line in lines if line.startswith("#") or line[:1].isdigit()] or lines
+        state.lists[headings.PLAN] = []
+        for step in [step for step in steps if not step.startswith("[x]")][: headings.LIMITS[headings.PLAN][0]]:
+            state.add(headings.PLAN, step)
+    elif event.type == types.QUESTION and event.output:
+        state.add(headings.FACTS, f"The user chose: {event.output}")
+    elif event.type == types.QUESTION:
+        state.add(headings.PENDING, _ASKED + event.text)
+
+
+def current_session(store: Store) -> str:
+    """The session that was active last. That is the caller's, whose hooks have just run."""
+    return next((read_state_file(path).session for path in state_files(store, 1)), "") or _WITHOUT_HOOKS
+
+
+def add_to_state(store: Store, session: str, items: Mapping[str, Sequence[str]]) -> None:
+    """Add redacted items to the lists with these headings."""
+    with store.capture_lock():
+        state = read_state(store, session)
+        for heading, texts in items.items():
+            for text in texts:
+                set_task(state, text) if heading == headings.TASK else state.add(heading, text)
+        _save(store, state)
+
+
+def close_in_state(store: Store, session: str, words: str) -> bool:
+    """Remove the waiting decisions, steps and processes that hold `words`, and say whether there were any."""
+    with store.capture_lock():
+        state = read_state(store, session)
+        before = state.render()
+        for heading in (headings.PENDING, headings.PLAN, headings.PROCESSES):
+            state.lists[heading] = [item for item in state.lists[heading] if plain_form(words) not in plain_form(item)]
+        if changed := state.render() != before:
+            _save(store, state)
+    return changed
+
+
+def _save(store: Store, state: WorkingState) -> None:
+    state.updated = time.time()
+    write_state(store, state)

@@ -1,0 +1,183 @@
+"""The commands that look after a store."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from memlore import result_text
+from memlore.cli import maintenance_text
+from memlore.cli.console import fail, report, typed, warn
+from memlore.cli.options import AsJson, DryRun, IndexFolder, Project, opened, separated
+from memlore.embeddings.client import stop_worker, worker_pid
+from memlore.errors import ConfigError, StorageError
+from memlore.layouts.roles import STORE_FOLDER
+from memlore.memory import Memory
+from memlore.results import Check
+from memlore.store.logs import log_fault
+from memlore.system import data_home, give_way
+
+if TYPE_CHECKING:
+    from memlore.maintenance.plan import HostLink
+
+
+def review(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Items, for --apply or --dismiss.")] = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Do what these items propose. Nothing is deleted.")] = False,
+    dismiss: Annotated[bool, typer.Option("--dismiss", help="Never list these items again.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="List every item, not the first of each kind.")] = False,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """List duplicates, conflicts, stale and unused entries, and findings worth promoting."""
+    named = separated(ids)
+    if (apply and dismiss) or bool(named) != (apply or dismiss):
+        raise typer.BadParameter("give the ids of items with either --apply or --dismiss.")
+    with opened(project) as memory:
+        result = memory.review(apply=named if apply else (), dismiss=named if dismiss else ())
+    report(result, maintenance_text.review(result, everything), as_json)
+
+
+def maintain(
+    dry_run: DryRun = False,
+    background: Annotated[bool, typer.Option("--background", hidden=True)] = False,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Back up, archive, promote and compact. Hooks start this about once a day."""
+    if background:
+        _maintain_unseen(project or Path.cwd())
+        return
+    with opened(project) as memory:
+        result = memory.maintain(dry_run=dry_run)
+    report(result, maintenance_text.maintenance(result), as_json)
+    raise typer.Exit(1 if result.faults else 0)
+
+
+def _maintain_unseen(project: Path) -> None:
+    """Nobody reads this process's output, so all that goes wrong is logged for `doctor`."""
+
+    def fault(message: str) -> None:
+        log_fault(data_home(), str(project), f"maintain: {message}")
+
+    try:
+        give_way()
+        with Memory.open(project, on_warning=fault) as memory:
+            memory.maintain()
+    except Exception as error:
+        fault(f"{type(error).__name__}: {error}")
+        raise typer.Exit(1) from error
+
+
+def backup(
+    listing: Annotated[bool, typer.Option("--list", help="List the backups, and take none.")] = False,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the store's files to a zip file in the data folder."""
+    with opened(project) as memory:
+        if listing:
+            backups = memory.backups()
+            report({"backups": backups}, maintenance_text.backups(backups), as_json)
+        else:
+            result = memory.backup()
+            report(result, maintenance_text.backed_up(result), as_json)
+
+
+def restore(
+    backup: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[BACKUP]", help="A backup's name or date, or a zip file. Default: the latest that fits."
+        ),
+    ] = None,
+    file: Annotated[str | None, typer.Option(metavar="NAME", help="Only this file, such as project.md.")] = None,
+    day: Annotated[str | None, typer.Option(metavar="DATE", help="Only this day's summary.")] = None,
+    dry_run: DryRun = False,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put files back from a backup, and keep what they overwrite."""
+    if file is not None and day is not None:
+        raise typer.BadParameter("give --file or --day, not both.")
+    with opened(project) as memory:
+        result = memory.restore(backup, file=file and typed(file), day=day, dry_run=dry_run)
+    report(result, maintenance_text.restored(result), as_json)
+
+
+def plan(project: Project = None, as_json: AsJson = False) -> None:
+    """Show what each tier holds and costs, what to move, and what is switched on."""
+    with opened(project) as memory:
+        result = memory.plan(_host_links(memory.root))
+    report(result, maintenance_text.plan(result), as_json)
+
+
+def _host_links(root: Path) -> list[HostLink]:
+    """The hosts that are connected for the project at `root`, by their settings. No program is run."""
+    from memlore.hosts.registry import host_settings
+    from memlore.hosts.settings import HOOKS, SERVER
+    from memlore.install.checks import active_parts
+    from memlore.maintenance.plan import HostLink
+
+    parts = {name: active_parts(host, root) for name, host in host_settings().items()}
+    return [HostLink(name, HOOKS in kinds, SERVER in kinds) for name, kinds in parts.items() if kinds is not None]
+
+
+def index(
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Start from nothing.")] = False,
+    source: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Also search the Markdown in this folder, until the next rebuild."),
+    ] = None,
+    folder: IndexFolder = None,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Bring the index fully up to date, fetching the model if needed."""
+    if source and source.name == STORE_FOLDER and source.is_dir() and not project:
+        project, source = source.absolute().parent, None
+    try:
+        with opened(project, folder) as memory:
+            result = memory.index(rebuild=rebuild, source=source)
+    except KeyboardInterrupt:
+        fail("Interrupted, so the index may be incomplete. No memory is lost. Run `memlore index` to go on.", as_json)
+        raise typer.Exit(130) from None
+    report(result, result_text.indexed(result), as_json)
+
+
+def status(project: Project = None, as_json: AsJson = False) -> None:
+    """Show capacity, counts and where the data is."""
+    with opened(project) as memory:
+        result = memory.status()
+    report(result, result_text.status(result), as_json)
+    for block in result.blocks.values():
+        if block.warning:
+            warn(block.warning)
+
+
+def doctor(project: Project = None, as_json: AsJson = False) -> None:
+    """Find and name faults, and say how to mend them. Exits 1 if there is one."""
+    from memlore.install.checks import check_hosts
+
+    try:
+        with opened(project) as memory:
+            checks = memory.doctor() + check_hosts(memory.root)
+    except (ConfigError, StorageError) as error:
+        checks = [Check("settings", "fault", str(error))]
+    healthy = all(check.status != "fault" for check in checks)
+    report({"ok": healthy, "checks": checks}, result_text.checks(checks), as_json)
+    raise typer.Exit(0 if healthy else 1)
+
+
+def worker(action: Literal["status", "stop"], project: Project = None, as_json: AsJson = False) -> None:
+    """Show or stop the process that keeps the model warm."""
+    del project  # One worker serves all of a user's projects.
+    pid = worker_pid(data_home())
+    if pid and action == "stop" and stop_worker(data_home()):
+        report({"running": False, "pid": pid}, f"STOPPED: worker {pid}", as_json)
+    else:
+        report(
+            {"running": bool(pid), "pid": pid}, f"RUNNING: worker {pid}" if pid else "No worker is running.", as_json
+        )

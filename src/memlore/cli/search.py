@@ -1,0 +1,77 @@
+"""The commands that read memory."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from memlore import result_text
+from memlore.cli.console import report, typed
+from memlore.cli.options import AsJson, IndexFolder, Kinds, Project, Since, opened
+
+
+def search(
+    words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="Words or a question.")] = None,
+    query: Annotated[str | None, typer.Option(metavar="TEXT", help="The query, as an option.")] = None,
+    limit: Annotated[int, typer.Option(min=1, metavar="N", help="The most hits to show.")] = 5,
+    mode: Annotated[
+        Literal["hybrid", "keyword", "vector", "graph"],
+        typer.Option(help="keyword, vector (by meaning), graph (by relation), or hybrid: all three."),
+    ] = "hybrid",
+    kind: Kinds = None,
+    since: Since = None,
+    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Answer with what was known on this day.")] = None,
+    deep: Annotated[bool, typer.Option("--deep", help="Also ask the cross-encoder, which takes seconds.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show what each signal added to a hit's rank.")] = False,
+    team: Annotated[bool, typer.Option("--team", help="Also search the team's memory.")] = False,
+    index: IndexFolder = None,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find entries by keyword, meaning and relation."""
+    if (query is None) == (not words):
+        raise typer.BadParameter("give the query once, as an argument or with --query.")
+    text = typed(" ".join(words) if words else query or "")
+    with opened(project, index) as memory:
+        hits = memory.search(
+            text, limit, mode=mode, kind=kind, since=since, as_of=as_of, deep=deep, explain=explain, team=team
+        )
+    report({"query": text, "hits": hits}, result_text.results(memory, text, hits), as_json)
+
+
+def list_entries(
+    role: Annotated[str | None, typer.Option(metavar="ROLE", help="Only this role, such as user or decisions.")] = None,
+    kind: Kinds = None,
+    since: Since = None,
+    until: Annotated[str | None, typer.Option(metavar="DATE", help="Only up to and including this day.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="The most entries to show.")] = None,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """List entries by role, kind or date."""
+    with opened(project) as memory:
+        items = memory.list(role=role, kind=kind, since=since, until=until, limit=limit)
+    report({"entries": items}, result_text.listing(memory, items), as_json)
+
+
+def show(
+    identity: Annotated[
+        str, typer.Argument(metavar="ID", help="An id, the start of one, or a place such as project.md:L42.")
+    ],
+    team: Annotated[bool, typer.Option("--team", help="Also look in the team's memory.")] = False,
+    project: Project = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show one entry with its provenance, surroundings, links and history."""
+    from memlore.search.details import bounded
+
+    name = typed(identity)
+    with opened(project) as memory:
+        entry = memory.show(name, team=team)
+    report(entry, result_text.details(bounded(entry, name)), as_json)
+
+
+def context(project: Project = None, as_json: AsJson = False) -> None:
+    """Print what an agent gets at its start, as XML."""
+    with opened(project) as memory:
+        xml = memory.context()
+    report({"context": xml, "bytes": len(xml.encode())}, xml, as_json)

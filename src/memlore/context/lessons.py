@@ -1,0 +1,137 @@
+"""What an agent is given of the lessons: the best at its start, and the others when their `when` is met."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from memlore.context.budget import QUOTED, Line, Section, marked
+from memlore.errors import StorageError, Warn
+from memlore.hosts.registry import INSTRUCTION_FILES
+from memlore.store.lessons import TOOL, Lesson, parse_lessons, read_lessons
+from memlore.store.project import Store
+from memlore.store.sources import project_file
+from memlore.text.document import Document, read_document
+from memlore.text.words import substance
+
+if TYPE_CHECKING:
+    from memlore.context.session_start import Occasion
+    from memlore.lessons.sessions import Session
+
+_RULES = (("about", "Learned from this user's own words. Saved memory and current instructions come first."),)
+_OTHERS = (("about", "Learned from past sessions"), *QUOTED)
+_RUNBOOK = (("about", "Counted in past sessions"), *QUOTED)
+# About 45 lessons. It leaves a fifth of the start context to the runbook and to where the work left off.
+_START_BYTES = 7000
+_RULES_SHARE, _OTHERS_SHARE, _RUNBOOK_SHARE = 0.12, 0.15, 0.06
+_CATCH_UP_SECONDS = 0.5
+_MOST_CALLED_FOR = 2
+_MENTIONED = "learning/mentioned"
+_SECONDS_BETWEEN_MENTIONS = 3 * 24 * 3600
+_SEVERAL = 3
+_MENTION = (
+    "Several finished sessions wait to be learned from. At a natural pause, tell the user once that /memory-learn "
+    "($memory-learn in Codex) turns them into lessons for later sessions. Do not run it unasked."
+)
+
+
+def learned_context(
+    store: Store, warn: Warn, occasion: Occasion, saved: Sequence[Section]
+) -> tuple[list[tuple[str, str]], list[Section]]:
+    """The notes and sections for a start, without what the `saved` sections say."""
+    from memlore.lessons.runbook import runbook_lines
+    from memlore.lessons.sessions import stored_sessions
+
+    try:
+        lessons = [
+            lesson
+            for lesson in read_lessons(store)
+            if lesson.speaker != TOOL and (lesson.always or not occasion.subagent)
+        ]
+        sections = _start_sections(store, lessons, saved, warn) if lessons else []
+        sessions = stored_sessions(store)
+        counted = [Line("", "", *line) for line in runbook_lines(store, sessions, _CATCH_UP_SECONDS)]
+        runbook = Section("runbook", counted, _RUNBOOK_SHARE, _RUNBOOK)
+    except StorageError as error:
+        warn(f"Skipped: {error}")
+        return [], []
+    is_fresh = occasion.session and not (occasion.restoring or occasion.subagent)
+    return [("hint", _MENTION)] if is_fresh and _is_time_to_mention(store, sessions) else [], [*sections, runbook]
+
+
+def called_for(store: Store, document: Document, met: Mapping[int, int], given: Container[str]) -> list[Section]:
+    """The lessons of `document` with these `lines_met`, those with most cues first."""
+    lessons = [lesson for lesson in parse_lessons(document, list(met)) if lesson.id not in given]
+    lessons.sort(key=lambda lesson: (max(met.get(n, 0) for n in range(lesson.line, lesson.end_line)), lesson.support))
+    chosen = list(islice(_unsaid(store, reversed(lessons), (), lambda _: None), _MOST_CALLED_FOR))
+    return [section for section in _sections(store, chosen, ()) if section.lines] if chosen else []
+
+
+def _start_sections(store: Store, lessons: Sequence[Lesson], saved: Sequence[Section], warn: Warn) -> list[Section]:
+    ranked = sorted(lessons, key=lambda each: (each.always, each.support, each.is_rule, each.time), reverse=True)
+    chosen, left_out, room = [], 0, _START_BYTES
+    for lesson in _unsaid(store, ranked, saved, warn):
+        if (room := room - len(f"- {_wording(lesson)}\n".encode())) < 0:
+            left_out = len(ranked) - ranked.index(lesson)
+            break
+        chosen.append(lesson)
+    rules, others = _sections(store, chosen, {line.id for section in saved for line in section.lines})
+    return [rules, others._replace(left_out=left_out)]
+
+
+def _unsaid(store: Store, lessons: Iterable[Lesson], saved: Sequence[Section], warn: Warn) -> Iterator[Lesson]:
+    """The lessons that neither the `saved` sections nor the files that hosts load have in the same words."""
+    said: str | None = None
+    for lesson in lessons:
+        if said is None:
+            texts = [line.text for section in saved for line in section.lines]
+            for path in (path for name in INSTRUCTION_FILES for path in project_file(store, store.root / name, warn)):
+                with suppress(StorageError):
+                    texts.append(read_document(path).text)
+            said = f" {' '.join(substance(' '.join(texts)))} "
+        if not said.strip() or f" {' '.join(substance(lesson.text))} " not in said:
+            yield lesson
+
+
+def _sections(store: Store, lessons: Sequence[Lesson], saved: Container[str]) -> list[Section]:
+    """The user's rules, and the rest. Within each, what comes first is worth most."""
+    from memlore.search.stale_marks import Staleness
+
+    staleness = Staleness(store)
+    stale = {
+        lesson.id: f"stale: {reason}" for lesson in lessons if (reason := staleness.reason(lesson.text, lesson.date))
+    }
+    lines: dict[bool, list[Line]] = {True: [], False: []}
+    for position, lesson in enumerate(lessons):
+        disputed = " (a saved entry says otherwise)" * any(identity in saved for identity in lesson.contradicts)
+        lines[lesson.is_rule].append(Line(lesson.id, "", _wording(lesson) + disputed, (0, "", -position)))
+    return [
+        Section("learned-rules", marked(lines[True], stale), _RULES_SHARE, _RULES),
+        Section("lessons", marked(lines[False], stale), _OTHERS_SHARE, _OTHERS),
+    ]
+
+
+def _wording(lesson: Lesson) -> str:
+    return f"{lesson.text} ({lesson.date})" if lesson.date else lesson.text
+
+
+def _is_time_to_mention(store: Store, sessions: Mapping[str, Session]) -> bool:
+    from memlore.lessons.background import is_due, read_consent
+    from memlore.store.writes import overwrite_lightly
+
+    consent = read_consent(store)
+    if (
+        len(sessions) < _SEVERAL
+        or (consent and consent.agreed)
+        or not is_due(store, _MENTIONED, _SECONDS_BETWEEN_MENTIONS)
+    ):
+        return False
+    from memlore.lessons.progress import Progress
+
+    with suppress(StorageError):
+        if len(list(islice(Progress(store).waiting(sessions), _SEVERAL))) == _SEVERAL:
+            overwrite_lightly(store.data_dir / _MENTIONED, "")
+            return True
+    return False

@@ -1,0 +1,130 @@
+"""Fit the profile and the procedures into their room, and pick the procedures that a prompt calls for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from memlore.context.budget import CONTEXT_BYTES, Line, Section, start_tag, xml_text
+from memlore.errors import Warn
+from memlore.layouts.memorax_preferences import Preference
+from memlore.personal.comparison import terms
+from memlore.personal.procedure_files import Procedure
+from memlore.personal.reader import redacted, safe, stored_preferences, stored_procedures
+from memlore.personal.subjects import GENERAL, subjects_of
+from memlore.text.excerpts import one_line
+
+_PROFILE = Section("profile", (), 0, (("about", "This user, in every project. Current instructions come first."),))
+_ABOUT_PROCEDURES = "How this user wants work done, in every project. Current instructions come first."
+_PROCEDURES = Section("procedures", (), 0, (("about", _ABOUT_PROCEDURES),))
+_LISTED = "Read these with the personal tool (show) when they apply"
+# When both want more than there is. A procedure can be fetched later, but its name must be there.
+_PROFILE_SHARE = 0.45
+# `fit` takes shares of what its own notes leave of the budget, which is about this much or more.
+_SHARED_BYTES = CONTEXT_BYTES * 0.9
+_SCOPE_LENGTHS = (200, 120, 80, 60, 45, 30, 20, 12, 0)
+# A request stands at one end of a prompt; the middle of a long one is pasted.
+_PROMPT_END = 400
+_MOST_CALLED = 2
+_CALLED_BYTES = 3000
+# A topic with no known subject is called for by this share of the words of its title or scope, and at least two.
+_CALLING_SHARE = 0.5
+
+
+def fitted_sections(warn: Warn, room: int) -> list[Section]:
+    """The profile and the procedures, with shares that claim at most `room` bytes together."""
+    profile = _profile(stored_preferences(warn))
+    procedures, _ = _procedures(stored_procedures(warn), profile, room)
+    claimed = min(_size(procedures), room - min(_size(profile), int(room * _PROFILE_SHARE)))
+    claims = ((profile, min(_size(profile), room - claimed)), (procedures, claimed))
+    return [section._replace(share=size / _SHARED_BYTES) for section, size in claims if section.lines]
+
+
+def called_for(prompt: str, warn: Warn, room: int) -> list[Line]:
+    """The procedures that `prompt` calls for, but for those that `fitted_sections` gives whole in the same `room`."""
+    procedures = stored_procedures(warn)
+    if not procedures:
+        return []
+    if len(prompt) > 2 * _PROMPT_END:
+        prompt = f"{prompt[:_PROMPT_END]}\n{prompt[-_PROMPT_END:]}"
+    words, subjects = terms(prompt), {subject.name for subject in subjects_of(prompt)}
+    called = [(score, each) for each in procedures if (score := _call(each, words, subjects))]
+    if not called:
+        return []
+    _, whole = _procedures(procedures, _profile(stored_preferences(warn)), room)
+    ranked = [each for _, each in sorted(called, key=lambda pair: -pair[0]) if each.topic not in whole]
+    return [_shortened(_whole(redacted(each))) for each in ranked[:_MOST_CALLED]]
+
+
+def _call(procedure: Procedure, words: frozenset[str], subjects: set[str]) -> float:
+    """Above 0 when a prompt with these words and subjects calls for the procedure."""
+    if procedure.topic == GENERAL.name:
+        return _CALLING_SHARE
+    name = procedure.topic.replace("-", " ")
+    scores = [0.0]
+    for label in map(terms, (name, procedure.title, procedure.use_when)):
+        shared = len(label & words)
+        if shared and shared >= min(2, len(label)) and shared / len(label) >= _CALLING_SHARE:
+            scores.append(shared / len(label))
+    own = subjects_of(f"{name}, {procedure.title}") or subjects_of(procedure.use_when)
+    return max(scores) + _CALLING_SHARE * any(subject.name in subjects for subject in own)
+
+
+def _profile(preferences: Sequence[Preference]) -> Section:
+    lines = [Line(f"profile-{n}", "", safe(each.wording), (0, each.updated, -n)) for n, each in enumerate(preferences)]
+    return _PROFILE._replace(lines=lines)
+
+
+def _procedures(procedures: Sequence[Procedure], profile: Section, room: int) -> tuple[Section, set[str]]:
+    """Every topic, as many as fit whole and the rest by their scope; and the names of the whole ones."""
+    room -= min(_size(profile), int(room * _PROFILE_SHARE))
+    procedures = [redacted(each) for each in procedures]
+    whole = [_whole(each) for each in procedures]
+    if _size(_PROCEDURES._replace(lines=whole)) <= room:
+        return _PROCEDURES._replace(lines=whole), {each.topic for each in procedures}
+    for length in _SCOPE_LENGTHS:
+        lines = [_listed(each, length) for each in procedures]
+        if (spare := room - _size(_PROCEDURES._replace(lines=lines))) >= 0:
+            break
+    given = set()
+    # General rules first, since they bear on every prompt; then the short ones, so that most are whole.
+    for at in sorted(range(len(lines)), key=lambda at: (procedures[at].topic != GENERAL.name, _cost(whole[at]))):
+        if (extra := _cost(whole[at]) - _cost(lines[at])) <= spare:
+            lines[at], spare = whole[at], spare - extra
+            given.add(procedures[at].topic)
+    return _PROCEDURES._replace(lines=lines), given
+
+
+def _whole(procedure: Procedure) -> Line:
+    body = [line.removeprefix("## ") + ":" if line.startswith("## ") else line for _, line in procedure.body]
+    return Line(_id(procedure), "", "\n".join([f"{procedure.topic}. Use when: {_scope(procedure)}", *body]))
+
+
+def _listed(procedure: Procedure, length: int) -> Line:
+    scope = f". Use when: {one_line(_scope(procedure), length)}" if length else ""
+    return Line(_id(procedure), _LISTED, procedure.topic + scope, (1, "", 0))
+
+
+def _shortened(line: Line) -> Line:
+    if len(data := line.text.encode(errors="replace")) <= _CALLED_BYTES:
+        return line
+    kept = data[:_CALLED_BYTES].decode(errors="ignore").rpartition("\n")[0]
+    return line._replace(text=f"{kept}\n… Read the rest with the personal tool (show).")
+
+
+def _scope(procedure: Procedure) -> str:
+    return procedure.use_when or procedure.title
+
+
+def _id(procedure: Procedure) -> str:
+    return f"procedure-{procedure.topic}"
+
+
+def _cost(line: Line) -> int:
+    """The bytes of a line as `fit` writes it."""
+    return len(f"- {xml_text(line.text)}\n".encode()) + 2 * line.text.count("\n")
+
+
+def _size(section: Section) -> int:
+    headings = "".join({f"## {line.heading}\n" for line in section.lines if line.heading})
+    frame = f"{start_tag(section.tag, section.attributes)}\n{headings}</{section.tag}>\n"
+    return len(frame) + sum(map(_cost, section.lines)) if section.lines else 0

@@ -1,0 +1,149 @@
+"""The models in ONNX Runtime: the encoder makes vectors, and the reranker reads a question together with a text."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memlore.embeddings.languages import is_readable
+from memlore.embeddings.models import GRAPH, TOKENIZER, Facts
+from memlore.embeddings.space import explained
+
+T = TypeVar("T")
+
+# Leaves most of a developer's machine to the developer.
+_MAX_THREADS = 4
+# Encoding the query is most of a search's time. The results are the same for any number.
+_THREADS_PER_TEXT = 2
+_REMEDY = "delete that folder and run `memlore index`"
+
+Vectors = NDArray[np.float32]
+
+_EVERYDAY = (
+    "The river floods each spring", "She plays the cello on Sundays", "Add salt and simmer gently",
+    "The king died without an heir", "Cells divide by mitosis", "The match ended in a draw",
+    "Trains leave from platform two", "Wolves hunt in packs", "Interest rates rose again", "The poem has four stanzas",
+    "Take one tablet daily", "Mars has two moons",
+)  # fmt: skip
+
+
+class Network:
+    """A tokenizer and a graph. Safe to share between threads.
+
+    Each text runs alone, and several run side by side. In a batch, texts share their quantisation ranges, which
+    moved vectors to a cosine of 0.994 from themselves and saved time only on texts of a few words.
+    """
+
+    def __init__(self, folder: Path, facts: Facts) -> None:
+        self.facts = facts
+        self._folder = folder
+        self._session = open_session(folder)
+        with explained(f"The model in {folder} cannot be loaded", _REMEDY):
+            from tokenizers import Tokenizer, Truncation
+
+            tokenizer = Tokenizer.from_file(folder / TOKENIZER)
+            tokenizer.padding = None
+            tokenizer.truncation = Truncation(facts.max_tokens)
+            self._tokenizer = tokenizer.compile()
+
+    def _each(self, work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
+        with failing(self._folder):
+            if len(texts) <= 1:
+                return [work(text) for text in texts]
+            with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
+                return list(pool.map(work, texts))
+
+    def _run(self, text: str, second: str | None = None) -> NDArray[np.float32]:
+        """The graph's output for one text or one pair."""
+        tokens = self._tokenizer.encode(valid_text(text) if second is None else (valid_text(text), valid_text(second)))
+        ids = np.array([tokens.ids], np.int64)
+        types = np.zeros_like(ids) if second is None else np.array([tokens.type_ids], np.int64)
+        return np.asarray(self._session.run(None, {"ids": ids, "types": types})[0][0])
+
+
+def open_session(folder: Path) -> Any:
+    """ONNX Runtime's session for the graph in `folder`."""
+    # ONNX Runtime reports usage unless this is set before it loads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    with explained(f"The model in {folder} cannot be loaded", _REMEDY):
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(_THREADS_PER_TEXT, os.cpu_count() or 1)
+        # A thread that spins while it waits doubled a query's time on a busy machine.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.log_severity_level = 3
+        return onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+
+
+def failing(folder: Path) -> AbstractContextManager[None]:
+    return explained(f"The model in {folder} failed", _REMEDY)
+
+
+def valid_text(text: str) -> str:
+    """A command line can carry lone surrogates, which a tokenizer refuses."""
+    return text.encode(errors="replace").decode()
+
+
+class Encoder(Network):
+    """A loaded embedding model."""
+
+    def __init__(self, folder: Path, facts: Facts) -> None:
+        super().__init__(folder, facts)
+        self._expected: dict[str, Vectors] = {}
+        self._query_lock = threading.Lock()
+
+    def expect(self, text: str) -> Vectors:
+        """Encode a question now, for the next call of `query`."""
+        with self._query_lock:
+            if text not in self._expected:
+                self._expected = {text: self.queries([text])[0]}
+            return self._expected[text]
+
+    def query(self, text: str) -> Vectors:
+        """The vector of one question. If it is being encoded already, wait for that."""
+        with self._query_lock:
+            vector = self._expected.pop(text, None)
+        return self.queries([text])[0] if vector is None else vector
+
+    @cached_property
+    def everyday(self) -> Vectors:
+        """The mean vector of everyday sentences: a query's cosine with it is what chance gives."""
+        return np.asarray(self.passages(_EVERYDAY).mean(axis=0), np.float32)
+
+    def queries(self, texts: Sequence[str]) -> Vectors:
+        """A row for each question, or for each of several texts that are compared as equals."""
+        return self._encode([self.facts.query_prefix + text for text in texts])
+
+    def passages(self, texts: Sequence[str]) -> Vectors:
+        """A row for each text that questions should find."""
+        return self._encode([self.facts.passage_prefix + text for text in texts])
+
+    def _encode(self, texts: list[str]) -> Vectors:
+        return np.array(self._each(self._vector, texts), np.float32).reshape(len(texts), self.facts.width)
+
+    def _vector(self, text: str) -> Vectors:
+        states = self._run(text)
+        pooled = states[0] if self.facts.pooling == "cls" else states.mean(axis=0)
+        return np.asarray(pooled / np.linalg.norm(pooled), np.float32)
+
+
+class Reranker(Network):
+    """A loaded cross-encoder."""
+
+    def scores(self, query: str, texts: Sequence[str]) -> list[float | None]:
+        """A logit for each text, or None where the model cannot read it or the query."""
+        if not is_readable(query, self.facts.scripts):
+            return [None] * len(texts)
+        readable = [text for text in dict.fromkeys(texts) if is_readable(text, self.facts.scripts)]
+        logits = dict(zip(readable, self._each(lambda text: float(self._run(query, text)[0]), readable), strict=True))
+        return [logits.get(text) for text in texts]

@@ -1,0 +1,118 @@
+"""Name a model, find its converted copy in the cache, and keep what is known of it. Standard library only."""
+
+# No postponed annotations: NamedTuple would compile each one, which takes a hook milliseconds.
+import json
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.embeddings.space import Space
+
+PRESETS = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
+
+GRAPH = "model.onnx"
+TOKENIZER = "tokenizer.json"
+FACTS = "facts.json"
+# Raise this when the conversion changes, so that cached models are converted again.
+_FORMAT = 1
+_BYTES_AT_ONCE = 1 << 20
+# A model that earlier versions converted, and that nothing uses.
+_RETIRED = "mDeBERTa-v3-base-mnli-xnli"
+
+
+class Facts(NamedTuple):
+    """How to use a converted model. Written last, so its presence says that the conversion finished."""
+
+    fingerprint: str
+    """Equal for two models only if they make the same vectors."""
+    width: int
+    max_tokens: int
+    pooling: str
+    query_prefix: str
+    passage_prefix: str
+    scripts: list[str]
+    sizes: dict[str, int]
+    checksums: dict[str, int]
+
+
+def source_of(model: str) -> Path | str:
+    """The model's folder or its hub id. Only the spelling decides: a project's files cannot shadow a hub id."""
+    if model.startswith((".", "~")) or os.path.isabs(model):
+        return Path(os.path.abspath(os.path.expanduser(model)))
+    return PRESETS.get(model, model)
+
+
+def cache_folder(space: Space) -> Path:
+    """Where the converted model is, or will be. For a model in a folder, it changes with that folder's files."""
+    source = source_of(space.model)
+    identity = str(source)
+    if isinstance(source, Path):
+        for name in ("model.safetensors", "config.json", TOKENIZER):
+            try:
+                status = (source / name).stat()
+            except OSError:
+                continue
+            identity += f" {status.st_size} {status.st_mtime_ns}"
+    label = "".join(c if c.isascii() and c.isalnum() else "-" for c in os.path.basename(source)[:60])
+    return space.models / f"{label}-{zlib.crc32(os.fsencode(identity)):08x}-v{_FORMAT}"
+
+
+def read_facts(folder: Path) -> Facts | None:
+    """The facts of the converted model in `folder`, or None if it is absent or incomplete."""
+    try:
+        facts = Facts(**json.loads((folder / FACTS).read_bytes()))
+        complete = all((folder / name).stat().st_size == facts.sizes[name] for name in {GRAPH, TOKENIZER, *facts.sizes})
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+    return facts if complete else None
+
+
+def verified_facts(folder: Path) -> Facts | None:
+    """Like `read_facts`, but reads every byte of the model to rule out damage."""
+    facts = read_facts(folder)
+    try:
+        if facts and all(_checksum(folder / name) == crc for name, crc in facts.checksums.items()):
+            return facts
+    except OSError:
+        pass
+    return None
+
+
+def write_facts(folder: Path, facts: Facts) -> None:
+    """Finish a conversion: add the fingerprint, and the size and checksum of each file in `folder`."""
+    import hashlib
+
+    digest = hashlib.sha256(json.dumps(facts).encode())
+    for path in sorted(folder.iterdir()):
+        for chunk in _chunks(path):
+            digest.update(chunk)
+        facts.sizes[path.name], facts.checksums[path.name] = path.stat().st_size, _checksum(path)
+    facts = facts._replace(fingerprint=digest.hexdigest()[:16])
+    (folder / FACTS).write_text(json.dumps(facts._asdict(), indent=2), encoding="utf-8")
+
+
+def model_is_ready(space: Space) -> bool:
+    """Whether the model can be used without a download or a conversion."""
+    return read_facts(cache_folder(space)) is not None
+
+
+def unknown_models(models: Path) -> list[Path]:
+    """What the cache holds of retired models and of outdated conversions. One that the user may choose again stays."""
+    names = ((path, re.fullmatch(r"(.*)-[0-9a-f]{8}-v(\d+)(?:\.\w+)?", path.name)) for path in models.glob("*-v*"))
+    return sorted(path for path, name in names if name and (name[1] == _RETIRED or int(name[2]) < _FORMAT))
+
+
+def _checksum(path: Path) -> int:
+    crc = 0
+    for chunk in _chunks(path):
+        crc = zlib.crc32(chunk, crc)
+    return crc
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while chunk := file.read(_BYTES_AT_ONCE):
+            yield chunk

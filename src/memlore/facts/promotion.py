@@ -1,0 +1,219 @@
+"""Find the findings and lessons that curated memory does not hold yet, and copy them there, once."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from memlore.entry import ARCHIVE, LESSONS, Entry, Pairs, short_hash
+from memlore.errors import InputError, NotFoundError, Warn
+from memlore.facts.drafts import Draft
+from memlore.facts.placement import place
+from memlore.facts.writer import save
+from memlore.layouts.record_forms import FORMS
+from memlore.layouts.roles import SCRATCH_ARCHIVES, role_named
+from memlore.redaction.redact import Intake
+from memlore.store.findings import findings_sources, parse_findings
+from memlore.store.lessons import entry_of, read_lessons
+from memlore.store.marks import DISMISSED, PROMOTED, add_marks, read_marks
+from memlore.store.project import Store
+from memlore.store.reader import read_all
+from memlore.store.sources import captured_sources, project_sources
+from memlore.text.dates import today
+from memlore.text.document import read_bytes
+from memlore.text.excerpts import one_line
+from memlore.text.fact_changes import announces, is_change
+from memlore.text.near_pairs import near_pairs
+from memlore.text.words import TURNING_WORDS, substance
+
+# Stricter than the overlap from which `remember` calls two facts similar, since nobody looks at this verdict.
+_SAME_FINDING = 0.7
+_COPIES = 4
+
+SESSIONS_TO_RECUR = 2
+# An import of a long history should not bury the user's own entries in one diff. The rest follow on the next days.
+_MOST_IN_A_RUN = 10
+# Two wordings further apart than this are left to `review`, which reads every month.
+_MONTHS_COMPARED = 3
+_ROLE_BY_KIND = {"decision": "decisions", "issue": "issues", "pattern": "patterns", "gotcha": "gotchas"}
+_FAILURE = re.compile(r"`[^\n]*?` failed(?: with “[^\n]*?”)?(?=\.(?: |$))")
+_LINE_LENGTH = 160
+
+
+class Lesson(NamedTuple):
+    """A finding in its latest wording, the ids of all its wordings, and the number of sessions that had it."""
+
+    finding: Entry
+    ids: tuple[str, ...]
+    sessions: int
+
+
+def read_findings(store: Store, warn: Warn, months: int | None = None) -> list[Entry]:
+    """Oldest first. Before the latest `months` that have findings, only those are read that were counted again."""
+    sources = findings_sources(store)
+    older, recent = (sources[:-months], sources[-months:]) if months else ([], sources)
+    entries = []
+    for source in older:
+        records = (read_bytes(source.path) or b"").split(b"\n## ")
+        counted = b"\n".join(b"## " + record for record in records if b" sessions=" in record.partition(b"\n")[0])
+        entries += parse_findings(counted.decode(errors="replace").splitlines(), source.path)
+    entries += [entry for _, entry in read_all(recent, warn)]
+    return sorted((entry for entry in entries if entry.field("what")), key=lambda entry: entry.date or "")
+
+
+def open_lessons(store: Store, findings: Sequence[Entry], passed: Collection[str] = ()) -> list[Lesson]:
+    """The lessons that were neither promoted nor `passed` over in any of their wordings, the most frequent first."""
+    # A report of finished work is history, however often such work is done. A rejected fix teaches nothing.
+    lessons = _grouped([entry for entry in findings if entry.noted("shape") != "task" and not entry.retired])
+    promoted = read_marks(store, PROMOTED)
+    waiting = [lesson for lesson in lessons if not any(id in promoted or id in passed for id in lesson.ids)]
+    return sorted(waiting, key=lambda lesson: (lesson.sessions, lesson.finding.date or ""), reverse=True)
+
+
+def not_yet_kept(store: Store, lessons: Sequence[Lesson], warn: Warn) -> list[Lesson]:
+    """Without the lessons that memory has in much the same words, or has had and replaced. Scratch does not count."""
+    if not lessons:
+        return []
+    passing = store.private_root / SCRATCH_ARCHIVES
+    sources = [source for source in project_sources(store, warn) if not source.path.is_relative_to(passing)]
+    sources += [source for source in captured_sources(store) if source.role == ARCHIVE]
+    kept = [entry for _, entry in read_all(sources, warn) if entry.role != "scratch"]
+    promoted = {entry.noted("finding") for entry in kept}
+    # A note from scratch has its reason on the same line.
+    texts = [entry.statement.partition("Why: ")[0] for entry in kept] + [lesson.finding.statement for lesson in lessons]
+    known = {
+        later - len(kept)
+        for earlier, later, _ in near_pairs(texts, _SAME_FINDING, _COPIES)
+        if earlier < len(kept) <= later and not kept[earlier].noted("finding")
+    }
+    return [lesson for number, lesson in enumerate(lessons) if number not in known and promoted.isdisjoint(lesson.ids)]
+
+
+def _grouped(findings: Sequence[Entry]) -> list[Lesson]:
+    groups = {number: [number] for number in range(len(findings))}
+    group_of = list(groups)
+    outdated = set()
+    # Capture has told errors apart already, by a key that is surer than their words.
+    texts = ["" if entry.noted("error") else entry.statement for entry in findings]
+    for earlier, later, _ in near_pairs(texts, _SAME_FINDING, _COPIES):
+        if not _agree(texts[earlier], texts[later]):
+            outdated.add(earlier)
+        elif group_of[later] == later:
+            group_of[later] = group_of[earlier]
+            groups[group_of[earlier]] += groups.pop(later)
+    lessons = []
+    for members in groups.values():
+        if members[-1] not in outdated:
+            sessions = {session for number in members for session in _sessions(findings[number])}
+            lessons.append(Lesson(findings[members[-1]], tuple(findings[n].id for n in members), len(sessions)))
+    return lessons
+
+
+def _agree(first: str, second: str) -> bool:
+    """Whether two texts in much the same words also say the same, as far as their words can show."""
+    ours, theirs = (
+        {word for word in substance(text) if word in TURNING_WORDS or not word.isalpha()} for text in (first, second)
+    )
+    return ours == theirs and not is_change(first, second) and announces(first) == announces(second)
+
+
+def _sessions(finding: Entry) -> set[str]:
+    # What an agent hands over with `capture` has no session, so its day stands in.
+    first = short_hash(finding.noted("session") or finding.date or "")
+    return set(counted.split(",")) if (counted := finding.noted("sessions")) else {first}
+
+
+@dataclass(frozen=True)
+class Promotion:
+    """Where a finding went. `status` is `added`, `duplicate`, or in a dry run `planned`, which has no id or line."""
+
+    status: str
+    finding: str
+    id: str | None
+    role: str
+    path: str
+    line: int | None
+    text: str
+
+
+def promote_recurring(store: Store, warn: Warn, *, dry_run: bool) -> list[Promotion]:
+    """Promote the findings that came up in separate sessions."""
+
+    def chosen() -> list[Lesson]:
+        lessons = open_lessons(store, read_findings(store, warn, _MONTHS_COMPARED), read_marks(store, DISMISSED))
+        recurring = [lesson for lesson in lessons if lesson.sessions >= SESSIONS_TO_RECUR]
+        return not_yet_kept(store, recurring, warn)[:_MOST_IN_A_RUN]
+
+    if dry_run:
+        return [_planned(store, lesson.finding) for lesson in chosen()]
+    # They are read under the lock too, lest one be written after `forget` has removed it.
+    with store.lock():
+        return [_promote(store, lesson.finding, None, warn) for lesson in chosen()]
+
+
+def promote(store: Store, identity: str, to: str | None, warn: Warn) -> Promotion:
+    """Promote the finding or the lesson with this id, to the role `to` or to the one that fits."""
+    role = None if to is None else role_named(to, tuple(store.layout))
+    with store.lock():
+        entries = (*map(entry_of, read_lessons(store)), *read_findings(store, warn))
+        finding = next((entry for entry in entries if entry.id == identity), None)
+        if finding is None:
+            raise NotFoundError(
+                f"No finding or lesson has the id {identity!r}. `memlore list --role findings` gives their ids, and "
+                "`--role lessons` those of lessons."
+            )
+        if finding.origin == "tool":
+            raise InputError("Tool output is never promoted. Say what it means with `memlore remember`.")
+        return _promote(store, finding, role, warn)
+
+
+def role_for(finding: Entry) -> str:
+    # These two roles are given at every start, as the lesson was.
+    if finding.role == LESSONS and (finding.kind == "rule" or finding.field("always") == "yes"):
+        return "rules" if finding.kind == "rule" else "project"
+    if finding.field("fix"):
+        return "errors"
+    # Words such as "bug" make an issue of a cause that was found and mended, and that is no open issue.
+    return "learnings" if finding.noted("shape") == "cause" else _ROLE_BY_KIND.get(finding.kind, "learnings")
+
+
+def _promote(store: Store, finding: Entry, role: str | None, warn: Warn) -> Promotion:
+    saved = save(store, draft_of(finding, role or role_for(finding)), warn)
+    add_marks(store, PROMOTED, [finding.id])
+    entry, status = saved.entry, "added" if saved.added else "duplicate"
+    return Promotion(
+        status, finding.id, entry.id, entry.role, store.shown(saved.source.path), entry.line, entry.statement
+    )
+
+
+def _planned(store: Store, finding: Entry) -> Promotion:
+    draft = draft_of(finding, role_for(finding))
+    return Promotion("planned", finding.id, None, draft.role, store.shown(store.path_of(draft.role)), None, draft.text)
+
+
+def draft_of(finding: Entry, role: str) -> Draft:
+    intake = Intake(personal=True)
+    text, fields = _wording(finding, role)
+    text, fields = intake.text(text, "The finding"), tuple((name, intake.text(v, name)) for name, v in fields if v)
+    category = "Learnings" if role == "learnings" else place(text, role).category
+    provenance = (("session", finding.noted("session") or ""), ("finding", finding.id))
+    return Draft(role, text, category, today(), "agent", fields, provenance)
+
+
+def _wording(finding: Entry, role: str) -> tuple[str, Pairs]:
+    what, why = finding.statement, finding.field("why")
+    why = "" if why in what else why
+    if role == "errors" and finding.field("fix"):
+        fields = (("Solution", finding.field("fix")), ("Occurrences", finding.field("occurrences")), ("Cause", why))
+        return _failure(finding), fields
+    return what, (("Context" if role == "decisions" else "Reason" if role in FORMS else "Why", why),)
+
+
+def _failure(finding: Entry) -> str:
+    """The command and the first line of its error. No more of a tool's output is ever promoted."""
+    if told := _FAILURE.match(finding.statement):
+        return told[0]
+    command, error = (one_line(finding.field(name).partition("\n")[0], _LINE_LENGTH) for name in ("command", "error"))
+    return f"`{command}` failed with “{error}”"

@@ -1,1 +1,0 @@
-"""Where memory lives, and how Markdown becomes entries and back."""

@@ -1,0 +1,1 @@
+"""Remove something from every copy that memlore made."""

@@ -1,0 +1,225 @@
+"""Take a target out of one file's text, in the way that suits the file."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+
+from memlore.entry import CONVERSATIONS, DAILY, DOCUMENTS, LESSONS, Entry, Source
+from memlore.forget.curated_files import Cut, Scrubbed, entry_cuts, scrub_curated, several, whole_file
+from memlore.forget.lessons import scrub_lessons
+from memlore.forget.target import NEUTRAL, Target, is_stock, readable, without_provenance
+from memlore.layouts.agent_studio import without_records
+from memlore.layouts.roles import RECORD_LISTS
+from memlore.layouts.workspace import without_own_part
+from memlore.markdown.edits import without_entries, without_lines
+from memlore.markdown.markup import escape, unescape
+from memlore.store.reader import parse
+from memlore.store.record_edits import lines_of
+from memlore.store.working_state import STATE_FILE
+from memlore.text.document import Document
+from memlore.text.excerpts import counted
+from memlore.text.phrase_hashes import Phrase, phrase_of, spans_of, without_phrases
+
+_CATEGORY = re.compile(r'("category"\s*:\s*)("(?:[^"\\]|\\.)*")')
+# What memlore writes into every record of a list.
+_STOCK_VALUES = (("area", "main"), ("writeSource", "memlore"), ("dedupStatus", "create"), ("origin", "agent"))
+# What capture puts in the place of an event that it keeps out.
+_WITHHELD_EVENT = {"type": "withheld"}
+
+
+def scrub(document: Document, source: Source, target: Target) -> Scrubbed:
+    path = source.path
+    if path.name in RECORD_LISTS:
+        return _record_list(document, source, target)
+    if path.suffix == ".json":
+        return _spooled(document, target)
+    if path.suffix in (".jsonl", ".log"):
+        return _log(document, target)
+    if path.suffix.casefold() != ".md":
+        return _by_line(document, target)
+    if source.role == LESSONS:
+        return scrub_lessons(document, target)
+    session = _session_of(document)
+    if target.is_session(session) or (source.role == CONVERSATIONS and target.is_in_name(session)):
+        return whole_file(session, counted(len(parse(document, source)), "entry", "entries"))
+    if source.role == CONVERSATIONS:
+        return _conversation(document, source, target)
+    if source.role == DOCUMENTS:
+        is_named = target.is_in_name(path.stem)
+        return (
+            whole_file(path.stem, several(len(document.lines), "line"))
+            if is_named
+            else _document(document, source, target)
+        )
+    if source.role == DAILY or path.name == STATE_FILE:
+        return _summary(document, source, target)
+    raw = target.relinked(document.raw)
+    return scrub_curated(document._replace(raw=raw), source, target)._replace(relinked=raw != document.raw)
+
+
+def without_shown_state(document: Document, states: Sequence[Document]) -> Scrubbed:
+    """A workspace's `SESSION-STATE.md` without memlore's part, if that shows one of `states`."""
+    lines = document.lines
+    own = [number for number, line in enumerate(without_own_part(lines)) if line != lines[number]]
+    items = {lines[number] for number in own if lines[number].startswith("- ")}
+    if not items or not any(items <= set(state.lines) for state in states):
+        return Scrubbed(document)
+    return Scrubbed(without_lines(document, own), [Cut(own[0] + 1, "section", "the session's state")])
+
+
+def _session_of(document: Document) -> str:
+    first = document.raw[: document.raw.find("\n") + 1]
+    return dict(unescape([first])[1]).get("session", "") if first.startswith("# ") else ""
+
+
+def _taken(document: Document, source: Source, target: Target) -> list[Entry]:
+    lines = document.lines
+    return [entry for entry in parse(document, source) if target.takes(entry, lines)]
+
+
+def _lines_holding(lines: Sequence[str], phrases: Sequence[Phrase], *, cut: bool = False) -> set[int]:
+    text = "\n".join(map(without_provenance, lines))
+    numbers: set[int] = set()
+    line = done = 0
+    for start, end in spans_of(text, phrases, cut=cut):
+        line, done = line + text.count("\n", done, start), start
+        numbers.update(range(line, line + text.count("\n", start, end) + 1))
+    return numbers
+
+
+def _summary(document: Document, source: Source, target: Target) -> Scrubbed:
+    """A day's summary and a working state have one line for each thing, and it may be cut short."""
+    lines, entries = document.lines, _taken(document, source, target)
+    gone, cuts = lines_of(entries), entry_cuts(entries)
+    for number in sorted(_lines_holding(lines, target.derived, cut=True) - gone):
+        line = lines[number]
+        if line.startswith("## Session ") and " - " in line:
+            mark = line.removeprefix(without_provenance(line))
+            document = document.splice(number, number + 1, [f"{line.partition(' - ')[0]} - Untitled{mark}"])
+        elif number or not line.startswith("# "):
+            gone.add(number)
+        else:
+            continue
+        cuts.append(Cut(number + 1, "lines", without_provenance(line).lstrip("#-✓ ")))
+    # The rule between two sessions goes with the later one, or else with the first.
+    for entry in (entry for entry in entries if entry.role == DAILY and entry.shape == "record"):
+        rules = (n for n in (entry.line - 3, entry.end_line + 1) if 0 <= n < len(lines) and n not in gone)
+        gone.update([n for n in rules if lines[n] == "---"][:1])
+    return Scrubbed(without_lines(document, gone), sorted(cuts))
+
+
+def _conversation(document: Document, source: Source, target: Target) -> Scrubbed:
+    if not target.may_be_in(document.text, source.path.name):
+        return Scrubbed(document)
+    cuts = []
+    lines = document.lines
+    for entry in reversed(parse(document, source)):
+        rest = "" if target.takes(entry, []) else without_phrases(entry.text, target.verbatim)
+        if not rest:
+            # With its heading, and the blank line above that.
+            del lines[max(entry.line - 3, 1) : entry.end_line]
+            cuts.append(Cut(entry.line, "message", entry.text))
+        elif rest != entry.text:
+            lines[entry.line - 1 : entry.end_line] = [
+                f"> {line}" if line else ">" for line in escape(rest, inline=False)
+            ]
+            cuts.append(_lines_cut(entry.line, entry.text, target))
+    return Scrubbed(document.splice(0, len(document.lines), lines) if cuts else document, cuts[::-1])
+
+
+def _document(document: Document, source: Source, target: Target) -> Scrubbed:
+    named = [entry for entry in parse(document, source) if entry.id in target.messages] if target.messages else []
+    rest, cuts, *_ = _by_line(without_entries(document, named), target)
+    return Scrubbed(rest, [*entry_cuts(named), *cuts])
+
+
+def _by_line(document: Document, target: Target) -> Scrubbed:
+    rest = without_phrases(document.raw, target.verbatim, short=0)
+    if rest == document.raw:
+        return Scrubbed(document)
+    line = document.raw.count("\n", 0, spans_of(document.raw, target.verbatim)[0][0]) + 1
+    return Scrubbed(document._replace(raw=rest), [_lines_cut(line, document.raw, target)])
+
+
+def _lines_cut(line: int, text: str, target: Target) -> Cut:
+    """It shows the first place with the words, and a little of its line before them."""
+    spans = spans_of(text, target.verbatim)
+    start, end = spans[0]
+    shown = text[max(text.rfind("\n", 0, start) + 1, start - 30) : end] + text[end : end + 100].partition("\n")[0]
+    return Cut(line, "lines", shown, several(len(spans), "mention"))
+
+
+def _log(document: Document, target: Target) -> Scrubbed:
+    if not target.is_in(document.raw):
+        return Scrubbed(document)
+    gone = [number for number, line in enumerate(document.lines) if _is_logged(line, target)]
+    return Scrubbed(without_lines(document, gone), [Cut(number + 1, "lines", "") for number in gone])
+
+
+def _is_logged(line: str, target: Target) -> bool:
+    record = _json(line)
+    if not isinstance(record, dict):
+        return target.is_in(line)
+    return target.is_session(str(record.get("session", ""))) or target.is_in(str(record.get("message", "")))
+
+
+def _record_list(document: Document, source: Source, target: Target) -> Scrubbed:
+    # Several records may share a line, so the lines of one say nothing about it.
+    entries = parse(document, source)
+    values = _json(document.raw)
+    hidden = [value for value in values if _holds(value, target)] if isinstance(values, list) else []
+    ids = {entry.id for entry in parse(Document(json.dumps(hidden)), source)}
+    taken = [entry for entry in entries if entry.id in ids or target.takes(entry, [])]
+    cuts = entry_cuts(taken)
+
+    def neutral(found: re.Match[str]) -> str:
+        name = json.loads(found[2])
+        if is_stock(name) or not spans_of(name, target.phrases):
+            return found[0]
+        cuts.append(Cut(document.raw.count("\n", 0, document.raw.find(found[0])) + 1, "heading", name))
+        return f'{found[1]}"{NEUTRAL}"'
+
+    return Scrubbed(document._replace(raw=_CATEGORY.sub(neutral, without_records(document.raw, taken))), cuts)
+
+
+def _holds(value: object, target: Target) -> bool:
+    if isinstance(value, dict):
+        said = (pair for pair in value.items() if pair not in _STOCK_VALUES)
+        value = [each for key, each in said if not (key == "category" and isinstance(each, str))]
+    if isinstance(value, list):
+        return any(_holds(each, target) for each in value)
+    return isinstance(value, str) and bool(spans_of(readable(value), target.phrases))
+
+
+def _spooled(document: Document, target: Target) -> Scrubbed:
+    """A ledger or a delivery in the inbox, which hold events, or a note in the outbox."""
+    work = _json(document.raw)
+    if work is None or (isinstance(work, dict) and "text" in work):
+        note = str(work["text"]) if work else document.raw
+        is_taken = target.is_in(document.raw) or spans_of(note, target.derived) or phrase_of(note) in target.facts
+        return whole_file(note if work else "") if is_taken else Scrubbed(document)
+    if isinstance(work, list) and work and target.is_session(str(work[0])):
+        return whole_file()
+    rest = _without_events(work, target.derived)
+    return Scrubbed(document) if rest == work else Scrubbed(Document(json.dumps(rest)), [Cut(1, "lines", "")])
+
+
+def _without_events(value: object, phrases: Sequence[Phrase]) -> object:
+    if isinstance(value, list):
+        return [_without_events(each, phrases) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if "type" not in value:
+        return {key: _without_events(each, phrases) for key, each in value.items()}
+    rest = {key: without_phrases(str(value[key]), phrases) for key in ("text", "output") if key in value}
+    names = "\n|\n".join(str(value.get(key, "")) for key in ("name", "agent", "speaker", "files", "cwd"))
+    return _WITHHELD_EVENT if rest.get("text") == "" or spans_of(names, phrases) else {**value, **rest}
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None

@@ -1,0 +1,254 @@
+"""Go through every file that memlore wrote, and take a target out. The caller holds both locks, but for a dry run."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from copy import copy
+from pathlib import Path, PurePosixPath
+
+from memlore.entry import ARCHIVE, CAPTURED_FOLDERS, DAILY, LESSONS, Source
+from memlore.errors import StorageError, Warn, naming_failures
+from memlore.forget.curated_files import NEUTRAL_FILE, Cut, Scrubbed, joined, several, whole_file
+from memlore.forget.file_formats import scrub, without_shown_state
+from memlore.forget.report import Copy, Removal
+from memlore.forget.target import Target
+from memlore.layouts.agent_studio import holding_list
+from memlore.layouts.roles import LESSONS_FILE, RETIRED_LESSONS_FILE, STORE_FOLDER
+from memlore.maintenance.backup import data_name
+from memlore.maintenance.restore import DAMAGE
+from memlore.store.blocklist import OUTPUTS_FILE, WITHHELD_FILE, phrase_line, read_withheld, withhold
+from memlore.store.logs import fault_log
+from memlore.store.project import Store
+from memlore.store.sources import captured_sources, is_own, project_sources, shared_state
+from memlore.store.spool import INBOX, UNFINISHED
+from memlore.store.tool_cache import TOOL_CACHE, cache_folders
+from memlore.store.working_state import STATE_FILE, STATES
+from memlore.store.writes import edit, swapped_in
+from memlore.text.document import Document, decode, read_bytes, read_document
+from memlore.text.excerpts import one_line
+
+# These hold hashes only, or are erased in their own way.
+_PASSED_OVER = ("index", UNFINISHED, WITHHELD_FILE, "imported.json", "manifest.json", "marks", "progress.json")
+_TEXT_SUFFIXES = (".md", ".json", ".jsonl", ".txt", ".log")
+_EXCERPT = 100
+
+
+def keep_out(store: Store, target: Target) -> None:
+    """See to it that capture never stores the target again."""
+    known = read_withheld(store)
+    withhold(store, "phrase", *(phrase_line(phrase) for phrase in target.verbatim if phrase not in known.phrases))
+    withhold(store, "entry", *set(target.messages) - known.entries)
+    withhold(store, "session", *set(target.sessions) - known.sessions)
+
+
+class Sweep:
+    """One pass over the files. It can be run again, and one file's fault does not keep it from the others."""
+
+    def __init__(self, store: Store, target: Target, warn: Warn, *, dry_run: bool) -> None:
+        self.removed: list[Removal] = []
+        self.unreached: list[Copy] = []
+        self.faults: list[str] = []
+        self.changed: list[Source] = []
+        self._store = store
+        self._target = target
+        self._warn = warn
+        self._dry_run = dry_run
+        self._session_folders: list[Path] = []
+        self._outputs: set[str] = set()
+        self._states: list[Document] = []
+        # By name in a backup, checksum and size. Most files are the same in the store and in every backup.
+        self._clean: set[tuple[str, int, int]] = set()
+
+    def run(self) -> None:
+        self._find_session_files()
+        for source in self._sources():
+            try:
+                self._sweep(source)
+            except StorageError as error:
+                self.faults.append(str(error))
+        # Last, since they say which cached outputs are the session's.
+        for folder in self._session_folders:
+            self._note(folder, whole_file().cuts)
+            if not self._dry_run and not self.faults:
+                with naming_failures(folder):
+                    shutil.rmtree(folder)
+
+    def _find_session_files(self) -> None:
+        for session in self._target.sessions:
+            self._session_folders += (self._store.data_dir / STATES).glob(f"*-{session[:8]}")
+            talks = self._store.data_dir.glob(f"conversations/*/*/*-{session[:8]}*.md")
+            noted = (name for path in talks for name in re.findall(r" output=(\w+)", read_document(path).raw))
+            self._outputs.update(noted)
+        for folder in self._session_folders:
+            self._outputs.update(read_document(folder / OUTPUTS_FILE).lines)
+            self._states.append(read_document(folder / STATE_FILE))
+
+    def _sources(self) -> Iterator[Source]:
+        store = self._store
+        listed = [source for source in project_sources(store, self._warn) if is_own(store, source)]
+        listed += captured_sources(store)
+        yield from listed
+        seen = {source.path for source in listed}
+        beside = {source.path.parent for source in listed if not source.path.is_relative_to(store.data_dir)}
+        drafts = [path for folder in beside for path in folder.glob(".*.tmp") if _is_draft_of(path, seen, store)]
+        for root in dict.fromkeys((store.root, store.private_root)):
+            drafts += (path for path in _files_below(root / STORE_FOLDER) if path.suffix == ".tmp")
+        drafts = [path for path in drafts if not path.is_symlink()]
+        logs = [fault_log(store.home), fault_log(store.home).with_suffix(".old.jsonl")]
+        # Hooks write to the inbox without a lock, so it is looked at as late as can be.
+        rest = (path for path in _files_below(store.data_dir) if path.parent.name != INBOX)
+        cached = (path for folder in cache_folders(store)[1:] for path in _files_below(folder))
+        for paths in (dict.fromkeys(drafts), logs, cached, rest, _files_below(store.data_dir / INBOX)):
+            for path in paths:
+                if path not in seen and not any(map(path.is_relative_to, self._session_folders)):
+                    yield _source_like(path, path.parts[len(store.data_dir.parts) :])
+
+    def _sweep(self, source: Source) -> None:
+        path = source.path
+        if path.suffix == ".zip":
+            self._sweep_zip(path)
+        elif path.suffix.casefold() in (*_TEXT_SUFFIXES, ".tmp") and (data := read_bytes(path)) is not None:
+            scrubbed = self._scrubbed(data, source)
+            if scrubbed.cuts:
+                self.changed.append(source)
+            if scrubbed.cuts or scrubbed.relinked:
+                if not self._dry_run:
+                    self._write(source, scrubbed)
+                self._note(path, scrubbed.cuts)
+            elif path.is_relative_to(self._store.data_dir):
+                self._clean.add((data_name(self._store, path), zlib.crc32(data), len(data)))
+
+    def _scrubbed(self, data: bytes, source: Source) -> Scrubbed:
+        path, untouched = source.path, Scrubbed(Document())
+        if path.parent.name == TOOL_CACHE and path.stem in self._outputs:
+            return whole_file()
+        if path.suffix == ".tmp":
+            # What a killed writer left is of no use to anyone, and half a zip file cannot be looked into.
+            return whole_file() if data.startswith(b"PK") or self._is_in(data, path) else untouched
+        try:
+            return self._scrub(decode(data, path), source)
+        except StorageError:
+            if not self._is_in(data, path):
+                return untouched
+            if path.parent.name == TOOL_CACHE:
+                return whole_file()
+            raise
+
+    def _scrub(self, document: Document, source: Source) -> Scrubbed:
+        is_shared = source.path == shared_state(self._store)
+        rest, cuts, *_ = without_shown_state(document, self._states) if is_shared else Scrubbed(document)
+        scrubbed = scrub(rest or document, source, self._target)
+        return scrubbed._replace(cuts=[*cuts, *scrubbed.cuts])
+
+    def _is_in(self, data: bytes, path: Path) -> bool:
+        with suppress(StorageError):
+            return self._target.is_in(decode(data, path).raw)
+        return self._target.is_in(data.decode("utf-8", "replace"))
+
+    def _write(self, source: Source, scrubbed: Scrubbed) -> None:
+        store, path = self._store, source.path
+        is_captured = path.is_relative_to(store.data_dir) or path.parent == store.home
+        real = path if is_captured else store.confined(path)
+        with naming_failures(path):
+            if scrubbed.moves and (moved := scrubbed.document):
+                neutral = path.with_name(NEUTRAL_FILE)
+                edit(neutral if is_captured else store.confined(neutral), lambda document: joined(document, moved))
+            if scrubbed.moves or scrubbed.document is None:
+                for each in {real, path}:
+                    each.unlink(missing_ok=True)
+                return
+            before = real.stat()
+            with holding_list(real):
+                edit(real, lambda document: self._scrub(document, source).document or Document())
+            if is_captured or path.parent.name == TOOL_CACHE:
+                # Its time says which session is the latest, and when a cached output expires.
+                os.utime(real, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def _sweep_zip(self, path: Path) -> None:
+        try:
+            with naming_failures(path), zipfile.ZipFile(path) as archive:
+                changes = dict(self._changed_members(archive, path))
+        except DAMAGE as error:
+            self.unreached.append(Copy(str(path), f"is damaged ({error}), and may hold it. Delete it."))
+            return
+        if changes and not self._dry_run:
+            before = path.stat()
+            with swapped_in(path) as file, zipfile.ZipFile(path) as old, zipfile.ZipFile(file, "w") as new:
+                _copy_members(old, new, changes)
+            os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        self._note(path, [Cut(1, "backup", name, _extent(each)) for name, each in changes.items() if each.cuts])
+
+    def _changed_members(self, archive: zipfile.ZipFile, path: Path) -> Iterator[tuple[str, Scrubbed]]:
+        for member in archive.infolist():
+            name = Path(member.filename)
+            version = (member.filename, member.CRC, member.file_size)
+            if version in self._clean or name.name in _PASSED_OVER or name.suffix.casefold() not in _TEXT_SUFFIXES:
+                continue
+            try:
+                scrubbed = self._scrubbed(archive.read(member), _source_like(path / name, name.parts))
+            except StorageError:
+                scrubbed = whole_file()  # It holds the words and cannot be edited, and it is only a copy.
+            if scrubbed.cuts or scrubbed.relinked:
+                yield member.filename, scrubbed
+            else:
+                self._clean.add(version)
+
+    def _note(self, path: Path, cuts: Sequence[Cut]) -> None:
+        shown, label = self._store.shown(path), self._store.label(path)
+        self.removed += [
+            Removal(shown, cut.line, cut.what, one_line(cut.text[: 4 * _EXCERPT], _EXCERPT), label, cut.extent)
+            for cut in cuts
+        ]
+
+
+def _extent(scrubbed: Scrubbed) -> str:
+    return "all of it" if scrubbed.document is None else several(len(scrubbed.cuts), "place")
+
+
+def _copy_members(old: zipfile.ZipFile, new: zipfile.ZipFile, changes: dict[str, Scrubbed]) -> None:
+    members = {member.filename: member for member in old.infolist()}
+    documents = {name: None if scrubbed.moves else scrubbed.document for name, scrubbed in changes.items()}
+    for name, scrubbed in changes.items():
+        if scrubbed.moves and scrubbed.document:
+            neutral = str(PurePosixPath(name).with_name(NEUTRAL_FILE))
+            if neutral not in members:
+                members[neutral] = copy(members[name])
+                members[neutral].filename = neutral
+            elif neutral not in documents:
+                documents[neutral] = decode(old.read(neutral), Path(neutral))
+            documents[neutral] = joined(documents.get(neutral) or Document(), scrubbed.document)
+    for name, member in members.items():
+        if name not in documents:
+            new.writestr(member, old.read(member))
+        elif document := documents[name]:
+            new.writestr(member, document.encode())
+
+
+def _source_like(path: Path, parts: tuple[str, ...]) -> Source:
+    """A copy's role shows in the folders that it is in."""
+    if "/".join(parts) in (f"data/{LESSONS_FILE}", f"data/{RETIRED_LESSONS_FILE}"):
+        return Source(path, LESSONS, "learning", "private")
+    folders = parts[:-1]
+    role = next((role for role in CAPTURED_FOLDERS if role in folders), ARCHIVE)
+    is_day = role == ARCHIVE and "archive" not in folders[-1:] and re.fullmatch(r"\d{4}-\d\d-\d\d", path.stem)
+    return Source(path, DAILY if is_day else role, "fact", "private")
+
+
+def _is_draft_of(path: Path, files: set[Path], store: Store) -> bool:
+    """In the project's top folder, a temporary file may well be another program's."""
+    return path.parent not in (store.root, store.private_root) or any(
+        path.name.startswith(f".{file.name}.") for file in files if file.parent == path.parent
+    )
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder) if not folder.is_symlink() else ():
+        if parent == str(folder):
+            folders[:], names = (sorted(set(found) - set(_PASSED_OVER)) for found in (folders, names))
+        yield from (path for name in sorted(names) if not (path := Path(parent, name)).is_symlink())

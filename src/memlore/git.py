@@ -1,0 +1,72 @@
+"""The git checkout around a folder. Its own files are read where they tell enough, so that no process is started."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+_SECONDS = 20.0
+
+
+class Checkout(NamedTuple):
+    """A work tree, the git folder that all worktrees of its repository share, and the main work tree."""
+
+    root: Path
+    git_folder: Path
+    main: Path
+
+
+def find_checkout(folder: Path) -> Checkout | None:
+    """The checkout that holds `folder`, if any."""
+    for root in (folder, *folder.parents):
+        marker = root / ".git"
+        if (marker / "HEAD").is_file():
+            return Checkout(root, marker, root)
+        if (own := _pointed_at(marker, "gitdir:")) and (own / "HEAD").is_file():
+            return _linked(root, own)
+    return None
+
+
+def worktrees_of(folder: Path, checkout: Checkout | None) -> list[Path]:
+    """`folder`, and the same folder in the repository's other work trees."""
+    if checkout is None:
+        return [folder]
+    markers = (_pointed_at(file) for file in sorted(checkout.git_folder.glob("worktrees/*/gitdir")))
+    roots = [checkout.root, checkout.main, *(marker.parent for marker in markers if marker)]
+    return [root / folder.relative_to(checkout.root) for root in dict.fromkeys(roots)]
+
+
+def _linked(root: Path, own: Path) -> Checkout:
+    shared = _pointed_at(own / "commondir")
+    # Git records a worktree on both sides. Without the way back, a planted `.git` file could claim any repository.
+    if shared is None or _pointed_at(own / "gitdir") != root / ".git":
+        return Checkout(root, own, root)
+    # A bare repository has no main work tree, so its git folder stands in for one.
+    return Checkout(root, shared, shared.parent if shared.name == ".git" else shared / "memlore" / "shared")
+
+
+def _pointed_at(file: Path, prefix: str = "") -> Path | None:
+    try:
+        line = file.read_text(encoding="utf-8").strip() if file.is_file() else ""
+        target = file.parent / line.removeprefix(prefix).strip()
+        return Path(os.path.realpath(target)) if line and line.startswith(prefix) else None
+    except (OSError, ValueError):
+        return None
+
+
+def git_command(folder: Path, *arguments: str) -> list[str]:
+    """A command line that prints paths as they are and starts no helper program."""
+    return ["git", "-C", str(folder), "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", *arguments]
+
+
+def git_output(folder: Path, *arguments: str, timeout: float = _SECONDS) -> str | None:
+    """What git prints, or None when it fails or is not installed."""
+    import subprocess
+
+    command = git_command(folder, *arguments)
+    try:
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return done.stdout.decode("utf-8", "replace")

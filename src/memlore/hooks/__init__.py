@@ -1,0 +1,1 @@
+"""The front end that a host calls at each moment of a session."""

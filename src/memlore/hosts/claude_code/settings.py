@@ -1,0 +1,78 @@
+"""Claude Code's settings files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memlore.hosts.json_editor import dig, listed
+from memlore.hosts.settings import (
+    HOOK_SECONDS,
+    SERVER_ENTRY,
+    SERVER_NAME,
+    HostSettings,
+    JsonHooks,
+    JsonServer,
+    Obstacle,
+    Part,
+    Scope,
+    hook_command,
+    moved_by,
+    read_json,
+    skills_in,
+)
+
+_EVENTS = (
+    "SessionStart",
+    "SubagentStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "Stop",
+    "SubagentStop",
+    "PreCompact",
+    "SessionEnd",
+)
+_MATCHERS = {"PreToolUse": "Edit|MultiEdit|Write|NotebookEdit"}
+# The same command in both scopes: Claude Code then runs it once.
+_HANDLER = {"type": "command", "command": hook_command("claude-code"), "timeout": HOOK_SECONDS}
+# Without alwaysLoad the model has to search for the tools before it can search with them.
+_SERVER = {**SERVER_ENTRY, "alwaysLoad": True}
+
+
+def _user_folder() -> Path:
+    return moved_by("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+
+
+def _parts(scope: Scope) -> list[Part]:
+    folder = _user_folder() if scope.user else scope.root / ".claude"
+    servers = moved_by("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json" if scope.user else scope.root / ".mcp.json"
+    return [
+        JsonHooks(folder / "settings.json", dict.fromkeys(_EVENTS, _HANDLER), _MATCHERS),
+        JsonServer(servers, _SERVER),
+        *skills_in(folder),
+    ]
+
+
+def _next_steps(scope: Scope) -> list[str]:
+    if scope.user:
+        return ["Start a new session."]
+    return ["Start `claude` in the project's top folder, trust the folder, and approve the MCP server memlore."]
+
+
+def _obstacles(scope: Scope) -> Iterator[Obstacle]:
+    project = scope.root / ".claude"
+    paths = (project / "settings.local.json", project / "settings.json", _user_folder() / "settings.json")
+    layers = {path: read_json(path) for path in paths if scope.may_read(path)}
+    for path, settings in layers.items():
+        if (disabled := dig(settings, "disableAllHooks")) is not None:
+            if disabled:
+                yield Obstacle(f"{path} disables all hooks.", 'Remove "disableAllHooks" from it.')
+            break
+    for path, settings in layers.items():
+        if not scope.user and SERVER_NAME in listed(dig(settings, "disabledMcpjsonServers")):
+            yield Obstacle(f"{path} disables the MCP server.", 'Take memlore out of its "disabledMcpjsonServers".')
+
+
+SETTINGS = HostSettings("claude-code", "Claude Code", ("claude",), _user_folder, _parts, _next_steps, _obstacles)

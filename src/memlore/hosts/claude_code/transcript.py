@@ -1,0 +1,215 @@
+"""Claude Code's transcripts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from memlore.events import COMPACTION, PROMPT, TOOL, TURN_END, Event
+from memlore.hosts.claude_code.memory import SLUG_LENGTH, claude_projects, claude_slug
+from memlore.hosts.claude_code.tool_calls import (
+    failure_events,
+    prompt_events,
+    reply_events,
+    success_events,
+    task_subject,
+)
+from memlore.hosts.json_values import Record, first, iso_time, joined, record, records, string, texts
+from memlore.hosts.past_sessions import PastSession, files_in, is_within, paths_in, working_folder
+from memlore.hosts.tool_events import report
+from memlore.hosts.transcripts import LineReader, Recent, last_bytes, last_records
+
+_BOOKKEEPING_LISTED = """
+    summary progress file-history-snapshot file-history-delta queue-operation last-prompt ai-title custom-title tag
+    mode permission-mode pr-link agent-name agent-color agent-setting attribution-snapshot worktree-state cost-state
+    content-replacement api-request api-request-blob api-request-shape api-request-route atis-latch call-started
+    tools-used
+"""
+_BOOKKEEPING = frozenset(_BOOKKEEPING_LISTED.split())
+# A line's first "type" is its own, or that of the attachment or progress report in it.
+_SKIPPED = frozenset(
+    kind.encode() for kind in (*_BOOKKEEPING, "hook_success", "hook_progress", "bash_progress", "agent_progress")
+)
+_FIRST_TYPE = rb'"type": ?"([\w-]+)"'
+_LINE_ID = rb'"uuid": ?"([^"]+)"'
+# Old versions start subagents with this task only to fill the provider's cache.
+_WARM_UP = "Warmup"
+# Still older ones write all their subagents into the parent's file, side by side and without ids.
+_UNNAMED = "subagent"
+_OWN_KEYS = ("sessionId", "leafUuid", "parentUuid", "isSnapshotUpdate")
+
+
+class Reader(LineReader):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._first_type = re.compile(_FIRST_TYPE)
+        self._calls: dict[str, tuple[Event, str, Record]] = {}
+        self._subjects: dict[str, str] = {}
+        self._lines = Recent()
+        self._message = ""
+        self._warming_up = False
+        self._working = False
+        self._start = 0
+        self._latest = ""
+        self._last_words: Event | None = None
+        """A subagent's latest text, which is its report if nothing follows."""
+
+    def skips(self, line: bytes) -> bool:
+        found = self._first_type.search(line)
+        return bool(found and found[1] in _SKIPPED and line.endswith((b"}\n", b"}\r\n")))
+
+    def resume(self, offset: int) -> None:
+        self._start = offset
+        self._latest = iso_time(next(last_records(self.path, '"parentUuid"', offset), {}).get("timestamp"))
+
+    def settled(self) -> bool:
+        return not self._calls and not self._last_words
+
+    def finish(self) -> list[Event]:
+        words, self._last_words = self._last_words, None
+        return report(words, words.agent, words.text) if words else []
+
+    def read(self, entry: Record) -> list[Event] | None:
+        kind = string(entry.get("type"))
+        if kind not in ("user", "assistant", "system", "attachment"):
+            return [] if kind in _BOOKKEEPING else None
+        place = self._place(entry)
+        if kind == "system":
+            return self._system(place, entry)
+        if kind == "attachment":
+            return self._queued(place, record(entry.get("attachment")))
+        message = record(entry.get("message"))
+        if not isinstance(message.get("content"), str | list):
+            return None
+        if place.agent and entry.get("parentUuid", "") is None:
+            self._warming_up = kind == "assistant" or joined(message["content"]) == _WARM_UP
+        if (place.agent and self._warming_up) or self._is_repeated(place):
+            return []
+        if kind == "user":
+            return self._user(place, entry, message["content"])
+        if entry.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+            return []
+        return self._assistant(place, message)
+
+    def _place(self, entry: Record) -> Event:
+        return Event(
+            TOOL,
+            first(entry, "sessionId", "session_id") or self.path.stem,
+            time=iso_time(entry.get("timestamp")),
+            ref=string(entry.get("uuid")),
+            agent=(string(entry.get("agentId")) or _UNNAMED) if entry.get("isSidechain") is True else "",
+            speaker=string(entry.get("attributionAgent")),
+            cwd=string(entry.get("cwd")),
+            scripted=string(entry.get("entrypoint")).startswith("sdk"),
+        )
+
+    def _is_repeated(self, line: Event) -> bool:
+        """A resumed session may write old lines again, with their old ids and times."""
+        if self._lines.seen(line.ref):
+            return True
+        return line.time < self._latest and line.ref in self._earlier_lines
+
+    @cached_property
+    def _earlier_lines(self) -> set[str]:
+        return {found.decode("utf-8", "replace") for found in re.findall(_LINE_ID, last_bytes(self.path, self._start))}
+
+    def _system(self, place: Event, entry: Record) -> list[Event]:
+        subtype = entry.get("subtype")
+        if place.agent:
+            return []
+        if subtype == "compact_boundary":
+            return [place._replace(type=COMPACTION)]
+        if subtype == "local_command" and (text := string(entry.get("content"))).startswith("<command-"):
+            return prompt_events(place, text)
+        return self._turn_end(place) if subtype in ("turn_duration", "stop_hook_summary") else []
+
+    def _queued(self, place: Event, attachment: Record) -> list[Event]:
+        """A prompt that was typed while the agent worked."""
+        if attachment.get("type") != "queued_command" or attachment.get("isMeta") or place.agent:
+            return []
+        events = prompt_events(place, joined(attachment.get("prompt")))
+        typed = attachment.get("commandMode") in (None, "prompt")
+        return [event for event in events if typed or event.type != PROMPT]
+
+    def _user(self, place: Event, entry: Record, content: object) -> list[Event]:
+        results = [block for block in records(content) if block.get("type") == "tool_result"]
+        if results:
+            response = entry.get("toolUseResult") if len(results) == 1 else None
+            return [event for block in results for event in self._result(place, block, response)]
+        if entry.get("isCompactSummary"):
+            return []
+        if place.agent:
+            return [] if entry.get("isMeta") else self.finish()
+        pieces = texts(content)
+        if len(pieces) > 1:
+            pieces = [piece for piece in pieces if not piece.startswith("[Request interrupted")]
+        events = prompt_events(place, "\n".join(pieces))
+        if entry.get("isMeta") or string(record(entry.get("origin")).get("kind")) not in ("", "human", "user"):
+            return [event for event in events if event.type != PROMPT]
+        self._calls.clear()
+        return events
+
+    def _result(self, place: Event, block: Record, response: object) -> list[Event]:
+        if not (call := self._calls.pop(string(block.get("tool_use_id")), None)):
+            return []
+        (called, tool, arguments), shown = call, joined(block.get("content"))
+        called = called._replace(time=place.time or called.time)
+        if block.get("is_error"):
+            return failure_events(called, tool, arguments, shown)
+        if tool == "TaskCreate" and (created := re.match(r"Task #(\S+) created", shown)):
+            self._subjects[created[1]] = first(arguments, "subject")
+        return success_events(called._replace(output=shown), tool, arguments, response, self._subject)
+
+    def _subject(self, number: str) -> str:
+        if number not in self._subjects:
+            self._subjects[number] = task_subject(self.path, number, self._start)
+        return self._subjects[number]
+
+    def _assistant(self, place: Event, message: Record) -> list[Event]:
+        # The model is asked again only when all its calls are answered, so one that is still open is lost.
+        if (identity := string(message.get("id"))) != self._message and place.agent != _UNNAMED:
+            self._message = identity
+            self._calls = {call: waiting for call, waiting in self._calls.items() if waiting[0].agent != place.agent}
+        events = []
+        if words := self._last_words:
+            events = [words] if words.agent == place.agent else report(words, words.agent, words.text)
+            self._last_words = None
+        said = reply_events(place, joined(message["content"]))
+        calls = [block for block in records(message["content"]) if block.get("type") == "tool_use"]
+        for block in calls:
+            call = string(block.get("id"))
+            self._calls[call] = (place._replace(call=call), string(block.get("name")), record(block.get("input")))
+        ended = bool(said) and not calls and message.get("stop_reason") == "end_turn"
+        if not place.agent:
+            self._working = True
+            return events + said + (self._turn_end(place) if ended else [])
+        if said and not calls:
+            self._last_words = said[0]
+            return events + (self.finish() if ended else [])
+        return events + said
+
+    def _turn_end(self, place: Event) -> list[Event]:
+        working, self._working = self._working, False
+        self._calls.clear()
+        return [place._replace(type=TURN_END)] if working else []
+
+    @staticmethod
+    def is_own_line(entry: Record) -> bool:
+        kind = string(entry.get("type"))
+        if kind and "role" not in entry and any(key in entry for key in _OWN_KEYS):
+            return True
+        return kind in ("user", "assistant") and "role" in record(entry.get("message"))
+
+
+def past_sessions(roots: list[Path]) -> Iterator[PastSession]:
+    """The transcripts of the sessions that worked in one of `roots` or below."""
+    # A folder's name only narrows the search: /a/app-old and /a/app/old have the same one.
+    slugs = tuple(claude_slug(root)[:SLUG_LENGTH].casefold() for root in roots)
+    for folder in paths_in(claude_projects(), "*"):
+        if folder.name.casefold().startswith(slugs):
+            for path in sorted(files_in(folder, "*.jsonl"), key=lambda path: path.name.startswith("agent-")):
+                if is_within(working_folder(path), roots):
+                    subagents = files_in(folder / path.stem / "subagents", "**/agent-*.jsonl")
+                    yield from (PastSession(file, "claude-code") for file in (path, *subagents))

@@ -1,0 +1,66 @@
+"""Codex's hook payloads and replies."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from memlore.events import REPLY, TOOL, TURN_END, Event
+from memlore.hosts import hook_call
+from memlore.hosts.codex.tool_calls import call_events, logged_exit_code, prompt_events, report_events, with_output
+from memlore.hosts.hook_call import HookCall, context_reply, if_typed, restoring
+from memlore.hosts.json_values import Record, first, record, unpacked
+
+HOST = "codex"
+
+# Each event's moment, and whether a reply reaches the model.
+_MOMENTS = {
+    "SessionStart": (hook_call.START, True),
+    "SubagentStart": (hook_call.SUBAGENT_START, True),
+    "UserPromptSubmit": (hook_call.PROMPT, True),
+    "PreToolUse": (hook_call.BEFORE_TOOL, True),
+    "PostToolUse": (hook_call.AFTER_TOOL, True),
+    "SubagentStop": (hook_call.OTHER, False),
+    "Stop": (hook_call.STOP, False),
+    "PreCompact": (hook_call.BEFORE_COMPACTION, False),
+    "SessionEnd": (hook_call.END, False),
+}
+# Hooks get the names of these tools with their namespace glued on.
+_AGENT_TOOLS = "collaboration"
+
+
+def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
+    """The call that `payload` describes, or None if it is of no interest."""
+    given = record(payload)
+    name, session, cwd = (first(given, key) for key in ("hook_event_name", "session_id", "cwd"))
+    if name not in _MOMENTS or not session or not cwd:
+        return None
+    agent = first(given, "agent_id")
+    place = Event(TOOL, session, agent=agent, speaker=first(given, "agent_type") if agent else "", cwd=cwd)
+    moment, takes_context = _MOMENTS[name]
+    transcript, events = first(given, "transcript_path"), tuple(_events(name, place, given))
+    call = HookCall(moment, name, session, cwd, transcript, events, takes_context, agent, HOST)
+    return restoring(call, place) if moment == hook_call.START and given.get("source") == "compact" else if_typed(call)
+
+
+def reply(call: HookCall, context: str) -> str:
+    """What to print so that the model gets `context`."""
+    return context_reply(call, context)
+
+
+def _events(name: str, place: Event, given: Record) -> list[Event]:
+    said = first(given, "last_assistant_message").strip()
+    if name == "UserPromptSubmit":
+        return prompt_events(place, first(given, "prompt"))
+    if name == "Stop":
+        return [*([place._replace(type=REPLY, text=said)] if said else []), place._replace(type=TURN_END)]
+    if name == "SubagentStop":
+        return report_events(place, place.agent, said)
+    if not (tool := first(given, "tool_name").removeprefix(_AGENT_TOOLS)):
+        return []
+    place, response = place._replace(call=first(given, "tool_use_id")), given.get("tool_response")
+    if name == "PostToolUse" and tool == "Bash":
+        code = logged_exit_code(first(given, "transcript_path"), place.call)
+        place = place._replace(output=first(given, "tool_response"), exit_code=code, failed=bool(code))
+    elif name == "PostToolUse":
+        place = with_output(place, response)[0]
+    return call_events(place, tool, unpacked(given.get("tool_input")))

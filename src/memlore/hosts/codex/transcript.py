@@ -1,0 +1,239 @@
+"""Codex's rollouts.
+
+The oldest hold only what went to and from the model. Later ones also log each message as an event, and the newest log
+each command and patch as an item. Whichever tells of a thing first is used, and the others are passed over.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.events import COMPACTION, PROMPT, REPLY, TOOL, TURN_END, Event
+from memlore.hosts.codex.tool_calls import call_events, item_events, prompt_events, report_events, with_output
+from memlore.hosts.injected_text import inside
+from memlore.hosts.json_values import Record, first, iso_time, joined, label, record, string, texts, unpacked
+from memlore.hosts.past_sessions import PastSession, files_in, home_folder, is_within, working_folder
+from memlore.hosts.transcripts import LineReader, Recent, last_records
+
+_BOOKKEEPING = ("world_state", "inter_agent_communication_metadata", "token_usage_record", "reasoning")
+_BARE = ("message", "function_call", "function_call_output", "local_shell_call")
+_SKIPPED = rb'"payload": ?\{"type": ?"(?:token_count|reasoning|agent_reasoning)"'
+# The line's time, number and type come before its payload.
+_HEAD = 200
+# The other kinds of subagent do the host's own chores, such as judging approvals.
+_WORKERS = ("review", "thread_spawn")
+_FORK_ENDS = "You are the newly spawned agent"
+_OWN_LINES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+
+
+class _Process(NamedTuple):
+    """A command that still runs, and its output in the pieces that the agent has fetched."""
+
+    result: Event
+    tool: str
+    arguments: Record
+    pieces: list[str]
+
+    def events(self, *, background: bool) -> list[Event]:
+        result = self.result._replace(output="".join(self.pieces), background=background)
+        return call_events(result, self.tool, self.arguments)
+
+
+class Reader(LineReader):
+    has_header = True
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._skipped = re.compile(_SKIPPED)
+        self._place = Event(TOOL, path.stem)
+        self._thread = ""
+        self._chore = False
+        self._inherited = False
+        """The lines are a copy of the parent's history, which a subagent's file may start with."""
+        self._logs_items = False
+        self._logs_messages = False
+        self._unlogged: list[Event] = []
+        """Prompts that count only if this turns out to be a file that does not log its messages."""
+        self._calls: dict[str, tuple[Event, str, Record]] = {}
+        self._running: dict[str, _Process] = {}
+        self._process_of: dict[str, str] = {}
+        """The process that each call has left running."""
+        self._threads: dict[str, str] = {}
+        """Hooks know a subagent by its thread, and its messages are signed with a path."""
+        self._start = 0
+        """Where reading began, until the lines before it have been searched for threads."""
+        self._done = Recent()
+
+    def skips(self, line: bytes) -> bool:
+        return bool(self._skipped.search(line, 0, _HEAD)) and line.endswith((b"}\n", b"}\r\n"))
+
+    def resume(self, offset: int) -> None:
+        self._start = offset
+        self._logs_messages = self._logs_items or any(last_records(self.path, '"event_msg"', offset))
+
+    def settled(self) -> bool:
+        # An item stands by itself, so a long command need not be waited for.
+        return not (self._calls or self._unlogged or self._inherited or (self._running and not self._logs_items))
+
+    def finish(self) -> list[Event]:
+        events, self._unlogged = self._unlogged, []
+        for process in self._running.values():
+            events += process.events(background=True)
+        self._calls, self._running, self._process_of = {}, {}, {}
+        return events
+
+    def read(self, entry: Record) -> list[Event] | None:
+        kind, payload = string(entry.get("type")), record(entry.get("payload"))
+        if kind == "session_meta" or (not kind and "id" in entry):
+            self._begin(payload or entry)
+            return []
+        if kind in _BOOKKEEPING or "record_type" in entry or self._chore or self._is_inherited(payload):
+            return []
+        if kind == "turn_context":
+            self._place = self._place._replace(cwd=first(payload, "cwd") or self._place.cwd)
+            return []
+        place = self._place._replace(time=iso_time(entry.get("timestamp")) or self._place.time)
+        if kind == "compacted":
+            return [] if place.agent else [place._replace(type=COMPACTION)]
+        if kind == "event_msg" and payload:
+            return self._logged(place, payload)
+        if kind in _BARE or (kind == "response_item" and payload):
+            return self._exchanged(place, payload or entry)
+        return None
+
+    def _begin(self, meta: Record) -> None:
+        thread = first(meta, "id")
+        if self._thread:
+            self._inherited = bool(self._place.agent) and thread != self._thread
+            return
+        self._thread, self._logs_items = thread, meta.get("history_mode") == "paginated"
+        origin = record(meta.get("source")).get("subagent")
+        spawn = record(record(origin).get("thread_spawn"))
+        self._chore = bool(origin) and not spawn and origin not in _WORKERS
+        parent = first(meta, "session_id", "parent_thread_id") or first(spawn, "parent_thread_id") if origin else ""
+        self._place = Event(
+            TOOL,
+            parent or thread or self.path.stem,
+            time=iso_time(meta.get("timestamp")),
+            agent=thread if origin else "",
+            speaker=string(origin) or first(spawn, "agent_role"),
+            cwd=first(meta, "cwd"),
+            scripted=meta.get("source") in ("exec", "mcp"),
+        )
+
+    def _is_inherited(self, payload: Record) -> bool:
+        # Ids of threads and turns sort by time, so a later turn is the subagent's own.
+        if self._inherited and (
+            first(payload, "turn_id") > self._thread or first(payload, "output").startswith(_FORK_ENDS)
+        ):
+            self._inherited = False
+        return self._inherited
+
+    def _logged(self, place: Event, payload: Record) -> list[Event]:
+        item = record(payload.get("item")) if payload.get("type") == "item_completed" else payload
+        kind, identity = first(item, "type"), first(item, "call_id", "id")
+        place = place._replace(ref=identity)
+        if kind in ("user_message", "UserMessage", "agent_message", "AgentMessage"):
+            self._logs_messages, self._unlogged = True, []
+            text = first(item, "message") or joined(item.get("content"))
+            if kind.lower().startswith("agent"):
+                return _reply(place, text, item)
+            return prompt_events(place, text)
+        if kind in ("task_complete", "turn_complete", "turn_aborted"):
+            events = self.finish()
+            if place.agent:
+                return events + report_events(place, place.agent, first(item, "last_agent_message"))
+            return [*events, place._replace(type=TURN_END)]
+        if thread := first(item, "agent_thread_id"):
+            self._threads[first(item, "agent_path")] = thread
+        if kind == "task_started":
+            self._calls.clear()
+        events = item_events(place._replace(call=identity), kind, item)
+        if not events and item.get("status") != "declined":
+            return []
+        self._calls.pop(identity, None)
+        process = self._process_of.pop(identity, "")
+        if process in self._running and self._running[process].result.call == identity:
+            del self._running[process]
+        return [] if self._done.seen(identity) else events
+
+    def _exchanged(self, place: Event, item: Record) -> list[Event]:
+        kind, call = first(item, "type"), first(item, "call_id")
+        if kind == "message":
+            return self._message(place._replace(ref=first(item, "id")), item)
+        if kind == "agent_message":
+            head, _, text = joined(item.get("content")).partition("\nPayload:\n")
+            final = head.startswith("Message Type: FINAL_ANSWER")
+            return report_events(place, self._thread_of(first(item, "author")), text) if final else []
+        if kind in ("function_call_output", "custom_tool_call_output"):
+            return self._answered(call, item.get("output"))
+        if kind not in ("function_call", "custom_tool_call", "local_shell_call"):
+            return []
+        tool, space = first(item, "name") or "shell", first(item, "namespace")
+        arguments = unpacked(item.get("arguments") or item.get("action")) or {"input": item.get("input")}
+        tool = f"{space.rstrip('_')}__{tool.lstrip('_')}" if space.startswith("mcp__") else tool
+        self._calls[call] = (place._replace(call=call, ref=call), tool, arguments)
+        events, self._unlogged = self._unlogged, []
+        return events
+
+    def _message(self, place: Event, item: Record) -> list[Event]:
+        if item.get("role") == "assistant":
+            events, self._unlogged = self._unlogged, []
+            return [] if self._logs_messages else events + _reply(place, joined(item.get("content")), item)
+        if item.get("role") != "user":
+            return []
+        pieces = texts(item.get("content"))
+        if not place.cwd and pieces and pieces[0].startswith("<environment_context>"):
+            self._place = self._place._replace(cwd=inside(pieces[0], "cwd"))
+        events = [event for piece in pieces for event in prompt_events(place, piece)]
+        if not self._logs_messages:
+            self._unlogged += (event for event in events if event.type == PROMPT)
+        return [event for event in events if event.type != PROMPT]
+
+    def _answered(self, call: str, output: object) -> list[Event]:
+        if not (waiting := self._calls.pop(call, None)):
+            return []
+        place, tool, arguments = waiting
+        result, process = with_output(place, output)
+        known = _Process(result, tool, arguments, [])
+        if tool == "write_stdin" and (started := self._running.pop(label(arguments.get("session_id")), None)):
+            known = started._replace(result=result._replace(call=started.result.call, ref=started.result.ref))
+        known.pieces.append(result.output)
+        if process:
+            self._running[process], self._process_of[known.result.call] = known, process
+            return []
+        return [] if self._done.seen(known.result.call) else known.events(background=False)
+
+    def _thread_of(self, agent_path: str) -> str:
+        if agent_path not in self._threads and self._start:
+            for entry in last_records(self.path, '"agent_thread_id"', self._start):
+                item = record(record(entry.get("payload")).get("item"))
+                self._threads.setdefault(first(item, "agent_path"), first(item, "agent_thread_id"))
+            self._start = 0
+        return self._threads.get(agent_path) or agent_path
+
+    @staticmethod
+    def is_own_line(entry: Record) -> bool:
+        kind = string(entry.get("type"))
+        if (kind in _OWN_LINES and "payload" in entry) or entry.get("record_type") == "state":
+            return True
+        return not kind and {"id", "timestamp", "instructions"} <= entry.keys()
+
+
+def _reply(place: Event, text: str, item: Record) -> list[Event]:
+    # A subagent's answer is taken as a report when its turn ends.
+    spoken = text.strip() and (not place.agent or item.get("phase") == "commentary")
+    return [place._replace(type=REPLY, text=text.strip())] if spoken else []
+
+
+def past_sessions(roots: list[Path]) -> Iterator[PastSession]:
+    """The transcripts of the sessions that worked in one of `roots` or below."""
+    home = home_folder("CODEX_HOME", ".codex")
+    files = (*files_in(home / "sessions", "**/*.jsonl"), *files_in(home / "archived_sessions", "**/*.jsonl"))
+    # A name holds the time and then an id that sorts by time, so a parent's comes first.
+    for path in sorted(files, key=lambda path: path.name):
+        if is_within(working_folder(path), roots):
+            yield PastSession(path, "codex")

@@ -1,0 +1,74 @@
+"""Gemini CLI's settings files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memlore.hosts.json_editor import dig, listed
+from memlore.hosts.settings import (
+    HOOK_SECONDS,
+    SERVER_ENTRY,
+    SERVER_NAME,
+    HostSettings,
+    JsonHooks,
+    JsonServer,
+    Obstacle,
+    Part,
+    Scope,
+    hook_command,
+    moved_by,
+    read_json,
+    skills_in,
+)
+
+_EVENTS = ("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "PreCompress", "SessionEnd")
+_NAME = "memlore"
+# The same name and command in both scopes: Gemini then runs it once. Its timeouts are in milliseconds.
+_HANDLER = {"name": _NAME, "type": "command", "command": hook_command("gemini"), "timeout": 1000 * HOOK_SECONDS}
+
+
+def _home() -> Path:
+    return moved_by("GEMINI_CLI_HOME", Path.home())
+
+
+def _user_folder() -> Path:
+    return _home() / ".gemini"
+
+
+def _parts(scope: Scope) -> list[Part]:
+    top = _home() if scope.user else scope.root
+    settings = top / ".gemini" / "settings.json"
+    return [
+        JsonHooks(settings, dict.fromkeys(_EVENTS, _HANDLER)),
+        JsonServer(settings, SERVER_ENTRY),
+        *skills_in(top / ".agents"),
+    ]
+
+
+def _next_steps(scope: Scope) -> list[str]:
+    return [
+        "Start a new session." if scope.user else "Start `gemini` in the project's top folder and trust the folder."
+    ]
+
+
+def _obstacles(scope: Scope) -> Iterator[Obstacle]:
+    paths = (scope.root / ".gemini" / "settings.json", _user_folder() / "settings.json")
+    layers = {path: read_json(path) for path in paths if scope.may_read(path)}
+    for path, settings in layers.items():
+        if (enabled := dig(settings, "hooksConfig", "enabled")) is not None:
+            if not enabled:
+                yield Obstacle(f"{path} disables all hooks.", 'Set its "hooksConfig.enabled" to true.')
+            break
+    for path, settings in layers.items():
+        if _NAME in listed(dig(settings, "hooksConfig", "disabled")):
+            yield Obstacle(f"{path} disables memlore's hooks.", 'Take memlore out of its "hooksConfig.disabled".')
+        if SERVER_NAME in listed(dig(settings, "mcp", "excluded")):
+            yield Obstacle(f"{path} excludes the MCP server.", 'Take memlore out of its "mcp.excluded".')
+        if (allowed := listed(dig(settings, "mcp", "allowed"))) and SERVER_NAME not in allowed:
+            yield Obstacle(f"{path} allows only other MCP servers.", 'Add memlore to its "mcp.allowed".')
+
+
+SETTINGS = HostSettings(
+    "gemini", "Gemini CLI", ("gemini",), _user_folder, _parts, _next_steps, _obstacles, reads_comments=True
+)

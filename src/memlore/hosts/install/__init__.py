@@ -1,1 +1,0 @@
-"""Connecting the hosts: their settings files, skills and plugin. Hooks never load this package."""

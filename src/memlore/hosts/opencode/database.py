@@ -1,0 +1,92 @@
+"""OpenCode's own database, which holds the sessions of all projects. It is only ever read."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.errors import StorageError
+from memlore.events import Event
+from memlore.hosts.json_values import Record, parsed, string
+from memlore.hosts.opencode.transcript import message_events, session_place
+from memlore.hosts.transcripts import Tally
+
+_SESSIONS = "SELECT id, parent_id, directory FROM session ORDER BY parent_id IS NOT NULL, time_created, id"
+_MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
+_PARTS = "SELECT id, data FROM part WHERE message_id = ? ORDER BY id"
+# Subagents that start subagents go a few levels deep.
+_DEEPEST = 20
+
+
+class Session(NamedTuple):
+    id: str
+    parent: str
+    folder: str
+
+
+def is_database(path: Path) -> bool:
+    try:
+        with _opened(path) as database:
+            database.execute(_MESSAGES, ("",))
+            database.execute(_PARTS, ("",))
+            database.execute(_SESSIONS)
+    except sqlite3.Error:
+        return False
+    return True
+
+
+def sessions_in(path: Path) -> list[Session]:
+    """All sessions, oldest first and subagents last."""
+    try:
+        with _opened(path) as database:
+            return [Session(*map(string, row)) for row in database.execute(_SESSIONS)]
+    except sqlite3.Error as error:
+        raise _unreadable(path, error) from error
+
+
+def read(path: Path, tally: Tally, wanted: Sequence[str]) -> Iterator[Event]:
+    """The events of the `wanted` sessions and their subagents, or of all if none is named."""
+    sessions, chosen = sessions_in(path), set(wanted)
+    parents = {session.id: session.parent for session in sessions}
+    size = path.stat().st_size
+    try:
+        with _opened(path) as database:
+            for number, session in enumerate(sessions):
+                tally.position = size * number // len(sessions)
+                ancestors = _ancestors(session.id, parents)
+                if chosen and chosen.isdisjoint((session.id, *ancestors)):
+                    continue
+                place = session_place(session.id, ancestors[-1] if ancestors else "", session.folder)
+                for info in _rows(database, _MESSAGES, session.id, tally):
+                    yield from message_events(place, info, list(_rows(database, _PARTS, info["id"], tally)))
+    except sqlite3.Error as error:
+        raise _unreadable(path, error) from error
+
+
+def _ancestors(session: str, parents: dict[str, str]) -> list[str]:
+    found: list[str] = []
+    while (session := parents.get(session, "")) and session not in found and len(found) < _DEEPEST:
+        found.append(session)
+    return found
+
+
+def _rows(database: sqlite3.Connection, query: str, owner: object, tally: Tally) -> Iterator[Record]:
+    for identity, data in database.execute(query, (owner,)):
+        tally.lines += 1
+        if isinstance(data, str | bytes) and isinstance(fields := parsed(data), dict):
+            yield {**fields, "id": identity}
+        else:
+            tally.broken += 1
+
+
+def _opened(path: Path) -> closing[sqlite3.Connection]:
+    database = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+    database.text_factory = lambda text: text.decode("utf-8", "replace")
+    return closing(database)
+
+
+def _unreadable(path: Path, error: sqlite3.Error) -> StorageError:
+    return StorageError(f"Cannot read OpenCode's database {path}: {error}. Import the output of `opencode export`.")

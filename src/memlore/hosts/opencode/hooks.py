@@ -1,0 +1,82 @@
+"""What memlore's plugin for OpenCode sends, and what it takes back.
+
+A payload is `{"hook", "input", "output", "directory", "parent"}`: the plugin hook's name and its two arguments, the
+project's folder, and the parent session of a subagent.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+
+from memlore.events import COMPACTION, PLAN, TURN_END, Event
+from memlore.hosts import hook_call
+from memlore.hosts.hook_call import HookCall
+from memlore.hosts.json_values import Record, first, joined, record, records
+from memlore.hosts.opencode.transcript import call_events, part_events, prompt_events, session_place
+from memlore.hosts.tool_events import tool_event
+
+HOST = "opencode"
+
+
+def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
+    """The call that `payload` describes, or None if it is of no interest."""
+    given = record(payload)
+    name, arguments, folder = first(given, "hook"), record(given.get("input")), first(given, "directory")
+    if name == "event":
+        event = record(arguments.get("event")) or arguments
+        name, arguments = first(event, "type"), record(event.get("properties"))
+    session = first(arguments, "sessionID") or first(record(arguments.get("part")), "sessionID")
+    if not session or not folder:
+        return None
+    place = session_place(session, first(given, "parent"), folder)
+    if given.get("hook") == "event":
+        moment, events = _announced(name, place, arguments)
+        if not events:
+            return None
+    else:
+        moment, events = _awaited(name, place, arguments, given)
+    if not moment:
+        return None
+    takes_context = given.get("hook") != "event"
+    return HookCall(moment, name, place.session, folder, "", tuple(events), takes_context, place.agent, HOST)
+
+
+def reply(call: HookCall, context: str) -> str:
+    """What to print so that the model gets `context`."""
+    return json.dumps({"context": context}) if context and call.takes_context else ""
+
+
+def _awaited(name: str, place: Event, arguments: Record, given: Record) -> tuple[str, list[Event]]:
+    """The hooks whose output the plugin can add to."""
+    output = record(given.get("output"))
+    if name == "experimental.chat.system.transform":
+        restore = given.get("restore") is True or arguments.get("restore") is True
+        return hook_call.SUBAGENT_START if place.agent else hook_call.RESTORE if restore else hook_call.START, []
+    if name == "chat.message":
+        events = prompt_events(place, records(output.get("parts")))
+        return hook_call.PROMPT if events else "", events
+    if name == "tool.execute.after":
+        shown = first(output, "output") or joined(output.get("content"))
+        result = place._replace(call=first(arguments, "callID"), output=shown, failed=output.get("isError") is True)
+        tool, metadata = first(arguments, "tool"), record(output.get("metadata"))
+        events = call_events(result, tool, record(arguments.get("args")), metadata)
+        # A new to-do list is announced as well.
+        return hook_call.AFTER_TOOL, [event for event in events if event.type != PLAN]
+    return hook_call.BEFORE_COMPACTION if name == "experimental.session.compacting" and not place.agent else "", []
+
+
+def _announced(name: str, place: Event, properties: Record) -> tuple[str, list[Event]]:
+    """The events that the host only tells of."""
+    if name == "message.part.updated":
+        part = record(properties.get("part"))
+        if record(part.get("state")).get("status") == "error":
+            return hook_call.AFTER_TOOL, part_events(place, part)
+        # Only the agent's text is timed, and it has an end once it is whole.
+        return hook_call.OTHER, part_events(place, part) if record(part.get("time")).get("end") else []
+    if name == "todo.updated":
+        plan = tool_event(place, "todowrite", properties)
+        return hook_call.OTHER, [plan] if plan.type == PLAN else []
+    if name == "session.idle" and not place.agent:
+        return hook_call.STOP, [place._replace(type=TURN_END)]
+    return hook_call.OTHER, [place._replace(type=COMPACTION)] if name == "session.compacted" and not place.agent else []

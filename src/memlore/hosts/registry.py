@@ -1,0 +1,95 @@
+"""The hosts that memlore knows. Adding one takes a folder beside this file, and a line in `HOSTS`.
+
+A host's modules load only when they are asked for, so a hook pays for its own host alone.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator, Mapping
+    from pathlib import Path
+    from typing import Protocol
+
+    from memlore.hosts.headless import Agent
+    from memlore.hosts.hook_call import HookCall
+    from memlore.hosts.past_sessions import PastSession
+    from memlore.hosts.settings import HostSettings
+    from memlore.hosts.transcripts import LineReader
+    from memlore.settings import LearnSettings
+
+    class Hooks(Protocol):
+        """A host's `hooks.py`."""
+
+        def parse(self, payload: object, environ: Mapping[str, str]) -> HookCall | None: ...
+
+        def reply(self, call: HookCall, context: str) -> str: ...
+
+    class Transcript(Protocol):
+        """A host's `transcript.py`."""
+
+        Reader: type[LineReader]
+
+        def past_sessions(self, roots: list[Path]) -> Iterator[PastSession]: ...
+
+
+class Host(NamedTuple):
+    """`name` is what commands take, and with `_` for `-` its folder."""
+
+    name: str
+    instruction_files: tuple[str, ...] = ()
+    """The project's files that it gives its model by itself. None loads a workspace's SOUL.md or USER.md."""
+    announces_compaction: bool = True
+    """A hook follows a compaction. If none does, the next one that reaches the model restores."""
+    runs_both_scopes: bool = False
+    """It runs the project's hook and the user's, also when they are the same."""
+    keeps_memory: bool = False
+    """It has a `memory.py`, which says where it keeps a memory of its own."""
+    answers_headless: bool = False
+    """It has a `headless.py`, through which `learn` can ask it."""
+
+    def hooks(self) -> Hooks:
+        return cast("Hooks", self._module("hooks"))
+
+    def transcript(self) -> Transcript:
+        return cast("Transcript", self._module("transcript"))
+
+    def settings(self) -> HostSettings:
+        return cast("HostSettings", vars(self._module("settings"))["SETTINGS"])
+
+    def headless(self, settings: LearnSettings) -> Agent:
+        return cast("Agent", vars(self._module("headless"))["Headless"](settings))
+
+    def memory_folders(self, roots: Iterable[Path]) -> list[Path]:
+        """The folders in which its own memory of the projects at `roots` would be."""
+        return vars(self._module("memory"))["memory_folders"](roots) if self.keeps_memory else []
+
+    def _module(self, part: str) -> object:
+        return import_module(f"memlore.hosts.{self.name.replace('-', '_')}.{part}")
+
+
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+HOSTS = {
+    host.name: host
+    for host in (
+        Host("claude-code", _CLAUDE_FILES, keeps_memory=True, answers_headless=True),
+        Host("codex", ("AGENTS.md",), runs_both_scopes=True, answers_headless=True),
+        Host("gemini", ("GEMINI.md",), announces_compaction=False),
+        Host("opencode", ("AGENTS.md",)),
+        Host("cursor", ("AGENTS.md",), announces_compaction=False, runs_both_scopes=True),
+    )
+}
+INSTRUCTION_FILES = tuple(dict.fromkeys(name for host in HOSTS.values() for name in host.instruction_files))
+
+
+def host_settings() -> dict[str, HostSettings]:
+    """What the installer knows of each host, by its name."""
+    return {name: host.settings() for name, host in HOSTS.items()}
+
+
+def memory_folders(roots: Iterable[Path]) -> list[Path]:
+    """The folders in which the hosts' own memory of the projects at `roots` would be."""
+    places = list(roots)
+    return [folder for host in HOSTS.values() for folder in host.memory_folders(places)]

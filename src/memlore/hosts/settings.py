@@ -1,0 +1,282 @@
+"""What memlore adds to a host's settings: hooks, an MCP entry, and files of its own such as skills.
+
+Settings files are committed, so they can name no path of one machine, and memlore's environment is often not on the
+host's PATH. So they name a small launcher script at a fixed place in the user's home, and PATH after it.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Protocol
+
+from memlore.errors import StorageError
+from memlore.hosts.json_editor import Route, UnreadableError, append, delete, dig, listed, parse, put
+from memlore.text.document import Document, read_document
+
+# Not below MEMLORE_HOME: a host may hide that variable. And no `$HOME`, which some hosts expand without quoting it.
+LAUNCHER = "~/.local/share/memlore/launch"
+
+SERVER_SCRIPT = f"test -x {LAUNCHER} && exec {LAUNCHER} mcp; exec memlore mcp"
+"""What `sh -c` runs to start the MCP server."""
+
+HOOKS, SERVER, SKILL = "hooks", "MCP server", "skill"
+
+SERVER_NAME = "memlore"
+SERVER_ENTRY: Mapping[str, object] = {"command": "sh", "args": ["-c", SERVER_SCRIPT]}
+# The hook stops itself after 4 s. The rest is for starting Python on a busy machine.
+HOOK_SECONDS = 10
+
+# Keys that a host requires or adds by itself. A file with nothing else in it holds no setting.
+_FORMALITIES = re.compile(r'\s*\{\s*(?:"(?:version|\$schema)"\s*:\s*(?:\d+|"[^"]*")\s*,?\s*)*\}\s*')
+_BY_HAND = re.compile(r"memlore['\"]? hook ")
+
+SKILLS = ("memory-search", "memory-compact", "memory-learn")
+
+_MARK = "Written by `memlore install`"
+
+
+def hook_command(arguments: str) -> str:
+    """The shell command of a hook. It exits 0 whatever is missing, because exit code 2 would block the prompt."""
+    return f"{LAUNCHER} hook {arguments} 2>/dev/null || memlore hook {arguments} 2>/dev/null || exit 0"
+
+
+def launcher_path() -> Path:
+    return Path(LAUNCHER).expanduser()
+
+
+class Part(Protocol):
+    """Something of memlore's in one file. A missing file is an empty text; a bad one raises `UnreadableError`."""
+
+    @property
+    def kind(self) -> str:
+        """`HOOKS`, `SERVER` or `SKILL`."""
+
+    @property
+    def path(self) -> Path: ...
+
+    def add(self, text: str) -> str:
+        """`text` with this part in it, once and up to date."""
+
+    def remove(self, text: str) -> str:
+        """`text` without this part; empty if nothing else was in it."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where a host is connected: in the project whose top folder is `root`, or with `user` for all projects."""
+
+    root: Path
+    user: bool = False
+
+    @property
+    def top(self) -> Path:
+        return Path.home() if self.user else self.root
+
+    @property
+    def name(self) -> str:
+        return "user" if self.user else "project"
+
+    def real(self, path: Path) -> Path:
+        """The file behind `path`. Users link their own dotfiles anywhere, but a clone must not lead memlore out."""
+        real = Path(os.path.realpath(path))
+        if self.user or (real.is_relative_to(self.root) and ".git" not in real.relative_to(self.root).parts):
+            return real
+        raise StorageError(f"{path} is a link to a place outside the project, which memlore does not follow.")
+
+    def may_read(self, path: Path) -> bool:
+        """Whether `path` is the user's own, or stays in the project."""
+        return self.user or not path.is_relative_to(self.root) or Path(os.path.realpath(path)).is_relative_to(self.root)
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """A setting of the host's own that keeps memlore from working. With `certain` false, it only may."""
+
+    detail: str
+    remedy: str
+    certain: bool = True
+
+
+@dataclass(frozen=True)
+class HostSettings:
+    """`programs` and `user_folder` show that it is installed. `next_steps` are what only the user can do."""
+
+    name: str
+    title: str
+    programs: tuple[str, ...]
+    user_folder: Callable[[], Path]
+    parts: Callable[[Scope], list[Part]]
+    next_steps: Callable[[Scope], list[str]]
+    obstacles: Callable[[Scope], Iterable[Obstacle]]
+    reads_comments: bool = False
+    """Whether it is known to load JSON settings that have comments."""
+
+    def is_installed(self) -> bool:
+        return any(map(shutil.which, self.programs)) or self.user_folder().is_dir()
+
+
+def scope_of(root: Path, user: bool) -> Scope:
+    """The scope that a command means. In the home folder, a project's settings files would be the user's."""
+    return Scope(root, user or root == Path.home().resolve())
+
+
+def moved_by(variable: str, default: Path) -> Path:
+    """The folder that an environment variable names, or else `default`."""
+    return Path(os.environ.get(variable) or default).expanduser().absolute()
+
+
+@dataclass(frozen=True)
+class JsonHooks:
+    """One handler for each event. With `grouped`, a handler stands in a group, which can have a matcher."""
+
+    path: Path
+    handlers: Mapping[str, Mapping[str, object]]
+    matchers: Mapping[str, str] = field(default_factory=dict)
+    grouped: bool = True
+    required: Mapping[str, object] = field(default_factory=dict)
+    kind: str = HOOKS
+
+    def add(self, text: str) -> str:
+        text = _started(text)
+        settings = parse(text, trailing_commas=False).value
+        for key, value in self.required.items():
+            if dig(settings, key) is None:
+                text = put(text, [key], value)
+        for route in reversed(self._surplus(text)):
+            text = self._without(text, route)
+        for event in self.handlers:
+            text = self._with(text, event)
+        return text
+
+    def remove(self, text: str) -> str:
+        parse(_started(text), trailing_commas=False)
+        routes = self.routes(text)
+        for route in reversed(routes):
+            text = self._without(text, route)
+        return _emptied(text) if routes else text
+
+    def routes(self, text: str) -> list[Route]:
+        """Where memlore's handlers are: `hooks`, the event, and their positions."""
+        return [route for route, command in self._commands(text) if LAUNCHER in command]
+
+    def _commands(self, text: str) -> Iterator[tuple[Route, str]]:
+        events = dig(parse(_started(text)).value, "hooks")
+        for event, items in events.items() if isinstance(events, dict) else ():
+            for place, item in enumerate(listed(items)):
+                if not self.grouped:
+                    yield ("hooks", event, place), str(dig(item, "command"))
+                    continue
+                for index, handler in enumerate(listed(dig(item, "hooks"))):
+                    yield ("hooks", event, place, "hooks", index), str(dig(handler, "command"))
+
+    def _surplus(self, text: str) -> list[Route]:
+        """Second copies, as a merge leaves them, and handlers for events that memlore no longer uses."""
+        routes = self.routes(text)
+        first = {route[1]: route for route in reversed(routes)}
+        return [route for route in routes if route[1] not in self.handlers or route != first[route[1]]]
+
+    def _with(self, text: str, event: str) -> str:
+        handler = self.handlers[event]
+        present = [(route, command) for route, command in self._commands(text) if route[1] == event]
+        for route, command in present:
+            if LAUNCHER in command:
+                # In place, because Codex ties its trust to a hook's position. A timeout that the user tuned stays.
+                return put(text, [*route, "command"], handler["command"])
+        if any(_BY_HAND.search(command) for _, command in present):
+            return text
+        matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
+        return append(text, ["hooks", event], {**matcher, "hooks": [handler]} if self.grouped else handler)
+
+    def _without(self, text: str, route: Route) -> str:
+        shares_group = self.grouped and sum(other[:3] == route[:3] for other, _ in self._commands(text)) > 1
+        return delete(text, route if shares_group else route[:3])
+
+
+@dataclass(frozen=True)
+class JsonServer:
+    """The entry `memlore` under `table`. One that the user wrote stays, and so do keys that they added to ours."""
+
+    path: Path
+    entry: Mapping[str, object]
+    table: str = "mcpServers"
+    trailing_commas: bool = False
+    kind: str = SERVER
+
+    def add(self, text: str) -> str:
+        present = self._present(text)
+        if present is None:
+            return put(_started(text), [self.table, SERVER_NAME], self.entry)
+        if is_our_server(present):
+            for key in ("command", "args"):
+                if key in self.entry and dig(present, key) != self.entry[key]:
+                    text = put(text, [self.table, SERVER_NAME, key], self.entry[key])
+        return text
+
+    def remove(self, text: str) -> str:
+        return _emptied(delete(text, [self.table, SERVER_NAME])) if is_our_server(self._present(text)) else text
+
+    def _present(self, text: str) -> object:
+        return dig(parse(_started(text), trailing_commas=self.trailing_commas).value, self.table, SERVER_NAME)
+
+
+def is_our_server(entry: object) -> bool:
+    return any(LAUNCHER in str(word) for key in ("command", "args") for word in listed(dig(entry, key)))
+
+
+def read_json(path: Path) -> object:
+    """What a host's settings file says; None if it is missing or unreadable."""
+    try:
+        return parse(read_document(path).raw).value
+    except (StorageError, UnreadableError):
+        return None
+
+
+def has_comments(path: Path) -> bool:
+    """Whether a file parses only as JSON with comments."""
+    if read_json(path) is None:
+        return False
+    try:
+        json.loads(read_document(path).raw)
+    except ValueError:
+        return True
+    return False
+
+
+def _started(text: str) -> str:
+    return text if text.strip() else "{}\n"
+
+
+def _emptied(text: str) -> str:
+    return "" if _FORMALITIES.fullmatch(text) else text
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A copy of the file `source` below `hosts/`. A file of that name without the mark is the user's, and stays."""
+
+    kind: str
+    path: Path
+    source: str
+
+    def add(self, text: str) -> str:
+        content = (files("memlore.hosts") / self.source).read_text(encoding="utf-8")
+        # Git may have checked the file out with other line ends.
+        return text if is_foreign(text) or Document(text).text == content else content
+
+    def remove(self, text: str) -> str:
+        return text if is_foreign(text) else ""
+
+
+def is_foreign(text: str) -> bool:
+    return bool(text) and _MARK not in text
+
+
+def skills_in(folder: Path) -> list[Part]:
+    return [OwnFile(SKILL, folder / "skills" / name / "SKILL.md", f"skills/{name}.md") for name in SKILLS]

@@ -1,0 +1,243 @@
+"""What every reader of transcripts has in common: lines in any encoding, and reading on from where a hook stopped."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from memlore.events import Event
+from memlore.hosts.json_values import Record, parsed
+from memlore.hosts.registry import HOSTS
+from memlore.text.encoding import encoding_of, text_of
+
+# Several times a message full of screenshots. A longer line is cut here, and so counts as broken.
+MAX_LINE = 64 * 1024 * 1024
+# How far a hook looks back for one line: about a millisecond of reading.
+_LOOK_BACK = 4 * 1024 * 1024
+# More lines than fit in a context, which is the most that a resumed session writes again.
+_REMEMBERED_IDS = 4000
+_BUFFER = 256 * 1024
+
+_SQLITE_MARK = b"SQLite format 3\0"
+# How far past its budget a hook reads for a call's result before it gives the call up. Results hold whole files.
+_PATIENCE = 4 * 1024 * 1024
+
+
+class Tally:
+    """What reading a file has met so far."""
+
+    def __init__(self) -> None:
+        self.lines = 0
+        self.broken = 0
+        """Lines that are no JSON object."""
+        self.unknown = 0
+        """Lines of a kind or a shape that the reader does not know."""
+        self.position = 0
+        """Bytes read."""
+
+    def counted(self, events: list[Event] | None) -> list[Event]:
+        """A reader's events for one record. None counts as an unknown one."""
+        self.unknown += events is None
+        return events or []
+
+
+class Recent:
+    """The latest ids met, for hosts that write a thing more than once."""
+
+    def __init__(self) -> None:
+        self._newer: set[str] = set()
+        self._older: set[str] = set()
+
+    def seen(self, identity: str) -> bool:
+        """Whether `identity` was met before. From now on it has been."""
+        if identity in self._newer or identity in self._older:
+            return bool(identity)
+        if len(self._newer) >= _REMEMBERED_IDS:
+            self._older, self._newer = self._newer, set()
+        self._newer.add(identity)
+        return False
+
+
+class LineReader:
+    """Turns one file's records into events, in order."""
+
+    has_header = False
+    """The first line says whose session this is, so reading from the middle starts with it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def skips(self, line: bytes) -> bool:
+        """Whether the line is plainly of no interest, and need not be parsed."""
+        return False
+
+    def read(self, entry: Record) -> list[Event] | None:
+        """The events that this record completes, or None for an unknown record."""
+        raise NotImplementedError
+
+    def resume(self, offset: int) -> None:
+        """Reading goes on at `offset`, without the lines before it."""
+
+    def settled(self) -> bool:
+        """Whether nothing read so far waits for a later line."""
+        return True
+
+    def finish(self) -> list[Event]:
+        """The events that were held back for lines that will not come."""
+        return []
+
+    def read_whole(self, tally: Tally, sessions: Sequence[str]) -> Iterator[Event]:
+        """All of the file's events. `sessions` narrows a database to those sessions and their subagents."""
+        if is_spread(self.path) and isinstance(document := document_of(self.path), dict):
+            tally.lines += 1
+            yield from tally.counted(self.read(document))
+        else:
+            for line, tally.position in lines_of(self.path):
+                yield from _line_events(self, line, tally)
+
+    def can_follow(self) -> bool:
+        """Whether the file only grows, so that a hook can read on from where the last one stopped."""
+        return True
+
+    @staticmethod
+    def is_own_document(entry: Record) -> bool:
+        """Whether this record is a whole session, or the header of one, in the reader's format."""
+        return False
+
+    @staticmethod
+    def is_own_line(entry: Record) -> bool:
+        return False
+
+    @staticmethod
+    def is_own_database(path: Path) -> bool:
+        return False
+
+
+def lines_of(path: Path, offset: int = 0) -> Iterator[tuple[bytes, int]]:
+    """Each line from `offset` on, in UTF-8, with the offset of its end."""
+    with open(path, "rb", buffering=_BUFFER) as file:
+        mark, encoding = encoding_of(file.read(4))
+        offset = file.seek(max(offset, len(mark)))
+        if encoding == "utf-8":
+            while line := file.readline(MAX_LINE):
+                offset += len(line)
+                rest = line
+                while len(rest) == MAX_LINE and not rest.endswith(b"\n"):
+                    rest = file.readline(MAX_LINE)
+                    offset += len(rest)
+                yield (line if rest is line else line[:1] + rest[-1:]), offset
+        else:
+            with io.TextIOWrapper(file, encoding, "replace", newline="\n") as wide:
+                while text := wide.readline(MAX_LINE):
+                    offset += len(text.encode(encoding))
+                    yield text.encode(), offset
+
+
+def document_of(path: Path) -> object:
+    """The file as one JSON value, or None."""
+    return parsed(text_of(path.read_bytes(), "replace"))
+
+
+def last_records(path: str | Path, needle: str, end: int | None = None) -> Iterator[Record]:
+    """The records that hold `needle`, among the last ones before `end`, newest first."""
+    if not needle or not os.path.isfile(path):
+        return
+    wanted = needle.encode("utf-8", "replace")
+    try:
+        with open(path, "rb") as file:
+            end = file.seek(0, os.SEEK_END) if end is None else end
+            # What a hook looks for is nearly always in the last few lines, so those are tried alone first.
+            for size in (_BUFFER, _LOOK_BACK):
+                start = file.seek(max(0, end - size))
+                yield from _holding(file.read(end - start), wanted)
+                if not start:
+                    return
+    except OSError:
+        return
+
+
+def last_bytes(path: Path, end: int) -> bytes:
+    """What `last_records` looks through, for a reader that has many things to look for."""
+    with open(path, "rb") as file:
+        return file.read(end - file.seek(max(0, end - _LOOK_BACK)))
+
+
+def _holding(content: bytes, needle: bytes) -> Iterator[Record]:
+    start = len(content)
+    while (found := content.rfind(needle, 0, start)) >= 0:
+        start, end = content.rfind(b"\n", 0, found) + 1, content.find(b"\n", found)
+        if isinstance(entry := parsed(content[start : end if end >= 0 else None]), dict):
+            yield entry
+
+
+def is_sqlite(path: Path) -> bool:
+    with open(path, "rb") as file:
+        return file.read(len(_SQLITE_MARK)) == _SQLITE_MARK
+
+
+def is_spread(path: Path) -> bool:
+    """Whether the file starts like one JSON object that is spread over many lines."""
+    head = first_lines(path, 2)
+    opening = next(head, b"").strip()
+    left_open = opening.startswith(b"{") and opening.endswith((b"{", b"[", b","))
+    return left_open and not next(head, b"{").startswith(b"{")
+
+
+def first_lines(path: Path, count: int) -> Iterator[bytes]:
+    return islice((line for line, _ in lines_of(path) if not line.isspace()), count)
+
+
+def read_tail(path: Path, format: str, offset: int, max_bytes: int) -> tuple[list[Event], int]:
+    """The settled events from `offset` on, and the offset to go on from.
+
+    Reading stops at the first line past `max_bytes` after which no call waits for its result. A file that is missing
+    has no events, and one that has shrunk is read from its start.
+    """
+    try:
+        if not os.path.isfile(path) or format not in HOSTS:
+            return [], offset
+        size = os.path.getsize(path)
+        offset = offset if 0 <= offset <= size else 0
+        if offset == size:
+            return [], offset
+        reader = HOSTS[format].transcript().Reader(Path(path))
+        return _tail(reader, offset, max_bytes) if reader.can_follow() else ([], offset)
+    except OSError:
+        return [], offset
+
+
+def _tail(reader: LineReader, offset: int, max_bytes: int) -> tuple[list[Event], int]:
+    tally, limit = Tally(), offset + max_bytes
+    if offset:
+        if reader.has_header:
+            _line_events(reader, next(lines_of(reader.path), (b"", 0))[0], tally)
+        reader.resume(offset)
+    events: list[Event] = []
+    settled = 0
+    for line, end in lines_of(reader.path, offset):
+        if not line.endswith(b"\n") and not isinstance(parsed(line), dict):
+            break
+        events += _line_events(reader, line, tally)
+        if reader.settled():
+            settled, offset = len(events), end
+            if end >= limit:
+                break
+        elif end >= limit + _PATIENCE:
+            return events + reader.finish(), end
+    return events[:settled], offset
+
+
+def _line_events(reader: LineReader, line: bytes, tally: Tally) -> list[Event]:
+    if line.isspace() or not line:
+        return []
+    tally.lines += 1
+    if reader.skips(line):
+        return []
+    entry = parsed(line)
+    if not isinstance(entry, dict):
+        tally.broken += 1
+        return []
+    return tally.counted(reader.read(entry))

@@ -1,0 +1,1 @@
+"""Bring in what exists already: transcripts, chat logs, documents, mail and git history."""

@@ -1,0 +1,140 @@
+"""Conversations that are only words: chat logs, mail, commits, and what a program hands over as plain dicts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from datetime import UTC, date, datetime
+
+from memlore.capture.event_filter import safe_id, safe_time, tidied
+from memlore.entry import CONVERSATIONS, short_hash
+from memlore.errors import InputError, Warn
+from memlore.hosts.json_values import MILLISECONDS_FROM
+from memlore.redaction.redact import MAX_NAME, Intake, safe_start
+from memlore.store.blocklist import Withheld, WithheldFile
+from memlore.store.conversations import Message, append_messages, as_message, conversation_paths, parse_conversation
+from memlore.store.project import Store
+from memlore.text.dates import find_date
+from memlore.text.document import read_document
+from memlore.text.excerpts import one_line
+
+MAX_MESSAGE = 1_000_000
+
+
+class Chats:
+    """Adds messages to conversations that no hook follows. A message that its conversation has is passed over."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._withheld = WithheldFile(store)
+        # Counted, since someone may well say "yes" twice.
+        self._stored: dict[str, Counter[str]] = {}
+        self._sizes: dict[str, int] = {}
+        self._offered: dict[str, Counter[str]] = {}
+
+    def add(self, messages: Iterable[tuple[str, Message]]) -> list[Message]:
+        """Redact and store messages, each given with its session, and return those that were new."""
+        sessions: dict[str, list[Message]] = {}
+        for session, message in messages:
+            if (safe := _safe(message)).text:
+                sessions.setdefault(safe_id(session), []).append(safe)
+        with self._store.capture_lock():
+            withheld = self._withheld.now()
+            allowed = {session: _allowed(withheld, session, given) for session, given in sessions.items()}
+            return [message for session, given in allowed.items() if given for message in self._add(session, given)]
+
+    def _add(self, session: str, given: list[Message]) -> list[Message]:
+        # Another process may have added to it since the last batch.
+        if self._sizes.get(session) != self._size(session):
+            parts = (parse_conversation(read_document(path).lines) for path in conversation_paths(self._store, session))
+            self._stored[session] = Counter(_key(as_message(entry)) for entries in parts for entry in entries)
+        stored, offered, new = self._stored[session], self._offered.setdefault(session, Counter()), []
+        for message in given:
+            key = _key(message)
+            offered[key] += 1
+            if offered[key] > stored[key]:
+                stored[key] += 1
+                new.append(message)
+        append_messages(self._store, session, new)
+        self._sizes[session] = self._size(session)
+        return new
+
+    def _size(self, session: str) -> int:
+        return sum(path.stat().st_size for path in conversation_paths(self._store, session))
+
+
+def _safe(message: Message) -> Message:
+    return message._replace(
+        text=tidied(safe_start(message.text, MAX_MESSAGE)),
+        speaker=one_line(safe_start(message.speaker, MAX_NAME)),
+        time=safe_time(message.time),
+        ref=safe_id(message.ref),
+    )
+
+
+def _allowed(withheld: Withheld, session: str, messages: list[Message]) -> list[Message]:
+    """The messages without what has been forgotten."""
+    if withheld.covers_session(session) or withheld.covers_name(session):
+        return []
+    if withheld.entries:
+        ids = (short_hash(CONVERSATIONS, session, message.ref, message.text) for message in messages)
+        messages = [
+            message for message, identity in zip(messages, ids, strict=True) if identity not in withheld.entries
+        ]
+    # All at once, since most conversations have none of it.
+    if not withheld.phrases or not withheld.covers_text(
+        *(part for each in messages for part in (each.speaker, each.text))
+    ):
+        return messages
+    others = (message for message in messages if not withheld.covers_text(message.speaker))
+    return [message._replace(text=text) for message in others if (text := withheld.rest_of(message.text))]
+
+
+def _key(message: Message) -> str:
+    return short_hash(message.role, message.text, message.speaker, message.time, message.ref)
+
+
+def add_conversation(store: Store, session: str, messages: Iterable[Mapping[str, object]], warn: Warn) -> int:
+    """Store the messages that the session does not have yet, and count them. One bad message stores none."""
+    names, texts = Intake(), Intake(personal=True)
+    session = names.name(session, "The session's id")
+    if not session:
+        raise InputError("The session's id is empty.")
+    if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
+        raise InputError("The messages must be a list of dicts, each with a role and a text.")
+    given = [_message(item, f"Message {number}", names, texts) for number, item in enumerate(messages, start=1)]
+    new = Chats(store).add([(session, message) for message in given])
+    for notice in (*names.notice(), *texts.notice()) if new else ():
+        warn(f"{notice.removesuffix('.')} (session {session}).")
+    return len(new)
+
+
+def _message(item: object, what: str, names: Intake, texts: Intake) -> Message:
+    if not isinstance(item, Mapping):
+        raise InputError(f"{what} must be a dict with a role and a text, not {type(item).__name__}.")
+    for key in ("role", "text"):
+        if item.get(key) is None:
+            raise InputError(f"{what} has no {key!r}.")
+    ref = item.get("ref")
+    return Message(
+        role=names.name(item["role"], f"{what}'s role").casefold(),
+        text=texts.text(item["text"], f"{what}'s text", MAX_MESSAGE),
+        speaker=texts.name(item.get("speaker") or "", f"{what}'s speaker"),
+        time=_time(item.get("time"), what),
+        ref="" if ref is None else names.name(str(ref), f"{what}'s ref"),
+    )
+
+
+def _time(value: object, what: str) -> str:
+    if value is None or value == "":
+        return ""
+    if isinstance(value, date):
+        return value.isoformat()
+    try:
+        if isinstance(value, int | float):
+            return datetime.fromtimestamp(value / (1000 if value > MILLISECONDS_FROM else 1), UTC).isoformat()
+        return datetime.fromisoformat(str(value).strip()).isoformat()
+    except (ValueError, OverflowError, OSError):
+        if day := find_date(str(value)):
+            return day
+    raise InputError(f"{what}'s time, {value!r}, is not a date. Give it as in 2026-03-02T10:00:00.")

@@ -1,0 +1,208 @@
+"""`import`: transcripts through the same pipeline as hooks, and chat logs, documents, mail and git history."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+from memlore.capture.event_filter import Admission, Admitted, safe_id
+from memlore.capture.recorder import Recorder, turn_settler
+from memlore.capture.session_cursor import Counts
+from memlore.embeddings.space import Progress
+from memlore.entry import short_hash
+from memlore.errors import LockTimeoutError, StorageError, Warn
+from memlore.events import PROMPT, REPLY
+from memlore.hosts.transcripts import Tally
+from memlore.importers import documents, perpetual_memory
+from memlore.importers.commits import commits_of, head_of
+from memlore.importers.conversations import Chats
+from memlore.importers.formats import FORMATS, read_events
+from memlore.importers.mail import mails_of
+from memlore.importers.origins import GIT, MAIL, PERPETUAL, Origin
+from memlore.store.blocklist import WithheldFile
+from memlore.store.conversations import Message
+from memlore.store.project import Store
+from memlore.store.spool import read_json
+from memlore.store.writes import overwrite_lightly
+from memlore.text.excerpts import counted
+
+T = TypeVar("T")
+_Batch = list[tuple[str, Admitted]]
+
+IMPORTED_FILE = "imported.json"
+# The capture lock is free between batches, and only one batch is in memory.
+_BATCH = 1000
+
+
+@dataclass
+class Imported:
+    """What an import added. `broken` and `unknown` count lines, and `skipped` names files with the reason."""
+
+    files: int = 0
+    unchanged: int = 0
+    sessions: int = 0
+    messages: int = 0
+    findings: int = 0
+    documents: int = 0
+    commits: int = 0
+    broken: int = 0
+    unknown: int = 0
+    skipped: list[str] = field(default_factory=list)
+
+
+class Importer:
+    """Imports into one store. An origin that has not changed is not read again, and nothing is stored twice."""
+
+    def __init__(self, store: Store, warn: Warn, progress: Progress | None) -> None:
+        self.result = Imported()
+        self._store = store
+        self._warn = warn
+        self._progress = progress
+        self._withheld = WithheldFile(store)
+        self._admitted_under = self._withheld.now()
+        self._admission = Admission(store, live=False)
+        self._sessions: set[str] = set()
+        self._done = self._total = 0
+        stored = read_json(store.make_data_dir() / IMPORTED_FILE)
+        self._versions: dict[str, str] = stored if isinstance(stored, dict) else {}
+
+    def run(self, origins: Sequence[Origin]) -> Imported:
+        self._total = sum(origin.size for origin in origins)
+        try:
+            for origin in origins:
+                self._import_if_changed(origin)
+                self._done += origin.size
+                self._report(0)
+        finally:
+            overwrite_lightly(self._store.data_dir / IMPORTED_FILE, json.dumps(self._versions))
+        self.result.sessions = len(self._sessions)
+        return self.result
+
+    def _import_if_changed(self, origin: Origin) -> None:
+        name = short_hash(str(origin.path), origin.format)
+        try:
+            version = {GIT: head_of, PERPETUAL: perpetual_memory.version_of}.get(origin.format, _version)(origin.path)
+            if version == self._versions.get(name, ""):
+                self.result.unchanged += bool(version)
+                return
+            self._import(origin, self._versions.get(name, ""))
+        except LockTimeoutError:
+            raise
+        except (StorageError, OSError) as error:
+            # A full disk is no fault of the file, and the next one would fail too.
+            if str(self._store.data_dir) in str(error):
+                raise
+            self.result.skipped.append(str(error))
+            return
+        self._versions[name] = version
+        self.result.files += 1
+
+    def _import(self, origin: Origin, version: str) -> None:
+        tally = Tally()
+        if origin.format == GIT:
+            self.result.commits += self._chats(commits_of(origin.path, version, self._admission.exclusions.cover_path))
+        elif origin.format == PERPETUAL:
+            self.result.findings += perpetual_memory.import_table(self._store, origin.path, self._warn)
+        elif origin.format == MAIL:
+            self.result.documents += self._chats(mails_of(origin.path))
+        elif origin.format == "chat":
+            self.result.messages += self._chats(self._chat_messages(origin, tally))
+        elif origin.format in FORMATS:
+            self._transcript(origin, tally)
+        else:
+            text = documents.document_text(origin.path)
+            with self._store.capture_lock():
+                self.result.documents += documents.keep_document(self._store, origin.path, text)
+        self.result.broken += tally.broken
+        self.result.unknown += tally.unknown
+        if tally.broken:
+            self._warn(f"{origin.path} has {counted(tally.broken, 'broken line')}; the rest was read.")
+
+    def _transcript(self, origin: Origin, tally: Tally) -> None:
+        read, session_of = read_events(origin.path, origin.format, tally, origin.sessions), cache(safe_id)
+        events = (event._replace(session=session_of(event.session)) for event in read)
+        allowed = (event for event in events if not self._admission.covers(event.session))
+        admitted = ((event.session, item) for event in allowed if (item := self._admission.admit(event)))
+        counts: dict[str, Counts] = {}
+        written = datetime.fromtimestamp(min(max(origin.path.stat().st_mtime, 0), time.time())).astimezone()
+        for batch, timed in _dated(_batches(admitted), written.isoformat(timespec="seconds")):
+            self._record(batch, origin.format, counts, list(counts) if len(batch) < _BATCH else None, timed=timed)
+            self._report(tally.position)
+
+    def _record(
+        self, batch: _Batch, host: str, counts: dict[str, Counts], closing: list[str] | None, *, timed: bool
+    ) -> None:
+        with self._store.capture_lock():
+            turns = turn_settler(self._store, self._warn)
+            named = dict.fromkeys([*(closing or ()), *(session for session, _ in batch)])
+            sessions = [session for session in named if not self._admission.covers(session)]
+            # A `forget` may have run since the batch was admitted.
+            if (withheld := self._withheld.now()) is not self._admitted_under:
+                self._admitted_under = withheld
+                batch = [(name, self._admission.without_forgotten(item)) for name, item in batch]
+            recorders = {session: Recorder(self._store, session, turns, live=False) for session in sessions}
+            for session, item in (pair for pair in batch if pair[0] in recorders):
+                recorders[session].ledger.host = recorders[session].ledger.host or host
+                recorders[session].record(item, counts.setdefault(session, {}))
+            for recorder in recorders.values():
+                # Hooks will see the end of a turn that is still going on.
+                if closing is not None and not recorder.ledger.live:
+                    recorder.end_turn()
+            for session, recorder in recorders.items():
+                # A file's time may be that of a copy, which must not pass for where the work left off.
+                recorder.save(with_state=timed or recorder.ledger.live)
+                self.result.messages += recorder.messages
+                self.result.findings += recorder.findings
+                self._sessions.update([session] if recorder.messages else [])
+
+    def _chat_messages(self, origin: Origin, tally: Tally) -> Iterator[tuple[str, Message]]:
+        for event in read_events(origin.path, origin.format, tally):
+            if event.type in (PROMPT, REPLY):
+                self._sessions.add(event.session)
+                role = "user" if event.type == PROMPT else "assistant"
+                yield event.session, Message(role, event.text, event.speaker, event.time, event.ref)
+
+    def _chats(self, messages: Iterable[tuple[str, Message]]) -> int:
+        chats = Chats(self._store)
+        return sum(len(chats.add(batch)) for batch in _batches(messages))
+
+    def _report(self, position: int) -> None:
+        if self._progress and self._total:
+            self._progress("Importing", min(self._done + position, self._total), self._total)
+
+
+def _version(path: Path) -> str:
+    # A database's latest changes are in its log.
+    states = [os.stat(file) for file in (path, Path(f"{path}-wal")) if file == path or file.exists()]
+    return " ".join(f"{state.st_size}:{state.st_mtime_ns}" for state in states)
+
+
+def _dated(batches: Iterable[_Batch], written: str) -> Iterator[tuple[_Batch, bool]]:
+    """Each batch, and whether the transcript has told a time so far.
+
+    An event without a time takes its neighbour's, or else the time when its file was `written`.
+    """
+    latest = ""
+    for batch in batches:
+        latest = latest or next((item.event.time for _, item in batch if item.event.time), "")
+        dated = []
+        for session, item in batch:
+            latest = item.event.time or latest
+            dated.append((session, item._replace(event=item.event._replace(time=latest or written))))
+        yield dated, bool(latest)
+
+
+def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+    """The last batch is always short, and so may be empty."""
+    rest = iter(items)
+    while len(batch := list(islice(rest, _BATCH))) == _BATCH:
+        yield batch
+    yield batch

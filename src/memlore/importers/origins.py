@@ -1,0 +1,139 @@
+"""What an import is to read: each file with its format."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.capture.event_filter import exclusions_of
+from memlore.errors import InputError, StorageError, Warn
+from memlore.git import worktrees_of
+from memlore.hosts.past_sessions import past_sessions
+from memlore.importers.documents import MARKDOWN_SUFFIXES, TEXT_SUFFIXES
+from memlore.importers.formats import format_of
+from memlore.importers.mail import MAIL_SUFFIXES
+from memlore.importers.perpetual_memory import TABLE, USUAL_PLACE, tables_at
+from memlore.store.project import Store
+from memlore.store.sources import project_sources
+from memlore.text.excerpts import counted
+
+GIT = "git"
+MAIL = "mail"
+DOCUMENT = "document"
+PERPETUAL = "perpetual"
+
+_DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".log", ".txt", "")
+_NOT_ENTERED = (
+    "node_modules", "venv", "site-packages", "__pycache__", "tool-results",
+    ".git", ".hg", ".svn", ".venv", ".tox", ".cache", ".pytest_cache", ".mypy_cache", ".ruff_cache",
+)  # fmt: skip
+# A hidden folder may be a tool's store of any size, and is only looked into for a warning.
+_HIDDEN_LOOKS = 1000
+_HIDDEN_NAMED = 10
+_KNOWN = "a transcript, a chat log in JSON Lines, Markdown, text or e-mail"
+
+
+class Origin(NamedTuple):
+    """A file, a table or a repository. `sessions` narrows a database that also holds other projects' sessions."""
+
+    path: Path
+    format: str
+    size: int = 0
+    sessions: tuple[str, ...] = ()
+
+
+def past_transcripts(store: Store) -> list[Origin]:
+    """The transcripts that the hosts keep of this project, in any of its worktrees."""
+    roots = worktrees_of(store.root, store.checkout)
+    return [Origin(past.path, past.format, past.path.stat().st_size, past.sessions) for past in past_sessions(roots)]
+
+
+def history_of(store: Store) -> list[Origin]:
+    """This project's past sessions, its `perpetual_memory` table and its commits."""
+    # The table is rarely in git, so a worktree finds it in the main checkout.
+    folders = dict.fromkeys(root / USUAL_PLACE.partition("/")[0] for root in (store.root, store.private_root))
+    tables = [Origin(table, PERPETUAL) for folder in folders for table in tables_at(folder)]
+    return past_transcripts(store) + tables + ([Origin(store.root, GIT)] if store.checkout else [])
+
+
+def origins_in(store: Store, paths: Sequence[Path], warn: Warn) -> tuple[list[Origin], list[str]]:
+    """What `paths` hold, and why any that was named cannot be read. Other files in a folder are passed over."""
+    if missing := [path for path in paths if not path.exists()]:
+        raise InputError(f"{missing[0]} does not exist. Nothing was imported.")
+    exclusions = exclusions_of(store)
+    searched = {os.path.realpath(source.path) for source in project_sources(store, warn)}
+    found: list[Origin] = []
+    skipped = []
+    hidden: list[Path] = []
+
+    def is_wanted(file: Path) -> bool:
+        return str(file) not in searched and not exclusions.cover_path(str(file))
+
+    for path in paths:
+        if path.is_dir():
+            found += filter(None, map(_origin, filter(is_wanted, _files_below(path, store.home, hidden))))
+            found += [Origin(path, GIT)] if (path / ".git").exists() else []
+        elif exclusions.cover_path(str(path)):
+            skipped.append(f"{path} is excluded from capture.")
+        elif str(path) in searched:
+            warn(f"{path} is searched where it is, so it needs no import.")
+        elif origin := _origin(path, named=True):
+            found.append(origin)
+        else:
+            skipped.append(f"{path} is not {_KNOWN}.")
+    taken = {origin.path for origin in found}
+    _tell_of_hidden([*dict.fromkeys(hidden)], store.home, lambda file: file not in taken and is_wanted(file), warn)
+    return list(dict.fromkeys(found)), skipped
+
+
+def _origin(path: Path, *, named: bool = False) -> Origin | None:
+    if path.name == TABLE and path.is_dir():
+        return Origin(path, PERPETUAL)
+    suffix = path.suffix.casefold()
+    format = format_of(path) if named or suffix in _DATA_SUFFIXES else None
+    if format is None and suffix in (*MARKDOWN_SUFFIXES, *TEXT_SUFFIXES, *MAIL_SUFFIXES):
+        format = MAIL if suffix in MAIL_SUFFIXES else DOCUMENT
+    return Origin(path, format, path.stat().st_size) if format and path.is_file() else None
+
+
+def _files_below(folder: Path, home: Path, hidden: list[Path] | None = None) -> Iterator[Path]:
+    """Files and tables. A session's file comes before the folder of its subagents. Links are passed over.
+
+    Given a list for them, so are `hidden` things, except for a table in its usual place.
+    """
+    for parent, folders, names in os.walk(folder):
+        yield from tables_at(Path(parent))
+        if parent.endswith(".lance"):
+            folders.clear()
+            continue
+        entered = (name for name in folders if name not in _NOT_ENTERED and Path(parent, name) != home)
+        paths = [path for name in sorted([*entered, *names]) if not (path := Path(parent, name)).is_symlink()]
+        if hidden is not None:
+            hidden += [path for path in paths if path.name.startswith(".")]
+            paths = [path for path in paths if not path.name.startswith(".")]
+        inner = set(folders)
+        folders[:] = [path.name for path in paths if path.name in inner]
+        yield from (path for path in paths if path.name not in inner)
+
+
+def _tell_of_hidden(hidden: Sequence[Path], home: Path, is_missed: Callable[[Path], bool], warn: Warn) -> None:
+    """Memory files mostly lie in hidden folders, so passing over them must not look like having them."""
+    counts: Counter[Path] = Counter()
+    whole = True
+    for place in hidden:
+        files = list(islice(_files_below(place, home), _HIDDEN_LOOKS)) if os.path.isdir(place) else [place]
+        whole = whole and len(files) < _HIDDEN_LOOKS
+        for file in files:
+            with suppress(StorageError, OSError):
+                counts[place] += is_missed(file) and _origin(file) is not None
+    if places := [str(place) for place, count in counts.most_common() if count]:
+        more = f" and {len(places) - _HIDDEN_NAMED} more" if len(places) > _HIDDEN_NAMED else ""
+        warn(
+            f"Skipped {'' if whole else 'at least '}{counted(counts.total(), 'hidden file')}: "
+            f"{', '.join(places[:_HIDDEN_NAMED])}{more}. Name a hidden folder or file to import it."
+        )

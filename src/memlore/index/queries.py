@@ -1,0 +1,257 @@
+"""Questions to the catalog."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.index.catalog import NUMBER_MASK
+
+_JOIN = "entries e CROSS JOIN files f ON f.id = e.file"
+_OF_FILES = {"scope": "f.scope", "raw_path": "f.path"}
+
+# A shorter prompt, such as "yes, go on", does not say what a session is about.
+_TELLING_PROMPT = 30
+_COMPLETION_ROWS = 30
+# The index holds stems, and "configurat" is already longer than the stem of "configuration".
+_LONGEST_ENDING = 4
+_SHORTEST_START = 2
+
+
+class Row(NamedTuple):
+    """An entry, or one piece of a long one, as the catalog has it."""
+
+    number: int
+    file: int
+    position: int
+    id: str
+    piece: int
+    line: int
+    role: str
+    kind: str
+    origin: str
+    date: str | None
+    until: str | None
+    session: str | None
+    ref: str | None
+    speaker: str | None
+    retired: int
+    closing: int
+    key: int
+    priority: int
+    heading: str
+    trail: str
+    text: str
+    scope: str
+    raw_path: bytes
+    finding_shape: str | None = None
+
+    @property
+    def path(self) -> Path:
+        return Path(os.fsdecode(self.raw_path))
+
+
+class Scope(NamedTuple):
+    """The entries that a question is about: those that a checkout sees, narrowed by any other field that is set."""
+
+    view: str
+    kinds: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
+    since: str | None = None
+    until: str | None = None
+    curated: bool = False
+    everything: bool = False
+    as_of: str | None = None
+    """What was known on this day. Without it, replaced facts are left out unless a role asks for them."""
+
+    @property
+    def is_narrowed(self) -> bool:
+        return self != Scope(self.view, curated=self.curated)
+
+    def clause(self) -> tuple[str, list[object]]:
+        """The SQL condition on `entries e` and `files f`, and its values."""
+        parts, values = ["f.view IN ('', ?)"], list[object]([self.view])
+        for column, allowed in (("e.kind", self.kinds), ("e.role", self.roles)):
+            if allowed:
+                parts.append(f"{column} IN ({', '.join('?' * len(allowed))})")
+                values += allowed
+        for comparison, day in ((">=", self.since), ("<=", self.until)):
+            if day:
+                parts.append(f"e.date {comparison} ?")
+                values.append(day)
+        if self.as_of:
+            parts.append("coalesce(e.date, '') <= ? AND coalesce(e.until, '9') > ?")
+            values += [self.as_of, self.as_of]
+        elif not self.roles and not self.everything:
+            parts.append("e.until IS NULL")
+        if self.curated:
+            parts.append("f.view != ''")
+        return " AND ".join(parts), values
+
+
+_SELECT = f"SELECT {', '.join(_OF_FILES.get(name, f'e.{name}') for name in Row._fields)} FROM {_JOIN}"
+
+
+def _rows(connection: sqlite3.Connection, scope: Scope, condition: str, *values: object) -> list[Row]:
+    clause, bound = scope.clause()
+    return [
+        Row._make(row) for row in connection.execute(f"{_SELECT} WHERE {clause} AND {condition}", (*bound, *values))
+    ]
+
+
+def rows_by_number(connection: sqlite3.Connection, scope: Scope, numbers: Collection[int]) -> list[Row]:
+    return _rows(connection, scope, "e.number IN (SELECT value FROM json_each(?))", json.dumps(list(numbers)))
+
+
+def rows_by_key(connection: sqlite3.Connection, scope: Scope, keys: Collection[int]) -> list[Row]:
+    return _rows(connection, scope, "e.key IN (SELECT value FROM json_each(?))", json.dumps(list(keys)))
+
+
+def rows_by_id(connection: sqlite3.Connection, scope: Scope, start: str) -> list[Row]:
+    """The entries whose id begins with `start`."""
+    return _rows(connection, scope, "e.id >= ? AND e.id < ? AND e.piece = 0 ORDER BY e.number", start, start + "g")
+
+
+def rows_holding(connection: sqlite3.Connection, scope: Scope, literal: str, limit: int) -> list[Row]:
+    """Rows with `literal` in their text. This reads every row, so it is for what has no terms, such as `=>`."""
+    return _rows(connection, scope, "instr(e.text, ?) ORDER BY e.priority DESC LIMIT ?", literal, limit)
+
+
+def rows_dated(connection: sqlite3.Connection, scope: Scope, first: str, last: str, limit: int) -> list[Row]:
+    """Rows from the days `first` to `last`, the latest first."""
+    return _rows(connection, scope, "e.date BETWEEN ? AND ? ORDER BY e.date DESC LIMIT ?", first, last, limit)
+
+
+def rows_at(connection: sqlite3.Connection, scope: Scope, places: Collection[tuple[int, int]]) -> list[Row]:
+    """The rows at these pairs of file and position."""
+    numbers = """SELECT number FROM json_each(?) CROSS JOIN entries
+                 WHERE file = value >> 32 AND position = value & 0xFFFFFFFF"""
+    packed = json.dumps([file << 32 | position for file, position in places if position >= 0])
+    return _rows(connection, scope, f"e.number IN ({numbers})", packed)
+
+
+def rows_of_entries(connection: sqlite3.Connection, scope: Scope, ids: Collection[str], limit: int) -> list[Row]:
+    """All pieces of these entries."""
+    return _rows(connection, scope, "e.id IN (SELECT value FROM json_each(?)) LIMIT ?", json.dumps(list(ids)), limit)
+
+
+def closing_rows(connection: sqlite3.Connection, scope: Scope, file: int, limit: int) -> list[Row]:
+    """The starts of the agent's last words in each turn of a conversation, the latest first."""
+    return _rows(
+        connection, scope, "e.file = ? AND e.closing AND e.piece < 2 ORDER BY e.position DESC LIMIT ?", file, limit
+    )
+
+
+def replaced_rows(connection: sqlite3.Connection, view: str, limit: int) -> list[Row]:
+    """The facts that were replaced, the latest first."""
+    # Most retired lessons were only reworded, so they show nothing to be out of date.
+    condition = "e.until IS NOT NULL AND f.role != 'lessons' ORDER BY e.until DESC LIMIT ?"
+    return _rows(connection, Scope(view, everything=True), condition, limit)
+
+
+def rows_replaced_after(connection: sqlite3.Connection, view: str, day: str) -> list[Row]:
+    """The first piece of each fact that was replaced after `day`."""
+    return _rows(connection, Scope(view, everything=True), "e.until > ? AND e.piece = 0", day)
+
+
+def first_keys(connection: sqlite3.Connection, scope: Scope, limit: int) -> list[int]:
+    """The vector keys of up to `limit` rows in `scope`, curated and recent ones first."""
+    clause, bound = scope.clause()
+    query = f"SELECT e.key FROM {_JOIN} WHERE {clause} ORDER BY e.priority DESC LIMIT ?"
+    return [key for (key,) in connection.execute(query, (*bound, limit))]
+
+
+def listing(connection: sqlite3.Connection, scope: Scope, limit: int | None) -> list[Row]:
+    """The first piece of each entry, in file order. What is captured comes only when a role or a kind is asked for."""
+    condition = "e.piece = 0 ORDER BY f.view DESC, f.path, e.position LIMIT ?"
+    return _rows(
+        connection, scope._replace(curated=not (scope.kinds or scope.roles)), condition, -1 if limit is None else limit
+    )
+
+
+def sample_texts(connection: sqlite3.Connection, limit: int) -> list[str]:
+    """A fair sample of what people and agents wrote, since keys are hashes."""
+    query = "SELECT text FROM entries WHERE kind != 'action' ORDER BY key LIMIT ?"
+    return [text for (text,) in connection.execute(query, (limit,))]
+
+
+def count_entries(connection: sqlite3.Connection, scope: Scope, column: str) -> dict[str, int]:
+    """The number of entries for each value of a column of `entries`."""
+    clause, bound = scope.clause()
+    query = f"SELECT e.{column}, count(*) FROM {_JOIN} WHERE {clause} AND e.piece = 0 GROUP BY 1 ORDER BY 1"
+    return dict(connection.execute(query, bound).fetchall())
+
+
+def file_faults(connection: sqlite3.Connection, view: str) -> list[str | None]:
+    """For each file in a view, why it could not be read, or None."""
+    return [fault for (fault,) in connection.execute("SELECT fault FROM files WHERE view IN ('', ?)", (view,))]
+
+
+class Run(NamedTuple):
+    """The entries of one file that share a day, a session and a role, as row numbers in file order."""
+
+    file: int
+    raw_path: bytes
+    day: str
+    session: str
+    role: str
+    numbers: list[int]
+    line: int
+    opening: int
+    """The row that best says what the run is about."""
+
+
+class Census:
+    """Every entry of a view, in runs. Only a file that changed is counted again, so a large store stays quick."""
+
+    def __init__(self) -> None:
+        self._counted: dict[tuple[int, int, str], list[Run]] = {}
+
+    def runs(self, connection: sqlite3.Connection, view: str) -> list[Run]:
+        (birth,) = connection.execute("SELECT value FROM meta WHERE name = 'birth'").fetchone()
+        files = connection.execute("SELECT id, path, digest FROM files WHERE view IN ('', ?) AND size", (view,))
+        self._counted = {
+            (birth, file, digest): self._counted.get((birth, file, digest)) or _runs_of(connection, file, path)
+            for file, path, digest in files.fetchall()
+        }
+        return [run for runs in self._counted.values() for run in runs]
+
+
+def _runs_of(connection: sqlite3.Connection, file: int, path: bytes) -> list[Run]:
+    query = """SELECT coalesce(date, ''), coalesce(session, ''), role, number, line,
+                      origin = 'user' AND length(text) > ?
+               FROM entries WHERE file = ? AND piece = 0 ORDER BY position"""
+    groups = defaultdict(list)
+    for row in connection.execute(query, (_TELLING_PROMPT, file)):
+        groups[row[:3]].append(row[3:])
+    runs = []
+    for (day, session, role), rows in groups.items():
+        numbers = [number for number, _, _ in rows]
+        opening = next((number for number, _, telling in rows if telling), numbers[0])
+        runs.append(Run(file, path, day, session, role, numbers, rows[0][1], opening))
+    return runs
+
+
+def rows_in_order(connection: sqlite3.Connection, view: str, numbers: Sequence[int]) -> list[Row]:
+    rows = {row.number: row for row in rows_by_number(connection, Scope(view, everything=True), numbers)}
+    return [rows[number] for number in numbers if number in rows]
+
+
+def completion(connection: sqlite3.Connection, view: str, start: str) -> str | None:
+    """The usual word that begins with `start`, which is letters and digits. None if `start` is a word itself."""
+    matching = "SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY rowid DESC LIMIT ?"
+    if connection.execute(matching, (f'"{start}"', 1)).fetchone():
+        return None
+    word = re.compile(rf"(?<![^\W_]){re.escape(start.casefold())}[^\W_]+")
+    for length in range(len(start), max(len(start) - _LONGEST_ENDING, _SHORTEST_START) - 1, -1):
+        postings = connection.execute(matching, (f'"{start[:length]}"*', _COMPLETION_ROWS))
+        rows = rows_by_number(connection, Scope(view), [posting & NUMBER_MASK for (posting,) in postings])
+        if words := Counter[str](found for row in rows for found in word.findall(row.text.casefold())):
+            return words.most_common(1)[0][0]
+    return None

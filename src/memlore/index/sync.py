@@ -1,0 +1,182 @@
+"""Bring the catalog up to date with the files."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.entry import DOCUMENTS, FOUND, Source, blake2b
+from memlore.errors import StorageError, Warn
+from memlore.index.catalog import mark_changed, transaction
+from memlore.index.rows import replace_rows
+from memlore.layouts.roles import found_source
+from memlore.store.project import Store
+from memlore.store.reader import parse
+from memlore.store.sources import captured_sources, captured_stamp, memory_files
+from memlore.text.document import decode, read_bytes
+from memlore.text.encoding import storable
+
+SHARED = ""
+"""The view of the files that every worktree sees."""
+
+# Some file systems count time in steps of two seconds, so a file this fresh may change again and look the same.
+_SETTLED_NS = 2_000_000_000
+
+
+class _Known(NamedTuple):
+    file: int
+    signature: str
+    digest: str
+    fault: str | None
+    role: str
+    scope: str
+
+
+def follow(
+    connection: sqlite3.Connection,
+    view: str,
+    sources: Sequence[Source],
+    warn: Warn,
+    progress: Callable[[str, int, int], None] | None = None,
+    until: float = float("inf"),
+) -> None:
+    """Make the catalog's `view` hold exactly `sources`. Only files that changed are read, and none after `until`."""
+    rows = connection.execute(
+        "SELECT path, id, signature, digest, fault, role, scope FROM files WHERE view = ?", (view,)
+    )
+    known = {path: _Known(*rest) for path, *rest in rows}
+    stale = []
+    for source in sources:
+        state = known.pop(os.fsencode(source.path), None)
+        if state and (state.role, state.scope) != (source.role, source.scope):
+            _drop(connection, [state.file])
+            state = None
+        if state is None or not state.signature or state.signature != _signature(source.path):
+            stale.append((source, state))
+        elif state.fault:
+            warn(f"Skipped: {state.fault}")
+    for done, (source, state) in enumerate(stale, start=1):
+        if time.monotonic() > until:
+            break
+        if fault := _refresh(connection, view, source, state):
+            warn(f"Skipped: {fault}")
+        if progress:
+            progress("Reading files", done, len(stale))
+    _drop(connection, [state.file for state in known.values()])
+
+
+def follow_captured(
+    connection: sqlite3.Connection,
+    store: Store,
+    warn: Warn,
+    progress: Callable[[str, int, int], None] | None = None,
+    until: float = float("inf"),
+) -> None:
+    """Follow the data folder's files. With a deadline the newest come first."""
+    stamp = captured_stamp(store, time.time_ns() - _SETTLED_NS)
+    if followed := connection.execute("SELECT value FROM meta WHERE name = 'captured'").fetchone():
+        if followed == (stamp,):
+            return
+        # A file that comes and goes again brings the old stamp back, while the catalog still has its rows.
+        connection.execute("DELETE FROM meta WHERE name = 'captured'")
+    sources = captured_sources(store)
+    follow(connection, SHARED, sources if until == float("inf") else sources[::-1], warn, progress, until)
+    faulty = connection.execute("SELECT 1 FROM files WHERE view = ? AND fault IS NOT NULL", (SHARED,)).fetchone()
+    if stamp and not faulty and time.monotonic() <= until:
+        connection.execute("INSERT OR REPLACE INTO meta VALUES ('captured', ?)", (stamp,))
+
+
+def count_unread(connection: sqlite3.Connection, sources: Sequence[Source]) -> int:
+    """How many of the data folder's `sources` the catalog has never read."""
+    known = {path for (path,) in connection.execute("SELECT path FROM files WHERE view = ?", (SHARED,))}
+    return sum(os.fsencode(source.path) not in known for source in sources)
+
+
+def drop_lost_views(connection: sqlite3.Connection) -> None:
+    """Forget the files of checkouts that were moved or removed."""
+    views = [view for (view,) in connection.execute("SELECT DISTINCT view FROM files WHERE view > ''")]
+    for view in views:
+        if not os.path.isdir(bytes.fromhex(view)):
+            _drop(connection, [file for (file,) in connection.execute("SELECT id FROM files WHERE view = ?", (view,))])
+
+
+def view_of(root: Path) -> str:
+    """The view of a checkout. In hex, since a path need not be valid text."""
+    return os.fsencode(root).hex()
+
+
+def with_added_folders(connection: sqlite3.Connection, sources: list[Source]) -> list[Source]:
+    """`sources`, and the files in the folders that the user had indexed with `--source`."""
+    listed = {source.path for source in sources}
+    added = {path for folder in _added_folders(connection) for path in memory_files(Path(folder))} - listed
+    return sources + [found_source(path, "private") for path in sorted(added) if not path.is_symlink()]
+
+
+def _added_folders(connection: sqlite3.Connection) -> list[str]:
+    row = connection.execute("SELECT value FROM meta WHERE name = 'folders'").fetchone()
+    return list(json.loads(row[0])) if row else []
+
+
+def add_folder(connection: sqlite3.Connection, folder: Path) -> None:
+    folders = sorted({*_added_folders(connection), str(folder)})
+    connection.execute("INSERT OR REPLACE INTO meta VALUES ('folders', ?)", (json.dumps(folders),))
+
+
+def _signature(path: Path) -> str:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    if time.time_ns() - status.st_ctime_ns < _SETTLED_NS:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+
+
+def _read(path: Path) -> tuple[bytes, str, str | None]:
+    """A file's bytes and their digest, or why it cannot be read. That names its path, which need not be valid text."""
+    try:
+        data = read_bytes(path) or b""
+    except StorageError as error:
+        return b"", "", storable(str(error))
+    return data, blake2b(data, digest_size=16).hexdigest(), None
+
+
+def _refresh(connection: sqlite3.Connection, view: str, source: Source, state: _Known | None) -> str | None:
+    signature = _signature(source.path)
+    if state and state.digest and state.digest == _read(source.path)[1]:
+        if signature:
+            settled = "UPDATE files SET signature = ? WHERE id = ? AND digest = ?"
+            connection.execute(settled, (signature, state.file, state.digest))
+        return state.fault
+    # The file is read under the write lock, so that a slower process cannot store an older version over a newer one.
+    with transaction(connection):
+        data, digest, fault = _read(source.path)
+        try:
+            entries = parse(decode(data, source.path), source)
+        except StorageError as error:
+            entries, fault = [], storable(str(error))
+        (file,) = connection.execute(
+            """INSERT INTO files(view, path, role, scope, signature, digest, fault) VALUES (?, ?, ?, ?, ?, ?, ?)
+               ON CONFLICT(view, path) DO UPDATE SET role = excluded.role, scope = excluded.scope,
+                 signature = excluded.signature, digest = excluded.digest, fault = excluded.fault RETURNING id""",
+            (view, os.fsencode(source.path), source.role, source.scope, signature, digest, fault),
+        ).fetchall()[0]
+        if replace_rows(connection, file, entries, _telling_name(source)):
+            mark_changed(connection)
+    return fault
+
+
+def _telling_name(source: Source) -> str:
+    """Names such as risks.md or gotchas.json say what a file's entries are; memlore's own files have titles."""
+    return storable(source.path.stem) if source.role in (FOUND, DOCUMENTS) else ""
+
+
+def _drop(connection: sqlite3.Connection, files: Sequence[int]) -> None:
+    for file in files:
+        with transaction(connection):
+            replace_rows(connection, file, [])
+            connection.execute("DELETE FROM files WHERE id = ?", (file,))
+            mark_changed(connection)

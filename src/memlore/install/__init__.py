@@ -1,0 +1,1 @@
+"""Connect hosts to memlore, check the connection, and undo it."""

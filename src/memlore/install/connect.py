@@ -1,0 +1,201 @@
+"""Connect hosts and disconnect them, file by file. A file that cannot be changed safely is left and named."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import memlore
+from memlore.errors import StorageError, naming_failures
+from memlore.hosts.json_editor import UnreadableError
+from memlore.hosts.registry import host_settings
+from memlore.hosts.settings import SKILL, HostSettings, OwnFile, Part, Scope, is_foreign, launcher_path
+from memlore.install.install_record import Ledger, read_ledger
+from memlore.store.writes import edit, overwrite
+from memlore.system import make_private_folder
+from memlore.text.document import Document, read_document
+
+# -P keeps the project's own modules off Python's path, and -c starts sooner than -m.
+_SCRIPT = """\
+#!/bin/sh
+# Written by `memlore install`. Agents' hooks and MCP entries start memlore through this file.
+python={python}
+if [ -x "$python" ] && [ -e {package} ]; then
+    exec "$python" -P -c 'from memlore.__main__ import main; main()' "$@"
+fi
+exec memlore "$@"
+"""
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """`action` is `created`, `updated`, `removed`, `unchanged`, `kept` (the user's own file) or `failed`."""
+
+    path: str
+    action: str
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class HostChange:
+    """What happened to one host's files, and what is left for the user to do."""
+
+    host: str
+    files: list[FileChange]
+    next_steps: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The report of `install` or `uninstall`. `scope` is `project` or `user`."""
+
+    scope: str
+    dry_run: bool
+    hosts: list[HostChange]
+    warnings: list[str]
+
+    @property
+    def errors(self) -> list[str]:
+        return list(dict.fromkeys(file.error for host in self.hosts for file in host.files if file.error))
+
+
+def connect(hosts: Sequence[HostSettings], scope: Scope, *, dry_run: bool = False) -> Changes:
+    """Give each host memlore's hooks, MCP server and skills."""
+    files = _Files(scope, read_ledger(), dry_run)
+    changes = [
+        HostChange(host.name, files.each(host.parts(scope), files.add), host.next_steps(scope)) for host in hosts
+    ]
+    warnings = []
+    if hosts and not dry_run:
+        files.ledger.connections |= {(str(scope.top), host.name) for host in hosts}
+        try:
+            files.ledger.note_folder(launcher_path())
+            write_launcher()
+            files.ledger.save()
+        except StorageError as error:
+            warnings.append(f"{error} The hosts will find memlore only if it is on their PATH.")
+    return Changes(scope.name, dry_run, changes, warnings)
+
+
+def disconnect(hosts: Sequence[HostSettings], scope: Scope, *, dry_run: bool = False) -> Changes:
+    """Take out what `connect` put in. Skills that another connected host reads stay."""
+    files = _Files(scope, read_ledger(), dry_run)
+    staying = [host for host in host_settings().values() if host not in hosts and is_connected(host, scope)]
+    shared = {_resolved(part.path) for host in staying for part in host.parts(scope)}
+    changes = [
+        HostChange(
+            host.name, files.each((p for p in host.parts(scope) if _resolved(p.path) not in shared), files.remove)
+        )
+        for host in hosts
+    ]
+    warnings = []
+    gone = {(str(scope.top), host.name) for host in hosts} & files.ledger.connections
+    if gone and not dry_run:
+        files.ledger.connections -= gone
+        try:
+            files.ledger.save()
+        except StorageError as error:
+            warnings.append(str(error))
+    return Changes(scope.name, dry_run, changes, warnings)
+
+
+def is_connected(host: HostSettings, scope: Scope) -> bool:
+    """Whether the host's settings hold memlore's hooks or server. Skills prove nothing, since hosts share them."""
+    for part in host.parts(scope):
+        try:
+            text = read_document(scope.real(part.path)).raw
+            if part.kind != SKILL and part.remove(text) != text:
+                return True
+        except (StorageError, UnreadableError):
+            continue
+    return False
+
+
+@dataclass(frozen=True)
+class _Files:
+    scope: Scope
+    ledger: Ledger
+    dry_run: bool
+
+    def each(self, parts: Iterable[Part], change: Callable[[Path, list[Part]], str]) -> list[FileChange]:
+        by_file: dict[Path, list[Part]] = {}
+        for part in parts:
+            by_file.setdefault(part.path, []).append(part)
+        changes = []
+        for path, group in by_file.items():
+            shown = str(path if self.scope.user else path.relative_to(self.scope.root))
+            try:
+                changes.append(FileChange(shown, change(self.scope.real(path), group)))
+            except UnreadableError as error:
+                reason = f"{path} was left as it is: {error}. Mend it and run the command again."
+                changes.append(FileChange(shown, "failed", reason))
+            except StorageError as error:
+                changes.append(FileChange(shown, "failed", str(error)))
+        return changes
+
+    def add(self, path: Path, parts: list[Part]) -> str:
+        existed, before = path.exists(), read_document(path).raw
+        after = _added(before, parts)
+        if after == before:
+            return "kept" if isinstance(parts[0], OwnFile) and is_foreign(before) else "unchanged"
+        if self.dry_run:
+            return "updated" if existed else "created"
+        if not existed:
+            self.ledger.note_folder(path)
+            self.ledger.mends.pop(str(path), None)
+        elif _removed(before, parts) == before:
+            self.ledger.note_original(path, before, _removed(after, parts))
+        edit(path, lambda document: document._replace(raw=_added(document.raw, parts)))
+        if self.scope.user and not existed:
+            # A host later keeps its tokens in the same file, and leaves the mode as it finds it.
+            with naming_failures(path):
+                path.chmod(0o600)
+        return "updated" if existed else "created"
+
+    def remove(self, path: Path, parts: list[Part]) -> str:
+        before = read_document(path).raw
+        stripped = _removed(before, parts)
+        if stripped == before:
+            return "unchanged"
+        original = self.ledger.original(path, stripped)
+
+        def restore(document: Document) -> Document:
+            unmoved = document.raw == before and original is not None
+            return document._replace(raw=original or "" if unmoved else _removed(document.raw, parts))
+
+        if self.dry_run:
+            pass
+        elif original is None:
+            self.ledger.delete(path, _resolved(self.scope.top))
+        else:
+            edit(path, restore)
+        return "removed" if original is None else "updated"
+
+
+def _added(text: str, parts: list[Part]) -> str:
+    for part in parts:
+        text = part.add(text)
+    return text
+
+
+def _removed(text: str, parts: list[Part]) -> str:
+    for part in reversed(parts):
+        text = part.remove(text)
+    return text
+
+
+def _resolved(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def write_launcher() -> None:
+    """Point the launcher at the memlore that is running."""
+    path = launcher_path()
+    with naming_failures(path):
+        make_private_folder(path.parent)
+        overwrite(path, _SCRIPT.format(python=shlex.quote(sys.executable), package=shlex.quote(memlore.__file__)))
+        path.chmod(0o700)

@@ -1,0 +1,113 @@
+"""What `uninstall` cannot tell from the files themselves. It lies beside the launcher, and goes with it.
+
+Uninstalling removes whatever becomes empty. The ledger lists the exceptions: what was there, and empty, before. It
+keeps no copy of a settings file, since those hold keys.
+"""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import json
+import re
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from memlore.errors import naming_failures
+from memlore.hosts.settings import launcher_path
+from memlore.store.writes import overwrite
+from memlore.text.document import read_bytes
+
+_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|\w+|.', re.DOTALL)
+
+
+class Mend(BaseModel):
+    """The splices that turn a file with memlore taken out, known by its `digest`, into the file as it was."""
+
+    digest: str
+    splices: list[tuple[int, int, str]]
+
+
+class Ledger(BaseModel):
+    """`connections` are those that need the launcher. `folders` were empty before memlore wrote into them."""
+
+    connections: set[tuple[str, str]] = set()
+    folders: set[str] = set()
+    mends: dict[str, Mend] = {}
+
+    def note_original(self, path: Path, original: str, stripped: str) -> None:
+        """Keep the way back from `stripped`, which uninstalling would leave, to `original`."""
+        if stripped == original and original:
+            self.mends.pop(str(path), None)
+        else:
+            self.mends[str(path)] = Mend(digest=_digest(stripped), splices=_splices(stripped, original))
+
+    def original(self, path: Path, stripped: str) -> str | None:
+        """The file as it was, if nothing else has changed in it; None if it is to be deleted."""
+        mend = self.mends.pop(str(path), None)
+        if mend is None or mend.digest != _digest(stripped):
+            return stripped or None
+        for start, end, text in reversed(mend.splices):
+            stripped = stripped[:start] + text + stripped[end:]
+        return stripped
+
+    def note_folder(self, path: Path) -> None:
+        """Call this before `path` is created."""
+        folder = next(parent for parent in path.parents if parent.is_dir())
+        with naming_failures(path):
+            if not any(folder.iterdir()):
+                self.folders.add(str(folder))
+
+    def delete(self, path: Path, top: Path) -> None:
+        """Delete a file, and the folders below `top` that held nothing else."""
+        with naming_failures(path):
+            path.unlink(missing_ok=True)
+        for folder in path.parents:
+            if str(folder) in self.folders or top not in folder.parents:
+                break
+            try:
+                folder.rmdir()
+            except OSError:
+                break
+
+    def save(self) -> None:
+        """Write the ledger; or, with the last connection gone, delete it and the launcher."""
+        if self.connections:
+            # Not pydantic's own JSON: a path may hold bytes that are not UTF-8, and sets have no fixed order.
+            overwrite(_path(), json.dumps(self.model_dump(), default=sorted, sort_keys=True) + "\n")
+        else:
+            self.delete(_path(), Path.home())
+            self.delete(launcher_path(), Path.home())
+
+
+def read_ledger() -> Ledger:
+    """The ledger. A damaged one is as good as none: uninstalling then removes an empty table or folder too many."""
+    try:
+        return Ledger.model_validate(json.loads(read_bytes(_path()) or b"{}"))
+    except (ValueError, RecursionError):
+        return Ledger()
+
+
+def _path() -> Path:
+    return launcher_path().with_name("connections.json")
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _shared_length(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((place for place, (left, right) in pairs if left != right), min(len(one), len(other)))
+
+
+def _splices(old: str, new: str) -> list[tuple[int, int, str]]:
+    start = _shared_length(old, new)
+    tail = _shared_length(old[start:][::-1], new[start:][::-1])
+    before, after = (_TOKEN.findall(text[start : len(text) - tail]) for text in (old, new))
+    return [
+        (start + len("".join(before[:first])), start + len("".join(before[:last])), "".join(after[low:high]))
+        for change, first, last, low, high in difflib.SequenceMatcher(None, before, after).get_opcodes()
+        if change != "equal"
+    ]

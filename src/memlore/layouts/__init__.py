@@ -1,0 +1,1 @@
+"""Where each tool keeps its memory, and the formats that are its own."""

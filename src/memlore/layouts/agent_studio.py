@@ -1,0 +1,207 @@
+"""Agent Studio's layout, and its `patterns.json` and `gotchas.json`: arrays of records or of bare strings."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.entry import Entry, Pairs, Source, believed, short_hash
+from memlore.errors import LockTimeoutError, StorageError, naming_failures
+from memlore.layouts import default
+from memlore.layouts.record_forms import Style
+from memlore.layouts.roles import RECORD_LISTS, Extras, Layout, Place, Signs
+from memlore.redaction.redact import redact
+from memlore.text.dates import find_date, today
+from memlore.text.document import Document, read_document
+from memlore.text.encoding import storable
+
+_STUDIO = ".claude/context/memory"
+PLACES: Layout = {
+    **default.PLACES,
+    "decisions": Place(f"{_STUDIO}/decisions.md", "decision", title="Architecture Decision Records (ADR)"),
+    "issues": Place(f"{_STUDIO}/issues.md", "issue", title="Known Issues and Blockers"),
+    "learnings": Place(f"{_STUDIO}/learnings.md", "learning"),
+    "patterns": Place(f"{_STUDIO}/patterns.json", "pattern"),
+    "gotchas": Place(f"{_STUDIO}/gotchas.json", "gotcha"),
+    "errors": Place(f"{_STUDIO}/learnings.md", "pattern", heading="Error Patterns"),
+}
+EXTRAS = Extras(f"{_STUDIO}/archive")
+SIGNS = Signs(1, tuple(f"{_STUDIO}/{name}" for name in ("decisions.md", "issues.md", "learnings.md", *RECORD_LISTS)))
+STYLE = Style(ruled_records=("decisions", "issues"), dated_headings=("learnings",))
+
+
+# These are Agent Studio's own.
+_POLL_SECONDS = 0.02
+_LOCK_SECONDS = 5.0
+_STALE_SECONDS = 60.0
+_AREA = "main"
+
+_OWN_KEY = "memlore"
+_BETWEEN_ITEMS = re.compile(r"[\s,]*")
+_BOOKKEEPING = frozenset({"id", "timestamp", "lastAccessed", "area", "writeSource", "dedupStatus", "source"})
+
+# The archive is Markdown, so a record's other keys wait in its provenance, under this name, until it is back.
+KEYS = "keys"
+
+
+class _Item(NamedTuple):
+    """A value of the array, with its place in the text, which `json.loads` does not tell."""
+
+    value: object
+    start: int
+    end: int
+    line: int
+    end_line: int
+
+
+def parse_record_list(text: str, source: Source) -> list[Entry]:
+    """One entry for each record that has any text."""
+    entries = []
+    for item in _items(text, str(source.path)):
+        if said := _said(item.value):
+            record = item.value if isinstance(item.value, dict) else {}
+            origin, provenance = believed(_noted(record.get(_OWN_KEY)), source)
+            entries.append(
+                Entry(
+                    short_hash(source.role, "", said), source.role, "record", source.kind, origin, said, item.line,
+                    item.end_line, (), find_date(str(record.get("timestamp", ""))), (), provenance,
+                )
+            )  # fmt: skip
+    return entries
+
+
+def memory_record(text: str, date: str, category: str, provenance: Pairs) -> str:
+    """A new MemoryRecord as JSON, with the keys and the id that Agent Studio would give it."""
+    from hashlib import sha1
+
+    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    timestamp = now if date == today() else f"{date}T00:00:00.000Z"
+    record = {
+        "text": text, "timestamp": timestamp, "category": category, "accessCount": 0, "lastAccessed": None,
+        "area": _AREA, "writeSource": _OWN_KEY, "dedupStatus": "create",
+        "id": sha1("\n".join((text, timestamp, category, _AREA)).encode(), usedforsecurity=False).hexdigest(),
+    }  # fmt: skip
+    return json.dumps({**record, _OWN_KEY: dict(provenance)} if provenance else record, indent=2, ensure_ascii=False)
+
+
+def with_record(document: Document, record: str, path: Path) -> tuple[Document, int]:
+    """Add `record` to the end of a list, and give its line. A list that cannot be parsed is refused."""
+    raw = document.raw if document.raw.strip() else "[]\n"
+    items = list(_items(raw, str(path)))
+    newline = "\r\n" if "\r\n" in raw else "\n"
+    end = items[-1].end if items else raw.index("[") + 1
+    before = raw[:end] + ("," if items else "") + newline
+    added = newline.join(f"  {line}" for line in record.split("\n"))
+    return document._replace(raw=before + added + newline + raw[end:].lstrip()), _line_ends(before) + 1
+
+
+@contextmanager
+def holding_list(path: Path) -> Iterator[None]:
+    """Hold Agent Studio's lock on a list, which is a folder beside it. Other files need none."""
+    if path.name not in RECORD_LISTS:
+        yield
+        return
+    lock = path.with_name(f"{path.name}.lock")
+    deadline = time.monotonic() + _LOCK_SECONDS
+    with naming_failures(lock):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        while not _take(lock):
+            if time.monotonic() > deadline:
+                raise LockTimeoutError(f"Another program has held {lock} for {_LOCK_SECONDS:g} s. Try again.")
+            time.sleep(_POLL_SECONDS)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            lock.rmdir()
+
+
+def without_records(text: str, entries: Iterable[Entry]) -> str:
+    """The list `text` without the records that `entries` were read from. Every other record keeps its characters."""
+    unwanted = {(entry.line, entry.text) for entry in entries}
+    items = list(_items(text, "The list of records"))
+    kept = [position for position, item in enumerate(items) if (item.line, _said(item.value)) not in unwanted]
+    if len(kept) == len(items):
+        return text
+    if not kept:
+        return text[: items[0].start].rstrip() + text[items[-1].end :].lstrip()
+    with_commas = [text[items[position].start : items[position + 1].start] for position in kept[:-1]]
+    last = items[kept[-1]]
+    return "".join([text[: items[0].start], *with_commas, text[last.start : last.end], text[items[-1].end :]])
+
+
+def _take(lock: Path) -> bool:
+    with suppress(FileExistsError):
+        lock.mkdir()
+        return True
+    with suppress(FileNotFoundError):
+        if abs(time.time() - lock.lstat().st_mtime) > _STALE_SECONDS:
+            from shutil import rmtree
+
+            rmtree(lock)
+    return False
+
+
+def _noted(value: object) -> Pairs:
+    pairs = value.items() if isinstance(value, dict) else ()
+    return tuple((storable(key), redact(storable(str(each))).text) for key, each in pairs)
+
+
+def _said(value: object) -> str:
+    record = value if isinstance(value, dict) else {"text": value}
+    values = [value for key, value in record.items() if isinstance(value, str) and key not in _BOOKKEEPING]
+    said = str(record["text"]) if isinstance(record.get("text"), str) else "\n".join(values)
+    return redact(storable(said)).text.strip()
+
+
+def _items(text: str, name: str) -> Iterator[_Item]:
+    try:
+        whole = json.loads(text) if text.strip() else []
+    except (ValueError, RecursionError) as error:
+        raise StorageError(f"{name} is not valid JSON: {error}. Mend it; memlore leaves it as it is.") from error
+    if not isinstance(whole, list):
+        raise StorageError(f"{name} is not a JSON array of records.")
+    position = text.find("[") + 1
+    line = _line_ends(text[:position]) + 1
+    for _ in whole:
+        gap = _BETWEEN_ITEMS.match(text, position)
+        start = gap.end() if gap else position
+        value, end = json.JSONDecoder().raw_decode(text, start)
+        first = line + _line_ends(text[position:start])
+        position, line = end, first + _line_ends(text[start:end])
+        yield _Item(value, start, end, first, line)
+
+
+def _line_ends(text: str) -> int:
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
+
+
+def kept_keys(source: Source, entry: Entry) -> Pairs:
+    """The provenance that holds the record which `entry` was read from. There is none for Markdown or a bare string."""
+    if source.path.suffix != ".json":
+        return ()
+    with suppress(ValueError, RecursionError):
+        for record in json.loads(read_document(source.path).raw):
+            if isinstance(record, dict) and entry.id in (
+                each.id for each in parse_record_list(json.dumps([record]), source)
+            ):
+                # The text is the entry's own, and the provenance is written anew.
+                rest = {key: None if (key, value) == ("text", entry.text) else value for key, value in record.items()}
+                rest.pop(_OWN_KEY, None)
+                return ((KEYS, redact(storable(json.dumps(rest, ensure_ascii=False, separators=(",", ":")))).text),)
+    return ()
+
+
+def record_with_keys(entry: Entry, keys: str) -> str:
+    """An archived entry as JSON: the record that it was, or a new one where its `keys` cannot be read."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(record := json.loads(keys), dict):
+            text = {"text": entry.text} if record.get("text", "") is None else {}
+            return json.dumps({**record, **text, _OWN_KEY: dict(entry.provenance)}, indent=2, ensure_ascii=False)
+    return memory_record(entry.text, entry.date or today(), "", entry.provenance)

@@ -1,0 +1,122 @@
+"""MemoraX Code's lock: a file that names its owner. `flock` would not keep that tool out."""
+
+import json
+import os
+import secrets
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from memlore.errors import LockTimeoutError, naming_failures
+from memlore.system import is_alive, make_private_folder, start_time
+
+# All four are the protocol's, in seconds.
+_RETRY = 0.01
+_PATIENCE = 1.5
+_STALE_AGE = 30
+_START_TOLERANCE = 5
+
+
+class _Owner(NamedTuple):
+    id: object = None
+    pid: int | None = None
+    started: float | None = None
+
+
+def timestamp(seconds: float | None = None) -> str:
+    """A time as JavaScript writes it: UTC, with milliseconds and Z. Default: now."""
+    moment = datetime.fromtimestamp(time.time() if seconds is None else seconds, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+@contextmanager
+def holding(target: Path) -> Iterator[None]:
+    """Hold `<target>.lock`. Other writers wait only 1.5 s, so do nothing slow inside."""
+    lock = target.with_name(target.name + ".lock")
+    pid = os.getpid()
+    owner, started = f"{pid}:{uuid.uuid4()}", start_time(pid) or time.time()
+    deadline = time.monotonic() + _PATIENCE
+    with naming_failures(target):
+        make_private_folder(lock.parent)
+        while not _create(lock, owner, started):
+            if time.monotonic() >= deadline:
+                raise LockTimeoutError(f"Nothing was changed: timed out waiting for JSON state lock {lock}. Try again.")
+            _reap_if_stale(lock, started)
+            time.sleep(_RETRY)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            if _owner(lock.read_bytes()).id == owner:
+                lock.unlink()
+
+
+def _create(lock: Path, owner: str, started: float) -> bool:
+    record = {
+        "version": 1,
+        "ownerId": owner,
+        "pid": os.getpid(),
+        "processStartedAt": timestamp(started),
+        "createdAt": timestamp(),
+    }
+    try:
+        descriptor = os.open(lock, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except FileExistsError:
+        return False
+    try:
+        with open(descriptor, "wb") as file:
+            file.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
+    except OSError:
+        lock.unlink()
+        raise
+    return True
+
+
+def _reap_if_stale(lock: Path, started: float) -> None:
+    claim = lock.with_name(f"{lock.name}.reap-v1-{os.getpid()}-{int(started * 1000)}-{secrets.token_hex(12)}")
+    with suppress(OSError):
+        content = lock.read_bytes()
+        if not _is_stale(_owner(content), time.time() - lock.stat().st_mtime):
+            return
+        _drop_dead_claims(lock)
+        os.link(lock, claim)
+        try:
+            # A third link is another reaper's; other content is a new owner's.
+            if claim.stat().st_nlink == 2 and claim.samefile(lock) and claim.read_bytes() == content:
+                lock.unlink()
+        finally:
+            claim.unlink()
+
+
+def _drop_dead_claims(lock: Path) -> None:
+    """A reaper that was killed leaves a link that would keep every later one from its two."""
+    for claim in lock.parent.glob(f"{lock.name}.reap-v1-*"):
+        pid = claim.name.partition(".reap-v1-")[2].partition("-")[0]
+        if pid.isdecimal() and is_alive(int(pid)) is False:
+            claim.unlink(missing_ok=True)
+
+
+def _is_stale(owner: _Owner, age: float) -> bool:
+    alive = is_alive(owner.pid) if owner.pid else None
+    if alive is False:
+        return True
+    if age <= _STALE_AGE:
+        return False
+    if not (owner.pid and alive):
+        return True
+    actual = start_time(owner.pid)
+    return actual is not None and owner.started is not None and abs(actual - owner.started) > _START_TOLERANCE
+
+
+def _owner(content: bytes) -> _Owner:
+    owner = _Owner()
+    with suppress(ValueError, TypeError, AttributeError):
+        record = json.loads(content)
+        pid = record.get("pid")
+        owner = _Owner(record.get("ownerId"), pid if type(pid) is int and pid > 0 else None)
+        owner = owner._replace(started=datetime.fromisoformat(record.get("processStartedAt")).timestamp())
+    return owner

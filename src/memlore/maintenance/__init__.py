@@ -1,0 +1,1 @@
+"""Keep a store in order: review, daily chores, backups and checks."""

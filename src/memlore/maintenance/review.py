@@ -1,0 +1,341 @@
+"""`review`: what a person or an agent should decide about, and doing what they chose. Nothing is deleted."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from memlore.entry import LESSONS, Entry, Source, short_hash
+from memlore.errors import NotFoundError, StorageError, Warn
+from memlore.facts.drafts import Request
+from memlore.facts.promotion import (
+    SESSIONS_TO_RECUR,
+    Lesson,
+    draft_of,
+    not_yet_kept,
+    open_lessons,
+    promote,
+    read_findings,
+    role_for,
+)
+from memlore.facts.remember import remember
+from memlore.facts.replacement import SHORTEST_ID, Held, is_replaceable, retire
+from memlore.facts.writer import save
+from memlore.layouts.agent_studio import holding_list, without_records
+from memlore.maintenance.duplicates import CONFLICT, DUPLICATE, clashes
+from memlore.maintenance.pointers import is_pointer
+from memlore.markdown.edits import without_entries
+from memlore.search.ids import check_one_id
+from memlore.search.open_conflicts import is_settled, numbered_pairs, open_pairs, settle
+from memlore.search.stale_marks import Staleness
+from memlore.store.findings import findings_path, findings_source
+from memlore.store.lessons import TOOL, drop_lessons, entry_of, lessons_path, read_lessons, retire_lessons
+from memlore.store.lessons import Lesson as Learned
+from memlore.store.marks import CONFLICTS, DISMISSED, PROMOTED, add_marks, read_marks, recalled_ids
+from memlore.store.project import Store
+from memlore.store.reader import kept_entries, parse, read_all
+from memlore.store.sources import curated_sources
+from memlore.store.writes import edit
+from memlore.text.dates import today
+from memlore.text.document import Document
+from memlore.text.excerpts import counted
+from memlore.text.words import plain_form
+
+SIMILAR, STALE, NEVER_RECALLED, PROMOTE = "similar", "stale", "never-recalled", "promote"
+KINDS = (CONFLICT, DUPLICATE, SIMILAR, STALE, PROMOTE, NEVER_RECALLED)
+
+# Work on a part of a project comes round about once in a quarter.
+YOUNG_DAYS = 90
+# These hold whether or not anything asks for them.
+_NEEDING_NO_RECALL = ("rules", "core", "plans", "pointers")
+_LOADED = ("rules", "core", "project")
+
+
+@dataclass(frozen=True)
+class ReviewedEntry:
+    id: str
+    text: str
+    path: str
+    line: int
+    date: str | None
+    role: str
+    heading: str
+
+
+@dataclass(frozen=True)
+class ReviewItem:
+    """`action` says what applying does: to the first of `entries`. The id stays as long as those entries do."""
+
+    id: str
+    kind: str
+    entries: list[ReviewedEntry]
+    reason: str
+    action: str
+
+
+@dataclass(frozen=True)
+class Review:
+    """The open `items`, and their number by kind. `skipped` were chosen, but one of their entries had gone."""
+
+    items: list[ReviewItem]
+    counts: dict[str, int]
+    applied: list[ReviewItem]
+    dismissed: list[ReviewItem]
+    skipped: list[ReviewItem]
+
+
+def review(store: Store, warn: Warn, apply: Sequence[str] = (), dismiss: Sequence[str] = ()) -> Review:
+    """Apply and dismiss the items with these ids, and list what is open after that."""
+    items = open_items(store, warn)
+    applied: list[ReviewItem] = []
+    skipped: list[ReviewItem] = []
+    # A lesson's own id names its promotion, also where that is not proposed.
+    lessons = {lesson.id: _promotion(store, lesson) for lesson in (_readable_lessons(store, warn) if apply else ())}
+    by_item = {item.id: item for item in items}
+    chosen, dismissed = _named(by_item | lessons, apply), _named(by_item, dismiss)
+    # A finding's own id is noted too, so that `maintain` does not promote it either, in any later wording.
+    passed = [item.entries[0].id for item in dismissed if item.kind == PROMOTE]
+    add_marks(store, DISMISSED, [*(item.id for item in dismissed), *passed])
+    settle(store, [[entry.id for entry in item.entries] for item in dismissed if item.kind in (CONFLICT, SIMILAR)])
+    for item in chosen:
+        (applied if item not in dismissed and _apply(store, item, warn) else skipped).append(item)
+    if chosen or dismissed:
+        items = open_items(store, warn)
+    return Review(items, dict(Counter(item.kind for item in items)), applied, dismissed, skipped)
+
+
+def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
+    """The most pressing kinds first. An entry is to go for one reason at a time."""
+    live = [
+        (source, entry)
+        for source, entry in kept_entries(store, warn)
+        if is_replaceable(store, (source, entry))
+        and not (entry.retired or entry.done or entry.role == "scratch" or is_pointer(entry))
+    ]
+    lessons = _readable_lessons(store, warn)
+    dismissed, recalled = read_marks(store, DISMISSED), recalled_ids(store)
+    found = [
+        *_clashing(store, live),
+        *_found_by_a_model(store, live, lessons),
+        *_unsettled(store, live),
+        *_stale(store, live),
+        *_lessons_to_promote(store, live, lessons),
+        *_promotable(store, dismissed, recalled, warn),
+        *_never_recalled(store, live, recalled),
+    ]
+    first: dict[tuple[str, str], ReviewItem] = {}
+    for item in found:
+        if item.id not in dismissed:
+            first.setdefault((item.entries[0].path, item.entries[0].id), item)
+    return sorted(first.values(), key=lambda item: KINDS.index(item.kind))
+
+
+def _readable_lessons(store: Store, warn: Warn) -> list[Learned]:
+    try:
+        return read_lessons(store)
+    except StorageError as error:
+        warn(f"Skipped: {error}")
+        return []
+
+
+def _clashing(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
+    for kind, going, staying, reason in clashes(store, entries):
+        if kind == CONFLICT and is_settled(store, (going[1].id, staying[1].id)):
+            continue
+        action = "Archive the first" + (
+            ", as replaced by the second." if kind == CONFLICT else ", and keep the second."
+        )
+        item = _item(store, kind, [going, staying], reason, action)
+        yield replace(item, action="Keep it once.") if _is_repeated_line(item.entries) else item
+
+
+def _found_by_a_model(store: Store, entries: Sequence[Held], lessons: Sequence[Learned]) -> Iterator[ReviewItem]:
+    """A model changes only lessons. What it finds to disagree with a saved fact, or an edited lesson, comes here."""
+    held = {entry.id: (source, entry) for source, entry in (*entries, *(_held(store, each) for each in lessons))}
+    for going, _, staying in sorted(pair.partition(":") for pair in read_marks(store, CONFLICTS)):
+        if going in held and staying in held:
+            action = "Archive the first, as replaced by the second."
+            yield _item(store, CONFLICT, [held[going], held[staying]], "A model found that these disagree.", action)
+    for lesson in (lesson for lesson in lessons if lesson.speaker != TOOL):
+        for fact in (held[identity] for identity in lesson.contradicts if identity in held):
+            place = "" if fact[1].role == LESSONS else f", and copy the lesson to {store.label(fact[0].path)}"
+            reason = f"A lesson of {lesson.date or 'a session'} disagrees with it."
+            yield _item(store, CONFLICT, [fact, held[lesson.id]], reason, f"Archive the first{place}.")
+
+
+def _unsettled(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
+    """The pairs that `remember` listed as similar, or that differ only in a number, and that nobody has decided on."""
+    held = {entry.id: (source, entry) for source, entry in entries}
+    shared = (entry for source, entry in entries if entry.role in _LOADED and source.scope != "private")
+    pairs = [*open_pairs(store), *numbered_pairs(store, shared)]
+    for old, new in ((held[old], held[new]) for old, new in pairs if old in held and new in held):
+        moves = f", and move the second into git, to {store.label(old[0].path)}" if _would_hide(old[0], new[0]) else ""
+        reason = "The second may change the first. Dismiss this if both hold."
+        yield _item(store, SIMILAR, [old, new], reason, f"Archive the first{moves}.")
+
+
+def _would_hide(old: Source, new: Source) -> bool:
+    """Whether the team would lose a fact for one that only this user sees."""
+    return old.scope != "private" and new.scope == "private"
+
+
+def _lessons_to_promote(store: Store, entries: Sequence[Held], lessons: Sequence[Learned]) -> Iterator[ReviewItem]:
+    kept, promoted = {plain_form(entry.statement) for _, entry in entries}, read_marks(store, PROMOTED)
+    for lesson in sorted(lessons, key=lambda lesson: -lesson.support):
+        is_new = lesson.id not in promoted and plain_form(lesson.text) not in kept
+        if is_new and lesson.speaker != TOOL and (lesson.is_rule or lesson.support >= SESSIONS_TO_RECUR):
+            yield _promotion(store, lesson)
+
+
+def _promotion(store: Store, lesson: Learned) -> ReviewItem:
+    held = _held(store, lesson)
+    reason = f"This lesson came up in {counted(lesson.support, 'session')}{', in your own words' * lesson.is_rule}."
+    return _item(store, PROMOTE, [held], reason, f"Copy it to {store.label(store.path_of(role_for(held[1])))}.")
+
+
+def _held(store: Store, lesson: Learned) -> Held:
+    return Source(lessons_path(store), LESSONS, "learning", "private"), entry_of(lesson)
+
+
+def _stale(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
+    staleness = Staleness(store)
+    for source, entry in entries:
+        # A plan may well name a file that is still to be written.
+        if entry.role != "plans" and (reason := staleness.reason(entry.text, entry.date)):
+            yield _item(store, STALE, [(source, entry)], reason, "Archive it.")
+
+
+def _never_recalled(store: Store, entries: Sequence[Held], recalled: Collection[str]) -> Iterator[ReviewItem]:
+    young = (date.fromisoformat(today()) - timedelta(days=YOUNG_DAYS)).isoformat()
+    if _watched_since(store) >= young:
+        return
+    for source, entry in sorted(entries, key=lambda placed: placed[1].date or ""):
+        needs_recall = entry.role not in _NEEDING_NO_RECALL and entry.kind != "rule"
+        if needs_recall and entry.date and entry.date < young and entry.id not in recalled:
+            reason = f"It is from {entry.date}, and no search or hook on this machine has recalled it."
+            yield _item(store, NEVER_RECALLED, [(source, entry)], reason, "Archive it.")
+
+
+def _watched_since(store: Store) -> str:
+    """The day of this user's first `init`, which wrote the token. Nothing was recalled before that."""
+    try:
+        return date.fromtimestamp((store.data_dir / "trust").stat().st_mtime).isoformat()
+    except OSError:
+        return today()
+
+
+def _promotable(
+    store: Store, dismissed: Collection[str], recalled: Collection[str], warn: Warn
+) -> Iterator[ReviewItem]:
+    lessons = open_lessons(store, read_findings(store, warn), dismissed)
+    for lesson in not_yet_kept(store, [lesson for lesson in lessons if _worth(lesson, recalled)], warn):
+        finding = lesson.finding
+        source = findings_source(findings_path(store, finding.noted("time") or finding.date or ""))
+        action = f"Copy it to {store.label(store.path_of(role_for(finding)))}."
+        yield _item(store, PROMOTE, [(source, finding)], _worth(lesson, recalled), action)
+
+
+def _worth(lesson: Lesson, recalled: Collection[str]) -> str:
+    """Why a finding is worth promoting, or nothing."""
+    if lesson.sessions >= SESSIONS_TO_RECUR:
+        return f"It came up in {lesson.sessions} sessions."
+    if lesson.finding.origin == "user":
+        return "The user said it, and no curated entry holds it."
+    return "It was recalled for later work." if any(id in recalled for id in lesson.ids) else ""
+
+
+def _item(store: Store, kind: str, placed: Sequence[Held], reason: str, action: str) -> ReviewItem:
+    entries = [
+        ReviewedEntry(each.id, each.text, store.shown(source.path), each.line, each.date, each.role, _heading(each))
+        for source, each in placed
+    ]
+    return ReviewItem(
+        short_hash(kind, *(f"{source.path.name} {entry.id}" for source, entry in placed)), kind, entries, reason, action
+    )
+
+
+def _heading(entry: Entry) -> str:
+    """A record's own heading only repeats what it says."""
+    return "" if entry.shape == "record" else entry.heading
+
+
+def _named(items: Mapping[str, ReviewItem], ids: Sequence[str]) -> list[ReviewItem]:
+    """The items with these ids, each of which may be cut short."""
+    named: dict[str, ReviewItem] = {}
+    for start in ids:
+        found = {item.id: item for name, item in items.items() if len(start) >= SHORTEST_ID and name.startswith(start)}
+        if not found:
+            raise NotFoundError(
+                f"No open item has the id {start!r}, so nothing was changed. Its entries may have changed: "
+                "`memlore review` lists the items as they are now."
+            )
+        check_one_id(start, found)
+        named |= found
+    return list(named.values())
+
+
+def _apply(store: Store, item: ReviewItem, warn: Warn) -> bool:
+    """Says whether the item's entries were still there."""
+    if item.kind == PROMOTE:
+        promote(store, item.entries[0].id, None, warn)
+        return True
+    going, staying = item.entries[0], item.entries[-1]
+    if going.role == LESSONS:
+        return _retire_lesson(store, going.id, staying.id)
+    if staying.role == LESSONS:
+        return _replace_by_lesson(store, going.id, staying.id, warn)
+    with store.lock():
+        sources = {store.shown(source.path): source for source in curated_sources(store, warn)}
+        files = read_all({sources[entry.path] for entry in item.entries if entry.path in sources}, warn)
+        now = {(store.shown(source.path), entry.id): (source, entry) for source, entry in files}
+        held = [now[entry.path, entry.id] for entry in item.entries if (entry.path, entry.id) in now]
+        if len(held) < len(item.entries):
+            return False
+        if _is_repeated_line(item.entries):
+            _drop_repeats(store, *held[0])
+        elif item.kind == SIMILAR and _would_hide(held[0][0], held[1][0]):
+            remember(store, Request(held[1][1].statement, replaces=(held[0][1].id,)), warn, locked=True)
+        else:
+            retire(store, held[0], held[1][1] if held[1:] else None)
+    return True
+
+
+def _retire_lesson(store: Store, going: str, successor: str) -> bool:
+    retirement = (("replaced", today()), ("by", successor))
+    with store.capture_lock():
+        retired = [lesson._replace(retirement=retirement) for lesson in read_lessons(store) if lesson.id == going]
+        retire_lessons(store, retired)
+        drop_lessons(lessons_path(store), [going])
+    return bool(retired)
+
+
+def _replace_by_lesson(store: Store, going: str, lesson: str, warn: Warn) -> bool:
+    with store.lock():
+        old = next((held for held in kept_entries(store, warn) if held[1].id == going), None)
+        new = next((entry_of(each) for each in read_lessons(store) if each.id == lesson), None)
+        if old is None or new is None:
+            return False
+        saved = save(store, draft_of(new, old[1].role), warn, private=old[0].scope == "private")
+        retire(store, old, saved.entry)
+    return True
+
+
+def _is_repeated_line(entries: Sequence[ReviewedEntry]) -> bool:
+    return len({(entry.path, entry.id) for entry in entries}) < len(entries)
+
+
+def _drop_repeats(store: Store, source: Source, repeated: Entry) -> None:
+    """The first stays word for word, so there is nothing to archive."""
+
+    def change(document: Document) -> Document:
+        copies = [entry for entry in parse(document, source) if entry.id == repeated.id]
+        first = {entry.headings: entry for entry in reversed(copies)}
+        repeats = [entry for entry in copies if entry is not first[entry.headings]]
+        if source.path.suffix == ".json":
+            return document._replace(raw=without_records(document.raw, repeats))
+        return without_entries(document, repeats)
+
+    with holding_list(path := store.confined(source.path)):
+        edit(path, change)

@@ -1,0 +1,1 @@
+"""Read Markdown as entries, and change or merge it line by line."""

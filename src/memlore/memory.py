@@ -1,0 +1,652 @@
+"""`Memory`: the one class that every front end and every program uses.
+
+A verb checks its arguments and calls the package that does the work. Most load that package on first use, so that a
+search starts quickly.
+"""
+
+from __future__ import annotations
+
+import builtins
+import json
+import logging
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from memlore.embeddings.client import model_is_ready, wake
+from memlore.embeddings.space import Progress
+from memlore.entry import CONVERSATIONS, DAILY
+from memlore.errors import (
+    InputError,
+    NotFoundError,
+    StorageError,
+    UsageError,
+    Warn,
+)
+from memlore.index import queries
+from memlore.index.store_index import StoreIndex
+from memlore.personal.search import personal_outsiders, personal_row
+from memlore.results import (
+    Allowed,
+    Check,
+    FoundFinding,
+    Indexed,
+    Offloaded,
+    Remembered,
+    Replacement,
+    State,
+    Status,
+)
+from memlore.search.hits import Hit, Item, hits_of, items_of
+from memlore.search.ids import id_of, names_in
+from memlore.search.query import check_limit, parse_query, scope_for
+from memlore.search.search import MODES, Search, search
+from memlore.store.blocklist import withhold
+from memlore.store.creation import create_store, register
+from memlore.store.project import Store, existing_folder, find_store, store_at
+from memlore.store.spool import INBOX, OUTBOX, waiting
+from memlore.store.tool_cache import CACHED_FROM, cache_output, expire_outputs, safe_output
+from memlore.text.encoding import storable
+
+if TYPE_CHECKING:
+    from memlore.context.budget import Fitted
+    from memlore.facts.compact import Compaction
+    from memlore.facts.drafts import Fields
+    from memlore.facts.edit import Edited
+    from memlore.facts.promotion import Promotion
+    from memlore.forget.report import Forgotten
+    from memlore.importers.importer import Imported
+    from memlore.importers.origins import Origin
+    from memlore.lessons.exchange import Learned
+    from memlore.maintenance.backup import BackedUp, Backup
+    from memlore.maintenance.maintain import Maintenance
+    from memlore.maintenance.plan import HostLink, Plan
+    from memlore.maintenance.restore import Restored
+    from memlore.maintenance.review import Review
+    from memlore.search.details import Details
+    from memlore.team.results import Pushed
+
+
+Folder = str | os.PathLike[str]
+Ids = str | Sequence[str]
+Texts = str | Sequence[str]
+
+# Whoever holds a lock longer than this records what waits when it is done.
+_LOCK_SECONDS = 2.0
+
+
+class Memory:
+    """One project's memory. Get one from `init` or `open`, and close it or use it in a `with` block.
+
+    Threads may share it, and other processes may use the same store. Warnings go to `on_warning`, each once, or else
+    to the logger `memlore`. `on_progress` gets a label, the amount done and the total during downloads and indexing.
+    """
+
+    def __init__(
+        self,
+        store: Store,
+        *,
+        index: Folder | None = None,
+        on_warning: Warn | None = None,
+        on_progress: Progress | None = None,
+    ) -> None:
+        self._store = store
+        self._on_warning = on_warning or logging.getLogger("memlore").warning
+        self._warned: set[str] = set()
+        self._index = StoreIndex(store, Path(index).expanduser().resolve() if index else None, self._warn, on_progress)
+        if ignored := store.settings.ignored:
+            self._warn(f"config.toml in {store.root} has keys that memlore does not use: {', '.join(ignored)}.")
+
+    @classmethod
+    def init(
+        cls,
+        path: Folder = ".",
+        *,
+        layout: str | None = None,
+        on_warning: Warn | None = None,
+        on_progress: Progress | None = None,
+    ) -> Self:
+        """Create the store in the folder `path`, or adopt the one that is there. No file is overwritten."""
+        from memlore.store.creation import exposure_warnings
+        from memlore.store.merge_driver import register_driver
+
+        root = Path(path).expanduser().resolve()
+        create_store(existing_folder(root) if root.exists() else root, layout)
+        store, fault = store_at(root), None
+        try:
+            store = register(store)
+            register_driver(store)
+        except StorageError as error:
+            fault = f"{error} Saving and keyword search work; run `memlore init` again once that is mended."
+        memory = cls(store, on_warning=on_warning, on_progress=on_progress)
+        if fault:
+            memory._warn(fault)
+        for warning in exposure_warnings(store):
+            memory._warn(warning)
+        return memory
+
+    @classmethod
+    def open(
+        cls,
+        path: Folder = ".",
+        *,
+        index: Folder | None = None,
+        on_warning: Warn | None = None,
+        on_progress: Progress | None = None,
+    ) -> Self:
+        """Open the store of the project that holds the folder `path`. `index` is another folder for the index."""
+        return cls(find_store(path), index=index, on_warning=on_warning, on_progress=on_progress)
+
+    @property
+    def root(self) -> Path:
+        """The project's top folder."""
+        return self._store.root
+
+    @property
+    def data_dir(self) -> Path:
+        """The folder, outside the project, for all that is captured or derived."""
+        return self._store.data_dir
+
+    def close(self) -> None:
+        with self._index.turn:
+            self._index.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def remember(
+        self,
+        text: str,
+        *,
+        to: str | None = None,
+        category: str | None = None,
+        field: Fields | None = None,
+        fields: Fields | None = None,
+        private: bool = False,
+        origin: str = "user",
+        replaces: str | Sequence[str] | None = None,
+    ) -> Remembered:
+        """Save one fact. When this returns it is on disk.
+
+        `to` names a role and `category` a heading; without them memlore chooses. `field`, or `fields`, fills a
+        record's fields from a mapping or from `NAME=VALUE` strings. `private` keeps the fact out of git, and `origin`
+        is `user` or `agent`.
+
+        An earlier fact that this one certainly changes goes to the archive, and `similar` lists those that it may.
+        `replaces` settles that: it names the facts that end, by one id or several, or is `"none"` when all hold.
+        """
+        from memlore.facts.drafts import Request, field_pairs
+        from memlore.facts.remember import remember, summary_of
+
+        pairs = (*field_pairs(field), *field_pairs(fields))
+        names = names_in(() if replaces is None else replaces)
+        ids = tuple(self._id_of(name) for name in names if name.casefold() != "none")
+        request = Request(text, to, category, pairs, private, origin, ids)
+        outcome = remember(self._store, request, self._warn, settles=bool(names))
+        source, entry, added = outcome.saved[:3]
+        result = Remembered(
+            "added" if added else "duplicate", entry.id, self._store.shown(source.path), entry.line, [],
+            outcome.similar, entry.role, entry.heading, outcome.summary, outcome.redacted, outcome.warnings,
+        )  # fmt: skip
+        if not (former := {old.id: summary_of(old) for old in outcome.replaced}):
+            return result
+        return Replacement(**{**vars(result), "status": "replaced", "replaced": list(former)}, former=former)
+
+    def bring_back(self, id: str) -> Remembered:
+        """Undo a replacement: the fact that had `id` holds again, with its date, beside the one that replaced it."""
+        from memlore.facts.remember import summary_of
+        from memlore.facts.replacement import bring_back
+
+        identity = self._id_of(id)
+        with self._store.lock():
+            source, entry = bring_back(self._store, identity, self._warn)
+        path = self._store.shown(source.path)
+        return Remembered(
+            "added", entry.id, path, entry.line, [], [], entry.role, entry.heading, summary_of(entry), [], []
+        )
+
+    def edit(self, id: str, text: str) -> Edited:
+        """Change a curated entry or a lesson in place. For a record, `text` is its main field or its whole text.
+
+        Raises `NotFoundError` when the id is no longer in its file.
+        """
+        from memlore.facts.edit import edit_entry
+
+        return edit_entry(self._store, self._id_of(id), text, self._warn)
+
+    def promote(self, id: str, to: str | None = None) -> Promotion:
+        """Copy a finding or a lesson to curated memory: to the role `to`, or else to the one that fits its kind."""
+        from memlore.facts.promotion import promote
+
+        return promote(self._store, self._id_of(id), to, self._warn)
+
+    def compact(
+        self, *, dry_run: bool = False, keep: Sequence[int | str] | None = None, session: str | None = None
+    ) -> Compaction:
+        """Archive scratch, move its lasting facts to the blocks, and clear it.
+
+        `keep` lists the lines or ids to move, in place of memlore's own choice. It also takes the ids of the `lessons`
+        that a result offers. `session` goes into the archive.
+        """
+        from memlore.facts.compact import compact
+
+        self._record_waiting()
+        return compact(self._store, self._warn, dry_run=dry_run, keep=keep, session=session)
+
+    def forget(
+        self,
+        ids: str | Iterable[str] = (),
+        *,
+        text: str | None = None,
+        session: str | None = None,
+        dry_run: bool = False,
+    ) -> Forgotten:
+        """Remove entries by id, all that holds a phrase, or all of a session, from every copy that memlore made.
+
+        An id may be a place such as `project.md:L42`. The versions that its entry replaced go too.
+        There is no undo. `dry_run` only says what would go. The same call finishes a run that was cut short.
+        """
+        from memlore.forget.forget import forget
+
+        with self._reading():
+            return forget(self._store, self._index, names_in(ids), text, session, self._warn, dry_run=dry_run)
+
+    def allow(self, text: str, *, dry_run: bool = False) -> Allowed:
+        """Let capture and import take a forgotten phrase again. What was removed does not come back by this."""
+        from memlore.forget.forget import allow
+
+        return allow(self._store, text, dry_run=dry_run)
+
+    def search(
+        self,
+        query: str,
+        limit: int = 5,
+        *,
+        mode: str = "hybrid",
+        kind: str | Sequence[str] | None = None,
+        since: str | date | None = None,
+        as_of: str | date | None = None,
+        deep: bool = False,
+        explain: bool = False,
+        team: bool = False,
+    ) -> builtins.list[Hit]:
+        """The entries that best answer `query`, best first; none when memory has nothing on it.
+
+        `mode` is `hybrid`, `keyword`, `vector` or `graph`. `as_of` answers with what was known on that day. `deep`
+        also asks a cross-encoder, which takes seconds, and `explain` fills each hit's `parts`. `team` adds the
+        team's entries.
+        """
+        if not isinstance(query, str) or not query.strip():
+            raise InputError("The query is empty.")
+        if mode not in MODES:
+            raise UsageError(f"There is no mode {mode!r}. The modes are {', '.join(MODES)}.")
+        scope = scope_for(self._store, kind=kind, since=since, as_of=as_of)
+        parsed, limit = parse_query(storable(query)), check_limit(limit)
+        shared = []
+        # Both go past `_warn`, which says each thing once: every answer that is incomplete has to say so.
+        if team:
+            from memlore.team.local_memory import team_candidates
+
+            self._record_waiting()
+            shared = team_candidates(self._store, self._index, self._on_warning, parsed, scope, mode, limit)
+        outsiders = [*personal_outsiders(self._warn), *(candidate.outsider for candidate in shared)]
+        with self._reading():
+            found = search(self._index, Search(parsed, scope, limit, mode, deep, outsiders), self._on_warning)
+            hits = hits_of(self._store, found, explain=explain)
+        self._note_recalled(hits)
+        for place, ranked in enumerate(found.ranked if shared else ()):
+            # Ranking gives a row a number, and leaves the rest as it is.
+            for candidate in (each for each in shared if each.outsider.row[1:] == ranked.row[1:]):
+                hits[place] = replace(hits[place], project=candidate.project, author=candidate.author)
+        return hits
+
+    def list(
+        self,
+        *,
+        role: str | None = None,
+        kind: str | Sequence[str] | None = None,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        limit: int | None = None,
+    ) -> builtins.list[Item]:
+        """Entries in file order. What is captured is listed only when `role` or `kind` asks for them."""
+        scope = scope_for(self._store, role=role, kind=kind, since=since, until=until)
+        most = None if limit is None else check_limit(limit)
+        with self._reading():
+            rows = self._index.read(lambda connection: queries.listing(connection, scope, most))
+        return items_of(self._store, rows)
+
+    def show(self, id: str, *, team: bool = False) -> Details:
+        """One entry in full, with its provenance, surroundings, links and history.
+
+        `id` may be cut short, or be a place such as `project.md:L42`. `team` also looks among the team's entries.
+        """
+        from memlore.search.details import details_of, find_row, personal_details
+
+        (name,) = names_in([id])
+        # A long entry is read on by the ids of its pieces.
+        name = re.sub(r"(?<=^[0-9a-f]{12})\.\d+$", "", name)
+        if row := personal_row(self._store, name, self._warn):
+            return personal_details(self._store, row)
+        try:
+            with self._reading():
+                return details_of(self._store, self._index, find_row(self._index, self._id_of(name)), self._warn)
+        except NotFoundError:
+            if not team:
+                raise
+        from memlore.team.local_memory import team_details
+
+        return team_details(self._store, name)
+
+    def context(self) -> str:
+        """What an agent gets at its start: one XML document of at most 9,000 bytes."""
+        self._record_waiting()
+        return self._start_context().xml
+
+    def learn(
+        self,
+        *,
+        command: str | None = None,
+        agent: str | None = None,
+        prompt: bool = False,
+        answer: str | Mapping[str, object] | None = None,
+        retry: bool = False,
+        dry_run: bool = False,
+    ) -> Learned:
+        """Have a model write lessons from the finished sessions, check them and store them.
+
+        It sends all waiting sessions to the shell `command`, to the `agent` (`claude-code` or `codex`), or else to the
+        user's usual one. With `prompt` it sends nothing, and the result's `request` has the text to answer; give that
+        `answer` in the next call. `retry` takes back what was set aside. Raises `LearnError` at the first failure.
+        """
+        from memlore.lessons import learn as run
+        from memlore.lessons.exchange import Exchange, Learned
+        from memlore.lessons.progress import Progress
+
+        if (command is not None) + (agent is not None) + bool(prompt) + (answer is not None) > 1:
+            raise UsageError("Give only one of command, agent, prompt and answer.")
+        if not isinstance(command, str | None) or not isinstance(answer, str | Mapping | None):
+            raise InputError("The command must be text, and the answer JSON text or a dict.")
+        self._record_waiting()
+        store, result = self._store, Learned(dry_run)
+        if retry:
+            Exchange(store, self._warn, result).retry()
+        if prompt:
+            run.next_request(store, self._warn, result)
+        elif answer is not None:
+            run.take_answer(store, answer if isinstance(answer, str) else json.dumps(answer), self._warn, result)
+        else:
+            run.learn_all(store, command, agent, self._warn, self._index.progress, result)
+        result.waiting = sum(1 for _ in Progress(store).waiting())
+        return result
+
+    def add_conversation(self, session: str, messages: Iterable[Mapping[str, object]]) -> int:
+        """Store a conversation, and count the messages that were new.
+
+        Each message has a `role` and a `text`, and may have a `speaker`, a `time` and a `ref`.
+        """
+        from memlore.importers.conversations import add_conversation
+
+        return add_conversation(self._store, session, messages, self._warn)
+
+    def import_files(self, paths: Folder | Iterable[Folder]) -> Imported:
+        """Import transcripts, chat logs, documents, e-mail and folders of them. Nothing is stored twice.
+
+        Keyword search works when this returns. Vectors fill in behind, or with `index`.
+        """
+        from memlore.importers.origins import origins_in
+
+        given = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+        origins, skipped = origins_in(self._store, [Path(path).expanduser().resolve() for path in given], self._warn)
+        result = self._import(origins)
+        result.skipped[:0] = skipped
+        return result
+
+    def import_history(self) -> Imported:
+        """Import this project's past agent sessions and its commits."""
+        from memlore.importers.origins import history_of
+
+        return self._import(history_of(self._store))
+
+    def capture(
+        self,
+        text: str,
+        *,
+        agent: str | None = None,
+        task_id: str | None = None,
+        category: str | None = None,
+        dedup_threshold: float | None = None,
+    ) -> dict[str, object]:
+        """Store a finding, unless memory holds it already. The result is the JSON of `memlore capture`."""
+        from memlore.capture.findings.notes import keep_note, read_note
+
+        # A redaction is told each time, and `_warn` says each thing once.
+        note = read_note(text, agent, task_id, category, dedup_threshold, self._on_warning)
+        with self._reading():
+            return keep_note(self._store, self._index, note, self._warn)
+
+    def findings(self, query: str, limit: int = 10) -> builtins.list[FoundFinding]:
+        """The findings that best answer `query`."""
+        from memlore.capture.findings.notes import search_findings
+
+        with self._reading():
+            return search_findings(self._store, self._index, self._warn, query, limit)
+
+    def capture_stats(self) -> dict[str, object]:
+        """The findings counted, as `memlore capture --stats` prints them."""
+        from memlore.capture.findings.notes import statistics
+
+        self._record_waiting()
+        return statistics(self._store, self._warn)
+
+    def pause(self, paused: bool = True) -> None:
+        """Switch automatic capture off, or on again. What happens meanwhile stays out of later imports too."""
+        withhold(self._store, "pause" if paused else "resume", time.time())
+
+    def offload(self, output: str) -> Offloaded:
+        """Cache tool output of more than 1,000 characters for a week."""
+        safe = safe_output(output)
+        expire_outputs(self._store)
+        path = str(cache_output(self._store, safe)) if len(safe) > CACHED_FROM else None
+        return Offloaded(safe[:CACHED_FROM], path, len(safe))
+
+    def state(
+        self,
+        session: str | None = None,
+        *,
+        task: str | None = None,
+        topic: Texts = (),
+        fact: Texts = (),
+        pending: Texts = (),
+        process: str | None = None,
+        pid: int | None = None,
+        plan: Texts = (),
+        done: Texts = (),
+    ) -> State:
+        """Add to a session's working state, by default the one that was active last, and return it.
+
+        `plan` adds to plans.md. `done` ticks off the plan, waiting decision or process with these words or this id.
+        """
+        from memlore.context.state_command import StateChange, change_state, state_of
+
+        self._record_waiting()
+        change = StateChange(task, topic, fact, pending, process, pid, plan, done)
+        return state_of(
+            self._store, change_state(self._store, session, change, self._warn, self._on_warning), self._warn
+        )
+
+    def index(self, *, rebuild: bool = False, source: Folder | None = None) -> Indexed:
+        """Bring the index fully up to date, and return when the vectors are complete.
+
+        `source` is one more folder of Markdown to search, until the next rebuild.
+        """
+        from memlore.maintenance.status import index_size
+
+        with self._reading():
+            usable = self._index.update(rebuild=rebuild, source=existing_folder(source) if source else None)
+            return index_size(self._index, usable)
+
+    def status(self) -> Status:
+        """Capacity, counts and places. It downloads and embeds nothing."""
+        from memlore.maintenance.status import status_of
+
+        self._record_waiting()
+        return status_of(self._store, self._index, self._warn)
+
+    def doctor(self) -> builtins.list[Check]:
+        """Look at each part of the store, and name what is wrong."""
+        from memlore.lessons.learn import learning_checks
+        from memlore.maintenance.doctor import examine
+
+        return [*examine(self._store), *learning_checks(self._store)]
+
+    def review(self, *, apply: Ids = (), dismiss: Ids = ()) -> Review:
+        """List duplicates, conflicts, similar facts, stale and never-recalled entries, and what is worth promoting.
+
+        `apply` and `dismiss` take the ids of items. What goes is archived, and a dismissed item never comes back.
+        """
+        from memlore.maintenance.review import review
+
+        self._record_waiting()
+        applied, dismissed = ([name.casefold() for name in names_in(ids)] for ids in (apply, dismiss))
+        return review(self._store, self._warn, applied, dismissed)
+
+    def maintain(self, *, dry_run: bool = False) -> Maintenance:
+        """Do the daily chores. It deletes no memory, downloads nothing, and is safe at any time."""
+        from memlore.maintenance.maintain import maintain
+
+        if not dry_run:
+            self._record_waiting()
+        return maintain(self._store, self._index, self._warn, dry_run=dry_run)
+
+    def backup(self) -> BackedUp:
+        """Write the store's text files to a zip file in the data folder, and remove the backups that have expired."""
+        from memlore.maintenance.backup import take_backup
+
+        self._record_waiting()
+        return take_backup(self._store, self._warn)
+
+    def backups(self) -> builtins.list[Backup]:
+        """The backups, the latest first."""
+        from memlore.maintenance.backup import list_backups
+
+        return list_backups(self._store)
+
+    def restore(
+        self,
+        backup: Folder | None = None,
+        *,
+        file: Folder | None = None,
+        day: str | date | None = None,
+        dry_run: bool = False,
+    ) -> Restored:
+        """Put back all of a backup, one `file`, or the summary of one `day`. What it overwrites is kept.
+
+        `backup` is a name, a date or the path of a zip file. By default it is the latest that has what is asked for.
+        """
+        from memlore.maintenance.restore import restore
+
+        iso = scope_for(self._store, since=day).since
+        backup, file = (None if path is None else str(path) for path in (backup, file))
+        return restore(self._store, self._warn, backup, file, iso, dry_run)
+
+    def plan(self, hosts: Sequence[HostLink] = ()) -> Plan:
+        """Advise on tiers, triggers, search and upkeep. `hosts` says how the agents' hosts are connected."""
+        from memlore.maintenance.plan import Measured, advise
+
+        scope, space = queries.Scope(self._index.view), self._index.space
+        with self._reading():
+            counts = self._index.read(lambda connection: queries.count_entries(connection, scope, "role"))
+        measured = Measured(self._start_context(), sum(counts.values()), space.model, model_is_ready(space))
+        return advise(self._store, measured, hosts, self._warn)
+
+    def team_push(
+        self,
+        *,
+        name: str | None = None,
+        findings: bool | None = None,
+        dry_run: bool = False,
+        restore: str | Sequence[str] = (),
+        change_model: bool = False,
+    ) -> Pushed:
+        """Publish the curated entries, and take back those that were replaced or forgotten.
+
+        `name` is the team's name for the project: by default the repository's, or the last one given here.
+        `findings` overrides the user's setting. `restore` names entries to publish although the team removed them.
+        With `change_model`, an admin makes their embedding model the project's.
+        """
+        from memlore.team.local_memory import push_entries
+
+        with self._reading():
+            return push_entries(
+                self._store, self._index, self._warn, name, findings=findings, dry_run=dry_run,
+                restore=names_in(restore), change_model=change_model,
+            )  # fmt: skip
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Take this thread's turn at the index, once all that hooks have brought is in the files."""
+        with self._index.turn:
+            self._record_waiting()
+            yield
+
+    def _id_of(self, name: str) -> str:
+        with self._reading():
+            return id_of(self._store, self._index, *names_in([name]))
+
+    def _start_context(self) -> Fitted:
+        from memlore.context.session_start import Occasion, start_context
+
+        return start_context(self._store, self._warn, Occasion())
+
+    def _import(self, origins: Sequence[Origin]) -> Imported:
+        from memlore.importers.importer import Importer
+        from memlore.lessons.runbook import count_sessions
+
+        result = Importer(self._store, self._warn, self._index.progress).run(origins)
+        count_sessions(self._store)
+        with self._reading():
+            self._index.read(lambda _: None)
+        wake(self._store.home, self._index.space)
+        return result
+
+    def _note_recalled(self, hits: Sequence[Hit]) -> None:
+        """`review` lists what is never recalled. Personal memory leaves no trace."""
+        kept = [
+            hit.id for hit in hits if hit.scope in ("project", "private") and hit.role not in (CONVERSATIONS, DAILY)
+        ]
+        if kept:
+            from memlore.store.marks import note_recalled
+
+            note_recalled(self._store, kept)
+
+    def _record_waiting(self) -> None:
+        if not (waiting(self.data_dir / INBOX) or waiting(self.data_dir / OUTBOX)):
+            return
+        from memlore.capture.inbox import record_waiting
+        from memlore.facts.remember import save_deferred
+
+        try:
+            record_waiting(self._store, self._warn, _LOCK_SECONDS)
+            save_deferred(self._store, self._warn, _LOCK_SECONDS)
+        except (StorageError, OSError) as error:
+            self._warn(f"What hooks captured last is not recorded yet. {error}")
+
+    def _warn(self, message: str) -> None:
+        if message not in self._warned:
+            self._warned.add(message)
+            self._on_warning(message)
+
+
+def store_of(memory: Memory) -> Store:
+    """For memlore's own front ends. It is no property, since each of `Memory`'s names is a promise."""
+    return memory._store

@@ -1,0 +1,1 @@
+"""Whether a prompt states a standing rule or a preference."""

@@ -1,1 +1,0 @@
-"""Find entries for a query, and fit memory into an agent's context."""

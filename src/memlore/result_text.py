@@ -1,0 +1,346 @@
+"""Results as text. The command line and the MCP server say the same things."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from memlore.forget.report import Forgotten, described
+from memlore.layouts.roles import LESSONS_FILE
+from memlore.memory import Memory, store_of
+from memlore.results import (
+    Check,
+    FoundFinding,
+    Indexed,
+    LearningStatus,
+    Offloaded,
+    Remembered,
+    Replacement,
+    State,
+    Status,
+)
+from memlore.search.hits import Hit, Item
+from memlore.search.open_conflicts import settle_request
+from memlore.store import working_state as headings
+from memlore.text.excerpts import counted, one_line
+
+if TYPE_CHECKING:
+    from memlore.entry import Entry
+    from memlore.facts.compact import Compaction
+    from memlore.importers.importer import Imported
+    from memlore.lessons.exchange import Learned
+    from memlore.search.details import Details, Neighbour
+
+_LISTED_CHARACTERS = 160
+_FINDING_CHARACTERS = 200
+_SPEAKER_CHARACTERS = 60
+
+
+def place(memory: Memory, item: Item) -> str:
+    """Where an item is, in the short form that can be given in place of its id: `project.md:L42`."""
+    if isinstance(item, Hit) and item.project:
+        return f"{item.project}/{item.path.removeprefix('.memory/')}:L{item.line} by {item.author}"
+    return f"{store_of(memory).label(memory.root / item.path)}:L{item.line}"
+
+
+def remembered(memory: Memory, result: Remembered, *, flag: str = "--replaces") -> str:
+    """`flag` is what the reader calls the option that replaces a fact."""
+    if result.status == "duplicate":
+        return f"DUPLICATE in {result.role}: {result.summary}{_occurrences(memory, result)}"
+    former = result.former if isinstance(result, Replacement) else {}
+    updates = _updates(memory, result) if former else {}
+    lines = [f"{'UPDATED in' if updates else 'ADDED to'} {result.role}: {result.summary}"]
+    for identity, text in former.items():
+        if identity in updates:
+            lines += [*updates[identity], f"  To undo: memlore remember --bring-back {identity}"]
+        else:
+            lines += [f"REPLACED: {text}", f"  To undo, and keep both: memlore remember --bring-back {identity}"]
+    for identity, text in (similar := similar_facts(memory, result)).items():
+        lines += [
+            f"SIMILAR, and kept: {text}",
+            f"  If it no longer holds, save the new fact again with {flag} {identity}",
+        ]
+    lines += [f"  If all of them hold, save it again with {flag} none. Until then they are marked."] if similar else []
+    return "\n".join(lines)
+
+
+def settling(memory: Memory, result: Remembered) -> str:
+    return settle_request(similar_facts(memory, result), result.role)
+
+
+def _occurrences(memory: Memory, result: Remembered) -> str:
+    entry = _saved_entry(memory, result) if result.role == "errors" else None
+    return f"\n  Occurrences: {one_line(count)}" if entry and (count := entry.field("occurrences")) else ""
+
+
+def _updates(memory: Memory, result: Remembered) -> dict[str, list[str]]:
+    """For the id that an updated record had, a line for each field that has changed."""
+    from memlore.facts.replacement import UPDATED
+    from memlore.store.reader import archived_entries
+
+    if not (new := _saved_entry(memory, result)) or not new.fields:
+        return {}
+    return {
+        was: [
+            f"  {name}: {one_line(earlier, _LISTED_CHARACTERS) or '(none)'} → {one_line(value, _LISTED_CHARACTERS)}"
+            for name, value in new.fields
+            if (earlier := old.field(name.casefold())) != value
+        ]
+        for _, old in archived_entries(store_of(memory), lambda _: None)
+        if old.noted(UPDATED) and old.noted("by") == new.id and (was := old.noted("was") or "") in result.replaced
+    }
+
+
+def _saved_entry(memory: Memory, result: Remembered) -> Entry | None:
+    from memlore.store.reader import read_role
+
+    entries = read_role(store_of(memory), result.role, lambda _: None)
+    return next((entry for _, entry in entries if entry.id == result.id), None)
+
+
+def similar_facts(memory: Memory, result: Remembered) -> dict[str, str]:
+    """What each of the ids in `similar` says, in one line."""
+    if not result.similar:
+        return {}
+    from memlore.store.reader import kept_entries
+
+    # Saving has warned of any file that cannot be read.
+    said = {entry.id: entry.statement for _, entry in kept_entries(store_of(memory), lambda _: None)}
+    return {identity: one_line(said[identity], _LISTED_CHARACTERS) for identity in result.similar if identity in said}
+
+
+def forgotten(result: Forgotten) -> str:
+    return "\n".join(filter(None, [described(result), earlier_versions(result)]))
+
+
+def earlier_versions(result: Forgotten) -> str:
+    if not result.earlier_versions:
+        return ""
+    versions, goes = counted(result.earlier_versions, "earlier version"), "would go" if result.dry_run else "went"
+    return f"Its history {goes} with it: {versions} that it had replaced, which cannot be brought back."
+
+
+def results(memory: Memory, query: str, hits: Sequence[Hit], *, with_ids: bool = False) -> str:
+    """One line for each hit. An agent also gets what it needs to judge a hit and to ask for more."""
+    lines = [f'RESULTS for "{one_line(query, 200)}":']
+    for number, hit in enumerate(hits, start=1):
+        about = f", id: {hit.id}, {hit.kind} by {hit.origin}, {hit.date or 'undated'}" if with_ids else ""
+        lines.append(f"{number}. [{place(memory, hit)}] {_flat(hit.text)} (score: {hit.score:.2f}{about})")
+        lines += [_said(hit)] if hit.kind == "message" and (hit.speaker or not with_ids) else []
+        lines += [f"   STALE: {hit.stale}"] if hit.stale else []
+        lines += ["   " + ", ".join(f"{name} {part:+.2f}" for name, part in hit.parts.items())] if hit.parts else []
+    return "\n".join(lines if hits else [*lines, "Nothing in memory matches."])
+
+
+def _said(hit: Hit) -> str:
+    """A message's "I" and "yesterday" mean little without this."""
+    return f"   SAID: by {one_line(hit.speaker or hit.origin, _SPEAKER_CHARACTERS)}, {hit.date or 'undated'}"
+
+
+def listing(memory: Memory, items: Sequence[Item]) -> str:
+    lines = (
+        f"{item.id}  {item.date or '':10}  [{place(memory, item)}] {one_line(_flat(item.text), _LISTED_CHARACTERS)}"
+        for item in items
+    )
+    return "\n".join(lines) or "No entries."
+
+
+def details(entry: Details) -> str:
+    about = {
+        "id": entry.id,
+        "file": f"{entry.path}:{entry.line}",
+        "under": " > ".join(entry.headings),
+        "kind": entry.kind,
+        "origin": entry.origin,
+        "scope": entry.scope,
+        "date": entry.date,
+        "stale": entry.stale,
+    }
+    lines = [entry.text, "", *(f"{name}: {value}" for name, value in {**entry.provenance, **about}.items() if value)]
+    # A record's text has its fields already, and a lesson's has not.
+    for name, value in entry.fields.items() if entry.path.endswith(LESSONS_FILE) and "Sessions" in entry.fields else ():
+        lines += (
+            ["", "Quotes:", *(f"  {quote}" for quote in value.split("\n"))]
+            if name == "Quotes"
+            else [f"{name}: {value}"]
+        )
+    for title, neighbours in (("Before", entry.before), ("After", entry.after)):
+        lines += (
+            ["", f"{title}:", *(f"  L{other.line} {_neighbour(other)}" for other in neighbours)] if neighbours else []
+        )
+    for link in entry.links:
+        # These are in other files, where a line alone would mislead.
+        linked = [f"  {_neighbour(other)}" for other in link.entries]
+        lines += ["", f"Also on the {link.kind} {link.name}:", *linked] if linked else []
+    versions = [f"  {old.id} {old.date or '?'} to {old.until or 'now'}: {_flat(old.text)}" for old in entry.history]
+    lines += ["", "History:", *versions] if versions else []
+    return "\n".join(lines)
+
+
+def compaction(result: Compaction) -> str:
+    kept = "WOULD COPY" if result.dry_run else "COPIED"
+    lines = [f"{kept} to project.md: {offer.text}" for offer in result.lessons if offer.kept]
+    if offers := [offer for offer in result.lessons if not offer.kept]:
+        lines.append("NEW LESSONS, which are private. To copy one to project.md, compact again and keep its id:")
+        lines += [f"  {offer.id} {offer.text} ({counted(offer.sessions, 'session')})" for offer in offers]
+    return "\n".join([_compacted(result), *lines])
+
+
+def _compacted(result: Compaction) -> str:
+    if result.archive is None:
+        return "scratch.md is empty: nothing to compact."
+    if not result.dry_run:
+        migrated = f"MIGRATED: {result.migrated} facts to core/user/project"
+        return f"ARCHIVED: scratch.md → {result.archive}\n{migrated}\nCLEARED: scratch.md"
+    moving = counted(result.migrated, "fact")
+    lines = [f"PLAN: archive scratch.md → {result.archive}, and move {moving}. Nothing was changed."]
+    for note in result.notes:
+        fate = f"move to {note.block} ({note.category})" if note.block else "archive only"
+        lines.append(f"L{note.line} {fate}: {one_line(note.text, _LISTED_CHARACTERS)}")
+    return "\n".join(lines)
+
+
+def learned(result: Learned) -> str:
+    from memlore.lessons.exchange import set_aside_text
+
+    if not result.requests:
+        return "No session waits to be learned from." if not result.waiting else f"{_waiting(result.waiting)}."
+    scope = f"{counted(result.sessions, 'session')} in {counted(result.requests, 'request')}"
+    scope += f", about {counted(result.tokens, 'token')}"
+    lines = [
+        f"{'WOULD LEARN' if result.dry_run else 'LEARNED'} from {scope}"
+        + (f", through {result.answered_by}" if result.answered_by else "")
+    ]
+    lines += [f"  + {lesson.id} {lesson.kind}: {lesson.text}" for lesson in result.added]
+    lines += [f"  - {lesson.id} retired: {lesson.text}" for lesson in result.retired]
+    lines += [f"  {counted(result.confirmed, 'lesson')} confirmed"] if result.confirmed else []
+    lines += [f"  {counted(result.conflicts, 'conflict')} for `memlore review`"] if result.conflicts else []
+    lines += [f"  {result.dropped} dropped:", *(f"    {reason}" for reason in result.reasons)] if result.dropped else []
+    lines += [set_aside_text(result.set_aside)] if result.set_aside else []
+    return "\n".join(lines + ([f"{_waiting(result.waiting)}."] if result.waiting and not result.dry_run else []))
+
+
+def _waiting(sessions: int) -> str:
+    return f"{counted(sessions, 'session')} {'waits' if sessions == 1 else 'wait'} to be learned from"
+
+
+def _learning(status: LearningStatus) -> list[str]:
+    how = f"in the background, through {status.background}" if status.background else "only when you ask"
+    spent = f"{counted(status.tokens_today, 'token')} spent today"
+    lines = [f"Lessons: {status.lessons}; {_waiting(status.waiting)}; {spent}", f"Learning: {how}"]
+    return lines + (
+        ["Learning has stopped or set sessions aside. `memlore doctor` says why."]
+        if status.stopped or status.set_aside
+        else []
+    )
+
+
+def indexed(result: Indexed) -> str:
+    return f"INDEXED: {_index_size(result)}"
+
+
+def status(report: Status) -> str:
+    lines = [f"Project: {report.project}", f"Data: {report.data_dir}", ""]
+    for name, block in report.blocks.items():
+        lines.append(f"{name:8} {block.lines:4}/{block.limit:<4} lines {block.percent:4}%  {_entries(block.entries)}")
+    counts = ", ".join(f"{count} {role}" for role, count in report.roles.items())
+    model = report.model + ("" if report.model_ready else " (not downloaded yet: `memlore index` fetches it)")
+    lines += ["", f"Entries: {counts or 'none'}", f"Index: {_index_size(report.index)}", f"Model: {model}"]
+    lines += [*_learning(report.learning), *report.advice]
+    lines += ["Capture: paused"] if report.paused else []
+    return "\n".join(
+        lines + (["", "Given to a model:", *map(_injection, report.injections)] if report.injections else [])
+    )
+
+
+def checks(results: Sequence[Check]) -> str:
+    return "\n".join(
+        f"{check.status.upper():8}{check.name}: {check.detail}" + (f"\n        {check.remedy}" if check.remedy else "")
+        for check in results
+    )
+
+
+def findings(query: str, found: Sequence[FoundFinding]) -> str:
+    if not found:
+        return f'No results found for: "{query}"'
+    blocks = [f'Found {len(found)} results for: "{query}"']
+    for finding in found:
+        text = one_line(finding.text)
+        about = (
+            f"[{finding.category}] Similarity: {finding.similarity:.3f} | Agent: {finding.agent} | {finding.timestamp}"
+        )
+        blocks.append(f"{about}\n  {text[:_FINDING_CHARACTERS]}{'...' * (len(text) > _FINDING_CHARACTERS)}")
+    return "\n\n".join(blocks)
+
+
+def state(report: State) -> str:
+    lists = {
+        headings.TASK: [report.task] if report.task else [],
+        headings.PLAN: report.steps,
+        headings.PENDING: report.pending,
+        headings.PROCESSES: report.processes,
+        headings.FACTS: report.facts,
+        headings.FILES: report.files,
+        headings.COMMANDS: report.commands,
+        headings.TOPICS: report.topics,
+        headings.EXCHANGES: report.exchanges,
+        "Open plans": [f"{one_line(plan.text)} ({plan.id})" for plan in report.plans],
+    }
+    blocks = ["\n".join([f"{name}:", *(f"- {item}" for item in items)]) for name, items in lists.items() if items]
+    return "\n\n".join([f"STATE of session {report.session}", *(blocks or ["Nothing is noted yet."])])
+
+
+def imported(result: Imported) -> str:
+    counts = {"document": result.documents, "commit": result.commits, "finding": result.findings}
+    added = (
+        [f"{counted(result.messages, 'message')} of {counted(result.sessions, 'session')}"] if result.messages else []
+    )
+    added += [counted(count, what) for what, count in counts.items() if count]
+    passed = {
+        "unchanged file": result.unchanged,
+        "skipped file": len(result.skipped),
+        "broken line": result.broken,
+        "unknown line": result.unknown,
+    }
+    notes = ", ".join(counted(count, what) for what, count in passed.items() if count)
+    line = f"IMPORTED: {', '.join(added) or 'nothing new'}" + (f" ({notes})" if notes else "")
+    return line + (
+        "\nKeyword search works now. Vectors fill in behind; `memlore index` waits for them." if added else ""
+    )
+
+
+def offloaded(result: Offloaded) -> str:
+    if result.path is None:
+        return result.text.removesuffix("\n")
+    return f"Tool output (truncated):\n{result.text}\n...\n📄 Full output saved to: {result.path}"
+
+
+def _injection(record: Mapping[str, object]) -> str:
+    ids, omitted = record["ids"], record["omitted"]
+    given = (
+        f", {_entries(len(ids))} ({' '.join(ids[:3])}{' …' * (len(ids) > 3)})" if isinstance(ids, list) and ids else ""
+    )
+    left = ", ".join(f"{count} of {tag}" for tag, count in omitted.items()) if isinstance(omitted, dict) else ""
+    when = str(record["time"])[:16].replace("T", " ")
+    return f"  {when} {record['host']} {record['moment']}: {record['bytes']} bytes{given}" + (
+        left and f"; left out {left}"
+    )
+
+
+def _index_size(index: Indexed) -> str:
+    vectors = "keyword search only" if index.missing is None else counted(index.vectors, "vector")
+    waiting = f", {index.missing} to embed" if index.missing else ""
+    skipped = f", {counted(len(index.skipped), 'file')} skipped" if index.skipped else ""
+    return f"{_entries(index.entries)} in {counted(index.files, 'file')}, {vectors}{waiting}{skipped}"
+
+
+def _entries(number: int) -> str:
+    return counted(number, "entry", "entries")
+
+
+def _neighbour(entry: Neighbour) -> str:
+    return f"{entry.id} {f'{entry.speaker}: ' if entry.speaker else ''}{entry.text}"
+
+
+def _flat(text: str) -> str:
+    return " | ".join(line.strip() for line in text.split("\n") if line.strip())

@@ -1,0 +1,116 @@
+"""What is known of a query's candidates, starting with what its words say about rows and about whole sessions."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from memlore.embeddings.space import Similarities
+from memlore.index.catalog import CURATED_BIT, FILE_SHIFT, NUMBER_MASK
+from memlore.index.postings import BUDGET, Postings, Term
+from memlore.index.queries import Row
+from memlore.search.query import Query
+from memlore.text.periods import Period
+
+HOOK_BUDGET = 3000
+"""The postings that a hook has time for."""
+
+# BM25's usual constants, for sessions as FTS5 has them for rows.
+_SATURATION = 1.2
+_LENGTH_SHARE = 0.75
+
+# A small store's cosines say too little about their own spread; this is the usual one in a large store.
+_LEAST_SPREAD = 0.02
+# The best keyword match is worth as much as a cosine three standard deviations above the store's mean.
+_KEYWORD_DEVIATIONS = 3.0
+
+
+class Keywords(NamedTuple):
+    """By row number: BM25, and the summed weight of the terms that the row has, out of `weight`.
+
+    `highest` is the best BM25. Neither it nor `weight` is ever 0.
+    """
+
+    terms: Sequence[Term]
+    scores: dict[int, float]
+    covered: dict[int, float]
+    weight: float
+    highest: float
+
+    def best(self, limit: int) -> dict[int, float]:
+        return {number: self.scores[number] for number in heapq.nlargest(limit, self.scores, self.scores.__getitem__)}
+
+
+NO_KEYWORDS = Keywords((), {}, {}, 1.0, 1.0)
+
+
+def match_terms(postings: Postings, phrases: Sequence[str], budget: int = BUDGET) -> Keywords:
+    terms = postings.terms(phrases, budget)
+    scores: dict[int, float] = defaultdict(float)
+    covered: dict[int, float] = defaultdict(float)
+    for term in terms:
+        weight = term.weight
+        for posting, part in term.matches.items():
+            scores[posting & NUMBER_MASK] += weight * part
+            covered[posting & NUMBER_MASK] += weight
+    return Keywords(
+        terms, dict(scores), dict(covered), sum(term.weight for term in terms) or 1.0, max(scores.values(), default=1.0)
+    )
+
+
+def session_scores(postings: Postings, terms: Sequence[Term]) -> dict[int, float]:
+    """BM25 of each captured file as one text, by file, with the best as 1."""
+    sizes = postings.file_sizes
+    usual = sum(sizes.values()) / max(sum(map(bool, sizes.values())), 1)
+    scores: dict[int, float] = defaultdict(float)
+    for term in terms:
+        counts = Counter(posting >> FILE_SHIFT for posting in term.matches if posting < CURATED_BIT)
+        weight = math.log(1 + (len(sizes) - len(counts) + 0.5) / (len(counts) + 0.5))
+        for file, count in counts.items():
+            damping = _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * sizes.get(file, usual) / usual)
+            scores[file] += weight * count / (count + damping)
+    best = max(scores.values(), default=1.0)
+    return {file: score / best for file, score in scores.items()}
+
+
+class Evidence(NamedTuple):
+    """`sessions` is by file, and `graph` by row number. `unread` holds the keys that turned out to have no vector.
+
+    `echoes` holds the numbers of the summaries that match only by their requests and commands.
+    """
+
+    query: Query
+    today: date
+    periods: Sequence[Period]
+    keywords: Keywords
+    sessions: Mapping[int, float]
+    graph: Mapping[int, float]
+    vectors: Similarities | None = None
+    unread: frozenset[int] = frozenset()
+    echoes: frozenset[int] = frozenset()
+
+    def bm25(self, row: Row) -> float:
+        """With the best match as 1."""
+        return self.keywords.scores.get(row.number, 0.0) / self.keywords.highest
+
+    def coverage(self, row: Row) -> float:
+        """The share of the query's words that the row has, weighted by rarity."""
+        return self.keywords.covered.get(row.number, 0.0) / self.keywords.weight
+
+    def meaning(self, row: Row) -> float:
+        """The row's cosine, in standard deviations above the store's mean."""
+        if self.vectors is None:
+            return 0.0
+        if row.key in self.unread:
+            # A text that awaits its vector, or is in another script, would otherwise lose to every text that has one.
+            return _KEYWORD_DEVIATIONS * math.sqrt(self.coverage(row))
+        cosine = self.vectors.cosines.get(row.key, self.vectors.mean)
+        return (cosine - self.vectors.mean) / max(self.vectors.spread, _LEAST_SPREAD)
+
+    def match(self, row: Row) -> float:
+        """How well the row matches on its own, in standard deviations."""
+        return _KEYWORD_DEVIATIONS * self.bm25(row) + max(self.meaning(row), 0.0)

@@ -1,0 +1,66 @@
+"""How a caller names an entry: by its id, whole or cut short, or by a place such as `project.md:L42`."""
+
+from __future__ import annotations
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+
+from memlore.errors import InputError, NotFoundError
+from memlore.index.store_index import StoreIndex
+from memlore.layouts.roles import STORE_FOLDER
+from memlore.store.project import Store
+from memlore.text.encoding import storable
+
+_PLACE = r"\[?(.+):L?(\d{1,9})\]?"
+_STARTING_AT = """SELECT e.id FROM files f CROSS JOIN entries e ON e.file = f.id
+                  WHERE f.view IN ('', ?) AND f.path = ? AND e.line = ?"""
+
+
+def check_one_id(start: str, matching: Iterable[str]) -> None:
+    if len(ids := sorted(set(matching))) > 1:
+        raise InputError(f"{start!r} is the start of several ids: {', '.join(ids[:5])}. Give more of it.")
+
+
+def succession(identity: str, successors: Mapping[str, str]) -> Iterator[str]:
+    """The id, and then each that replaced the one before. A fact that came back is given once."""
+    seen = {""}
+    while identity not in seen:
+        yield identity
+        seen.add(identity)
+        identity = successors.get(identity, "")
+
+
+def names_in(given: str | Iterable[str]) -> list[str]:
+    """One name or several, as a list."""
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    for name in names:
+        if not isinstance(name, str):
+            raise InputError(f"An id must be text, not {type(name).__name__}.")
+    return [storable(name).strip() for name in names]
+
+
+def is_place(name: str) -> bool:
+    return bool(re.fullmatch(_PLACE, name.strip()))
+
+
+def id_of(store: Store, index: StoreIndex, name: str) -> str:
+    """The id that `name` stands for, also where it names one piece of an entry."""
+    place = re.fullmatch(_PLACE, name)
+    if place is None:
+        return re.sub(r"\.\d+$", "", name.casefold())
+    folders = (store.root / STORE_FOLDER, store.private_root / STORE_FOLDER, store.data_dir, store.root)
+    # As bytes, since the locale may have no way to write the file's name.
+    paths = {os.path.join(os.fsencode(folder), place[1].encode().replace(b"/", os.sep.encode())) for folder in folders}
+
+    def starting_there(connection: sqlite3.Connection) -> list[str]:
+        rows = (row for path in paths for row in connection.execute(_STARTING_AT, (index.view, path, int(place[2]))))
+        return sorted({identity for (identity,) in rows})
+
+    ids = index.read(starting_there)
+    if not ids:
+        raise NotFoundError(f"No entry starts at {name}. Lines move when a file changes, so search again.")
+    if len(ids) > 1:
+        raise InputError(f"{name} fits several entries: {', '.join(ids[:5])}. Give one of these ids.")
+    return ids[0]

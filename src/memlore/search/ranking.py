@@ -1,0 +1,203 @@
+"""The one ranking function: a weighted sum of named signals."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from functools import cache
+from operator import mul
+from typing import NamedTuple
+
+from memlore.entry import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, LESSONS
+from memlore.index.catalog import NUMBER_MASK
+from memlore.index.queries import Row
+from memlore.search.evidence import Evidence
+from memlore.search.query import Literal
+from memlore.text.words import STOP_WORDS, split_terms
+
+# How likely a row is to hold an answer at all, as log odds against an agent's passing remark. Fitted with the weights.
+_SUBSTANCE_BY_ROLE = {FINDINGS: 1.3, LESSONS: 1.6, DAILY: 1.6, DOCUMENTS: 1.3, ARCHIVE: 1.3}
+_SAID_BY_USER = 0.85
+_CLOSES_A_TURN = 0.85
+_ACTION = -1.1
+_LATER_PIECE = -1.25
+_QUESTION = -0.6
+# Below this length a message has less to say the shorter it is.
+_FULL_LENGTH = 200
+
+# The rows before and after a message that count as its surroundings: the exchange, and the stretch of talk.
+_NEAR, _WIDE = (2, 1), (12, 4)
+_NEAR_SHARE = 0.6
+# A session's BM25, from 0 to 1, beside its best row's match, which runs to about 6.
+_SESSION_BM25 = 1.0
+# People tell of a thing some days after it happened, and seldom before.
+_HALVED_DAYS_AFTER, _HALVED_DAYS_BEFORE = 5, 2
+_RECENCY_HALF_LIFE_DAYS = 90
+
+# The total at which a score is 0.5, and the step that doubles its odds. They only shape the number shown.
+_MIDPOINT = 6.0
+_STEP = 3.0
+
+
+class Signals(NamedTuple):
+    keyword: float
+    """The row's BM25, and the share of the query that it covers."""
+    vector: float
+    graph: float
+    neighbours: float
+    """The share of the query that the messages around the row cover."""
+    reply: float
+    """How well the question matches that the row answers."""
+    session: float
+    """How well the session matches, as a whole and at its best."""
+    speaker: float
+    """The query names who said it."""
+    date: float
+    """It is from the days that the query names, or near them."""
+    substance: float
+    literal: float
+    """It holds the query as it was typed."""
+    curated: float
+    recency: float
+    outdated: float
+    reranker: float = 0.0
+
+
+class SignalReader:
+    """Reads the signals of one query's candidates. What is no message is its own surroundings and its own session."""
+
+    def __init__(self, rows: Sequence[Row], evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._literal = Literal(evidence.query)
+        self._words = set(evidence.query.words) - STOP_WORDS
+        self._is_named = cache(self._names)
+        self._timing = cache(self._timing_of)
+        self._best: dict[int, float] = {}
+        self._questions: dict[tuple[int, int], float] = {}
+        for row in rows:
+            if row.role == CONVERSATIONS:
+                match = evidence.match(row)
+                self._best[row.file] = max(self._best.get(row.file, 0.0), match)
+                if any(mark in row.text[-_FULL_LENGTH:] for mark in "?？"):
+                    self._questions[row.file, row.position] = match
+        weight = evidence.keywords.weight
+        self._terms = [
+            (term.weight / weight, {p & NUMBER_MASK for p in term.matches}) for term in evidence.keywords.terms
+        ]
+
+    def signals(self, row: Row) -> Signals:
+        evidence = self._evidence
+        bm25, coverage = evidence.bm25(row), evidence.coverage(row)
+        if row.role == CONVERSATIONS:
+            neighbours = self._around(row.number)
+            session = self._best[row.file] + _SESSION_BM25 * evidence.sessions.get(row.file, 0.0)
+        else:
+            neighbours, session = coverage, evidence.match(row) + _SESSION_BM25 * bm25
+        closeness, recency = self._timing(row.date)
+        return Signals(
+            keyword=(bm25 + coverage) / 2,
+            vector=evidence.meaning(row),
+            graph=evidence.graph.get(row.number, 0.0),
+            neighbours=neighbours,
+            reply=self._questions.get((row.file, row.position - 1), 0.0),
+            session=session,
+            speaker=self._is_named(row.speaker),
+            date=closeness,
+            substance=_substance(row, is_echo=row.number in evidence.echoes),
+            literal=self._literal.in_text(row.text) if coverage or not evidence.query.terms else 0.0,
+            curated=row.role not in CAPTURED_ROLES and row.role != ARCHIVE,
+            recency=recency,
+            # As of an earlier day, a replaced fact is the one that held.
+            outdated=bool(row.retired and not row.until),
+        )
+
+    def _around(self, number: int) -> float:
+        # A conversation's rows are numbered in order, so no row has to be read for this.
+        near, wide = (range(number - before, number + after + 1) for before, after in (_NEAR, _WIDE))
+        return sum(
+            weight * (1.0 if not numbers.isdisjoint(near) else 1 - _NEAR_SHARE)
+            for weight, numbers in self._terms
+            if not numbers.isdisjoint(wide)
+        )
+
+    def _names(self, speaker: str | None) -> bool:
+        return speaker is not None and not self._words.isdisjoint(split_terms(speaker)[0])
+
+    def _timing_of(self, day: str | None) -> tuple[float, float]:
+        with suppress(ValueError):
+            when = date.fromisoformat(day or "")
+            gaps = (period.days_from(when) for period in self._evidence.periods)
+            halvings = (gap / _HALVED_DAYS_AFTER if gap >= 0 else -gap / _HALVED_DAYS_BEFORE for gap in gaps)
+            age = max((self._evidence.today - when).days, 0)
+            return 0.5 ** min(halvings, default=math.inf), 0.5 ** (age / _RECENCY_HALF_LIFE_DAYS)
+        return 0.0, 0.0
+
+
+def _substance(row: Row, *, is_echo: bool) -> float:
+    odds = _LATER_PIECE if row.piece else 0.0
+    if is_echo:
+        return odds
+    if row.role != CONVERSATIONS:
+        return odds + _SUBSTANCE_BY_ROLE.get(row.role, 0.0)
+    odds += _ACTION if row.kind == "action" else _CLOSES_A_TURN if row.closing else 0.0
+    odds += _SAID_BY_USER if row.origin in ("user", "file") else 0.0
+    odds += _QUESTION if row.text.endswith(("?", "？")) else 0.0
+    return odds + min(math.log(len(row.text) / _FULL_LENGTH), 0.0)
+
+
+# Unless a comment says otherwise, fitted to chats and coding sessions at once; docs/benchmarks.md has the ablation.
+WEIGHTS = Signals(
+    keyword=1.9,
+    vector=0.85,
+    graph=0.4,
+    # An answer seldom repeats the question's words, but the messages around it do.
+    neighbours=2.8,
+    reply=0.3,
+    session=0.35,
+    speaker=1.8,
+    date=2.9,
+    substance=1.25,
+    # Chosen to beat any mix of the others, or `C#` could lose to a text about C++.
+    literal=6.0,
+    # Chosen so that what someone kept comes before the message that said the same.
+    curated=3.0,
+    # Chosen to settle near ties only.
+    recency=0.15,
+    # Chosen to put what no longer holds below what took its place, even when the query has its words.
+    outdated=-8.0,
+    # The cross-encoder's logit, with `--deep`. Alone it ranks worse than the rest together.
+    reranker=0.35,
+)
+
+
+class Ranked(NamedTuple):
+    row: Row
+    signals: Signals
+    total: float
+
+    @property
+    def score(self) -> float:
+        return 1 / (1 + math.pow(2, (_MIDPOINT - self.total) / _STEP))
+
+    @property
+    def parts(self) -> dict[str, float]:
+        """What each signal adds to the total."""
+        parts = zip(Signals._fields, map(mul, WEIGHTS, self.signals), strict=True)
+        return {name: round(part, 2) for name, part in parts if round(part, 2)}
+
+
+def rank(rows: Sequence[Row], evidence: Evidence) -> list[Ranked]:
+    """`rows`, best first."""
+    reader = SignalReader(rows, evidence)
+    return in_order([weighed(row, reader.signals(row)) for row in rows])
+
+
+def weighed(row: Row, signals: Signals) -> Ranked:
+    return Ranked(row, signals, sum(map(mul, WEIGHTS, signals)))
+
+
+def in_order(ranked: Sequence[Ranked]) -> list[Ranked]:
+    """Between equals the newer one wins."""
+    return sorted(ranked, key=lambda item: (item.total, item.row.date or "", item.row.position), reverse=True)

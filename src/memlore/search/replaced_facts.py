@@ -1,0 +1,157 @@
+"""Replaced facts in a search: which texts still state one, which fact took its place, and which held on a given day."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+from memlore.entry import ARCHIVE, statement_of
+from memlore.errors import StorageError
+from memlore.index.queries import Row, Scope, replaced_rows, rows_by_id, rows_replaced_after
+from memlore.markdown.markup import unescape
+from memlore.search.evidence import Keywords
+from memlore.search.ids import succession
+from memlore.search.query import Query
+from memlore.search.unindexed import rows_matching
+from memlore.text.document import read_document
+from memlore.text.excerpts import one_line
+from memlore.text.fact_changes import repeats
+from memlore.text.words import content_words
+
+# Every search compares its candidates with these, so only the latest replacements are looked for.
+_LATEST_REPLACED = 200
+_QUOTED_CHARACTERS = 120
+# A text is read closely when it has this share of a fact's words: its subject and value, if not its verb.
+_LIKELY_SHARE = 0.6
+
+# Enough of a word to pass over most texts before they are stemmed.
+_START = 3
+
+
+class Outdated:
+    """Finds replaced facts in texts. Each fact is its old text, the day it was replaced, and the current text or ""."""
+
+    def __init__(self, replaced: Sequence[tuple[str, str, str]]) -> None:
+        self._replaced = [(old, day, current) for old, day, current in replaced if old != current]
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[int]]:
+        """Each fact under the words that its change took away, or under all its words if it took none."""
+        positions = defaultdict(list)
+        for position, (old, _, current) in enumerate(self._replaced):
+            for word in content_words(old) - content_words(current) or content_words(old):
+                positions[word].append(position)
+        return dict(positions)
+
+    def reason(self, text: str, date: str | None) -> str | None:
+        """Says so when `text`, written on `date`, states one of the facts as it was."""
+        if not self._replaced:
+            return None
+        words = content_words(text)
+        for position in sorted({position for word in words for position in self._by_word.get(word, ())}):
+            old, day, current = self._replaced[position]
+            wanted = content_words(old)
+            if (date or "")[:10] > day or len(wanted & words) < _LIKELY_SHARE * len(wanted):
+                continue
+            if repeats(text, old, current):
+                return f"replaced on {day}" + (current and f" by: {one_line(current, _QUOTED_CHARACTERS)}")
+        return None
+
+
+def outdated_for(connection: sqlite3.Connection, view: str) -> Outdated:
+    """The latest replaced facts that a checkout sees."""
+    rows = latest_replaced(connection, view)
+    noted = notes_of(rows)
+    scope = Scope(view)
+    heir_of = heirs_of(connection, scope, noted)
+
+    def current(identity: str) -> str:
+        return _statement(heir) if (heir := heir_of(identity)) else ""
+
+    def holds_again(pairs: Mapping[str, str]) -> bool:
+        return bool(pairs.get("was") and rows_by_id(connection, scope, pairs["was"]))
+
+    return Outdated(
+        [
+            (_statement(row), row.until or "", current(pairs.get("by", "")))
+            for row, pairs in zip(rows, noted, strict=True)
+            if not holds_again(pairs)
+        ]
+    )
+
+
+def latest_replaced(connection: sqlite3.Connection, view: str) -> list[Row]:
+    return [row for row in replaced_rows(connection, view, _LATEST_REPLACED) if not row.piece]
+
+
+def heirs_of(
+    connection: sqlite3.Connection, scope: Scope, noted: Sequence[Mapping[str, str]]
+) -> Callable[[str], Row | None]:
+    """Gives the row that has an id, or holds in its place. `noted` is the replaced facts' provenance, latest first."""
+    successors = {pairs.get("was", ""): pairs.get("by", "") for pairs in reversed(noted)}
+
+    @cache
+    def heir_of(identity: str) -> Row | None:
+        rows = (row for each in succession(identity, successors) for row in rows_by_id(connection, scope, each))
+        return next(rows, None)
+
+    return heir_of
+
+
+def notes_of(rows: Sequence[Row]) -> list[dict[str, str]]:
+    """The provenance on each row's first line, most of which the catalog does not hold."""
+    lines_of = cache(_lines)
+    return [dict(unescape(lines_of(row.path)[row.line - 1 : row.line])[1]) for row in rows]
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        return read_document(path).lines
+    except StorageError:
+        return []
+
+
+def _statement(row: Row) -> str:
+    return statement_of(row.text, row.heading)
+
+
+def with_heirs(
+    connection: sqlite3.Connection, scope: Scope, query: Query, keywords: Keywords
+) -> tuple[list[Row], Keywords]:
+    """The facts whose earlier versions match, each now matching at least as well as those do."""
+    replaced = latest_replaced(connection, scope.view)
+    starts = {word[:_START] for word in query.words}
+    likely = [row for row in replaced if any(start in row.text.casefold() for start in starts)]
+    weights = {term.phrase: term.weight for term in keywords.terms}
+    matched: dict[int, float] = defaultdict(float)
+    for phrase, numbers in rows_matching(likely, list(weights)).items() if likely else ():
+        for number in numbers:
+            matched[number] += weights[phrase]
+    if not matched:
+        return [], keywords
+    noted = notes_of(replaced)
+    heir_of = heirs_of(connection, scope, noted)
+    heirs, scores, covered = [], dict(keywords.scores), dict(keywords.covered)
+    for row, pairs in zip(replaced, noted, strict=True):
+        weight = matched.get(row.number, 0.0)
+        if weight and (heir := heir_of(pairs.get("by", ""))) and weight > covered.get(heir.number, 0.0):
+            heirs.append(heir)
+            scores[heir.number], covered[heir.number] = max(scores.get(heir.number, 0.0), weight), weight
+    return heirs, keywords._replace(scores=scores, covered=covered, highest=max(scores.values(), default=1.0))
+
+
+def later_versions(connection: sqlite3.Connection, scope: Scope, day: str, rows: Sequence[Row]) -> set[int]:
+    """The numbers of those `rows` that an update after `day` brought about."""
+    replaced = rows_replaced_after(connection, scope.view, day)
+    # An archive is in the order of its changes, and a decision that is superseded in its place has no later one.
+    replaced.sort(key=lambda row: (row.until, row.role != ARCHIVE, row.position))
+    made: set[str] = set()
+    is_later: dict[tuple[str, str | None], bool] = {}
+    for row, noted in zip(replaced, notes_of(replaced), strict=True):
+        is_later.setdefault((row.id, row.until), noted.get("was") in made)
+        if noted.get("updated") and noted.get("by"):
+            made.add(noted["by"])
+    return {row.number for row in rows if is_later.get((row.id, row.until), row.id in made)}

@@ -1,1 +1,0 @@
-"""Text to vectors, and vectors to their neighbours."""

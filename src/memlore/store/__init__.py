@@ -1,0 +1,1 @@
+"""A project's files on disk: finding them, locking, reading and writing them durably."""

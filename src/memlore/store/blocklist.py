@@ -1,0 +1,139 @@
+"""What must never be captured, also not by a later import: paused times, sessions, and what was forgotten."""
+
+import json
+import os
+import time
+from typing import TYPE_CHECKING, NamedTuple
+
+from memlore.entry import short_hash
+from memlore.errors import StorageError
+from memlore.store.project import Store
+from memlore.store.writes import append
+from memlore.text.document import read_document
+
+if TYPE_CHECKING:
+    from memlore.text.phrase_hashes import Phrase
+
+WITHHELD_FILE = "withheld.jsonl"
+OUTPUTS_FILE = "outputs"
+"""In a session's folder, the names of its files in the tool cache."""
+_STILL_PAUSED = float("inf")
+# How far back the present reaches. A transcript lags behind its hooks, and in doubt a thing is kept out.
+_PRESENT_SECONDS_PAUSED = 3600
+_PRESENT_SECONDS_RESUMED = 60
+
+
+class Withheld(NamedTuple):
+    """`pauses` are spans in seconds since 1970, `sessions` hashes of ids, and `entries` the ids of captured entries.
+
+    The code for `phrases` is loaded only where there are some.
+    """
+
+    pauses: tuple[tuple[float, float], ...] = ()
+    sessions: frozenset[str] = frozenset()
+    phrases: tuple["Phrase", ...] = ()
+    entries: frozenset[str] = frozenset()
+
+    @property
+    def paused(self) -> bool:
+        return bool(self.pauses) and self.pauses[-1][1] == _STILL_PAUSED
+
+    def covers_time(self, seconds: float) -> bool:
+        now = time.time()
+        is_present = abs(now - seconds) < (_PRESENT_SECONDS_PAUSED if self.paused else _PRESENT_SECONDS_RESUMED)
+        # A switch that lies ahead shows that the clock was put back. Only its position then speaks for the present.
+        if is_present and any(now < moment < _STILL_PAUSED for span in self.pauses for moment in span):
+            return self.paused
+        return any(start <= seconds < end for start, end in self.pauses)
+
+    def covers_session(self, session: str) -> bool:
+        return bool(self.sessions) and short_hash(session) in self.sessions
+
+    def covers_text(self, *texts: str) -> bool:
+        """Whether one of `texts` holds something that was forgotten."""
+        if not self.phrases:
+            return False
+        from memlore.text.phrase_hashes import spans_of
+
+        return bool(spans_of("\n|\n".join(texts), self.phrases))
+
+    def covers_name(self, name: str) -> bool:
+        """Whether the name of a conversation or a document holds something that was forgotten."""
+        # A random id holds "8080" or "cafe" by chance.
+        return bool(name.strip("0123456789abcdef-")) and self.covers_text(name)
+
+    def rest_of(self, text: str, *, by_line: bool = False) -> str:
+        """What may be stored of `text`. Unless `by_line`, that is nothing of a short text with something forgotten."""
+        if not self.phrases:
+            return text
+        from memlore.text.phrase_hashes import SHORT, without_phrases
+
+        return without_phrases(text, self.phrases, short=0 if by_line else SHORT)
+
+
+class WithheldFile:
+    """Follows the file, for work that may overlap a `forget`."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._path = str(store.data_dir / WITHHELD_FILE)
+        self._size = 0
+        self._withheld = Withheld()
+
+    def now(self) -> Withheld:
+        """The same object for as long as the file has not changed."""
+        try:
+            size = os.stat(self._path).st_size
+        except (FileNotFoundError, NotADirectoryError):
+            size = 0
+        except OSError:
+            size = -1  # Reading it names the cause.
+        if size != self._size:
+            self._withheld, self._size = read_withheld(self._store), size
+        return self._withheld
+
+
+def read_withheld(store: Store) -> Withheld:
+    """A line that cannot be read stops capture, since it may be the one that forbids something."""
+    path = store.data_dir / WITHHELD_FILE
+    pauses: list[tuple[float, float]] = []
+    hashes: dict[str, set[str]] = {"session": set(), "entry": set()}
+    phrases: list[Phrase] = []
+    for number, line in enumerate(read_document(path).lines, start=1):
+        try:
+            what, value = json.loads(line) if line.endswith("]") else ("", "")  # Or a write was cut off.
+            paused = Withheld(tuple(pauses[-1:])).paused
+            if what == "pause" and not paused:
+                pauses.append((float(value), _STILL_PAUSED))
+            elif what == "resume" and paused:
+                pauses[-1] = (pauses[-1][0], float(value))
+            elif what in hashes:
+                hashes[what].add(str(value))
+            elif what == "phrase":
+                phrases.append(_phrase(str(value)))
+            elif what == "allow":
+                phrases = [phrase for phrase in phrases if phrase.digest != value]
+        except (ValueError, TypeError) as error:
+            raise StorageError(f"{path} is damaged at line {number}. Delete that line.") from error
+    return Withheld(tuple(pauses), frozenset(hashes["session"]), tuple(phrases), frozenset(hashes["entry"]))
+
+
+def withhold(store: Store, what: str, *values: object) -> None:
+    """Record a `pause` or a `resume` with its time, a `session` with its hash, an `entry` or a `phrase`.
+
+    `allow`, with a phrase's digest, takes that phrase back. The file only grows, which is how readers see a change.
+    """
+    if values:
+        append(store.make_data_dir() / WITHHELD_FILE, "".join(json.dumps([what, value]) + "\n" for value in values))
+
+
+def phrase_line(phrase: "Phrase") -> str:
+    """A phrase as `withhold` takes it."""
+    return " ".join(map(str, phrase))
+
+
+def _phrase(line: str) -> "Phrase":
+    from memlore.text.phrase_hashes import Phrase
+
+    hint, size, opening, digest, loose, spaced = line.split(" ")
+    return Phrase(hint, int(size), opening, digest, loose == "True", spaced == "True")

@@ -1,0 +1,148 @@
+"""Create a store or adopt the one that is there, with the layout that its files show."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from memlore.errors import InputError, naming_failures
+from memlore.git import git_output
+from memlore.layouts import default
+from memlore.layouts.registry import LAYOUTS, layout_named
+from memlore.layouts.roles import BLOCKS, DAY_NAME, DEFAULT, STORE_FOLDER
+from memlore.settings import BLOCK_LIMITS, FORMAT
+from memlore.store.gitignore import keep_captured_text_ignored, keep_private_files_ignored
+from memlore.store.project import Store, claim_data, data_name, kept_data_name, key_file, store_at, trust_proofs
+from memlore.store.reader import read_roles
+from memlore.store.writes import create, edit, overwrite
+from memlore.text.document import Document, read_document
+
+_POINTERS = """\
+# Memory
+
+<!--
+Hot, given to an agent at its start: core.md, user.md, project.md, rules/ and this file.
+Warm, given as room allows: plans.md and scratch.md.
+Searched: decisions.md, issues.md, learnings.md, tools.md, projects/ and people/.
+List below whatever else an agent should know where to find.
+-->
+"""
+_CONFIG = """\
+format = {format}
+layout = "{layout}"
+
+# Lines per block. memlore warns from 80% and never refuses a fact.
+# [limits]
+{limits}
+
+# Paths that are kept out of capture, written as in .gitignore.
+# [capture]
+# exclude = ["secrets/", "*.csv"]
+"""
+_LAYOUT_LINE = re.compile(r"""\s*["']?layout["']?\s*=""")
+
+
+def create_store(root: Path, layout: str | None = None) -> list[Path]:
+    """Write the files that `root` lacks, and return their paths. No file that is there is overwritten.
+
+    Without `layout`, a new store takes that of the files in `root`.
+    """
+    if layout is not None and layout not in LAYOUTS:
+        raise InputError(f"There is no layout {layout!r}. The layouts are {', '.join(LAYOUTS)}.")
+    with store_at(root).lock():
+        store = store_at(root)
+        config = root / STORE_FOLDER / "config.toml"
+        chosen = layout or (store.settings.layout if config.exists() else detect_layout(root))
+        if config.exists() and chosen != store.settings.layout:
+            check_switch(store, chosen)
+            edit(store.confined(config), lambda document: with_layout(document, chosen))
+        store = store._replace(settings=store.settings._replace(layout=chosen))
+        limits = "\n".join(f"# {block} = {lines}" for block, lines in BLOCK_LIMITS.items())
+        files = {config: _CONFIG.format(format=FORMAT, layout=chosen, limits=limits), **_first_files(store)}
+        missing = {path: text for path, text in files.items() if not os.path.lexists(path)}
+        targets = {path: store.followed(path) for path in missing}
+        keep_private_files_ignored(store)
+        keep_captured_text_ignored(store)
+        return [path for path, text in missing.items() if create(targets[path], text)]
+
+
+def _first_files(store: Store) -> dict[Path, str]:
+    files = {store.path_of(role): f"# {store.layout[role].file_title}\n" for role in (*BLOCKS, "pointers")}
+    return {**files, store.path_of("pointers"): _POINTERS} if store.settings.layout == DEFAULT else files
+
+
+def register(store: Store) -> Store:
+    """Give the project its data folder for good, and mark it as one that this user ran `init` in."""
+    with store.lock():
+        store = store_at(store.root)
+        if store.checkout and not kept_data_name(store.root, store.checkout):
+            # Until now the key came from the path, which the next project in that place would have too.
+            moved = store.data_dir.with_name(data_name(store.private_root, os.urandom(6).hex()))
+            overwrite(key_file(store.root, store.checkout), moved.name + "\n")
+            if store.data_dir.is_dir():
+                with naming_failures(moved):
+                    store.data_dir.rename(moved)
+            store = store._replace(data_dir=moved)
+        token = store.make_data_dir() / "trust"
+        if store.checkout:
+            claim_data(store.data_dir.name, key_file(store.root, store.checkout))
+        create(token, os.urandom(16).hex() + "\n")
+        if (proof := trust_proofs(store)[0]).is_symlink():
+            with naming_failures(proof):
+                proof.unlink()
+        overwrite(proof, read_document(token).text)
+    return store
+
+
+def detect_layout(root: Path) -> str:
+    """The layout whose files `root` has. With blocks in `.memory/`, or the files of several tools, the default."""
+    if any((root / default.PLACES[block].path).is_file() for block in BLOCKS):
+        return DEFAULT
+    signs = {name: layout_named(name).SIGNS for name in LAYOUTS if name != DEFAULT}
+    shown = [name for name, (least, files) in signs.items() if sum(_has(root, file) for file in files) >= least]
+    return shown[0] if len(shown) == 1 else DEFAULT
+
+
+def check_switch(store: Store, layout: str) -> None:
+    """Refuse a change of layout after which an agent would no longer be given what it is given now."""
+    moving = [role for role, place in store.layout.items() if place.path != layout_named(layout).PLACES[role].path]
+    faults: list[str] = []
+    filled = dict.fromkeys(store.shown(source.path) for source, _ in read_roles(store, moving, faults.append))
+    if filled or faults:
+        config = store.root / STORE_FOLDER / "config.toml"
+        raise InputError(
+            f"This store has the layout {store.settings.layout!r}, with entries in {', '.join(filled) or 'its files'}. "
+            f"In the layout {layout!r} they would be searched, but no longer given to an agent at its start. To switch "
+            f'all the same, set layout = "{layout}" in {config} and run `memlore init`.'
+        )
+
+
+def with_layout(settings: Document, layout: str) -> Document:
+    """The project's settings with another layout."""
+    at = next((number for number, line in enumerate(settings.lines) if _LAYOUT_LINE.match(line)), None)
+    return settings.splice(at or 0, 0 if at is None else at + 1, [f'layout = "{layout}"'])
+
+
+def _has(root: Path, pattern: str) -> bool:
+    return any(path.is_file() for path in root.glob(pattern))
+
+
+def exposure_warnings(store: Store) -> Iterator[str]:
+    days, state = store.extras.days, store.extras.state
+    if days and _is_tracked(store, f"{days}/{DAY_NAME}"):
+        yield _warning(f"the daily notes in {days}/", "a summary of each session", f"'{days}/????-??-??.md'")
+    if state and _is_tracked(store, state):
+        yield _warning(state, "your latest session's working state", state)
+
+
+def _is_tracked(store: Store, pattern: str) -> bool:
+    return bool(store.checkout and git_output(store.private_root, "ls-files", "--", pattern))
+
+
+def _warning(files: str, text: str, pattern: str) -> str:
+    return (
+        f"git tracks {files}, where memlore writes {text}, so a commit would share it. "
+        f"To keep it private, run `git rm --cached {pattern}` and then `memlore init`."
+    )

@@ -1,0 +1,88 @@
+"""Captured findings on disk: records in one file for each month."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from memlore.entry import FINDINGS, KINDS, Entry, Pairs, Source, short_hash
+from memlore.markdown.edits import record_lines
+from memlore.markdown.entries import parse_markdown
+from memlore.store.project import Store
+from memlore.store.sources import memory_files
+from memlore.text.document import Document, read_bytes
+from memlore.text.excerpts import first_sentence
+
+# What a finding says to a reader, after its `What`. The other fields are bookkeeping.
+_SPOKEN = ("Why", "Command", "Error", "Fix")
+# These are searched as a heading is, and cost a hit no room.
+_SETTING = ("task", "files")
+_TITLE_LENGTH = 70
+# How a `Status` begins after the user turned down a fix: the finding's only one, or one of several.
+REJECTED = "Rejected"
+AMENDED = "Amended"
+TURNED_DOWN = ". The user turned down: "
+
+# Of each other shape, under 70% helped in a model-labelled sample: see "Capture and injection" in docs/benchmarks.md.
+NOTE = "note"
+
+
+def findings_path(store: Store, day: str) -> Path:
+    return store.data_dir / FINDINGS / f"{day[:7]}.md"
+
+
+def findings_sources(store: Store) -> list[Source]:
+    """The months' files, oldest first."""
+    return [findings_source(path) for path in memory_files(store.data_dir / FINDINGS)]
+
+
+def findings_source(path: Path) -> Source:
+    return Source(path, FINDINGS, "learning", "private")
+
+
+def finding_lines(fields: Pairs, provenance: Pairs) -> list[str]:
+    """The record for a finding. Empty fields are left out."""
+    title = first_sentence(dict(fields).get("What", ""), _TITLE_LENGTH).replace("`", "")
+    return record_lines(title, tuple(pair for pair in fields if pair[1]), 2, provenance)
+
+
+def finding_marked(store: Store, mark: str) -> Entry | None:
+    """The latest finding whose provenance holds `mark`."""
+    for source in reversed(findings_sources(store)):
+        data = read_bytes(source.path) or b""
+        if (at := data.find(mark.encode())) >= 0:
+            start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n## ", at)
+            lines = Document(data[start : end if end > 0 else None].decode(errors="replace")).lines
+            return next(iter(parse_findings(lines, source.path)), None)
+    return None
+
+
+def rejected_fix(status: str) -> str:
+    """The fix that a finding's `Status` says the user turned down."""
+    return status.partition(TURNED_DOWN)[2]
+
+
+def parse_findings(lines: Sequence[str], path: Path) -> list[Entry]:
+    """The findings of a file. A finding's kind is its category, and counting an occurrence does not change its id."""
+    return [_as_finding(entry) for entry in parse_markdown(lines, findings_source(path))]
+
+
+def _as_finding(entry: Entry) -> Entry:
+    what = entry.field("what")
+    if not what:
+        return entry
+    values = ((name, entry.field(name.casefold())) for name in _SPOKEN)
+    text = "\n".join([what, *(f"{name}: {value}" for name, value in values if value and value not in what)])
+    category = entry.field("category").casefold()
+    return entry._replace(
+        id=short_hash(FINDINGS, what),
+        kind=category if category in KINDS else entry.kind,
+        origin=entry.noted("origin") or "agent",
+        text=text,
+        headings=tuple(filter(None, map(entry.field, _SETTING))),
+    )
+
+
+def is_note(shape: str | None) -> bool:
+    """Whether a finding of this `shape` was handed to `capture` or, having none, written by hand."""
+    return not shape or shape == NOTE

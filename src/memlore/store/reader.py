@@ -1,0 +1,127 @@
+"""A file to its entries, whatever its format. Secrets that someone typed into a file stop here."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+
+from memlore.entry import ARCHIVE, CONVERSATIONS, DAILY, FINDINGS, FOUND, LESSONS, Entry, Source
+from memlore.errors import StorageError, Warn
+from memlore.layouts.roles import SCRATCH_ARCHIVE_TITLE, SCRATCH_THREAD
+from memlore.markdown.entries import parse_markdown
+from memlore.redaction.redact import redact
+from memlore.store.conversations import parse_conversation
+from memlore.store.findings import parse_findings
+from memlore.store.project import Store
+from memlore.store.sources import curated_sources, memory_files, project_sources, role_sources
+from memlore.store.working_state import STATE_FILE
+from memlore.text.document import Document, read_document, split_lines
+
+
+def safe_lines(document: Document) -> list[str]:
+    """The document's lines, redacted, each still at its own number."""
+    return split_lines(redact(document.text, keep_lines=True).text)
+
+
+def parse(document: Document, source: Source) -> list[Entry]:
+    """The entries of `document`."""
+    if source.path.suffix == ".json":
+        from memlore.layouts.agent_studio import parse_record_list
+
+        return parse_record_list(document.text, source)
+    if source.role == CONVERSATIONS:
+        return parse_conversation(document.lines)  # Redacted when it was written.
+    if source.role == FINDINGS:
+        return parse_findings(safe_lines(document), source.path)
+    if source.role == LESSONS:
+        from memlore.store.lessons import entry_of, parse_lessons
+
+        return [entry_of(lesson) for lesson in parse_lessons(document)]
+    if source.role == DAILY:
+        from memlore.layouts.reme import parse_daily
+
+        return parse_daily(safe_lines(document), source.path)
+    if source.role == FOUND and source.path.name == STATE_FILE:
+        from memlore.layouts.workspace import without_own_part
+
+        # memlore's part is a copy of the working state, which is not searched.
+        return parse_markdown(safe_lines(Document("\n".join(without_own_part(document.lines)))), source)
+    lines = _without_conflict_marks(safe_lines(document))
+    return parse_markdown(_without_threads(lines) if source.path.name.startswith("scratch-") else lines, source)
+
+
+def has_conflict(lines: Sequence[str]) -> bool:
+    """Whether git has left a conflict in a file."""
+    return all(any(line.startswith(mark) for line in lines) for mark in ("<<<<<<< ", ">>>>>>> "))
+
+
+def _without_conflict_marks(lines: list[str]) -> list[str]:
+    """Both sides are read, and the marks belong to no entry, so that no edit moves them."""
+    marks = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
+    return (
+        ["" if line.startswith(marks) or line == "=======" else line for line in lines]
+        if has_conflict(lines)
+        else lines
+    )
+
+
+def _without_threads(lines: list[str]) -> list[str]:
+    """The line below a scratch archive's title says who compacted it, and is no note."""
+    return [
+        "" if line.startswith(SCRATCH_THREAD) and above.startswith(SCRATCH_ARCHIVE_TITLE) else line
+        for above, line in pairwise(["", *lines])
+    ]
+
+
+def read_all(sources: Iterable[Source], warn: Warn) -> list[tuple[Source, Entry]]:
+    """The entries of several files. One that cannot be read is named and skipped."""
+    found = []
+    for source in sources:
+        try:
+            found += [(source, entry) for entry in parse(read_document(source.path), source)]
+        except StorageError as error:
+            warn(f"Skipped: {error}")
+    return found
+
+
+def read_role(store: Store, role: str, warn: Warn) -> list[tuple[Source, Entry]]:
+    """A role's entries, straight from disk. A role that has a whole file takes in the roles of its sections."""
+    found = read_all(role_sources(store, role, warn), warn)
+    return [pair for pair in found if pair[1].role == role] if store.layout[role].heading else found
+
+
+def read_roles(store: Store, roles: Collection[str], warn: Warn) -> list[tuple[Source, Entry]]:
+    """The entries of exactly these roles, each once. A file that they share is read once."""
+    places = {(store.layout[role].path, store.layout[role].other_files): role for role in roles}
+    sources = dict.fromkeys(source for role in places.values() for source in role_sources(store, role, warn))
+    return [pair for pair in read_all(sources, warn) if pair[1].role in roles]
+
+
+def kept_entries(store: Store, warn: Warn) -> list[tuple[Source, Entry]]:
+    """The entries of every role, straight from disk."""
+    return read_all(curated_sources(store, warn), warn)
+
+
+def archived_entries(store: Store, warn: Warn) -> list[tuple[Source, Entry]]:
+    """The replaced entries that are in the shared archive or the private one."""
+    folder = store.archive_folder(private=False)
+    shared = [source for source in project_sources(store, warn) if source.path.is_relative_to(folder)]
+    private = [Source(path, ARCHIVE, "fact", "private") for path in memory_files(store.archive_folder(private=True))]
+    return [(source, entry) for source, entry in read_all([*shared, *private], warn) if entry.noted("replaced")]
+
+
+class ReadOnce:
+    """The curated files as they are while the store's lock is held and nothing is written. Each is read once."""
+
+    def __init__(self, store: Store, warn: Warn) -> None:
+        self._store = store
+        self._warn = warn
+        self._entries: dict[Source, list[tuple[Source, Entry]]] = {}
+
+    def files_of(self, roles: Iterable[str], without: Path | None = None) -> list[tuple[Source, Entry]]:
+        """All entries of the files that hold these roles, also those of other roles in them."""
+        sources = dict.fromkeys(source for role in roles for source in role_sources(self._store, role, self._warn))
+        wanted = [source for source in sources if source.path != without]
+        self._entries |= {source: read_all([source], self._warn) for source in wanted if source not in self._entries}
+        return [pair for source in wanted for pair in self._entries[source]]

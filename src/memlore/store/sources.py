@@ -1,0 +1,239 @@
+"""Which files hold a store's memory, and in what role."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from memlore.entry import ARCHIVE, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND, LESSONS, Source
+from memlore.errors import StorageError, Warn
+from memlore.hosts.registry import INSTRUCTION_FILES, memory_folders
+from memlore.layouts import default, roles
+from memlore.layouts.roles import STORE_FOLDER, found_source
+from memlore.store.project import Store
+from memlore.store.tracked_files import is_tracked_private
+from memlore.text.dates import today
+
+_CAPTURED_FOLDERS = (
+    (roles.OLD_DAYS_FOLDER, DAILY, "summary"),
+    (roles.REPLACED_FOLDER, ARCHIVE, "fact"),
+    (CONVERSATIONS, CONVERSATIONS, "message"),
+    (FINDINGS, FINDINGS, "learning"),
+    (DAILY, DAILY, "summary"),
+    (DOCUMENTS, DOCUMENTS, "fact"),
+)
+# Of two names for one file, results give the first, so those in the top folder lead.
+_FOUND_FILES = sorted(
+    (name for name in (*INSTRUCTION_FILES, *roles.FOUND_FILES) if name not in roles.FOUND_PRIVATE_FILES),
+    key=lambda name: "/" in name,
+)
+_LESSON_FILES = (roles.RETIRED_LESSONS_FILE, roles.LESSONS_FILE)
+
+
+def source_for(store: Store, role: str, path: Path, *, private: bool) -> Source:
+    """The file `path` of a role in the layout. Roles that share a file get the same source."""
+    sharing = [(name, place) for name, place in store.layout.items() if place.path == store.layout[role].path]
+    owner, place = next(pair for pair in sharing if pair[1].takes_the_rest or not pair[1].heading)
+    sections = tuple(
+        (heading, name, other.kind)
+        for name, other in sharing
+        for heading in (other.heading, *other.other_headings)
+        if heading
+    )
+    return Source(path, owner, place.kind, "private" if private or not place.in_git else "project", sections)
+
+
+def role_sources(store: Store, role: str, warn: Warn) -> list[Source]:
+    """The files that a role has now, its private twins included."""
+    place = store.layout[role]
+    found = []
+    for private in (False, True) if place.in_git else (True,):
+        path = store.path_of(role, private=private)
+        paths = _project_files(store, path, warn) if place.is_folder else project_file(store, path, warn)
+        found += [
+            source_for(store, role, file, private=private)
+            for file in paths
+            if not private or _is_own(store, file, warn)
+        ]
+    for name in place.other_files:
+        found += [Source(file, role, place.kind, "project") for file in project_file(store, store.root / name, warn)]
+    return found
+
+
+def project_sources(store: Store, warn: Warn) -> list[Source]:
+    """Every file of memory in the project: memlore's own, archives, and what others keep there."""
+    root, private_root = store.root, store.private_root
+    found = [source for role in store.layout for source in role_sources(store, role, warn)]
+    for folder, scope in (
+        (store.archive_folder(private=False), "project"),
+        (private_root / roles.SCRATCH_ARCHIVES, "private"),
+    ):
+        found += [Source(path, ARCHIVE, "fact", scope) for path in _project_files(store, folder, warn)]
+    if store.settings.layout != roles.DEFAULT:
+        found += _days(store, warn) + _left_behind(store, warn)
+    for names, scope in ((_FOUND_FILES, "project"), (roles.FOUND_PRIVATE_FILES, "private")):
+        found += [found_source(path, scope) for name in names for path in project_file(store, root / name, warn)]
+    for folder, scope in (
+        (private_root / roles.PRIVATE_FOLDER, "private"),
+        *((root / name, "project") for name in (roles.STORE_FOLDER, *roles.FOUND_FOLDERS)),
+    ):
+        found += [found_source(path, scope) for path in _project_files(store, folder, warn)]
+    # A host keeps one memory for a repository and all its worktrees.
+    for folder in memory_folders((root, private_root, *([store.checkout.main] if store.checkout else []))):
+        found += [found_source(path, "private") for path in memory_files(folder)]
+    # The first role wins, and a link to a file that is listed already (CLAUDE.md to AGENTS.md) is the same file.
+    unique: dict[str, Source] = {}
+    for source in found:
+        is_foreign = source.scope == "private" and is_tracked_private(source.path, private_root, store.checkout)
+        unique.setdefault(os.path.realpath(source.path), found_source(source.path, "project") if is_foreign else source)
+    return list(unique.values())
+
+
+def captured_sources(store: Store) -> list[Source]:
+    """Every file of memory in the user's data folder."""
+    found = [
+        Source(path, role, kind, "private")
+        for folder, role, kind in _CAPTURED_FOLDERS
+        for path in memory_files(store.data_dir / folder)
+    ]
+    return found + lesson_sources(store)
+
+
+def lesson_sources(store: Store) -> list[Source]:
+    """The files of retired and of current lessons, as far as they exist."""
+    paths = (store.data_dir / name for name in _LESSON_FILES)
+    return [Source(path, LESSONS, "learning", "private") for path in paths if path.exists()]
+
+
+def captured_stamp(store: Store, settled_ns: int) -> str:
+    """What changes whenever a file of `captured_sources` does, at a third of the cost of listing them.
+
+    It is empty while one was changed after `settled_ns`, since that may change again and look the same.
+    """
+    waiting = [os.path.join(store.data_dir, folder) for folder, _, _ in _CAPTURED_FOLDERS]
+    statuses = [source.path.stat() for source in lesson_sources(store)]
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.pop()) as listing:
+            for item in listing:
+                # A folder's own time tells of files that were renamed.
+                statuses.append(item.stat(follow_symlinks=False))
+                if statuses[-1].st_ctime_ns > settled_ns or item.is_symlink():
+                    return ""
+                waiting += [item.path] if item.is_dir() else ()
+    if any(status.st_ctime_ns > settled_ns for status in statuses[: len(_LESSON_FILES)]):
+        return ""
+    states = frozenset((each.st_ino, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in statuses)
+    return f"{len(statuses)} {hash(states)}"
+
+
+def memory_files(folder: Path) -> Iterator[Path]:
+    """The Markdown files and record lists below `folder`, without hidden ones and without entering links."""
+    waiting = [folder]
+    while waiting:
+        parent = waiting.pop()
+        names, folders = _listing(parent)
+        yield from map(parent.joinpath, names)
+        waiting += map(parent.joinpath, reversed(folders))
+
+
+def _listing(folder: Path) -> tuple[list[str], list[str]]:
+    """The names of a folder's memory files, and of the folders to enter."""
+    names, folders = [], []
+    with suppress(OSError), os.scandir(folder) as listing:
+        for item in listing:
+            name = item.name
+            if name.startswith(".") or name == "node_modules":
+                continue
+            if item.is_dir(follow_symlinks=False):
+                folders.append(name)
+            elif name[-3:].lower() == ".md" or name in roles.RECORD_LISTS:
+                names.append(name)
+    return sorted(names), sorted(folders)
+
+
+def _days(store: Store, warn: Warn) -> list[Source]:
+    """The daily notes in the project. A worktree may have some of its own besides those of the main checkout."""
+    folders = dict.fromkeys(root / store.extras.days for root in (store.root, store.private_root) if store.extras.days)
+    return [
+        Source(path, DAILY, "summary", "private")
+        for folder in folders
+        for path in _project_files(store, folder, warn)
+        if path.parent == folder and path.match(roles.DAY_NAME)
+    ]
+
+
+def _left_behind(store: Store, warn: Warn) -> list[Source]:
+    """The default layout's files that mean more than their names show: replaced facts, and what git ignores."""
+    archive = store.root / default.EXTRAS.archive
+    found = [Source(path, ARCHIVE, "fact", "project") for path in _project_files(store, archive, warn)]
+    for place in default.PLACES.values():
+        if not place.in_git:
+            paths = (_project_files if place.is_folder else project_file)(store, store.private_root / place.path, warn)
+            found += [found_source(path, "private") for path in paths]
+    return found
+
+
+def _is_own(store: Store, path: Path, warn: Warn) -> bool:
+    """A private file that git tracks is only searched, like any other that is found in the project."""
+    try:
+        store.confined(path)
+    except StorageError as error:
+        warn(str(error))
+        return False
+    return True
+
+
+def _project_files(store: Store, folder: Path, warn: Warn) -> list[Path]:
+    if not project_file(store, folder, warn):
+        return []
+    return [path for path in memory_files(folder) if not path.is_symlink() or project_file(store, path, warn)]
+
+
+def project_file(store: Store, path: Path, warn: Warn) -> list[Path]:
+    """`path` alone in a list, or nothing if it is missing or leads out of the project."""
+    if not os.path.lexists(path):
+        return []
+    try:
+        store.followed(path)
+    except StorageError as error:
+        warn(str(error))
+        return []
+    return [path]
+
+
+def curated_sources(store: Store, warn: Warn) -> list[Source]:
+    """The files of the layout's roles, each once."""
+    return list({source.path: source for role in store.layout for source in role_sources(store, role, warn)}.values())
+
+
+def is_own(store: Store, source: Source) -> bool:
+    """Whether memlore may edit the file."""
+    folders = (store.root / STORE_FOLDER, store.private_root / STORE_FOLDER)
+    if any(source.path == store.root / name for place in store.layout.values() for name in place.other_files):
+        return False
+    return source.role != FOUND or source.path == shared_state(store) or any(map(source.path.is_relative_to, folders))
+
+
+def shared_state(store: Store) -> Path | None:
+    """The file in the project that shows the latest working state, if the layout has one."""
+    return store.private_root / store.extras.state if store.extras.state else None
+
+
+def daily_path(store: Store, day: str) -> Path:
+    """The file that a day's summaries go to. Past days in the project are a record, which an import leaves alone."""
+    if store.extras.days and day >= today():
+        from memlore.store.gitignore import writable_day
+
+        if path := writable_day(store, day):
+            return path
+    return store.data_dir / DAILY / f"{day}.md"
+
+
+def day_sources(store: Store, day: str, warn: Warn) -> list[Source]:
+    """The files that tell of a day: in the data folder, and in the project where the layout has daily notes."""
+    paths = [store.data_dir / DAILY / f"{day}.md"]
+    if store.extras.days:
+        paths += project_file(store, store.private_root / store.extras.days / f"{day}.md", warn)
+    return [Source(path, DAILY, "summary", "private") for path in paths]

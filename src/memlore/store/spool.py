@@ -1,0 +1,49 @@
+"""A folder of work that waits for a lock. Putting needs no lock, so a hook never has to wait or lose anything."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from pathlib import Path
+from typing import Any
+
+from memlore.store.writes import overwrite_lightly
+
+INBOX = "inbox"
+"""Events that wait for the capture lock."""
+OUTBOX = "outbox"
+"""Facts that wait for the store's lock."""
+
+UNFINISHED = "forgetting"
+"""The folder for the targets of runs that have not ended."""
+
+
+def put(folder: Path, work: object) -> Path:
+    """Leave `work`, already redacted, for whoever next holds the lock."""
+    # The name gives the order, so it follows what waits already, also when the clock was put back.
+    places = (name.partition("-")[0] for name in _names(folder))
+    place = max(time.time_ns(), 1 + max((int(place) for place in places if place.isdecimal()), default=0))
+    path = folder / f"{place:020}-{os.getpid()}.json"
+    overwrite_lightly(path, json.dumps(work, ensure_ascii=False))
+    return path
+
+
+def waiting(folder: Path) -> list[Path]:
+    """The files of work, oldest first."""
+    return [folder / name for name in sorted(_names(folder))]
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return [name for name in os.listdir(folder) if name.endswith(".json")]
+    except OSError:
+        return []
+
+
+def read_json(path: Path) -> Any:
+    """What one of memlore's own JSON files holds, or None when it is missing or a power cut left it unfinished."""
+    try:
+        return json.loads(path.read_bytes())
+    except (FileNotFoundError, NotADirectoryError, ValueError, RecursionError):
+        return None

@@ -1,0 +1,144 @@
+"""Durable writes. Callers hold the store's lock; editors do not, so a write checks for them."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from memlore.errors import StorageError, naming_failures
+from memlore.system import sync_folder
+from memlore.text.document import MAX_FILE_BYTES, Document, decode, read_bytes
+from memlore.text.encoding import encoding_of
+
+# An editor saves now and then; a file that changes during five writes in a row is being written by a program.
+_ATTEMPTS = 5
+
+
+class _ChangedError(Exception):
+    """Someone saved the file while its next version was being written."""
+
+
+@contextmanager
+def swapped_in(path: Path, draft_name: str = "", check: Callable[[], None] | None = None) -> Iterator[BinaryIO]:
+    """A file to write bytes to, which takes the place of `path` once it is whole and on disk, unless `check` raises."""
+    # One fixed name, so that the next write clears away what a killed process left.
+    draft = path.with_name(f".{draft_name or path.name}.tmp")
+    with naming_failures(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.unlink(missing_ok=True)
+        try:
+            with open(draft, "xb") as file:
+                with suppress(FileNotFoundError):
+                    draft.chmod(stat.S_IMODE(path.stat().st_mode))
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if check:
+                check()
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+        sync_folder(path.parent)
+
+
+def edit(path: Path, change: Callable[[Document], Document]) -> Document:
+    """Apply `change` to the file, which may be missing, and return the result once it is on disk.
+
+    If someone saves the file meanwhile, `change` runs again on what they saved.
+    """
+    results: list[Document] = []
+
+    def changed(old: bytes) -> bytes:
+        results.append(change(decode(old, path)))
+        return results[-1].encode()
+
+    _rewrite(path, changed)
+    return results[-1]
+
+
+def create(path: Path, text: str) -> bool:
+    """Write a new file, and say whether it was written. A file that is there already stays as it is."""
+    return not os.path.lexists(path) and _swap_in(path, text.encode(), None)
+
+
+def overwrite(path: Path, text: str) -> None:
+    """Replace a file that only memlore writes."""
+    _rewrite(path, lambda _: text.encode())
+
+
+def overwrite_lightly(path: Path, text: str) -> None:
+    """Replace a file atomically but without waiting for the disk, for what hooks write often and can do without."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    with naming_failures(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.write_bytes(text.encode())
+            os.replace(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def append(path: Path, text: str, *, sync: bool = True) -> None:
+    """Add whole lines to a file that only grows. A failed write is taken back.
+
+    A kill can leave half a line, which the readers of lists and logs pass over. Half a Markdown record would pass for
+    a whole one, and half a character would hide the file, so Markdown is replaced whole, under the caller's lock.
+    """
+    if path.suffix == ".md":
+        _rewrite(path, lambda old: _with_more(old, text))
+        return
+    with naming_failures(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path, "ab+", buffering=0) as file:
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(size - 1, 0))
+            data = memoryview((b"" if file.read(1) in (b"", b"\n") else b"\n") + text.encode())
+            try:
+                while data:
+                    data = data[file.write(data) :]
+                if sync:
+                    os.fsync(file.fileno())
+            except OSError:
+                file.truncate(size)
+                raise
+        if sync and not size:
+            sync_folder(path.parent)
+
+
+def _with_more(old: bytes, text: str) -> bytes:
+    """An editor may have saved the file in another encoding."""
+    encoding = encoding_of(old)[1]
+    is_ended = not old or old.endswith("\n".encode(encoding))
+    return old + (text if is_ended else f"\n{text}").encode(encoding)
+
+
+def _rewrite(path: Path, change: Callable[[bytes], bytes]) -> None:
+    for _ in range(_ATTEMPTS):
+        before = read_bytes(path)
+        data = change(before or b"")
+        if data == (before or b"") or _swap_in(path, data, before):
+            return
+    raise StorageError(f"{path} keeps changing while memlore writes it. Stop the program that writes it and try again.")
+
+
+def _swap_in(path: Path, data: bytes, expected: bytes | None) -> bool:
+    if len(data) > MAX_FILE_BYTES:
+        raise StorageError(
+            f"{path} would be larger than {MAX_FILE_BYTES >> 20} MB, too large to read. Split it into smaller files."
+        )
+
+    def check() -> None:
+        if expected is not None and not os.access(path, os.W_OK) and path.exists():
+            raise PermissionError(0, "it is read-only")
+        if read_bytes(path) != expected:
+            raise _ChangedError
+
+    with suppress(_ChangedError):
+        with swapped_in(path, check=check) as file:
+            file.write(data)
+        return True
+    return False

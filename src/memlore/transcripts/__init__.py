@@ -1,1 +1,0 @@
-"""Each host's transcripts, and plain chat logs, as neutral events."""

@@ -1,1 +1,0 @@
-"""Changes to curated memory: remember, compact, watch capacity."""

@@ -1,1 +1,0 @@
-"""Remove every copy of something."""

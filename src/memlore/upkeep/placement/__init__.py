@@ -1,1 +1,0 @@
-"""Where a fact belongs, by its wording."""

@@ -1,0 +1,150 @@
+"""A store that follows its catalog change by change, at both sizes: searched exactly, and through an index."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from memlore.embeddings import missing_vectors
+from memlore.embeddings import missing_vectors as key_arrays
+from memlore.embeddings import nearest as matrix
+from memlore.embeddings import vector_store as store
+from memlore.embeddings.download import ensure_model
+from memlore.embeddings.local_engine import LocalEngine
+from memlore.embeddings.missing_vectors import Catalog
+from memlore.embeddings.table import VectorTable
+
+
+def vectors_of(keys):
+    vectors = np.array([np.random.default_rng(key % 2**63).normal(size=16) for key in keys], np.float32).reshape(-1, 16)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def notes(numbers):
+    return [f"note {number}" for number in numbers]
+
+
+@pytest.fixture
+def vector_store(tiny):
+    with closing(store.VectorStore(tiny, ensure_model(tiny))) as vector_store:
+        yield vector_store
+
+
+@pytest.fixture
+def keys(vector_store, catalog):
+    keys = catalog.add(*notes(range(400)))
+    vector_store.add(keys, vectors_of(keys))
+    return keys
+
+
+@pytest.fixture
+def indexed(vector_store, keys, monkeypatch):
+    monkeypatch.setattr(store, "ANN_ROWS", 300)
+    vector_store.tidy()
+    assert vector_store._table.indexed_rows == 400
+
+
+@pytest.mark.parametrize("ann_rows", [10_000, 300], ids=["exact", "indexed"])
+def test_any_run_of_changes_gives_the_true_cosines(vector_store, tiny, catalog, keys, monkeypatch, ann_rows):
+    monkeypatch.setattr(store, "ANN_ROWS", ann_rows)
+    monkeypatch.setattr(store, "_VERSIONS_BEFORE_TIDYING", 5)
+    monkeypatch.setattr(store, "_VERSIONS_BEFORE_INDEXING", 5)
+    monkeypatch.setattr(missing_vectors, "_LINGERING_SHARE", 0)
+    monkeypatch.setattr(matrix, "_BLOCK_ROWS", 64)
+    monkeypatch.setattr(key_arrays, "_RECENT_KEYS", 16)
+    other = store.VectorStore(tiny, vector_store.facts)
+    random, live, ever = np.random.default_rng(0), set(keys), set(keys)
+    for step in range(25):
+        gone = random.choice(sorted(live), random.integers(0, 3) ** 3).tolist()
+        catalog.remove(*gone)
+        new = catalog.add(*notes(random.integers(0, 700, 12)))
+        live, ever = live - set(gone) | set(new), ever | set(new)
+        writer = other if step % 7 == 6 else vector_store
+        writer.add(new, vectors_of(new))
+        writer.tidy(thorough=step % 10 == 9)
+        query = vectors_of(new[:1])[0]
+        true = dict(zip(live, (vectors_of(live) @ query).tolist(), strict=True))
+        found = vector_store.nearest(query, 5, also=list(ever))
+        assert found.cosines == pytest.approx(true, abs=1e-5)
+        assert (found.count, found.missing) == (len(live), 0)
+        nearest = list(vector_store.nearest(query, 5, ()).cosines)
+        assert nearest[0] == new[0] and len(nearest) == 5
+
+
+def test_an_added_or_edited_entry_rereads_neither_the_catalog_nor_the_table(vector_store, catalog, keys, monkeypatch):
+    vector_store.nearest(vectors_of(keys[:1])[0], 1, ())
+    read, read_keys = [], Catalog.keys
+    monkeypatch.setattr(Catalog, "keys", lambda *args, **kwargs: read.append(read_keys(*args, **kwargs)) or read[-1])
+    monkeypatch.setattr(VectorTable, "open", None)
+    catalog.remove(keys[0])
+    new = catalog.add("edited")
+    assert vector_store.next_texts(5) == {new[0]: "edited"}
+    vector_store.add(new, vectors_of(new))
+    assert list(vector_store.nearest(vectors_of(new)[0], 1, ()).cosines) == new
+    assert [some.tolist() for some in read] == [new]
+
+
+def test_a_few_deleted_keys_linger_until_an_exact_count_or_more_deletions(vector_store, catalog, keys):
+    catalog.remove(*keys[:2])
+    assert vector_store.coverage() == (400, 0)
+    assert vector_store.coverage(exact=True) == (398, 0)
+    catalog.remove(*keys[2:10])
+    assert vector_store.coverage() == (390, 0)
+
+
+def test_a_text_deleted_while_it_waits_is_not_embedded(vector_store, catalog, keys):
+    gone, kept = catalog.add("gone", priority=9) + catalog.add("kept")
+    assert vector_store.coverage() == (400, 2)
+    catalog.remove(gone)
+    assert vector_store.next_texts(1) == {kept: "kept"}
+    assert vector_store.coverage() == (400, 1)
+
+
+def test_a_waiting_text_moves_up_when_a_more_urgent_row_repeats_it(vector_store, catalog):
+    catalog.add("first", priority=1)
+    (key,) = catalog.add("second")
+    assert vector_store.coverage() == (0, 2)
+    catalog.add("second", priority=2)
+    assert vector_store.next_texts(1) == {key: "second"}
+
+
+def test_a_thorough_tidying_leaves_nothing_of_an_unused_vector_or_its_index(vector_store, tiny, catalog, keys, indexed):
+    before = {path for path in tiny.table.rglob("*") if path.suffix in (".lance", ".idx")}
+    catalog.remove(keys[0])
+    vector_store.tidy(thorough=True)
+    assert any(path.suffix == ".idx" for path in before) and not any(path.exists() for path in before)
+    assert vector_store._table.indexed_rows == 399
+
+
+def test_searches_go_on_while_the_index_is_written(vector_store, keys, monkeypatch):
+    monkeypatch.setattr(store, "ANN_ROWS", 300)
+    written, searched, tidied = threading.Event(), threading.Event(), VectorTable.tidied
+
+    def slowly(*args, **kwargs):
+        table = tidied(*args, **kwargs)
+        written.set()
+        assert searched.wait(60)
+        return table
+
+    monkeypatch.setattr(VectorTable, "tidied", slowly)
+    with ThreadPoolExecutor(1) as pool:
+        tidying = pool.submit(vector_store.tidy)
+        assert written.wait(60) and vector_store.is_indexing()
+        assert list(vector_store.nearest(vectors_of(keys[:1])[0], 1, ()).cosines) == keys[:1]
+        searched.set()
+        tidying.result()
+
+
+def test_a_damaged_index_starts_the_table_again(tiny, keys, indexed):
+    for path in tiny.table.rglob("*.idx"):
+        path.write_bytes(b"junk")
+    assert LocalEngine().nearest(tiny, "port", 5).missing == 400
+
+
+def test_vectors_made_elsewhere_can_be_put_in(tiny, catalog):
+    keys = catalog.add(*notes(range(5)))
+    engine = LocalEngine()
+    engine.put(tiny, [*keys[:3], keys[0], 12345], vectors_of([*keys[:3], keys[0], 12345]))
+    assert engine.fill(tiny, 0) == (3, 2)

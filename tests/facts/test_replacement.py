@@ -1,0 +1,235 @@
+import shlex
+from datetime import date
+
+import pytest
+from shell import files_holding, snapshot, texts, write
+
+from memlore import MemloreError, Memory
+from memlore.facts import replacement
+from memlore.facts.replacement import current_entries, entries_named, retire
+from memlore.layouts.registry import layout_named
+from memlore.store.project import find_store
+
+TODAY = date.today().isoformat()
+OLD, NEW = "The API port is 8080", "The API port is 9090"
+BLOCK = f"# Project\n\n## Network\n\n- [2026-01-05] {OLD}\n- [2026-01-06] TLS ends at the proxy\n"
+
+
+def read(project, name):
+    return (project / ".memory" / name).read_text()
+
+
+@pytest.fixture
+def old(memory, project):
+    write(project / ".memory/project.md", BLOCK)
+    return memory.list(role="project")[0].id
+
+
+def test_f16_the_old_value_is_found_only_as_of_its_time(memory, project, old):
+    result = memory.remember(NEW)
+    assert (result.status, result.replaced, result.similar) == ("replaced", [old], [])
+    assert NEW in read(project, "project.md").split("\n")[result.line - 1]
+    assert read(project, "archive/project.md") == (
+        f"# Replaced\n\n## Network\n\n- [2026-01-05] {OLD} "
+        f"<!-- memlore replaced={TODAY} by={result.id} was={old} role=project -->\n"
+    )
+    assert texts(memory.search("API port", mode="keyword")) == [NEW]
+    assert texts(memory.search("API port", mode="keyword", as_of="2026-02-01")) == [OLD]
+    assert "8080" not in memory.context()
+
+
+def test_the_output_gives_an_undo_that_keeps_both_for_good(memory, cli, old):
+    lines = cli("remember", NEW).stdout.splitlines()
+    assert lines[:2] == [f"ADDED to project: {NEW}", f"REPLACED: {OLD}"]
+    cli(*shlex.split(lines[2].partition("memlore ")[2]))
+    entry = memory.show(old)
+    assert (entry.text, entry.date, entry.heading, entry.history) == (OLD, "2026-01-05", "Network", [])
+    again = memory.remember(NEW)
+    assert (again.status, again.similar, memory.list(role="archive")) == ("duplicate", [], [])
+
+
+def test_saving_an_archived_fact_brings_it_back(memory, old):
+    new = memory.remember(NEW).id
+    assert memory.remember(OLD).replaced == [new]
+    assert texts(memory.search("API port", mode="keyword")) == [OLD]
+
+
+def test_a_fact_replaces_across_the_blocks_and_within_its_own_role(memory):
+    core = memory.remember(OLD, to="core").id
+    learning = memory.remember("The API port is 7070", to="learnings")
+    assert learning.replaced == [core]
+    assert memory.remember(NEW).replaced == []
+    assert learning.id in memory.remember("The API port is 6060", to="learnings").replaced
+
+
+@pytest.mark.parametrize("role", ["scratch", "plans", "people", "tools", "issues"])
+def test_notes_and_pages_do_not_speak_for_the_blocks(memory, old, role):
+    assert memory.remember(NEW, to=role).replaced == []
+
+
+def test_a_report_of_work_lists_the_fact_that_it_may_outdate(memory, old):
+    result = memory.remember("Bumped the API port to 9090")
+    assert (result.replaced, result.similar) == ([], [old])
+
+
+def test_a_page_replaces_only_its_own_facts(memory):
+    ana = memory.remember("The desk is 12", to="people", category="Ana").id
+    assert memory.remember("The desk is 14", to="people", category="Ben").replaced == []
+    assert memory.remember("The desk is 16", to="people", category="Ana").replaced == [ana]
+
+
+def test_matches_about_different_subjects_are_doubt(memory):
+    ids = [memory.remember(f"The {name} timeout is 30 s").id for name in ("upload", "search")]
+    result = memory.remember("The timeout is now 45 s")
+    assert (result.status, sorted(result.similar)) == ("added", sorted(ids))
+
+
+def test_a_heading_can_be_the_subject(memory):
+    staging = memory.remember("The port is 8080", category="Staging").id
+    assert memory.remember("The port is 443", category="Billing service").replaced == []
+    assert memory.remember("The port is 8081", category="Staging").replaced == [staging]
+
+
+def test_a_private_fact_never_removes_a_shared_one(memory, project, old):
+    result = memory.remember(NEW, private=True)
+    assert (result.status, result.similar) == ("added", [old])
+    with pytest.raises(MemloreError, match="is shared"):
+        memory.remember("The API has a socket", private=True, replaces=old)
+    assert read(project, "project.md") == BLOCK
+
+
+def test_news_of_a_private_fact_stays_private_and_so_does_its_archive(memory, project):
+    memory.remember(OLD, private=True)
+    assert memory.remember(NEW).path == ".memory/user.md"
+    assert files_holding("8080", project) == []
+    assert files_holding("8080", memory.data_dir / "archive") == [memory.data_dir / "archive/replaced/user.md"]
+
+
+def test_news_of_a_shared_fact_is_shared(memory):
+    shared = memory.remember("We use npm", to="project").id
+    result = memory.remember("We use pnpm instead of npm")
+    assert (result.role, result.replaced) == ("project", [shared])
+
+
+def test_a_named_fact_gives_its_role_and_heading_to_the_new_one(memory, cli, old):
+    other = memory.list(role="project")[1].id
+    arguments = ("remember", "All traffic uses one socket", "--replaces", old[:6], "--replaces", other, "--json")
+    result = cli(*arguments).json
+    assert (result["status"], result["replaced"], result["heading"]) == ("replaced", [old, other], "Network")
+    assert cli(*arguments).json["status"] == "duplicate"
+
+
+@pytest.mark.parametrize("unknown", ["ffffffffffff", "", "f"])
+def test_an_unknown_id_changes_nothing(memory, project, old, unknown):
+    before = snapshot(project)
+    with pytest.raises(MemloreError, match="has the id"):
+        memory.remember(NEW, replaces=[old, unknown])
+    with pytest.raises(MemloreError, match="has the id"):
+        memory.bring_back(unknown)
+    assert snapshot(project) == before
+
+
+def test_a_decision_stays_in_its_log(memory, project):
+    first = memory.remember("The database is MySQL", to="decisions", field={"Context": "We know it"}).id
+    second = memory.remember("The database is now Postgres", to="decisions").id
+    assert (
+        f"## [ADR-001] The database is MySQL <!-- memlore replaced={TODAY} by={second} was={first} role=decisions "
+        f"status=Accepted -->\n\n- **Date**: {TODAY}\n- **Status**: Superseded by ADR-002\n- **Context**: We know it\n"
+    ) in read(project, "decisions.md")
+    assert [hit.id for hit in memory.search("database", mode="keyword")] == [second]
+    assert memory.bring_back(first).id == first
+
+
+def test_a_decision_without_a_status_gets_one(memory, project):
+    write(project / ".memory/decisions.md", "## ADR-7: Queue\r\n\r\n**Decision**: Use SQS\r\n")
+    replace_entry(find_store(project), memory.list(role="decisions")[0].id, None, print)
+    assert (
+        (project / ".memory/decisions.md").read_bytes().endswith(b"**Status**: Deprecated\r\n**Decision**: Use SQS\r\n")
+    )
+
+
+@pytest.mark.parametrize("private", [False, True])
+def test_every_role_is_replaced_and_brought_back_whole(project, private):
+    with Memory.init(project) as memory:
+        for role in layout_named("default").PLACES:
+            first = memory.remember(f"Mind {role}", to=role, category="Deploy", field=["Reason=why"], private=private)
+            second = memory.remember(f"Forget {role}", replaces=first.id)
+            assert (second.role, second.path, second.replaced) == (role, first.path, [first.id])
+            assert f"Mind {role}" not in memory.context()
+            back = memory.bring_back(first.id)
+            assert (back.id, back.path) == (first.id, first.path), role
+        assert memory.list(role="archive") == []
+
+
+def test_one_entry_is_archived_in_favour_of_another_or_of_none(memory, project, old):
+    store, other = find_store(project), memory.list(role="project")[1].id
+    replace_entry(store, old, other, print)
+    replace_entry(store, other, None, print)
+    assert memory.list(role="project") == []
+    assert [memory.show(item.id).provenance.get("by") for item in memory.list(role="archive")] == [other, None]
+
+
+@pytest.mark.parametrize("step", ["_archive_of", "remove_entry"])
+@pytest.mark.parametrize("named", [False, True])
+def test_a_run_that_was_cut_short_is_finished_by_the_next(memory, old, monkeypatch, step, named):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(replacement, step, die)
+        memory.remember(NEW, replaces=old if named else None)
+    assert {OLD, NEW} <= set(texts(memory.list(role="project")))
+    assert memory.remember(NEW, replaces=old if named else None).replaced == [old]
+    assert texts(memory.list(role="archive")) == [OLD]
+
+
+def test_without_an_archive_both_are_kept(memory, project, old, warnings):
+    write(project / ".memory/archive", "in the way")
+    result = memory.remember(NEW)
+    assert (result.status, result.similar) == ("added", [old])
+    assert "was kept" in warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("note", "replaces"),
+    [
+        (f"- [{TODAY}] {NEW}", True),
+        (f"- [2025-12-01] {NEW}", False),
+        (f"- [{TODAY}] {NEW} <!-- memlore origin=agent -->", False),
+        (f"- [{TODAY}] {NEW} <!-- memlore session=s1 -->", False),
+    ],
+)
+def test_in_compact_only_the_users_own_later_note_replaces_what_they_wrote(memory, project, old, note, replaces):
+    write(project / ".memory/scratch.md", f"# Scratch\n\n{note}\n")
+    result = memory.compact(keep=[3])
+    assert (OLD not in read(project, "project.md")) == replaces
+    assert any(f"--bring-back {old}" in warning for warning in result.warnings) == replaces
+
+
+def test_in_compact_an_agents_note_replaces_an_agents_fact(memory, project):
+    memory.remember(OLD, origin="agent")
+    block = project / ".memory/project.md"
+    block.write_text(block.read_text().replace(f"[{date.today()}]", "[2026-01-05]"))
+    memory.compact(keep=[memory.remember(NEW, to="scratch", origin="agent").id])
+    assert texts(memory.list(role="project")) == [NEW]
+
+
+def replace_entry(store, old, new, warn):
+    entries = current_entries(store, warn)
+    retire(store, entries_named(entries, old)[0], new and entries_named(entries, new)[0][1])
+
+
+def test_a_page_in_a_subfolder_gets_its_fact_back(memory, project):
+    page = write(project / ".memory/projects/harbour/notes.md", f"# Notes\n\n## Network\n\n- {OLD}\n")
+    old = memory.list()[0].id
+    memory.remember(NEW, to="project", replaces=old)
+    assert project / memory.bring_back(old).path == page
+
+
+@pytest.mark.parametrize("rest", ["", "\n### Mail\n\n- It goes nowhere\n"])
+def test_a_fact_comes_back_under_its_own_of_two_equal_headings(memory, project, rest):
+    parts = f"## Production\n\n### Ports\n\n- TLS is on 443\n\n## Staging\n\n### Ports\n\n- {OLD}\n{rest}"
+    write(project / ".memory/project.md", f"# Project\n\n{parts}")
+    old = memory.list()[1].id
+    memory.remember("Staging has no API", to="core", replaces=old)
+    assert memory.show(memory.bring_back(old).id).headings == ["Project", "Staging", "Ports"]

@@ -1,0 +1,241 @@
+import codecs
+import json
+import tomllib
+
+import pytest
+from shell import snapshot, write
+
+from memlore.hosts.json_editor import parse
+from memlore.hosts.registry import host_settings
+from memlore.hosts.settings import Scope, launcher_path
+from memlore.install.connect import connect, disconnect
+
+ALL = list(host_settings().values())
+CLAUDE, CODEX, GEMINI, OPENCODE, CURSOR = ([host] for host in ALL)
+THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "./lint.sh"}]}
+
+
+@pytest.fixture
+def here(project):
+    return Scope(project)
+
+
+def everything(*folders):
+    return snapshot(*folders), sorted(path for folder in folders for path in folder.rglob("*"))
+
+
+def actions(changes):
+    return {file.path: file.action for host in changes.hosts for file in host.files}
+
+
+def test_their_hooks_survive_and_ours_appear_once(project, here):
+    path = write(project / ".claude/settings.json", json.dumps({"hooks": {"PostToolUse": [THEIRS]}}, indent=4))
+    connect(CLAUDE, here)
+    once = snapshot(project)
+    assert set(actions(connect(CLAUDE, here)).values()) == {"unchanged"}
+    assert snapshot(project) == once
+    theirs, ours = json.loads(path.read_text())["hooks"]["PostToolUse"]
+    assert theirs == THEIRS
+    assert "memlore hook claude-code" in ours["hooks"][0]["command"]
+
+
+@pytest.mark.parametrize("user", [False, True])
+def test_uninstall_leaves_no_file_or_folder_of_ours(project, home, user):
+    (home / ".cursor").mkdir()
+    (project / ".claude").mkdir()
+    before = everything(project, home)
+    connect(ALL, Scope(project, user))
+    disconnect(ALL, Scope(project, user))
+    assert everything(project, home) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (".claude/settings.json", json.dumps({"model": "x", "hooks": {"Stop": [THEIRS]}}, indent="\t")),
+        (".claude/settings.json", '{"hooks":{"Stop":[]},"env":{"A":"é"}}'),
+        (".claude/settings.json", "{}"),
+        (".claude/settings.json", ""),
+        (".claude/settings.json", codecs.BOM_UTF8 + b'{\r\n  "hooks": { }\r\n}\r\n'),
+        (".mcp.json", '{\n  "mcpServers": {"db": {"command": "x"}}\n}'.encode("utf-16")),
+        (
+            ".gemini/settings.json",
+            '// mine\n{\n  "hooks": {},\n  "ui": 1, // why\n  "mcpServers": {\n  // none\n  }\n}',
+        ),
+        ("opencode.jsonc", '{\n  "$schema": "s",\n  "mcp": {\n    "db": {}, /* old */\n  },\n}\n'),
+        ("opencode.json", '{"$schema": "s"}'),
+        (".cursor/hooks.json", '{"version": 1, "hooks": {}}'),
+        (".cursor/hooks.json", '{"hooks": {"stop": [{"command": "x"}]}}'),
+        (".codex/config.toml", '[mcp_servers.db]\r\ncommand = "x"\r\n\r\n# Mine\r\n[tui]\r\nlimit = nan'),
+        (".codex/config.toml", 'mcp_servers = { db = { command = "x" } } # inline\n'),
+        (".codex/config.toml", 'mcp_servers.db.command = "x"\n'),
+        (".codex/config.toml", "[mcp_servers]\n\n\n"),
+        (".codex/config.toml", "# Only a comment"),
+    ],
+)
+def test_uninstall_restores_the_bytes(project, here, name, content):
+    write(project / name, content)
+    before = everything(project)
+    assert actions(connect(ALL, here))[name] == "updated"
+    assert set(actions(connect(ALL, here)).values()) == {"unchanged"}
+    assert disconnect(ALL, here).errors == []
+    assert everything(project) == before
+
+
+def test_encoding_and_line_ends_are_kept(project, here):
+    path = write(project / ".mcp.json", '{\r\n\t"名": 1\r\n}\r\n'.encode("utf-16"))
+    connect(CLAUDE, here)
+    text = path.read_bytes().decode("utf-16")
+    assert text.startswith('{\r\n\t"名": 1,\r\n\t"mcpServers": {\r\n\t\t"memlore"')
+    assert text.count("\n") == text.count("\r\n")
+
+
+def test_what_the_user_added_since_survives_uninstall(project, here):
+    connect(ALL, here)
+    settings, config = project / ".claude/settings.json", project / ".codex/config.toml"
+    changed = json.loads(settings.read_text())
+    changed["hooks"]["Stop"][0]["hooks"].append({"command": "beside ours"})
+    settings.write_text(json.dumps(changed))
+    config.write_text(config.read_text() + '\n[mcp_servers.memlore.env]\nA = "1"\n\n# Colours\n[tui]\ntheme = "x"\n')
+    disconnect(ALL, here)
+    assert json.loads(settings.read_text()) == {"hooks": {"Stop": [{"hooks": [{"command": "beside ours"}]}]}}
+    assert config.read_text().strip() == '# Colours\n[tui]\ntheme = "x"'
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (".claude/settings.json", '{"hooks": {'),
+        (".claude/settings.json", '{"model": "x",}'),
+        (".claude/settings.json", '{"hooks": []}'),
+        (".claude/settings.json", '{"hooks": {"Stop": "x"}}'),
+        (".mcp.json", b'{"a": "\xff"}'),
+        (".gemini/settings.json", '{"mcpServers": 3}'),
+        (".codex/config.toml", "model = "),
+        (".codex/config.toml", "mcp_servers = 3"),
+    ],
+)
+def test_a_file_that_does_not_parse_is_untouched_and_named(project, here, name, content):
+    path = write(project / name, content)
+    before = path.read_bytes()
+    changes = connect(ALL, here)
+    (error,) = changes.errors
+    assert str(path) in error
+    assert actions(changes)["opencode.json"] == "created"
+    disconnect(ALL, here)
+    assert snapshot(project) == {path: before}
+
+
+def test_an_older_install_is_updated_in_place_and_its_copies_go(project, here):
+    old = {"hooks": [{"type": "command", "command": "~/.local/share/memlore/launch hook old", "timeout": 30}]}
+    path = write(project / ".codex/hooks.json", json.dumps({"hooks": {"Stop": [old, THEIRS, old], "Gone": [old]}}))
+    config = '[mcp_servers.memlore]\nargs = ["~/.local/share/memlore/launch"]\nenabled = true\n'
+    write(project / ".codex/config.toml", config)
+    connect(CODEX, here)
+    hooks = json.loads(path.read_text())["hooks"]
+    ((ours,), _) = (group["hooks"] for group in hooks["Stop"])
+    assert "hook codex" in ours["command"]
+    assert ours["timeout"] == 30
+    assert "Gone" not in hooks
+    server = tomllib.loads((project / ".codex/config.toml").read_text())["mcp_servers"]["memlore"]
+    assert (server["command"], server["enabled"]) == ("sh", True)
+
+
+def test_what_the_user_set_up_by_hand_stays_and_is_not_doubled(project, here):
+    hook = {"hooks": [{"type": "command", "command": "/opt/bin/memlore hook claude-code"}]}
+    settings = write(project / ".claude/settings.json", json.dumps({"hooks": {"Stop": [hook]}}))
+    write(project / ".mcp.json", '{"mcpServers": {"memlore": {"command": "uvx"}}}')
+    write(project / ".claude/skills/memory-search/SKILL.md", "My own skill")
+    before = everything(project)
+    assert actions(connect(CLAUDE, here))[".claude/skills/memory-search/SKILL.md"] == "kept"
+    assert json.loads(settings.read_text())["hooks"]["Stop"] == [hook]
+    disconnect(CLAUDE, here)
+    assert everything(project) == before
+
+
+def test_shared_skills_and_the_launcher_stay_while_a_host_needs_them(project, here):
+    skill = project / ".agents/skills/memory-compact/SKILL.md"
+    connect(CODEX + GEMINI, here)
+    connect(CLAUDE, Scope(project, user=True))
+    disconnect(CODEX, here)
+    assert skill.exists()
+    disconnect(GEMINI, here)
+    assert not skill.exists()
+    assert launcher_path().exists()
+
+
+def test_a_colleague_can_uninstall_what_was_committed(project, home, here, monkeypatch, tmp_path):
+    connect(ALL, here)
+    monkeypatch.setenv("HOME", str(tmp_path / "colleague"))
+    disconnect(ALL, here)
+    assert list(project.iterdir()) == []
+
+
+def test_committed_files_hold_no_path_of_this_machine(project, home, here):
+    connect(ALL, here)
+    python = launcher_path().read_text().split("python=")[1].split()[0].strip("'")
+    for data in snapshot(project).values():
+        assert not any(path in data.decode() for path in (str(home), str(project), python))
+
+
+def test_a_dotfiles_link_is_followed_and_stays_a_link(project, home, tmp_path):
+    target = write(tmp_path / "dotfiles/claude.json", "{}\n")
+    target.chmod(0o640)
+    link = home / ".claude/settings.json"
+    link.parent.mkdir()
+    link.symlink_to(target)
+    connect(CLAUDE, Scope(project, user=True))
+    assert "memlore" in target.read_text()
+    disconnect(CLAUDE, Scope(project, user=True))
+    assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (True, "{}\n", 0o640)
+
+
+def test_a_link_out_of_the_project_is_not_followed(project, here, tmp_path):
+    outside = write(tmp_path / "outside/settings.json", "{}").parent
+    (project / ".claude").symlink_to(outside)
+    assert "outside the project" in connect(CLAUDE, here).errors[0]
+    assert snapshot(outside) == {outside / "settings.json": b"{}"}
+
+
+def test_a_dry_run_changes_nothing(project, home, here):
+    assert actions(connect(ALL, here, dry_run=True))[".mcp.json"] == "created"
+    assert everything(project, home) == ({}, [])
+    connect(ALL, here)
+    before = everything(project, home)
+    assert actions(disconnect(ALL, here, dry_run=True))[".mcp.json"] == "removed"
+    assert everything(project, home) == before
+
+
+def test_the_hosts_own_variables_move_the_user_files(project, home, monkeypatch, tmp_path):
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / name))
+    connect(ALL, Scope(project, user=True))
+    for name in (
+        "CLAUDE_CONFIG_DIR/.claude.json",
+        "CLAUDE_CONFIG_DIR/settings.json",
+        "CODEX_HOME/hooks.json",
+        "GEMINI_CLI_HOME/.gemini/settings.json",
+        "XDG_CONFIG_HOME/opencode/plugins/memlore.js",
+    ):
+        assert "memlore" in (tmp_path / name).read_text()
+
+
+def test_no_setting_of_the_user_is_copied_elsewhere(project, home, here):
+    write(project / ".gemini/settings.json", '{"hooks": {}, "token": "hunter2", "mcpServers": {}}')
+    connect(GEMINI, here)
+    assert not any(b"hunter2" in data for data in snapshot(home).values())
+
+
+def test_a_home_that_cannot_be_written_is_a_warning(project, home, here):
+    write(home / ".local", "in the way")
+    changes = connect(CLAUDE, here)
+    assert changes.errors == []
+    assert "PATH" in changes.warnings[0]
+
+
+def test_cursor_gets_its_documented_shapes(project, here):
+    connect(CURSOR, here)
+    settings = parse((project / ".cursor/hooks.json").read_text()).value
+    assert settings["version"] == 1
+    assert "memlore hook cursor" in settings["hooks"]["sessionStart"][0]["command"]
+    assert "memlore" in json.loads((project / ".cursor/mcp.json").read_text())["mcpServers"]

@@ -1,0 +1,104 @@
+import asyncio
+import threading
+
+import pytest
+from shell import write
+
+from memlore.store.marks import recalled_ids
+from memlore.store.project import find_store
+from memlore.web.search import marked
+from memlore.web.site import Lane
+
+
+def found(web, **query):
+    return web.get("/search/results", params={"wait": 1, **query})
+
+
+def test_a_hit_has_its_matches_marked_and_its_reasons(web, memory, project):
+    memory.remember("We deploy on Tuesdays", to="project")
+
+    page = found(web, q="deploying").text
+
+    assert "We <mark>deploy</mark> on Tuesdays" in page
+    assert "matching words" in page
+    assert not recalled_ids(find_store(project))
+
+
+@pytest.mark.parametrize("typed", ["co", "config", "configurat"])
+def test_a_word_that_is_still_being_typed_is_completed(web, memory, typed):
+    memory.remember("The configuration is in one file", to="project")
+
+    assert "<mark>configuration</mark>" in found(web, q=typed, typing=1).text
+    assert "Nothing in memory matches" in found(web, q=typed).text
+
+
+def test_filters_and_an_earlier_day(web, memory, project):
+    write(project / ".memory/project.md", "- [2026-01-05] The API listens on port 8080\n")
+    memory.remember("The API listens on port 9090", replaces=memory.list()[0].id)
+
+    earlier, wrong = found(web, q="port", as_of="2026-01-06").text, found(web, q="port", since="soon")
+
+    assert "8080" in earlier
+    assert "9090" not in earlier
+    assert "Nothing in memory matches" in found(web, q="port", kind="decision").text
+    assert wrong.status_code == 400
+    assert "is not a date" in wrong.text
+
+
+def test_while_search_by_meaning_is_stuck_keywords_answer_and_pages_load(web, memory, site):
+    memory.remember("We deploy on Tuesdays", to="project")
+
+    with site.by_meaning[1]._turn:
+        page = web.get("/search/results?q=deploy").text
+        assert web.get("/").status_code == 200
+
+    assert "data-provisional" in page
+    assert "<mark>deploy</mark>" in page
+    assert "data-provisional" not in found(web, q="deploy").text
+
+
+def test_work_whose_asker_has_left_is_never_started():
+    started, release = [], threading.Event()
+
+    async def stays():
+        return False
+
+    async def leaves():
+        return True
+
+    async def scenario():
+        lane = Lane()
+        slow = asyncio.create_task(lane.run(release.wait, stays))
+        await asyncio.sleep(0)
+        await lane.run(lambda: started.append("stale"), leaves)
+        release.set()
+        await lane.run(lambda: started.append("latest"), stays)
+        await slow
+
+    asyncio.run(scenario())
+    assert started == ["latest"]
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "matches"),
+    [
+        ("the user", "Call getUserById for the users", ["User", "the users"]),
+        ("getUserById", "Call getUserById", ["getUserById"]),
+        ("同步", "预报数据每六小时同步一次", ["同步"]),
+        ("cafe", "Meet at the Café.", ["Café"]),
+        ("=>", "Use a => b", ["=>"]),
+        ('"(', "Nothing here", []),
+        ("needle", "hay " * 300 + "needle", ["needle"]),
+    ],
+)
+def test_marking(query, text, matches):
+    assert [part for part, is_match in marked(query, [text])[0] if is_match] == matches
+
+
+def test_the_page_tells_of_missing_vectors_only_while_they_are_missing(project, monkeypatch, request, warnings):
+    monkeypatch.delenv("MEMLORE_MODEL")
+    web = request.getfixturevalue("web")
+    (project / ".memory/learnings.md").write_text("".join(f"- Buoy {number} is red\n" for number in range(100)))
+    pages = [web.get("/search", params={"q": "which database?", "wait": "1"}).text for _ in range(2)]
+    assert ["Only 64% of texts" in page for page in pages] == [True, False]
+    assert warnings == []
