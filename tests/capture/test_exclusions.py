@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from memlore.capture.event_filter import Exclusions
+from memlore.capture.exclusions import Exclusions
 
 
 @pytest.mark.parametrize(

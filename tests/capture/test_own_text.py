@@ -1,4 +1,4 @@
-from memlore.capture.event_filter import without_own_text
+from memlore.capture.own_text import without_own_text
 
 
 def test_every_line_that_remember_prints_is_recognised(memory, cli):

@@ -49,7 +49,7 @@ def test_what_only_the_transcript_has_is_kept_in_its_place(memory, project):
     assert said[-1] == "Commit: Rename the harbour table\n\nPorts were ambiguous."
 
 
-def test_a_lost_ledger_doubles_nothing(memory, project):
+def test_a_damaged_cursor_doubles_nothing(memory, project):
     session = Session(project)
     session.mend_a_failure()
     next(memory.data_dir.glob("state/*/ledger.json")).write_text('{"seen": ')

@@ -6,6 +6,8 @@ import pytest
 from scripted_session import FAILURE, Session
 from shell import files_holding, texts, write
 
+from memlore.hosts.registry import INSTRUCTION_FILES
+
 QUESTION = "Add retries to the billing webhook handler"
 
 
@@ -130,3 +132,10 @@ def test_gotchas_are_given_where_their_marks_cannot_be_written(memory, project):
     memory.remember("calc.py is generated, so edit its template", to="gotchas")
     write(memory.data_dir / "state", "")
     assert "edit its template" in Session(project).edit("calc.py")
+
+
+def test_only_what_a_host_loads_by_itself_is_kept_from_a_prompt(memory, project):
+    for name in (*INSTRUCTION_FILES, "SOUL.md"):
+        write(project / name, f"- Walrus tusks are measured weekly, says {name}\n")
+    given = items(Session(project).prompt("How are walrus tusks measured?"))
+    assert [line.partition(" (")[0] for line in given] == ["- Walrus tusks are measured weekly, says SOUL.md"]

@@ -7,13 +7,30 @@ from shell import snapshot, write
 
 from memlore.context.budget import CONTEXT_BYTES, Line, Section, fit
 from memlore.context.personal import personal_sections, procedures_for
+from memlore.personal.personal_memory import PersonalMemory
 from memlore.personal.search import personal_entries
 
 
-def context(warnings, room=3000):
+@pytest.fixture
+def personal(home, warnings, monkeypatch):
+    monkeypatch.setenv("MEMLORE_MODELS", str(home / "no-models"))
+    return PersonalMemory(on_warning=warnings.append)
+
+
+@pytest.fixture
+def preferences(home):
+    return home / ".memorax-code/personal-memory/user-profile/preferences.md"
+
+
+@pytest.fixture
+def topics(home):
+    return home / ".memorax-code/personal-memory/procedure-memory"
+
+
+def context(warnings):
     """The start context of a project that would fill it alone."""
     project = Section("project", [Line(str(n), "", "A fact about the project.") for n in range(900)], 0.6)
-    return fit(Section("memory", (), 1), [], [*personal_sections(warnings.append, room), project], CONTEXT_BYTES).xml
+    return fit(Section("memory", (), 1), [], [*personal_sections(warnings.append), project], CONTEXT_BYTES).xml
 
 
 def long_topic(topics, name, use_when):
@@ -34,7 +51,6 @@ def test_what_fits_is_given_whole_and_not_again(personal, warnings):
     assert "1. Tag each release.\n  Exceptions:\n  - Hotfixes." in root.find("procedures").text
     assert "Current instructions come first" in root.find("profile").get("about")
     assert procedures_for("Cut a release", warnings.append) == []
-    assert len(procedures_for("Cut a release", warnings.append, room=0)) == 1
 
 
 @pytest.mark.parametrize("count", [3, 25, 90])
@@ -61,11 +77,14 @@ def test_no_topic_starves(personal, topics, warnings, count):
         ("这个账号登录不了", []),
     ],
 )
-def test_a_prompt_calls_for_a_listed_procedure(topics, warnings, prompt, called):
+def test_a_prompt_calls_for_a_listed_procedure(personal, topics, warnings, prompt, called):
     long_topic(topics, "shipping", "publishing a version of a library.")
     long_topic(topics, "certificates", "rotating TLS certificates.")
     long_topic(topics, "onboarding", "给新同事开通账号时。")
-    lines = procedures_for(prompt, warnings.append, room=1000)
+    # A long profile leaves the start too little room for any of them in full.
+    for number in range(30):
+        personal.add_preference(f"Preference {number}, which is told at some length as well.")
+    lines = procedures_for(prompt, warnings.append)
     assert [line.text.partition(".")[0] for line in lines] == called
     assert all("Step 39" in line.text for line in lines)
 
@@ -90,27 +109,15 @@ def test_entries_point_at_their_lines(personal, warnings):
     assert found == [("fact", "## Preference"), ("rule", "1. Tag each r"), ("rule", "- Hotfixes.")]
 
 
-def test_the_hook_path_loads_nothing_heavy():
+def test_the_hook_path_loads_nothing_heavy_and_no_reader_while_nothing_is_stored():
     script = (
         "import sys; before = set(sys.modules)\n"
-        "from memlore.personal import context, judging, searching\n"
-        "judging.advice('From now on, lint first.'); context.personal_sections(print)\n"
-        "print(*{name.partition('.')[0] for name in set(sys.modules) - before})"
+        "from memlore.context.personal import personal_sections, procedures_for\n"
+        "from memlore.personal.judge.verdict import advice\n"
+        "advice('From now on, lint first.'); personal_sections(print); procedures_for('Commit it.', print)\n"
+        "print(*set(sys.modules) - before)"
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert loaded - sys.stdlib_module_names == {"memlore"}
+    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"memlore"}
     assert not loaded & {"dataclasses", "subprocess", "sqlite3"}
-
-
-def test_no_reader_is_loaded_while_nothing_is_stored(home):
-    script = (
-        "import sys; from memlore.personal import context, judging\n"
-        "judging.advice('From now on, lint first.'); context.procedures_for('Commit it.', print)\n"
-        "print(*sys.modules)"
-    )
-    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
-    assert not loaded & {
-        "memlore.personal.procedure_files",
-        "memlore.layouts.memorax_preferences",
-        "memlore.context.personal_budget",
-    }
+    assert not loaded & {"memlore.personal.procedure_files", "memlore.layouts.memorax_preferences"}

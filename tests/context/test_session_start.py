@@ -6,9 +6,6 @@ from hypothesis import strategies as st
 from shell import write
 
 from memlore.context.budget import Line, Section, fit
-from memlore.context.prompt_recall import related
-from memlore.hosts.registry import INSTRUCTION_FILES
-from memlore.store.project import find_store
 
 
 def test_small_memory_is_given_whole(memory):
@@ -60,10 +57,3 @@ def test_any_text_fits_any_budget_as_well_formed_xml(first, second, budget):
     assert len(fitted.xml.encode()) <= budget
     assert ElementTree.fromstring(fitted.xml).tag == "memory"
     assert len(fitted.included) + sum(fitted.omitted.values()) == len(first) + len(second)
-
-
-def test_only_what_a_host_loads_by_itself_is_kept_from_a_prompt(memory, project):
-    for name in (*INSTRUCTION_FILES, "SOUL.md"):
-        write(project / name, f"- Walrus tusks are measured weekly, says {name}\n")
-    lines = related(find_store(project), "How are walrus tusks measured?", "s1", (), print)
-    assert [line.text.partition(" (")[0] for line in lines] == ["Walrus tusks are measured weekly, says SOUL.md"]

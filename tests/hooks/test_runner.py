@@ -1,6 +1,5 @@
 """A hook never hurts its host."""
 
-import cProfile
 import json
 import os
 import shutil
@@ -25,7 +24,7 @@ from memlore.store.project import find_store
 PROBE = """
 import sys
 before = set(sys.modules)
-from memlore.hosts.hook import _Run
+from memlore.hooks.runner import _Run
 run = _Run()
 run.answer(["claude-code"])
 loaded = {name.partition(".")[0] for name in set(sys.modules) - before}
@@ -189,11 +188,3 @@ def test_a_transcript_is_followed_whatever_bytes_its_name_has(memory, project):
     session.say("The tide is out")
     respond(hooks.parse(session.payload("SessionEnd"), {}), False, pytest.fail)
     assert conversation(memory) == ["The tide is out"]
-
-
-def test_a_short_prompt_is_read_once_for_a_fact_and_once_for_a_rule(memory, project):
-    call = hooks.parse(Session(project).payload("UserPromptSubmit", prompt="Add retries to the uploader"), {})
-    with cProfile.Profile() as profile:
-        respond(call, False, pytest.fail)
-    counts = {getattr(entry.code, "co_name", ""): entry.callcount for entry in profile.getstats()}
-    assert (counts["requested_fact"], counts["read_prompt"]) == (1, 1)

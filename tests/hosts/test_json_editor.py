@@ -68,3 +68,8 @@ def test_of_two_equal_keys_the_one_that_counts_is_edited():
 def test_what_is_not_a_json_object_is_refused(text):
     with pytest.raises(UnreadableError):
         parse(text)
+
+
+def test_settings_that_nest_too_deeply_say_so():
+    with pytest.raises(UnreadableError, match="more than 100 levels"):
+        parse('{"a":' * 101 + "1" + "}" * 101)

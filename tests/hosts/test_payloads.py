@@ -94,8 +94,8 @@ def transcribed(host, folder):
         places = (folder / "chats", folder / "chats" / payloads(host)[0]["session_id"])
         files = [Path(shutil.copy(file, place)) for file, place in zip(files, places, strict=True)]
     tally = Tally()
-    assert {format_of(file) for file in files} == {HOSTS[host].FORMAT}
-    events = [event for file in files for event in read_events(file, HOSTS[host].FORMAT, tally)]
+    assert {format_of(file) for file in files} == {host}
+    events = [event for file in files for event in read_events(file, host, tally)]
     assert (tally.broken, tally.unknown) == (0, 0)
     return events
 
@@ -179,8 +179,8 @@ def test_no_payload_raises(host):
 
 
 def test_the_hosts_and_readers_import_only_the_standard_library():
-    modules = [f"memlore.hosts.{host.replace('-', '_')}" for host in HOSTS]
-    modules += [f"memlore.transcripts.{name}" for name in ("reading", "discovery", "claude_code", "codex", "chat")]
+    folders = [f"memlore.hosts.{host.replace('-', '_')}" for host in HOSTS]
+    modules = [f"{folder}.{part}" for folder in folders for part in ("hooks", "transcript")]
     script = f"import sys; old = set(sys.modules); import {', '.join(modules)}; print(*set(sys.modules) - old)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"memlore"}
@@ -289,7 +289,7 @@ def test_cursor_running_claude_codes_hooks_is_answered_once(scope, request, proj
     payload = CURSOR | {"hook_event_name": "sessionStart", "workspace_roots": [str(project)]}
     call = hooks.parse(payload, {})
     assert call.host == "cursor"
-    assert hooks.reply(call, "use pnpm") == '{"additional_context": "use pnpm"}'
+    assert HOSTS[call.host].reply(call, "use pnpm") == '{"additional_context": "use pnpm"}'
     settings = request.getfixturevalue(scope) / ".cursor" / "hooks.json"
     settings.parent.mkdir()
     settings.write_text('{"version": 1, "hooks": {"sessionStart": [{"command": "memlore hook cursor"}]}}')

@@ -113,6 +113,7 @@ def test_what_the_user_added_since_survives_uninstall(project, here):
         (".gemini/settings.json", '{"mcpServers": 3}'),
         (".codex/config.toml", "model = "),
         (".codex/config.toml", "mcp_servers = 3"),
+        pytest.param(".codex/config.toml", "a = " + "9" * 5000, id="endless number"),
     ],
 )
 def test_a_file_that_does_not_parse_is_untouched_and_named(project, here, name, content):

@@ -1,1 +1,1 @@
-"""What was said and done, kept without a language model."""
+"""Turn a session's events into its conversation, working state, findings and daily summary, without a model."""

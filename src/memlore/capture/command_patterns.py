@@ -5,7 +5,7 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-# Words of the shell itself: the first kind stands before a command, the second takes the rest of it.
+# The shell's own words. A keyword stands before a command, and a builtin is the command.
 KEYWORDS = _words("! { } if then elif else fi while until do done esac")
 BUILTINS = _words(
     ": . [ [[ alias break case cd continue declare exit export false for function local popd pushd read return select "
@@ -56,17 +56,17 @@ VALUE_OPTIONS = _words(
     "--namespace --context --manifest-path"
 )
 
-LOOKING = _words(
+READ_ONLY = _words(
     "ag awk base64 basename bat cat cloc cmp column comm cut date df diff dirname du echo egrep eza fd fgrep file find "
     "fold free get-childitem get-content grep head hexdump hostname id jq less ls lsof man md5 md5sum more netstat nl "
     "nproc od open paste pgrep printenv printf ps pwd readlink realpath rev rg sed select-string seq sha256sum shasum "
     "sleep sort ss stat strings tac tail tr tree type uname uniq uptime wc whereis which whoami xdg-open xxd yq"
 )
 # The arguments with which one of them changes something after all.
-CHANGING = {"find": ("-delete",), "sed": ("-i", "--in-place"), "yq": ("-i", "--inplace")}
-# Subcommands that only look: a first word, or the first two.
+WRITE_OPTIONS = {"find": ("-delete",), "sed": ("-i", "--in-place"), "yq": ("-i", "--inplace")}
+# Subcommands that change nothing, by their first word or their first two.
 _PACKAGE_QUERIES = "list,ls,show,info,view,why,outdated,freeze,search,tree"
-LOOKING_SUBCOMMANDS = {
+READ_ONLY_SUBCOMMANDS = {
     "git": "status,diff,log,show,blame,grep,ls-files,ls-tree,ls-remote,rev-parse,rev-list,describe,shortlog,reflog,"
     "cat-file,merge-base,check-ignore,show-ref,for-each-ref,name-rev,diff-tree,stash list,stash show,worktree list,"
     "remote show,remote get-url,submodule status",
@@ -84,11 +84,11 @@ LOOKING_SUBCOMMANDS = {
 GIT_LISTINGS = _words("branch config remote tag")
 GIT_LISTING_OPTIONS = _words("-l --list --get --get-all --get-regexp --contains --merged --no-merged")
 API_WRITES = ("-X", "--method", "-f", "-F", "--field", "--raw-field", "--input")
-ASKING_FOR_HELP = _words("--help --version -V")
+HELP_OPTIONS = _words("--help --version -V")
 # Exit status 1 is these programs' way to say "no".
-ANSWERING = _words("[ [[ ag cmp diff egrep fgrep grep lsof pgrep pkill rg test type which")
-GIT_ANSWERING = (("grep",), ("diff",), ("check-ignore",), ("merge-base",), ("config",))
-INSTALLING = _words("add i install sync")
+YES_NO_PROGRAMS = _words("[ [[ ag cmp diff egrep fgrep grep lsof pgrep pkill rg test type which")
+GIT_YES_NO_SUBCOMMANDS = (("grep",), ("diff",), ("check-ignore",), ("merge-base",), ("config",))
+INSTALL_SUBCOMMANDS = _words("add i install sync")
 
 CHECKERS = _words(
     "actionlint ava basedpyright biome black clang-tidy compileall ctest cypress eslint flake8 golangci-lint hadolint "
@@ -109,7 +109,7 @@ CHECK_WORDS = _words(
 _TITLE_AND_BODY = (("-t", "--title"), ("-b", "--body"))
 _BODY = (("-b", "--body"),)
 _MESSAGE = (("-m", "--message"),)
-WRITING = {
+PROSE_COMMANDS = {
     "git commit": ("commit", _MESSAGE),
     "git tag": ("tag", _MESSAGE),
     "jj commit": ("commit", _MESSAGE),
@@ -135,7 +135,7 @@ FAILURE = (
     r"|\s*(?:ELIFECYCLE|ERR_PNPM)|error(?:\[[\w-]+\])?: |fatal: |panic: |\S+(?: -)? error(?: TS\d+)?: "
     r"|\S+: (?:(?:line )?\d+: )?(?:\S+: )?(?:command )?not found|(?:\w+\.)*[A-Z]\w+Error(?: \[\w+\])?: "
 )
-# A runner's last word that all went well outweighs errors that the code under test printed.
+# A test runner's summary of success. It outweighs errors that the code under test printed.
 SUCCESS = r"[=\s]*(?:Tests?:?\s+|Pytest: )?\d+ pass(?:ed|ing)\b(?!.*\b[1-9]\d* (?:failed|error))|OK\b|test result: ok"
 
 # An error line that carries no word of failure. Every other kind holds one of the hints.
@@ -144,7 +144,7 @@ ERROR_HINTS = _words(
     "assert can't cannot conflict couldn't denied err exception fail fatal http invalid missing not panic refused "
     "reject timed unable unknown unrecognized"
 ) | {"no ", "in use"}
-# Lines that name an error, the most telling kind first.
+# Lines that name an error, the most specific kind first.
 ERROR_LINES = (
     r"^(?:E\s+|Uncaught |Caused by: )?(?:\w+\.)*(?:[A-Z]\w*(?:Error|Exception)|Error(?= \[))\b(?: \[\w+\])?(?::|$)",
     r"^E\s+\S|^panic: |panicked at|^CONFLICT \(|^! \[(?:remote )?rejected\]",
@@ -190,17 +190,11 @@ NOISE = (
 # What differs between two runs that hit the same error, and what is put in its place.
 VOLATILE = (
     (r"\b\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?)?", ""),
-    (
-        r"\b\d\d:\d\d:\d\d(?:[.,]\d+)?",
-        "",
-    ),
+    (r"\b\d\d:\d\d:\d\d(?:[.,]\d+)?", ""),
     (r"(?:/private)?/(?:tmp|var/folders|var/tmp)/[^\s'\"`:)]*|[A-Z]:\\[^\s'\"]*\\Temp\\[^\s'\"]*", "<tmp>"),
     (r"(?<![\w/:.@~>-])(?:[A-Z]:|~)?(?:[/\\][\w.@+-]+){2,}[/\\](?=[\w.@+-])", ""),
     (r"\b0x[0-9a-fA-F]+|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "<id>"),
-    (
-        r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b",
-        "<id>",
-    ),
+    (r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,}\b", "<id>"),
     (r"^(?:\(eval\)|\S*\b(?:ba|z|da)?sh):(?: ?(?:line )?\d+:)? ", ""),
     (r"^command not found: (\S+)", r"\1: command not found"),
     (r"(?<=[A-Za-z>]):\d+:\d+|(?<=\.[a-z]{2}):\d+|(?<=\.[a-z]{3}):\d+|(?<=\.[ch]):\d+|\(\d+,\d+\)|^\d+:\d+\b", ""),

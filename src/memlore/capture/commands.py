@@ -1,12 +1,13 @@
-"""What a shell command is for, and the few lines of its output that say what came of it."""
+"""What a shell command does, whether it failed, and the few lines of its output that say what came of it."""
 
 from __future__ import annotations
 
 import re
 from functools import cache, lru_cache
 
-from memlore.capture import command_patterns as cues
+from memlore.capture import command_patterns
 from memlore.capture.shell_syntax import Step, steps_of
+from memlore.entry import short_hash
 from memlore.events import Event
 from memlore.text.excerpts import one_line
 
@@ -17,10 +18,10 @@ _BROKEN_PIPE = 141
 _SEPARATORS = str.maketrans("/:_.-", "     ")
 
 # Compilers put the error that matters first, and test runners put it last; the middle of a long output is skipped.
-_HEAD = 8_000
-_TAIL = 16_000
+_HEAD_LENGTH = 8_000
+_TAIL_LENGTH = 16_000
 # Longer lines are data. The limit also bounds the work of every pattern.
-_LINE = 400
+_LONGEST_LINE = 400
 # A runner's summary is followed by a few lines at most.
 _CLOSING_LINES = 25
 _ESCAPES = r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0e-\x1f]"
@@ -28,99 +29,45 @@ _ESCAPES = r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0e-\x1f]"
 
 def programs(command: str) -> tuple[str, ...]:
     """The programs that `command` runs, each once: `cd api && uv run pytest | tail` gives pytest and tail."""
-    return tuple(dict.fromkeys(step.program for step in steps_of(command) if step.program not in cues.BUILTINS))
+    return tuple(
+        dict.fromkeys(step.program for step in steps_of(command) if step.program not in command_patterns.BUILTINS)
+    )
 
 
 @lru_cache(maxsize=512)
 def working_steps(command: str) -> tuple[Step, ...]:
-    """The steps of `command` that do more than look around."""
-    return tuple(step for step in steps_of(command) if not _only_looks(step))
+    """The steps of `command` that do more than read, unlike `ls` or `git status`."""
+    return tuple(step for step in steps_of(command) if not _is_read_only(step))
 
 
 def is_trivial(command: str) -> bool:
-    """Whether `command` only looks around."""
+    """Whether `command` only reads."""
     return not working_steps(command)
-
-
-def _only_looks(step: Step) -> bool:
-    program, arguments = step.program, step.arguments
-    if step.target:
-        return False
-    if program in cues.BUILTINS or (arguments and arguments[-1] in cues.ASKING_FOR_HELP):
-        return True
-    if program == "find" and "-exec" in arguments[:-1]:
-        return arguments[arguments.index("-exec") + 1] in cues.LOOKING
-    if program.lower() in cues.LOOKING:
-        return not any(argument.startswith(cues.CHANGING.get(program, ())) for argument in arguments)
-    operands = step.operands
-    first, pair = "".join(operands[:1]), " ".join(operands[:2])
-    if program == "git" and first in cues.GIT_LISTINGS:
-        return len(operands) <= (2 if first == "config" else 1) or not cues.GIT_LISTING_OPTIONS.isdisjoint(arguments)
-    if program == "gh" and first == "api":
-        return not any(argument.startswith(cues.API_WRITES) for argument in arguments)
-    return program in cues.LOOKING_SUBCOMMANDS and bool({first, pair} & {*cues.LOOKING_SUBCOMMANDS[program].split(",")})
 
 
 def is_check(command: str) -> bool:
     """Whether `command` runs tests, a linter, a type checker or a build."""
-    return any(map(checks, working_steps(command)))
+    return any(map(is_check_step, working_steps(command)))
 
 
-def checks(step: Step) -> bool:
+def is_check_step(step: Step) -> bool:
     """`is_check` for one step."""
     operands = step.operands
-    if not cues.INSTALLING.isdisjoint(operands[:1]):
+    if not command_patterns.INSTALL_SUBCOMMANDS.isdisjoint(operands[:1]):
         return False
-    if step.program in cues.CHECKERS or (step.program == "make" and not operands) or "--test" in step.arguments:
+    if (
+        step.program in command_patterns.CHECKERS
+        or (step.program == "make" and not operands)
+        or "--test" in step.arguments
+    ):
         return True
-    if step.program not in cues.RUNNERS:
+    if step.program not in command_patterns.RUNNERS:
         return ("." in step.program or step.program == "build") and _names_check(step.program)
     named = operands[1:2] if operands[:1] in (("run",), ("compose",), ("manage.py",)) else operands[:1]
-    return any(name in cues.CHECKERS or _names_check(name) for name in (operands if step.program == "make" else named))
-
-
-def _names_check(name: str) -> bool:
-    return " " not in name and not cues.CHECK_WORDS.isdisjoint(name.lower().translate(_SEPARATORS).split())
-
-
-def has_failed(event: Event) -> bool:
-    """Whether a command failed, going by its output where a pipe or the host hides its exit status."""
-    if event.failed or event.exit_code:
-        return not _is_an_answer(event)
-    working = working_steps(event.text)
-    if not working or event.background:
-        return False
-    steps = steps_of(event.text)
-    hidden = any(step.joint != "&&" for step in steps[steps.index(working[0]) : -1])
-    return (hidden or event.exit_code is None) and shows_failure(event.output)
-
-
-def _is_an_answer(event: Event) -> bool:
-    """Whether the exit status only says "no match" or "they differ"."""
-    steps = steps_of(event.text)
-    if not steps or event.exit_code not in (None, 1, _BROKEN_PIPE):
-        return False
-    last = steps[-1]
-    asks = last.program in cues.ANSWERING or (last.program == "git" and last.operands[:1] in cues.GIT_ANSWERING)
-    if f"{last.program}: " in event.output[:_OUTCOME_LIMIT] and asks:
-        return False
-    if is_trivial(event.text):
-        return asks or event.exit_code == _BROKEN_PIPE or any(step.program in cues.ANSWERING for step in steps)
-    # After `&&`, the status may be that of an earlier step, which then has said why.
-    if asks and len(steps) > 1 and steps[-2].joint == "&&":
-        return not any(failure_lines(event.output)) or bool(
-            success_line(event.output) and not shows_failure(event.output)
-        )
-    return (asks or event.exit_code == _BROKEN_PIPE) and not shows_failure(event.output)
-
-
-def outcome_line(event: Event) -> str:
-    """The error that matters and the runner's summary, on a line each; empty when the output says neither."""
-    if not has_failed(event):
-        return "" if is_trivial(event.text) else one_line(success_line(event.output), _OUTCOME_LIMIT)
-    error, summary = failure_lines(event.output)
-    summary = one_line(summary, _SUMMARY_LIMIT)
-    return f"{one_line(error, _OUTCOME_LIMIT - len(summary) - 2)}\n{summary}".strip()
+    return any(
+        name in command_patterns.CHECKERS or _names_check(name)
+        for name in (operands if step.program == "make" else named)
+    )
 
 
 def written_texts(command: str) -> list[tuple[str, str]]:
@@ -133,21 +80,121 @@ def written_texts(command: str) -> list[tuple[str, str]]:
     piped = ""
     for step in steps_of(command):
         names = (" ".join((step.program, *step.operands[:count])) for count in (1, 2))
-        if writing := next((cues.WRITING[name] for name in names if name in cues.WRITING), None):
-            kind, options = writing
+        if known := next(
+            (command_patterns.PROSE_COMMANDS[name] for name in names if name in command_patterns.PROSE_COMMANDS), None
+        ):
+            kind, options = known
             files["-"] = files["/dev/stdin"] = step.stdin or piped
-            parts = [value for spellings in options for value in _values(step.arguments, spellings)]
-            parts += [files.get(name, "") for name in _values(step.arguments, cues.FILE_OPTIONS)]
+            parts = [value for spellings in options for value in _option_values(step.arguments, spellings)]
+            parts += [files.get(name, "") for name in _option_values(step.arguments, command_patterns.FILE_OPTIONS)]
             # A variable or a substitution stands for a text that is not in the command.
             if text := "\n\n".join(part.strip() for part in parts if part.strip() and not part.startswith("$")):
                 found.append((kind, text))
         said = step.stdin or (step.arguments[-1] if step.program in ("echo", "printf") and step.arguments else "")
         files[step.target] = said
-        piped = said if step.joint == "|" else ""
+        piped = said if step.operator == "|" else ""
     return found
 
 
-def _values(arguments: tuple[str, ...], spellings: tuple[str, ...]) -> list[str]:
+def has_failed(event: Event) -> bool:
+    """Whether a command failed, going by its output where a pipe or the host hides its exit status."""
+    if event.failed or event.exit_code:
+        return not _only_says_no(event)
+    working = working_steps(event.text)
+    if not working or event.background:
+        return False
+    steps = steps_of(event.text)
+    hidden = any(step.operator != "&&" for step in steps[steps.index(working[0]) : -1])
+    return (hidden or event.exit_code is None) and _shows_failure(event.output)
+
+
+def outcome_line(event: Event) -> str:
+    """The error that matters and the runner's summary, on a line each; empty when the output says neither."""
+    if not has_failed(event):
+        return "" if is_trivial(event.text) else one_line(_success_line(event.output), _OUTCOME_LIMIT)
+    error, summary = _failure_lines(event.output)
+    summary = one_line(summary, _SUMMARY_LIMIT)
+    return f"{one_line(error, _OUTCOME_LIMIT - len(summary) - 2)}\n{summary}".strip()
+
+
+def is_summary(line: str) -> bool:
+    """Whether `line` is a runner's count or verdict, which names no error even when it tells of a failure."""
+    return bool(_compiled(command_patterns.SUMMARY).search(line))
+
+
+def error_line(outcome: str) -> str:
+    """The error in a failed command's outcome; empty if that has only a summary."""
+    return next((line for line in _lines(outcome)[:1] if not is_summary(line)), "")
+
+
+def error_signature(outcome: str) -> str:
+    """Return the error in `outcome` without what changes from run to run, or nothing if it is too vague."""
+    line = error_line(outcome)
+    for pattern, replacement in command_patterns.VOLATILE if line else ():
+        line = _compiled(pattern).sub(replacement, line)
+    words = _compiled(r"[^\W\d_]+").findall(line.lower())
+    return "" if command_patterns.VAGUE_WORDS.issuperset(words) else " ".join(line.split()).strip(" .:,-[]")
+
+
+def error_key(outcome: str) -> str:
+    """Return a hash that is the same for every occurrence of an error, or nothing if the error is too vague."""
+    signature = error_signature(outcome)
+    return short_hash(signature) if signature else ""
+
+
+def _is_read_only(step: Step) -> bool:
+    program, arguments = step.program, step.arguments
+    if step.target:
+        return False
+    if program in command_patterns.BUILTINS or (arguments and arguments[-1] in command_patterns.HELP_OPTIONS):
+        return True
+    if program == "find" and "-exec" in arguments[:-1]:
+        return arguments[arguments.index("-exec") + 1] in command_patterns.READ_ONLY
+    if program.lower() in command_patterns.READ_ONLY:
+        return not any(argument.startswith(command_patterns.WRITE_OPTIONS.get(program, ())) for argument in arguments)
+    operands = step.operands
+    first, pair = "".join(operands[:1]), " ".join(operands[:2])
+    if program == "git" and first in command_patterns.GIT_LISTINGS:
+        return len(operands) <= (2 if first == "config" else 1) or not command_patterns.GIT_LISTING_OPTIONS.isdisjoint(
+            arguments
+        )
+    if program == "gh" and first == "api":
+        return not any(argument.startswith(command_patterns.API_WRITES) for argument in arguments)
+    return program in command_patterns.READ_ONLY_SUBCOMMANDS and bool(
+        {first, pair} & {*command_patterns.READ_ONLY_SUBCOMMANDS[program].split(",")}
+    )
+
+
+def _names_check(name: str) -> bool:
+    return " " not in name and not command_patterns.CHECK_WORDS.isdisjoint(name.lower().translate(_SEPARATORS).split())
+
+
+def _only_says_no(event: Event) -> bool:
+    """Whether the exit status only says "no match" or "they differ"."""
+    steps = steps_of(event.text)
+    if not steps or event.exit_code not in (None, 1, _BROKEN_PIPE):
+        return False
+    last = steps[-1]
+    is_yes_no = last.program in command_patterns.YES_NO_PROGRAMS or (
+        last.program == "git" and last.operands[:1] in command_patterns.GIT_YES_NO_SUBCOMMANDS
+    )
+    if f"{last.program}: " in event.output[:_OUTCOME_LIMIT] and is_yes_no:
+        return False
+    if is_trivial(event.text):
+        return (
+            is_yes_no
+            or event.exit_code == _BROKEN_PIPE
+            or any(step.program in command_patterns.YES_NO_PROGRAMS for step in steps)
+        )
+    # After `&&`, the status may be that of an earlier step, which then has said why.
+    if is_yes_no and len(steps) > 1 and steps[-2].operator == "&&":
+        return not any(_failure_lines(event.output)) or bool(
+            _success_line(event.output) and not _shows_failure(event.output)
+        )
+    return (is_yes_no or event.exit_code == _BROKEN_PIPE) and not _shows_failure(event.output)
+
+
+def _option_values(arguments: tuple[str, ...], spellings: tuple[str, ...]) -> list[str]:
     """What follows an option, also where it is written `--message=text`, `-mtext` or `-am text`."""
     values = []
     short = spellings[0]
@@ -170,36 +217,38 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def _lines(output: str) -> list[str]:
-    if len(output) > _HEAD + _TAIL:
-        output = output[:_HEAD] + "\n" + output[-_TAIL:].partition("\n")[2]
+    if len(output) > _HEAD_LENGTH + _TAIL_LENGTH:
+        output = output[:_HEAD_LENGTH] + "\n" + output[-_TAIL_LENGTH:].partition("\n")[2]
     if "\x1b" in output or "\0" in output:
         output = _compiled(_ESCAPES).sub("", output)
-    return [line for raw in output.splitlines() if (line := raw[:_LINE].removeprefix("Output: ").strip(" \t=━─"))]
+    return [
+        line for raw in output.splitlines() if (line := raw[:_LONGEST_LINE].removeprefix("Output: ").strip(" \t=━─"))
+    ]
 
 
-def shows_failure(output: str) -> bool:
+def _shows_failure(output: str) -> bool:
     """Whether `output` proves a failure by itself."""
-    ends = output if len(output) <= _HEAD + _TAIL else output[:_HEAD] + output[-_TAIL:]
-    hints = [hint for hint in cues.FAILURE_HINTS if hint in ends]
+    ends = output if len(output) <= _HEAD_LENGTH + _TAIL_LENGTH else output[:_HEAD_LENGTH] + output[-_TAIL_LENGTH:]
+    hints = [hint for hint in command_patterns.FAILURE_HINTS if hint in ends]
     if not hints:
         return False
     passed = False
     for line in reversed(_lines(output)):
-        if any(hint in line for hint in hints) and _compiled(cues.FAILURE).match(line):
+        if any(hint in line for hint in hints) and _compiled(command_patterns.FAILURE).match(line):
             # Above a summary of success, only another runner's count of failures still stands.
-            if not passed or _compiled(cues.SUMMARY).search(line):
+            if not passed or _compiled(command_patterns.SUMMARY).search(line):
                 return True
         elif not passed:
-            passed = bool(_compiled(cues.SUCCESS).match(line))
+            passed = bool(_compiled(command_patterns.SUCCESS).match(line))
     return False
 
 
-def failure_lines(output: str) -> tuple[str, str]:
+def _failure_lines(output: str) -> tuple[str, str]:
     """The error that matters in a failed command's output, and the runner's summary. Either may be empty."""
     lines = _lines(output)
     summaries = [line for line in lines[-_CLOSING_LINES:] if is_summary(line)]
-    summary = _last_match(cues.FAILED_SUMMARY, summaries)
-    noise = _compiled(f"{cues.NOISE}|{cues.PASSED_TEST}")
+    summary = _last_match(command_patterns.FAILED_SUMMARY, summaries)
+    noise = _compiled(f"{command_patterns.NOISE}|{command_patterns.PASSED_TEST}")
     lines = [line for line in lines if not noise.match(line) and not is_summary(line)]
     error = _named_error(lines, chained="Traceback (most" in output and "\nE  " not in output)
     if not error_signature(error):
@@ -211,52 +260,36 @@ def failure_lines(output: str) -> tuple[str, str]:
     return error, summary
 
 
-def is_summary(line: str) -> bool:
-    """Whether `line` is a runner's count or verdict, which names no error even when it tells of a failure."""
-    return bool(_compiled(cues.SUMMARY).search(line))
-
-
-def error_line(outcome: str) -> str:
-    """The error in a failed command's outcome; empty if that has only a summary."""
-    return next((line for line in _lines(outcome)[:1] if not is_summary(line)), "")
-
-
 def _named_error(lines: list[str], chained: bool) -> str:
+    """Return the line that names the error most specifically. `chained` says that these are Python tracebacks."""
     suspects = [
         at
         for at, line in enumerate(map(str.lower, lines))
-        if line.startswith("e ") or "lint/" in line or any(hint in line for hint in cues.ERROR_HINTS)
+        if line.startswith("e ") or "lint/" in line or any(hint in line for hint in command_patterns.ERROR_HINTS)
     ]
-    for rank, pattern in enumerate(cues.ERROR_LINES):
-        candidates = range(len(lines)) if pattern == cues.MARKED_ERROR else suspects
+    for rank, pattern in enumerate(command_patterns.ERROR_LINES):
+        candidates = range(len(lines)) if pattern == command_patterns.MARKED_ERROR else suspects
         if found := [at for at in candidates if _compiled(pattern).search(lines[at])]:
             # Of Python's chained tracebacks, the last is the one that ended the program.
-            return _completed(lines, found[-1 if chained and rank == 0 else 0])
+            return _with_continuation(lines, found[-1 if chained and rank == 0 else 0])
     return ""
 
 
-def _completed(lines: list[str], at: int) -> str:
-    """The line at `at`, with the next one if it only announces that."""
+def _with_continuation(lines: list[str], at: int) -> str:
+    """Return the line at `at`, joined with the next one if it only introduces that."""
     line = lines[at].removeprefix("E ").strip()
     if at + 1 < len(lines) and (line.endswith(":") or " lint/" in line or line.startswith("--- FAIL")):
         line += " " + lines[at + 1].removeprefix("E ").strip()
     return line
 
 
-def success_line(output: str) -> str:
+def _success_line(output: str) -> str:
     """A runner's summary, or what a command reports that it made."""
     lines = _lines(output)
-    return _last_match(cues.SUMMARY, lines) or _last_match(cues.RESULT, lines[:3] + lines[3:][-3:])
+    return _last_match(command_patterns.SUMMARY, lines) or _last_match(
+        command_patterns.RESULT, lines[:3] + lines[3:][-3:]
+    )
 
 
 def _last_match(pattern: str, lines: list[str]) -> str:
     return next((line for line in reversed(lines[-_CLOSING_LINES:]) if _compiled(pattern).search(line)), "")
-
-
-def error_signature(outcome: str) -> str:
-    """The error in `outcome`, without what changes from run to run; empty if it could be any error."""
-    line = error_line(outcome)
-    for pattern, replacement in cues.VOLATILE if line else ():
-        line = _compiled(pattern).sub(replacement, line)
-    words = _compiled(r"[^\W\d_]+").findall(line.lower())
-    return "" if cues.VAGUE_WORDS.issuperset(words) else " ".join(line.split()).strip(" .:,-[]")

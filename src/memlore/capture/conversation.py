@@ -1,16 +1,13 @@
 """What a conversation keeps of each event: what was said in full, and one line for what was done."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memlore import events as types
-from memlore.capture.commands import written_texts
-from memlore.capture.event_filter import Admitted, error_key, is_document
+from memlore.capture.commands import error_key, written_texts
+from memlore.capture.event_filter import SafeEvent, is_document
 from memlore.entry import short_hash
-from memlore.events import Event
+from memlore.events import COMMAND, EDIT, PLAN, PROMPT, QUESTION, REPLY, REPORT, SKILL, TASK, TOOL, Event
 from memlore.layouts.roles import STORE_FOLDER
 from memlore.store.conversations import Message
 from memlore.text.excerpts import one_line
@@ -22,8 +19,8 @@ _TEXT_TITLES = {"pr": "Pull request"}
 _DOCUMENT_FROM = 80
 
 
-class Ran(NamedTuple):
-    """A command as its conversation has it. `exit_code` is 0 where it is not known."""
+class StoredCommand(NamedTuple):
+    """A command as read back from a conversation. `exit_code` is 0 where it is not known."""
 
     command: str
     failed: bool
@@ -31,23 +28,23 @@ class Ran(NamedTuple):
     outcome: str
 
 
-def messages_of(admitted: Admitted, key: str) -> Iterator[tuple[str, Message]]:
+def messages_of(item: SafeEvent, key: str) -> Iterator[tuple[str, Message]]:
     """The event's messages, each with the key by which it is stored only once."""
-    event = admitted.event
+    event = item.event
     for number, (role, kind, text) in enumerate(_contents(event)):
         own = short_hash(key, str(number)) if number else key
         if kind == "plan":
             # A to-do list comes again whenever an item is ticked off.
             own = short_hash(re.sub(r"\[.\]", "", text))
-        about = (("output", admitted.cached), ("in", event.cwd), ("error", _error_key(event)))
+        about = (("output", item.cached), ("in", event.cwd), ("error", _error_key(event)))
         notes = (("agent", event.agent), *(() if number else about), ("key", own))
         yield own, Message(role, text, event.speaker, event.time, event.ref, kind, notes)
 
 
-def ran(action: str) -> Ran | None:
-    """The command that `action_line` told of, if it was one."""
+def parse_action(action: str) -> StoredCommand | None:
+    """Return the command in a line that `_action_line` wrote, or None if the line is about something else."""
     found = re.fullmatch(r"(?:Ran|Started) `([^`]*)`(?: \(.*?\))? → (failed(?: \(exit (-?\d+)\))?)?:? ?(.*)", action)
-    return Ran(found[1], bool(found[2]), int(found[3] or 0), found[4]) if found else None
+    return StoredCommand(found[1], bool(found[2]), int(found[3] or 0), found[4]) if found else None
 
 
 def command_line(event: Event, length: int = _COMMAND_LENGTH) -> str:
@@ -57,9 +54,9 @@ def command_line(event: Event, length: int = _COMMAND_LENGTH) -> str:
     return f"`{line}{' …' if rest and not line.endswith('…') else ''}`"
 
 
-def action_line(event: Event) -> str:
+def _action_line(event: Event) -> str:
     """A command and what came of it, or the files that an edit changed."""
-    if event.type == types.EDIT:
+    if event.type == EDIT:
         return f"{_VERBS.get(event.name, 'Edited')} {', '.join(event.files)}"
     status = f"failed (exit {event.exit_code})" if event.exit_code else "failed"
     outcome = ": ".join(filter(None, [status if event.failed else "", one_line(event.output)]))
@@ -68,33 +65,34 @@ def action_line(event: Event) -> str:
 
 
 def _error_key(event: Event) -> str:
-    return error_key(event.output) if event.type == types.COMMAND and event.failed else ""
+    return error_key(event.output) if event.type == COMMAND and event.failed else ""
 
 
 def _contents(event: Event) -> Iterator[tuple[str, str, str]]:
-    if event.type == types.COMMAND:
-        yield "tool", "action", action_line(event)
+    """Yield the role, kind and text of each message that `event` gives."""
+    if event.type == COMMAND:
+        yield "tool", "action", _action_line(event)
         for what, text in () if event.failed else written_texts(event.text):
             yield "assistant", "message", f"{_TEXT_TITLES.get(what, what.capitalize())}: {text}"
-    elif event.type == types.EDIT and event.files and not event.failed:
-        yield "tool", "action", action_line(event)
+    elif event.type == EDIT and event.files and not event.failed:
+        yield "tool", "action", _action_line(event)
         if is_document(event) and len(event.text) >= _DOCUMENT_FROM and f"{STORE_FOLDER}/" not in event.files[0]:
             yield "assistant", "message", f"Wrote in {event.files[0]}:\n{event.text}"
-    elif event.type == types.TOOL and is_document(event) and not event.failed:
+    elif event.type == TOOL and is_document(event) and not event.failed:
         yield "assistant", "message", f"Sent to {event.name.rpartition('__')[2]}:\n{event.text}"
-    elif event.type == types.TASK:
+    elif event.type == TASK:
         yield "assistant", "action", "\n".join(filter(None, [f"Finished the task: {event.name}", event.text]))
     elif event.text:
-        yield from _said(event)
+        yield from _prose_contents(event)
 
 
-def _said(event: Event) -> Iterator[tuple[str, str, str]]:
-    if event.type in (types.PROMPT, types.REPLY, types.QUESTION):
-        yield "user" if event.type == types.PROMPT else "assistant", "message", event.text
-        if event.type == types.QUESTION and event.output:
+def _prose_contents(event: Event) -> Iterator[tuple[str, str, str]]:
+    if event.type in (PROMPT, REPLY, QUESTION):
+        yield "user" if event.type == PROMPT else "assistant", "message", event.text
+        if event.type == QUESTION and event.output:
             yield "user", "message", event.output
-    elif event.type == types.PLAN:
+    elif event.type == PLAN:
         yield "assistant", "plan", event.text
-    elif event.type in (types.REPORT, types.SKILL):
-        title = "Subagent's report" if event.type == types.REPORT else "Result of the skill"
+    elif event.type in (REPORT, SKILL):
+        title = "Subagent's report" if event.type == REPORT else "Result of the skill"
         yield "assistant", "message", f"{title}{f' ({event.name})' if event.name else ''}:\n{event.text}"

@@ -1,4 +1,4 @@
-"""What the pipeline knows of one session between calls. It is one file, so that it is never half up to date."""
+"""What capture remembers of one session between hooks. It is one file, so that it is never half up to date."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from memlore.capture.event_filter import Admitted
+from memlore.capture.event_filter import SafeEvent
 from memlore.entry import short_hash
 from memlore.events import Event
 from memlore.store.project import Store
@@ -16,13 +16,16 @@ from memlore.store.writes import overwrite_lightly
 
 CURSOR_FILE = "ledger.json"
 RUNNING_FILE = "running"
-"""It is beside the ledger of a session that hooks follow, until that ends. It spares reading many ledgers."""
+"""An empty file beside the cursor while hooks follow its session. Looking for it is quicker than reading cursors."""
 
 Counts = dict[str, int]
 
 
 class SessionCursor:
-    """A lost ledger costs no memory: a conversation's own keys still keep its messages from coming twice."""
+    """How far a session has been recorded, and its open turn. The attributes' names are the file's keys.
+
+    Losing it loses no memory: the keys stored in a conversation still keep its messages from coming twice.
+    """
 
     def __init__(self) -> None:
         self.is_new = True
@@ -44,40 +47,44 @@ class SessionCursor:
         self.before: list[Event] = []
 
 
-def key_of(admitted: Admitted, counts: Counts) -> str:
-    """The third "continue" that hooks bring has the same key as the third in the transcript."""
-    if admitted.unique:
-        return admitted.identity
+def key_of(item: SafeEvent, counts: Counts) -> str:
+    """Return the key under which an event is stored once, whichever source brings it.
+
+    An event that may repeat is numbered, so the third "continue" from hooks has the key of the third in the transcript.
+    """
+    if item.unique:
+        return item.identity
     # A transcript may write one message several times, under one id.
-    known = short_hash(admitted.identity, admitted.event.ref) if admitted.event.ref else ""
+    known = short_hash(item.identity, item.event.ref) if item.event.ref else ""
     if known not in counts:
-        counts[admitted.identity] = counts.get(admitted.identity, 0) + 1
+        counts[item.identity] = counts.get(item.identity, 0) + 1
         if known:
-            counts[known] = counts[admitted.identity]
-    return short_hash(admitted.identity, str(counts[known or admitted.identity]))
+            counts[known] = counts[item.identity]
+    return short_hash(item.identity, str(counts[known or item.identity]))
 
 
 def read_cursor(store: Store, session: str) -> SessionCursor:
+    """Return the session's cursor, or a new one if its file is missing or damaged."""
     stored = read_json(_path(store, session))
     with suppress(KeyError, TypeError, AttributeError):
-        ledger = SessionCursor()
+        cursor = SessionCursor()
         for name, default in vars(SessionCursor()).items():
-            setattr(ledger, name, type(default)(stored.get(name, default)))
-        ledger.turn, ledger.before = ([unpack_event(item) for item in stored[name]] for name in ("turn", "before"))
-        ledger.is_new = False
-        return ledger
+            setattr(cursor, name, type(default)(stored.get(name, default)))
+        cursor.turn, cursor.before = ([unpack_event(item) for item in stored[name]] for name in ("turn", "before"))
+        cursor.is_new = False
+        return cursor
     return SessionCursor()
 
 
-def write_cursor(store: Store, session: str, ledger: SessionCursor) -> None:
-    """The caller holds the capture lock."""
-    turns = {"turn": [*map(pack_event, ledger.turn)], "before": [*map(pack_event, ledger.before)]}
-    stored = {**vars(ledger), "seen": list(ledger.seen), **turns}
+def write_cursor(store: Store, session: str, cursor: SessionCursor) -> None:
+    """Save the cursor, and create or delete the `RUNNING_FILE`. The caller holds the capture lock."""
+    turns = {"turn": [*map(pack_event, cursor.turn)], "before": [*map(pack_event, cursor.before)]}
+    stored = {**vars(cursor), "seen": list(cursor.seen), **turns}
     overwrite_lightly(_path(store, session), json.dumps(stored, ensure_ascii=False))
     running = _path(store, session).with_name(RUNNING_FILE)
-    if ledger.ended:
+    if cursor.ended:
         running.unlink(missing_ok=True)
-    elif ledger.live and not running.exists():
+    elif cursor.live and not running.exists():
         overwrite_lightly(running, "")
 
 

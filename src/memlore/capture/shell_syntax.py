@@ -1,4 +1,4 @@
-"""A shell line as the steps that it runs. Nothing is expanded or executed, and a line that is cut short still reads."""
+"""Parse a shell line into the steps that it runs. Nothing is expanded or executed, and the line may be cut short."""
 
 import re
 from collections.abc import Iterator
@@ -6,11 +6,11 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memlore.capture import command_patterns as cues
+from memlore.capture import command_patterns
 
 # `sh -c` inside `$(...)` inside `sh -c` is as deep as real commands go.
 _MAX_DEPTH = 3
-# Linux hands no longer line to `sh -c`.
+# The longest line that Linux passes to `sh -c`.
 _LONGEST = 128 * 1024
 
 # A bare marker must look like one, or `1 << bits` would start a heredoc.
@@ -20,7 +20,7 @@ _LIFTED = r"\0(\d+)\0"
 _SUBSTITUTION = r"\$\(((?:[^()]++|\([^()]*+\))*+)\)"
 _QUOTED = r"""\\(.)|\$?'([^']*+)'?|"((?:[^"\\$]++|\$\([^()]*+\)|\$|\\.)*+)"?"""
 _TOKEN = (
-    r"(?P<gap>(?:[ \t\r]|\\\n)++|\#[^\n]*)|(?P<redirect>[\d&]?(?:>>?|<<<|<)[&|]?)|(?P<joint>&&|\|\||\|&?|[;&()\n])"
+    r"(?P<gap>(?:[ \t\r]|\\\n)++|\#[^\n]*)|(?P<redirect>[\d&]?(?:>>?|<<<|<)[&|]?)|(?P<operator>&&|\|\||\|&?|[;&()\n])"
     rf"|(?P<word>(?:{_SUBSTITUTION}|{_QUOTED}|[^ \t\r\n'\"\\|&;<>()$]++|\$)++)"
 )
 
@@ -34,7 +34,7 @@ class Step(NamedTuple):
     """Its heredoc."""
     target: str = ""
     """The file that its output is sent to."""
-    joint: str = ""
+    operator: str = ""
     """The operator after it."""
     words: tuple[str, ...] = ()
     """All of it, wrappers included."""
@@ -45,12 +45,9 @@ class Step(NamedTuple):
     def operands(self) -> tuple[str, ...]:
         """Its subcommands, targets and files: the arguments that are no options."""
         pairs = zip(("", *self.arguments), self.arguments, strict=False)
-        return tuple(word for last, word in pairs if not word.startswith("-") and last not in cues.VALUE_OPTIONS)
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.DOTALL)
+        return tuple(
+            word for last, word in pairs if not word.startswith("-") and last not in command_patterns.VALUE_OPTIONS
+        )
 
 
 @lru_cache(maxsize=512)
@@ -67,7 +64,7 @@ def _steps(command: str, heredocs: list[str], depth: int) -> Iterator[Step]:
         text = token.group()
         if token["redirect"]:
             redirect = text
-        elif token["joint"]:
+        elif token["operator"]:
             yield from _resolved(
                 Step("", (), stdin, target, text.strip(), tuple(words), " ".join(typed)), heredocs, depth
             )
@@ -135,10 +132,10 @@ def _resolved(step: Step, heredocs: list[str], depth: int) -> Iterator[Step]:
         program = "which"
     elif program == "python" and "-m" in arguments[:3] and (module := arguments[arguments.index("-m") + 1 :]):
         program, arguments = module[0], module[1:]
-    elif program in cues.SHELLS and depth < _MAX_DEPTH and (script := _script(arguments, step.stdin)):
+    elif program in command_patterns.SHELLS and depth < _MAX_DEPTH and (script := _script(arguments, step.stdin)):
         inner = list(_steps(script, heredocs, depth + 1))
         yield from inner[:-1]
-        yield from (last._replace(joint=step.joint) for last in inner[-1:])
+        yield from (last._replace(operator=step.operator) for last in inner[-1:])
         return
     if program:
         yield step._replace(program=program, arguments=arguments)
@@ -147,16 +144,16 @@ def _resolved(step: Step, heredocs: list[str], depth: int) -> Iterator[Step]:
 def _prefix_length(words: tuple[str, ...], at: int) -> int:
     """How many words from `at` on only lead up to the program: a keyword, a variable, or a wrapper with its options."""
     variable, equals, _ = words[at].partition("=")
-    if words[at] in cues.KEYWORDS or (equals and variable.isidentifier()):
+    if words[at] in command_patterns.KEYWORDS or (equals and variable.isidentifier()):
         return 1
     name = _name(words[at])
     following = "".join(words[at + 1 : at + 2])
-    wrapper = f"{name} {following}" if f"{name} {following}" in cues.WRAPPERS else name
-    if wrapper not in cues.WRAPPERS or (name == "command" and following in ("-v", "-V")):
+    wrapper = f"{name} {following}" if f"{name} {following}" in command_patterns.WRAPPERS else name
+    if wrapper not in command_patterns.WRAPPERS or (name == "command" and following in ("-v", "-V")):
         return 0
     end = at + len(wrapper.split())
     while end < len(words) and (words[end].startswith("-") or words[end].rstrip("smh").replace(".", "").isdigit()):
-        end += 2 if words[end] in cues.WRAPPERS[wrapper].split() else 1
+        end += 2 if words[end] in command_patterns.WRAPPERS[wrapper].split() else 1
     return end - at if end < len(words) else 0
 
 
@@ -171,3 +168,8 @@ def _script(arguments: tuple[str, ...], stdin: str) -> str:
         if option.startswith("-") and option.endswith("c") and not option.startswith("--"):
             return value
     return "" if arguments else stdin
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.DOTALL)

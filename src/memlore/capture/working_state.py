@@ -6,12 +6,11 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 
-from memlore import events as types
 from memlore.capture.commands import is_check, is_trivial, working_steps, written_texts
 from memlore.capture.conversation import command_line
 from memlore.capture.prompts import is_courtesy, is_substantial, open_questions
 from memlore.capture.shell_syntax import steps_of
-from memlore.events import Event
+from memlore.events import ASIDE, COMMAND, EDIT, PLAN, PROMPT, QUESTION, REPLY, TOOL, Event
 from memlore.store import working_state as headings
 from memlore.store.project import Store
 from memlore.store.working_state import WorkingState, read_state, read_state_file, state_files, write_state
@@ -21,61 +20,92 @@ from memlore.text.words import plain_form
 _ASKED = "Asked: "
 _AGENT = "Agent: "
 _COMMAND_LENGTH = 150
-# A longer answer to thanks has something to add.
+# A longer reply to "thanks" says more than "you're welcome", and is kept.
 _COURTESY_LENGTH = 160
 _DETACHED = re.compile(r"(?<![&>|])&(?![&>\d])|\bnohup\b")
 _PID = re.compile(r"\bpid\b\W{0,4}(\d{2,7})\b|^(\d{2,7})$", re.IGNORECASE)
 
-_WITHOUT_HOOKS = "default"
+# The session that `state` writes to where no hook has started one.
+_DEFAULT_SESSION = "default"
 
 
 def track(state: WorkingState, event: Event) -> None:
-    """Note what `event` changes."""
-    if event.type == types.PROMPT:
+    """Update `state` with `event`."""
+    if event.type == PROMPT:
         if event.text.startswith("/") and not is_substantial(event.text):
             return  # A skill's bare name does not say what the work is.
         state.drop(headings.PENDING, _ASKED)
         state.add(headings.EXCHANGES, f"User: {event.text}")
-        if is_substantial(event.text) and (event.name != types.ASIDE or not state.task):
-            set_task(state, event.text)
-    elif event.type == types.REPLY:
-        # Of the agent's running commentary only the latest word counts.
+        if is_substantial(event.text) and (event.name != ASIDE or not state.task):
+            _set_task(state, event.text)
+    elif event.type == REPLY:
+        # Of several replies in a row, only the latest is kept.
         exchanges = state.lists[headings.EXCHANGES]
         if exchanges and exchanges[-1].startswith(_AGENT):
             exchanges.pop()
         state.add(headings.EXCHANGES, _AGENT + event.text)
-    elif event.type == types.COMMAND:
+    elif event.type == COMMAND:
         _track_command(state, event)
-    elif event.type in (types.EDIT, types.TOOL) and not event.failed:
+    elif event.type in (EDIT, TOOL) and not event.failed:
         _track_files(state, event)
     elif not event.agent:
-        _track_planning(state, event)
+        _track_plan_or_question(state, event)
 
 
 def track_turn_end(state: WorkingState, turn: Sequence[Event]) -> None:
-    """Note what the agent's last word leaves to the user, and drop an exchange of courtesies."""
-    last = next((event.text for event in reversed(turn) if event.type == types.REPLY), "")
+    """Note the questions that the turn's last reply leaves to the user, and drop an exchange of courtesies."""
+    last = next((event.text for event in reversed(turn) if event.type == REPLY), "")
     for question in open_questions(last):
         state.add(headings.PENDING, _ASKED + question)
     exchanges = state.lists[headings.EXCHANGES]
-    only_words = turn[0].type == types.PROMPT and all(event.type == types.REPLY for event in turn[1:])
+    only_words = turn[0].type == PROMPT and all(event.type == REPLY for event in turn[1:])
     if only_words and len(last) <= _COURTESY_LENGTH and is_courtesy(turn[0].text):
         said = one_line(f"User: {turn[0].text}")
         del exchanges[exchanges.index(said) if said in exchanges else len(exchanges) :]
-
-
-def set_task(state: WorkingState, text: str) -> None:
-    """The task before it stays as a topic."""
-    state.add(headings.TOPICS, state.task)
-    state.add(headings.TASK, text)
 
 
 def process_item(command: str, pid: int | None) -> str:
     return f"`{one_line(command.replace('`', ''), _COMMAND_LENGTH)}`" + (f" (pid {pid})" if pid else "")
 
 
+def current_session(store: Store) -> str:
+    """The session that was active last. That is the caller's, whose hooks have just run."""
+    return next((read_state_file(path).session for path in state_files(store, 1)), "") or _DEFAULT_SESSION
+
+
+def add_to_state(store: Store, session: str, items: Mapping[str, Sequence[str]]) -> None:
+    """Add redacted items to the lists with these headings."""
+    with store.capture_lock():
+        state = read_state(store, session)
+        for heading, texts in items.items():
+            for text in texts:
+                if heading == headings.TASK:
+                    _set_task(state, text)
+                else:
+                    state.add(heading, text)
+        _save(store, state)
+
+
+def close_in_state(store: Store, session: str, words: str) -> bool:
+    """Remove the waiting decisions, steps and processes that hold `words`, and say whether there were any."""
+    with store.capture_lock():
+        state = read_state(store, session)
+        before = state.render()
+        for heading in (headings.PENDING, headings.PLAN, headings.PROCESSES):
+            state.lists[heading] = [item for item in state.lists[heading] if plain_form(words) not in plain_form(item)]
+        if changed := state.render() != before:
+            _save(store, state)
+    return changed
+
+
+def _set_task(state: WorkingState, text: str) -> None:
+    """Make `text` the task, and keep the earlier task as a topic."""
+    state.add(headings.TOPICS, state.task)
+    state.add(headings.TASK, text)
+
+
 def _track_command(state: WorkingState, event: Event) -> None:
-    line = command_line(event._replace(text=_essence(event.text)), _COMMAND_LENGTH)
+    line = command_line(event._replace(text=_without_read_steps(event.text)), _COMMAND_LENGTH)
     # What a command showed holds until it runs again.
     state.drop(headings.FACTS, line)
     if event.failed:
@@ -95,8 +125,8 @@ def _track_command(state: WorkingState, event: Event) -> None:
             state.add(headings.FACTS, f"{line} → {event.output or 'ok'}")
 
 
-def _essence(command: str) -> str:
-    """A check without the pipes and looks around it, which differ from run to run."""
+def _without_read_steps(command: str) -> str:
+    """Return a check without the steps that only read, such as `| tail`, which differ from run to run."""
     steps = steps_of(command)
     if not is_check(command) or any(step.stdin for step in steps):
         return command
@@ -112,7 +142,7 @@ def _unquoted(line: str) -> str:
 def _track_files(state: WorkingState, event: Event) -> None:
     files = state.lists[headings.FILES]
     for path in event.files:
-        if event.type == types.EDIT:
+        if event.type == EDIT:
             state.lists[headings.FILES] = [item for item in state.lists[headings.FILES] if item != f"{path} (read)"]
             state.add(headings.FILES, path)
         elif not event.agent and path not in files:
@@ -125,45 +155,18 @@ def _track_files(state: WorkingState, event: Event) -> None:
                 files = state.lists[headings.FILES]
 
 
-def _track_planning(state: WorkingState, event: Event) -> None:
-    if event.type == types.PLAN:
+def _track_plan_or_question(state: WorkingState, event: Event) -> None:
+    if event.type == PLAN:
         lines = [line.strip() for line in event.text.split("\n")]
         boxes = [line[2:] for line in lines if line.startswith(("- [", "* ["))]
         steps = boxes or [line.lstrip("# ") for line in lines if line.startswith("#") or line[:1].isdigit()] or lines
         state.lists[headings.PLAN] = []
         for step in [step for step in steps if not step.startswith("[x]")][: headings.LIMITS[headings.PLAN][0]]:
             state.add(headings.PLAN, step)
-    elif event.type == types.QUESTION and event.output:
+    elif event.type == QUESTION and event.output:
         state.add(headings.FACTS, f"The user chose: {event.output}")
-    elif event.type == types.QUESTION:
+    elif event.type == QUESTION:
         state.add(headings.PENDING, _ASKED + event.text)
-
-
-def current_session(store: Store) -> str:
-    """The session that was active last. That is the caller's, whose hooks have just run."""
-    return next((read_state_file(path).session for path in state_files(store, 1)), "") or _WITHOUT_HOOKS
-
-
-def add_to_state(store: Store, session: str, items: Mapping[str, Sequence[str]]) -> None:
-    """Add redacted items to the lists with these headings."""
-    with store.capture_lock():
-        state = read_state(store, session)
-        for heading, texts in items.items():
-            for text in texts:
-                set_task(state, text) if heading == headings.TASK else state.add(heading, text)
-        _save(store, state)
-
-
-def close_in_state(store: Store, session: str, words: str) -> bool:
-    """Remove the waiting decisions, steps and processes that hold `words`, and say whether there were any."""
-    with store.capture_lock():
-        state = read_state(store, session)
-        before = state.render()
-        for heading in (headings.PENDING, headings.PLAN, headings.PROCESSES):
-            state.lists[heading] = [item for item in state.lists[heading] if plain_form(words) not in plain_form(item)]
-        if changed := state.render() != before:
-            _save(store, state)
-    return changed
 
 
 def _save(store: Store, state: WorkingState) -> None:

@@ -1,4 +1,4 @@
-"""What a session's model has been given, so that nothing is given twice. It only grows, and so needs no lock."""
+"""What a session's model has been given, so that nothing is given twice."""
 
 from __future__ import annotations
 
@@ -12,37 +12,45 @@ from memlore.store.writes import append, overwrite_lightly
 from memlore.text.document import read_bytes
 
 
-class Given:
-    """Holds hashes only. A subagent has a context of its own, and so its own marks."""
+class AlreadyInjected:
+    """The ids and names given to one agent, stored as hashes. The file only grows, so it needs no lock.
+
+    A subagent has a context of its own, so it is counted apart from the main agent.
+    """
 
     def __init__(self, store: Store, session: str, agent: str = "") -> None:
         folder = state_folder(store, session)
-        self._path, self._owed = folder / "given", folder / "owed"
+        self._path, self._deferred = folder / "given", folder / "owed"
         self._salt = (session, agent)
-        self._marks = set((read_bytes(self._path) or b"").decode("ascii", "replace").split())
+        self._hashes = set((read_bytes(self._path) or b"").decode("ascii", "replace").split())
 
     def __contains__(self, name: object) -> bool:
-        return short_hash(*self._salt, str(name)) in self._marks
+        return short_hash(*self._salt, str(name)) in self._hashes
 
     def add(self, names: Iterable[str]) -> None:
-        if new := {short_hash(*self._salt, name) for name in names} - self._marks:
-            self._marks |= new
-            append(self._path, "".join(f"{mark}\n" for mark in new), sync=False)
+        if new := {short_hash(*self._salt, name) for name in names} - self._hashes:
+            self._hashes |= new
+            append(self._path, "".join(f"{digest}\n" for digest in new), sync=False)
 
-    def owe(self, moment: str) -> None:
-        """Note that the host could not take the context of `moment` when it was due."""
-        overwrite_lightly(self._owed, moment)
+    def defer(self, moment: str) -> None:
+        """Note that the host could not take the context of `moment`, so that a later hook gives it."""
+        overwrite_lightly(self._deferred, moment)
 
-    def take_owed(self) -> str:
-        moment = (read_bytes(self._owed) or b"").decode("ascii", "replace")
+    def take_deferred(self) -> str:
+        """Return the deferred moment and clear it. It is empty if there is none."""
+        moment = (read_bytes(self._deferred) or b"").decode("ascii", "replace")
         if moment:
-            self._owed.unlink(missing_ok=True)
+            self._deferred.unlink(missing_ok=True)
         return moment
 
 
 def is_first_scope(store: Store, session: str, event: str, for_user: bool) -> bool:
-    """Whether this scope of settings was the first to bring such an event in the session. Both may ask at once."""
+    """Whether this hook is the one to answer, where a host runs both the project's hook and the user's.
+
+    The scope that first brings `event` in a session answers it from then on.
+    """
     path, scope = state_folder(store, session) / f"scope-{short_hash(event)}", "user" if for_user else "project"
+    # Both hooks may get here at once, and making a link is atomic.
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         os.symlink(scope, path)

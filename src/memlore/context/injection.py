@@ -1,19 +1,21 @@
-"""What a hook gives the model. Each moment loads only the parts of recall that it needs."""
+"""Choose what a hook gives the model: the start context, or a few reminders for a prompt or a tool call.
 
-from __future__ import annotations
+The imports inside functions are there for speed: most hooks have nothing to give, and then load no reader or index.
+"""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import suppress
 
-from memlore import events as types
-from memlore.capture.commands import has_failed, working_steps
-from memlore.capture.event_filter import error_key, is_own_call, safe_outcome
-from memlore.context.already_injected import Given
+from memlore.capture.commands import error_key, has_failed, working_steps
+from memlore.capture.event_filter import safe_outcome
+from memlore.capture.own_text import is_own_call
+from memlore.capture.prompts import is_substantial
+from memlore.context.already_injected import AlreadyInjected
 from memlore.context.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, marked, root_of, unlogged
-from memlore.context.prefilter import lines_met
-from memlore.context.prompt_intent import Prompt
+from memlore.context.prefilter import curated_files_mention, findings_mention, matching_when_lines, notes_mention
+from memlore.context.prompt_intent import PromptIntent
 from memlore.errors import MemloreError, Warn
-from memlore.events import Event
+from memlore.events import COMMAND, EDIT, TOOL, Event
 from memlore.hosts import hook_call
 from memlore.hosts.hook_call import HookCall
 from memlore.layouts.roles import LESSONS_FILE
@@ -22,181 +24,192 @@ from memlore.store.project import Store
 from memlore.text.dates import now
 from memlore.text.document import Document, read_document
 from memlore.text.encoding import storable
+from memlore.text.words import content_words
 
-MOST_ITEMS = 3
-# So much of a prompt, a command and each end of an error is looked at for a lesson's cues.
-_SEARCHED = 2000
+_MOST_REMINDERS = 3
+# A lesson's cues are looked for in this many characters of a prompt, of a command, and of each end of an error.
+_SEARCHED_LENGTH = 2000
 _STARTS = (hook_call.START, hook_call.RESTORE, hook_call.SUBAGENT_START)
-_USERS_OWN = (("about", "How this user wants work done. Current instructions come first."),)
+_ABOUT_PROCEDURES = (("about", "How this user wants work done. Current instructions come first."),)
 
-Notes = list[tuple[str, str]]
+# Short messages to the model, each with its tag.
+_Notes = list[tuple[str, str]]
 
 
-class Injector:
-    """Chooses the context for one call. `store` is None outside a project that this user ran `init` in."""
+def project_context(store: Store, call: HookCall, prompt: PromptIntent, notes: _Notes, fault: Warn) -> str:
+    """Return the context for `call` in a project, and log it. `notes` tell the model what was saved for this call."""
+    injected = AlreadyInjected(store, call.session, call.agent)
+    if not call.takes_context:
+        if call.moment in (hook_call.START, hook_call.RESTORE):
+            injected.defer(call.moment)
+        return ""
+    if call.moment == hook_call.BEFORE_COMPACTION:
+        return ""
+    moment = call.moment if call.moment in _STARTS or call.agent else injected.take_deferred() or call.moment
+    fitted: Fitted | None
+    if moment in _STARTS:
+        from memlore.context.session_start import Occasion, start_context
 
-    def __init__(self, store: Store | None, call: HookCall, prompt: Prompt, fault: Warn) -> None:
+        occasion = Occasion(call.session, moment == hook_call.RESTORE, bool(call.agent))
+        fitted = start_context(store, fault, occasion, notes)
+    else:
+        fitted = _Reminders(store, call, prompt, injected, fault).context(notes)
+    if fitted is None:
+        return ""
+    # The model needs its memory even where the home cannot be written.
+    with suppress(MemloreError, OSError):
+        injected.add(fitted.included)
+        size = len(fitted.xml.encode())
+        log_injection(
+            store, Injection(now(), call.session, call.host, moment, size, [*fitted.included], fitted.omitted)
+        )
+    return fitted.xml
+
+
+def personal_context(call: HookCall, prompt: PromptIntent, fault: Warn) -> str:
+    """Return the context for `call` outside a project, where there is only personal memory."""
+    if not call.takes_context:
+        return ""
+    notes: _Notes = []
+    sections: list[Section] = []
+    if call.moment == hook_call.PROMPT:
+        notes, sections = _rule_note(prompt), _procedure_sections(_procedures(prompt, (), fault))
+    elif call.moment in _STARTS:
+        from memlore.context.personal import personal_sections
+
+        sections = personal_sections(fault)
+    return fit(root_of("any"), notes, sections, CONTEXT_BYTES).xml if notes or sections else ""
+
+
+class _Reminders:
+    """Finds the few entries that a prompt or a tool call needs, and that the session has not been given."""
+
+    def __init__(
+        self, store: Store, call: HookCall, prompt: PromptIntent, injected: AlreadyInjected, fault: Warn
+    ) -> None:
         self._store = store
         self._call = call
         self._prompt = prompt
+        self._injected = injected
         self._fault = fault
+        self._events = [event for event in call.events if not is_own_call(event)]
 
-    def owe_restore(self) -> None:
-        if self._store:
-            Given(self._store, self._call.session).owe(hook_call.RESTORE)
-
-    def context(self, notes: Notes) -> str:
-        """`notes` tell the model what was saved for this call."""
-        call, store = self._call, self._store
-        if store is None:
-            return self._personal_only()
-        given = Given(store, call.session, call.agent)
-        if not call.takes_context:
-            if call.moment in (hook_call.START, hook_call.RESTORE):
-                given.owe(call.moment)
-            return ""
-        if call.moment == hook_call.BEFORE_COMPACTION:
-            return ""
-        moment = call.moment if call.moment in _STARTS or call.agent else given.take_owed() or call.moment
-        fitted = self._start(store, moment, notes) if moment in _STARTS else self._reminders(store, given, notes)
-        if fitted is None:
-            return ""
-        # The model needs its memory even where the home cannot be written.
-        with suppress(MemloreError, OSError):
-            given.add(fitted.included)
-            size = len(fitted.xml.encode())
-            log_injection(
-                store, Injection(now(), call.session, call.host, moment, size, [*fitted.included], fitted.omitted)
-            )
-        return fitted.xml
-
-    def _personal_only(self) -> str:
-        """Personal memory follows the user into any folder."""
-        if not self._call.takes_context:
-            return ""
-        notes, sections = self._personal_advice(None)
-        if self._call.moment in _STARTS:
-            from memlore.context.personal import personal_sections
-
-            sections = personal_sections(self._fault)
-        return fit(root_of("any"), notes, sections, CONTEXT_BYTES).xml if notes or sections else ""
-
-    def _personal_advice(self, given: Given | None) -> tuple[Notes, list[Section]]:
-        """Whether the prompt states a standing rule, and the procedures that it calls for."""
-        if self._call.moment != hook_call.PROMPT:
-            return [], []
-        from memlore.context.personal import procedures_for
-
-        said = self._prompt.advice()
-        lines = [line for line in procedures_for(self._prompt.text, self._fault) if line.id not in (given or ())]
-        if given:
-            with suppress(MemloreError):
-                given.add(line.id for line in lines)
-        sections = [unlogged(Section("procedures", lines, 1.0, _USERS_OWN))] if lines else []
-        return [("standing-rule", said)] if said else [], sections
-
-    def _start(self, store: Store, moment: str, notes: Notes) -> Fitted:
-        from memlore.context.session_start import Occasion, start_context
-
-        occasion = Occasion(self._call.session, moment == hook_call.RESTORE, bool(self._call.agent))
-        return start_context(store, self._fault, occasion, notes)
-
-    def _reminders(self, store: Store, given: Given, notes: Notes) -> Fitted | None:
-        candidates = self._candidates(store, given, asked_to_remember=bool(notes))
-        lessons = [] if notes else self._lessons(store, given)
-        notes, sections = (notes, []) if notes else self._personal_advice(given)
+    def context(self, notes: _Notes) -> Fitted | None:
+        """Return the reminders as a document, or None if there are none."""
+        root = root_of(self._store.private_root.name)
+        if notes:
+            # The prompt asked to remember something, so it gets only the answer to that.
+            return fit(root, notes, [], CONTEXT_BYTES)
+        candidates, lessons = self._candidates(), self._lessons()
+        notes, sections = self._personal() if self._call.moment == hook_call.PROMPT else ([], [])
         sections += lessons
         taken = {line.id for section in lessons for line in section.lines}
-        room = MOST_ITEMS - len(taken)
+        room = _MOST_REMINDERS - len(taken)
         for tag, lines in candidates:
-            new = list({line.id: line for line in lines if line.id not in given and line.id not in taken}.values())[
-                :room
-            ]
-            room -= len(new)
-            sections += [Section(tag, _with_stale_marks(store, new), 0.0, QUOTED)] if new else []
-        return fit(root_of(store.private_root.name), notes, sections, CONTEXT_BYTES) if notes or sections else None
+            unseen = {line.id: line for line in lines if line.id not in self._injected and line.id not in taken}
+            if new := list(unseen.values())[:room]:
+                room -= len(new)
+                sections.append(Section(tag, _with_stale_marks(self._store, new), 0.0, QUOTED))
+        return fit(root, notes, sections, CONTEXT_BYTES) if notes or sections else None
 
-    def _lessons(self, store: Store, given: Given) -> list[Section]:
-        """The lessons whose `when` the prompt meets, or the tool call with its error."""
-        texts = [self._prompt.text[:_SEARCHED]]
-        for event in (event for event in self._call.events if not is_own_call(event)):
-            if event.type == types.COMMAND:
-                failure = [event.output[:_SEARCHED], event.output[-_SEARCHED:]] if has_failed(event) else []
-                texts += [*(step.typed[:_SEARCHED] for step in working_steps(event.text)), *failure]
-            texts += event.files if event.type == types.EDIT else ()
-        try:
-            document = read_document(store.data_dir / LESSONS_FILE) if any(texts) else Document()
-        except MemloreError as error:
-            self._fault(str(error))
-            return []
-        if not (met := lines_met(document, "\n".join(texts))):
-            return []
-        from memlore.context.lessons import called_for
-
-        return called_for(store, document, met, given)
-
-    def _candidates(self, store: Store, given: Given, *, asked_to_remember: bool) -> list[tuple[str, Sequence[Line]]]:
-        events = [event for event in self._call.events if not is_own_call(event)]
+    def _candidates(self) -> list[tuple[str, Sequence[Line]]]:
+        """Return the entries that could be given, in groups under their sections' tags."""
         try:
             if self._call.moment == hook_call.PROMPT:
-                return [] if asked_to_remember else [("related", self._related(store, given))]
-            failures = [event for event in events if event.type == types.COMMAND and has_failed(event)]
-            fixes = [line for event in failures for line in self._fixes(store, event)]
-            return [("worked-before", fixes), ("gotchas", self._gotchas(store, given, events))]
+                return [("related", self._related())]
+            failures = [event for event in self._events if event.type == COMMAND and has_failed(event)]
+            fixes = [line for event in failures for line in self._fixes(event)]
+            return [("worked-before", fixes), ("gotchas", self._gotchas())]
         except MemloreError as error:
             self._fault(str(error))
             return []
 
-    def _related(self, store: Store, given: Given) -> list[Line]:
-        from memlore.capture.prompts import is_substantial
-
+    def _related(self) -> list[Line]:
         if not is_substantial(self._prompt.text):
             return []
         from memlore.context.prompt_recall import related
 
-        return related(store, self._prompt.text, self._call.session, given, self._fault)
+        return related(self._store, self._prompt.text, self._call.session, self._injected, self._fault)
 
-    def _fixes(self, store: Store, event: Event) -> list[Line]:
-        from memlore.context.prefilter import findings_mention, lessons_mention
-        from memlore.text.words import content_words
-
-        outcome = safe_outcome(event)
+    def _fixes(self, failure: Event) -> list[Line]:
+        store, outcome = self._store, safe_outcome(failure)
         key, error = error_key(outcome), outcome.partition("\n")[0]
         captured = bool(key) and findings_mention(store, f" error={key} ")
-        curated = bool(key) and lessons_mention(store, content_words(error), 2, self._fault)
+        curated = bool(key) and curated_files_mention(store, content_words(error), 2, self._fault)
         if not (captured or curated):
             return []
         from memlore.context.tool_recall import captured_fix, curated_fixes
 
         return [*captured_fix(store, key), *(curated_fixes(store, error, self._fault) if curated else ())]
 
-    def _gotchas(self, store: Store, given: Given, events: Sequence[Event]) -> list[Line]:
-        edited = [path for event in events if event.type == types.EDIT for path in event.files]
-        used = [step.program for event in events if event.type == types.COMMAND for step in working_steps(event.text)]
-        used += [event.name.rpartition("__")[2] for event in events if event.type == types.TOOL]
+    def _gotchas(self) -> list[Line]:
+        """Return the gotchas of the files and tools that the session uses for the first time."""
+        store, events = self._store, self._events
+        edited = [path for event in events if event.type == EDIT for path in event.files]
+        used = [step.program for event in events if event.type == COMMAND for step in working_steps(event.text)]
+        used += [event.name.rpartition("__")[2] for event in events if event.type == TOOL]
         files, tools = (
-            [name for name in dict.fromkeys(map(storable, names)) if name and name not in given]
+            [name for name in dict.fromkeys(map(storable, names)) if name and name not in self._injected]
             for names in (edited, used)
         )
         if not files and not tools:
             return []
-        from memlore.context.prefilter import lessons_mention, notes_mention
-
         lines, names = [], [path.rpartition("/")[2] for path in files]
         captured = any(notes_mention(store, name, "**Category**: gotcha") for name in names)
-        if captured or lessons_mention(store, [*names, *tools], 1, self._fault):
+        if captured or curated_files_mention(store, [*names, *tools], 1, self._fault):
             from memlore.context.tool_recall import gotchas
 
             lines = gotchas(store, files, tools, self._fault)
         with suppress(MemloreError):
-            given.add([*files, *tools])
+            self._injected.add([*files, *tools])
         return lines
+
+    def _lessons(self) -> list[Section]:
+        """Return the lessons whose `when` matches the prompt, or the tool call with its error."""
+        texts = [self._prompt.text[:_SEARCHED_LENGTH]]
+        for event in self._events:
+            if event.type == COMMAND:
+                texts += (step.typed[:_SEARCHED_LENGTH] for step in working_steps(event.text))
+                if has_failed(event):
+                    texts += (event.output[:_SEARCHED_LENGTH], event.output[-_SEARCHED_LENGTH:])
+            elif event.type == EDIT:
+                texts += event.files
+        try:
+            document = read_document(self._store.data_dir / LESSONS_FILE) if any(texts) else Document()
+        except MemloreError as error:
+            self._fault(str(error))
+            return []
+        if not (matches := matching_when_lines(document, "\n".join(texts))):
+            return []
+        from memlore.context.lessons import matching_lessons
+
+        return matching_lessons(self._store, document, matches, self._injected)
+
+    def _personal(self) -> tuple[_Notes, list[Section]]:
+        notes, lines = _rule_note(self._prompt), _procedures(self._prompt, self._injected, self._fault)
+        with suppress(MemloreError):
+            self._injected.add(line.id for line in lines)
+        return notes, _procedure_sections(lines)
+
+
+def _rule_note(prompt: PromptIntent) -> _Notes:
+    """Return a note for the agent if the prompt may state a standing rule."""
+    return [("standing-rule", advice)] if (advice := prompt.advice()) else []
+
+
+def _procedures(prompt: PromptIntent, injected: Container[str], fault: Warn) -> list[Line]:
+    from memlore.context.personal import procedures_for
+
+    return [line for line in procedures_for(prompt.text, fault) if line.id not in injected]
+
+
+def _procedure_sections(lines: Sequence[Line]) -> list[Section]:
+    return [unlogged(Section("procedures", lines, 1.0, _ABOUT_PROCEDURES))] if lines else []
 
 
 def _with_stale_marks(store: Store, lines: Sequence[Line]) -> list[Line]:
     from memlore.search.stale_marks import Staleness
 
     staleness = Staleness(store)
-    return marked(
-        lines, {line.id: f"stale: {reason}" for line in lines if (reason := staleness.reason(line.text, None))}
-    )
+    marks = {line.id: f"stale: {reason}" for line in lines if (reason := staleness.reason(line.text, None))}
+    return marked(lines, marks)

@@ -1,4 +1,4 @@
-"""What an agent is given of the lessons: the best at its start, and the others when their `when` is met."""
+"""Give an agent its lessons: the best at its start, and the others when their `when` matches."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from memlore.hosts.registry import INSTRUCTION_FILES
 from memlore.store.lessons import TOOL, Lesson, parse_lessons, read_lessons
 from memlore.store.project import Store
 from memlore.store.sources import project_file
+from memlore.store.writes import overwrite_lightly
 from memlore.text.document import Document, read_document
 from memlore.text.words import substance
 
@@ -26,11 +27,12 @@ _RUNBOOK = (("about", "Counted in past sessions"), *QUOTED)
 # About 45 lessons. It leaves a fifth of the start context to the runbook and to where the work left off.
 _START_BYTES = 7000
 _RULES_SHARE, _OTHERS_SHARE, _RUNBOOK_SHARE = 0.12, 0.15, 0.06
+# How long a start may spend on counting new sessions for the runbook.
 _CATCH_UP_SECONDS = 0.5
-_MOST_CALLED_FOR = 2
+_MOST_MATCHING = 2
 _MENTIONED = "learning/mentioned"
 _SECONDS_BETWEEN_MENTIONS = 3 * 24 * 3600
-_SEVERAL = 3
+_SESSIONS_TO_MENTION = 3
 _MENTION = (
     "Several finished sessions wait to be learned from. At a natural pause, tell the user once that /memory-learn "
     "($memory-learn in Codex) turns them into lessons for later sessions. Do not run it unasked."
@@ -40,7 +42,7 @@ _MENTION = (
 def learned_context(
     store: Store, warn: Warn, occasion: Occasion, saved: Sequence[Section]
 ) -> tuple[list[tuple[str, str]], list[Section]]:
-    """The notes and sections for a start, without what the `saved` sections say."""
+    """Return the notes and sections that learning adds to a start context, without what `saved` says already."""
     from memlore.lessons.runbook import runbook_lines
     from memlore.lessons.sessions import stored_sessions
 
@@ -61,18 +63,22 @@ def learned_context(
     return [("hint", _MENTION)] if is_fresh and _is_time_to_mention(store, sessions) else [], [*sections, runbook]
 
 
-def called_for(store: Store, document: Document, met: Mapping[int, int], given: Container[str]) -> list[Section]:
-    """The lessons of `document` with these `lines_met`, those with most cues first."""
-    lessons = [lesson for lesson in parse_lessons(document, list(met)) if lesson.id not in given]
-    lessons.sort(key=lambda lesson: (max(met.get(n, 0) for n in range(lesson.line, lesson.end_line)), lesson.support))
-    chosen = list(islice(_unsaid(store, reversed(lessons), (), lambda _: None), _MOST_CALLED_FOR))
+def matching_lessons(
+    store: Store, document: Document, matches: Mapping[int, int], given: Container[str]
+) -> list[Section]:
+    """Return the lessons whose `When` lines are in `matches`, those with the most matching cues first."""
+    lessons = [lesson for lesson in parse_lessons(document, list(matches)) if lesson.id not in given]
+    lessons.sort(
+        key=lambda lesson: (max(matches.get(n, 0) for n in range(lesson.line, lesson.end_line)), lesson.support)
+    )
+    chosen = list(islice(_not_yet_said(store, reversed(lessons), (), lambda _: None), _MOST_MATCHING))
     return [section for section in _sections(store, chosen, ()) if section.lines] if chosen else []
 
 
 def _start_sections(store: Store, lessons: Sequence[Lesson], saved: Sequence[Section], warn: Warn) -> list[Section]:
     ranked = sorted(lessons, key=lambda each: (each.always, each.support, each.is_rule, each.time), reverse=True)
     chosen, left_out, room = [], 0, _START_BYTES
-    for lesson in _unsaid(store, ranked, saved, warn):
+    for lesson in _not_yet_said(store, ranked, saved, warn):
         if (room := room - len(f"- {_wording(lesson)}\n".encode())) < 0:
             left_out = len(ranked) - ranked.index(lesson)
             break
@@ -81,8 +87,8 @@ def _start_sections(store: Store, lessons: Sequence[Lesson], saved: Sequence[Sec
     return [rules, others._replace(left_out=left_out)]
 
 
-def _unsaid(store: Store, lessons: Iterable[Lesson], saved: Sequence[Section], warn: Warn) -> Iterator[Lesson]:
-    """The lessons that neither the `saved` sections nor the files that hosts load have in the same words."""
+def _not_yet_said(store: Store, lessons: Iterable[Lesson], saved: Sequence[Section], warn: Warn) -> Iterator[Lesson]:
+    """Yield the lessons that are not word for word in the `saved` sections or in the hosts' instruction files."""
     said: str | None = None
     for lesson in lessons:
         if said is None:
@@ -96,7 +102,7 @@ def _unsaid(store: Store, lessons: Iterable[Lesson], saved: Sequence[Section], w
 
 
 def _sections(store: Store, lessons: Sequence[Lesson], saved: Container[str]) -> list[Section]:
-    """The user's rules, and the rest. Within each, what comes first is worth most."""
+    """Return a section with the user's rules and one with the rest. In each, the first lesson has the top priority."""
     from memlore.search.stale_marks import Staleness
 
     staleness = Staleness(store)
@@ -118,12 +124,12 @@ def _wording(lesson: Lesson) -> str:
 
 
 def _is_time_to_mention(store: Store, sessions: Mapping[str, Session]) -> bool:
+    """Whether to remind the user of /memory-learn now. If so, the time is noted."""
     from memlore.lessons.background import is_due, read_consent
-    from memlore.store.writes import overwrite_lightly
 
     consent = read_consent(store)
     if (
-        len(sessions) < _SEVERAL
+        len(sessions) < _SESSIONS_TO_MENTION
         or (consent and consent.agreed)
         or not is_due(store, _MENTIONED, _SECONDS_BETWEEN_MENTIONS)
     ):
@@ -131,7 +137,7 @@ def _is_time_to_mention(store: Store, sessions: Mapping[str, Session]) -> bool:
     from memlore.lessons.progress import Progress
 
     with suppress(StorageError):
-        if len(list(islice(Progress(store).waiting(sessions), _SEVERAL))) == _SEVERAL:
+        if len(list(islice(Progress(store).waiting(sessions), _SESSIONS_TO_MENTION))) == _SESSIONS_TO_MENTION:
             overwrite_lightly(store.data_dir / _MENTIONED, "")
             return True
     return False

@@ -1,34 +1,26 @@
-"""What an agent is given of personal memory: at its start, and when a prompt calls for a procedure.
+"""Give an agent the user's personal memory: at its start, and when a prompt calls for a procedure.
 
-Hooks call this on every turn, so the readers load only when there is something to read.
+Hooks call this on every turn, so `personal_budget` and the readers behind it load only when something is stored.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from memlore.context.budget import Line, Section
+from memlore.errors import Warn
 from memlore.layouts.memorax_home import holds_files, holds_memory, procedures_folder, resolve_home
 
-if TYPE_CHECKING:
-    from memlore.context.budget import Line, Section
-    from memlore.errors import Warn
 
-PERSONAL_BYTES = 3000
-
-
-def personal_sections(warn: Warn, room: int = PERSONAL_BYTES) -> list[Section]:
-    """The profile and the procedures, with shares that claim at most `room` bytes together."""
+def personal_sections(warn: Warn) -> list[Section]:
+    """Return the profile and the procedures as sections of a start context."""
     if not holds_memory(resolve_home()):
         return []
     from memlore.context.personal_budget import fitted_sections
 
-    return fitted_sections(warn, room)
+    return fitted_sections(warn)
 
 
-def procedures_for(prompt: str, warn: Warn, room: int = PERSONAL_BYTES) -> list[Line]:
-    """The procedures that `prompt` calls for, but for those that `personal_sections` gives whole in the same `room`."""
+def procedures_for(prompt: str, warn: Warn) -> list[Line]:
+    """Return the procedures that apply to `prompt`, except those that the start context holds in full."""
     if not holds_files(procedures_folder(resolve_home())):
         return []
-    from memlore.context.personal_budget import called_for
+    from memlore.context.personal_budget import matching_procedures
 
-    return called_for(prompt, warn, room)
+    return matching_procedures(prompt, warn)

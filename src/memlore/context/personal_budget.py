@@ -1,4 +1,4 @@
-"""Fit the profile and the procedures into their room, and pick the procedures that a prompt calls for."""
+"""Fit the profile and the procedures into their room, and pick the procedures that apply to a prompt."""
 
 from __future__ import annotations
 
@@ -17,56 +17,59 @@ _PROFILE = Section("profile", (), 0, (("about", "This user, in every project. Cu
 _ABOUT_PROCEDURES = "How this user wants work done, in every project. Current instructions come first."
 _PROCEDURES = Section("procedures", (), 0, (("about", _ABOUT_PROCEDURES),))
 _LISTED = "Read these with the personal tool (show) when they apply"
-# When both want more than there is. A procedure can be fetched later, but its name must be there.
+# A third of the start context, for the profile and the procedures together.
+_PERSONAL_BYTES = 3000
+# The profile's part when both do not fit. The procedures get the rest, since each must at least be named.
 _PROFILE_SHARE = 0.45
-# `fit` takes shares of what its own notes leave of the budget, which is about this much or more.
+# A section's share is a part of what `fit` has left after its notes, which is about this much or more.
 _SHARED_BYTES = CONTEXT_BYTES * 0.9
+# A procedure that is only listed has its "Use when" cut to the first of these lengths at which all fit.
 _SCOPE_LENGTHS = (200, 120, 80, 60, 45, 30, 20, 12, 0)
-# A request stands at one end of a prompt; the middle of a long one is pasted.
-_PROMPT_END = 400
-_MOST_CALLED = 2
-_CALLED_BYTES = 3000
-# A topic with no known subject is called for by this share of the words of its title or scope, and at least two.
-_CALLING_SHARE = 0.5
+# The request is at the start or the end of a prompt. The middle of a long one is pasted text.
+_PROMPT_END_LENGTH = 400
+_MOST_MATCHING = 2
+_MATCHING_BYTES = 3000
+# A procedure matches a prompt that has this share of the words of its title or its "Use when", and at least two.
+_MATCH_SHARE = 0.5
 
 
-def fitted_sections(warn: Warn, room: int) -> list[Section]:
-    """The profile and the procedures, with shares that claim at most `room` bytes together."""
+def fitted_sections(warn: Warn) -> list[Section]:
+    """Return the profile and the procedures, with shares that add up to at most `_PERSONAL_BYTES`."""
     profile = _profile(stored_preferences(warn))
-    procedures, _ = _procedures(stored_procedures(warn), profile, room)
-    claimed = min(_size(procedures), room - min(_size(profile), int(room * _PROFILE_SHARE)))
-    claims = ((profile, min(_size(profile), room - claimed)), (procedures, claimed))
+    procedures, _ = _procedures(stored_procedures(warn), profile)
+    claimed = min(_size(procedures), _room_beside(profile))
+    claims = ((profile, min(_size(profile), _PERSONAL_BYTES - claimed)), (procedures, claimed))
     return [section._replace(share=size / _SHARED_BYTES) for section, size in claims if section.lines]
 
 
-def called_for(prompt: str, warn: Warn, room: int) -> list[Line]:
-    """The procedures that `prompt` calls for, but for those that `fitted_sections` gives whole in the same `room`."""
+def matching_procedures(prompt: str, warn: Warn) -> list[Line]:
+    """Return the procedures that apply to `prompt`, except those that `fitted_sections` gives in full."""
     procedures = stored_procedures(warn)
     if not procedures:
         return []
-    if len(prompt) > 2 * _PROMPT_END:
-        prompt = f"{prompt[:_PROMPT_END]}\n{prompt[-_PROMPT_END:]}"
+    if len(prompt) > 2 * _PROMPT_END_LENGTH:
+        prompt = f"{prompt[:_PROMPT_END_LENGTH]}\n{prompt[-_PROMPT_END_LENGTH:]}"
     words, subjects = terms(prompt), {subject.name for subject in subjects_of(prompt)}
-    called = [(score, each) for each in procedures if (score := _call(each, words, subjects))]
-    if not called:
+    matching = [(score, each) for each in procedures if (score := _match_score(each, words, subjects))]
+    if not matching:
         return []
-    _, whole = _procedures(procedures, _profile(stored_preferences(warn)), room)
-    ranked = [each for _, each in sorted(called, key=lambda pair: -pair[0]) if each.topic not in whole]
-    return [_shortened(_whole(redacted(each))) for each in ranked[:_MOST_CALLED]]
+    _, whole = _procedures(procedures, _profile(stored_preferences(warn)))
+    ranked = [each for _, each in sorted(matching, key=lambda pair: -pair[0]) if each.topic not in whole]
+    return [_shortened(_whole(redacted(each))) for each in ranked[:_MOST_MATCHING]]
 
 
-def _call(procedure: Procedure, words: frozenset[str], subjects: set[str]) -> float:
-    """Above 0 when a prompt with these words and subjects calls for the procedure."""
+def _match_score(procedure: Procedure, words: frozenset[str], subjects: set[str]) -> float:
+    """Return how well a prompt with these words and subjects matches the procedure: 0 for not at all."""
     if procedure.topic == GENERAL.name:
-        return _CALLING_SHARE
+        return _MATCH_SHARE
     name = procedure.topic.replace("-", " ")
     scores = [0.0]
     for label in map(terms, (name, procedure.title, procedure.use_when)):
         shared = len(label & words)
-        if shared and shared >= min(2, len(label)) and shared / len(label) >= _CALLING_SHARE:
+        if shared and shared >= min(2, len(label)) and shared / len(label) >= _MATCH_SHARE:
             scores.append(shared / len(label))
     own = subjects_of(f"{name}, {procedure.title}") or subjects_of(procedure.use_when)
-    return max(scores) + _CALLING_SHARE * any(subject.name in subjects for subject in own)
+    return max(scores) + _MATCH_SHARE * any(subject.name in subjects for subject in own)
 
 
 def _profile(preferences: Sequence[Preference]) -> Section:
@@ -74,9 +77,9 @@ def _profile(preferences: Sequence[Preference]) -> Section:
     return _PROFILE._replace(lines=lines)
 
 
-def _procedures(procedures: Sequence[Procedure], profile: Section, room: int) -> tuple[Section, set[str]]:
-    """Every topic, as many as fit whole and the rest by their scope; and the names of the whole ones."""
-    room -= min(_size(profile), int(room * _PROFILE_SHARE))
+def _procedures(procedures: Sequence[Procedure], profile: Section) -> tuple[Section, set[str]]:
+    """Return the section of procedures, and the topics that it has in full. The others are only listed."""
+    room = _room_beside(profile)
     procedures = [redacted(each) for each in procedures]
     whole = [_whole(each) for each in procedures]
     if _size(_PROCEDURES._replace(lines=whole)) <= room:
@@ -94,6 +97,11 @@ def _procedures(procedures: Sequence[Procedure], profile: Section, room: int) ->
     return _PROCEDURES._replace(lines=lines), given
 
 
+def _room_beside(profile: Section) -> int:
+    """Return the bytes that the profile leaves to the procedures."""
+    return _PERSONAL_BYTES - min(_size(profile), int(_PERSONAL_BYTES * _PROFILE_SHARE))
+
+
 def _whole(procedure: Procedure) -> Line:
     body = [line.removeprefix("## ") + ":" if line.startswith("## ") else line for _, line in procedure.body]
     return Line(_id(procedure), "", "\n".join([f"{procedure.topic}. Use when: {_scope(procedure)}", *body]))
@@ -105,9 +113,9 @@ def _listed(procedure: Procedure, length: int) -> Line:
 
 
 def _shortened(line: Line) -> Line:
-    if len(data := line.text.encode(errors="replace")) <= _CALLED_BYTES:
+    if len(data := line.text.encode(errors="replace")) <= _MATCHING_BYTES:
         return line
-    kept = data[:_CALLED_BYTES].decode(errors="ignore").rpartition("\n")[0]
+    kept = data[:_MATCHING_BYTES].decode(errors="ignore").rpartition("\n")[0]
     return line._replace(text=f"{kept}\n… Read the rest with the personal tool (show).")
 
 

@@ -1,4 +1,4 @@
-"""A glance at the files' bytes. It tells a hook, most of the time, that it has nothing to parse and nothing to give."""
+"""Quick searches in the memory files' raw text. They spare most hooks from loading the parsers and the index."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -11,15 +11,14 @@ from memlore.store.sources import memory_files, project_sources
 from memlore.text.document import Document, read_bytes, read_document
 from memlore.text.words import is_unspaced
 
-_LESSON_KINDS = ("learning", "pattern", "gotcha", "issue")
-
-_LABEL = " when:"
+_CURATED_KINDS = ("learning", "pattern", "gotcha", "issue")
+_WHEN_LABEL = " when:"
 _SHORTEST_CUE = 3
 
 
-def lessons_mention(store: Store, words: Collection[str], least: int, warn: Warn) -> bool:
-    """Whether a file with lessons or tool notes holds at least so many of the words, in any case."""
-    return any(sum(word.casefold() in text for word in words) >= least for text in _lessons(store, warn))
+def curated_files_mention(store: Store, words: Collection[str], least: int, warn: Warn) -> bool:
+    """Whether one file of learnings, patterns, gotchas, issues or tool notes holds `least` of `words`, in any case."""
+    return any(sum(word.casefold() in text for word in words) >= least for text in _curated_texts(store, warn))
 
 
 def findings_mention(store: Store, text: str) -> bool:
@@ -30,6 +29,21 @@ def findings_mention(store: Store, text: str) -> bool:
 def notes_mention(store: Store, first: str, second: str) -> bool:
     """Whether one finding that is a note holds both texts."""
     return any(second.encode() in record and is_note(_shape(record)) for record in _findings_with(store, first))
+
+
+def matching_when_lines(document: Document, text: str) -> dict[int, int]:
+    """Return the `When` lines of `lessons.md` that have cues in `text`: each line's index, with how many it has."""
+    text, lines = text.lower(), document.text.lower()
+    matches = {}
+    at = lines.find(_WHEN_LABEL)
+    while at >= 0:
+        end = lines.find("\n", at) % (len(lines) + 1)
+        cues = map(str.strip, lines[at + len(_WHEN_LABEL) : end].replace("\\<", "<").split("|"))
+        count = sum(_is_whole_word(cue, text) for cue in cues if cue in text)
+        if count and lines[lines.rfind("\n", 0, at) + 1 : at].strip() in ("-", "*", "+"):
+            matches[lines.count("\n", 0, at)] = count
+        at = lines.find(_WHEN_LABEL, end)
+    return matches
 
 
 def _findings_with(store: Store, text: str) -> Iterator[bytes]:
@@ -43,29 +57,14 @@ def _shape(record: bytes) -> str:
     return provenance.partition(b" shape=")[2].partition(b" ")[0].decode(errors="replace")
 
 
-def _lessons(store: Store, warn: Warn) -> Iterator[str]:
+def _curated_texts(store: Store, warn: Warn) -> Iterator[str]:
     for source in project_sources(store, warn):
-        if source.kind in _LESSON_KINDS or source.sections:
+        if source.kind in _CURATED_KINDS or source.sections:
             with suppress(StorageError):
                 yield read_document(source.path).text.casefold()
 
 
-def lines_met(document: Document, text: str) -> dict[int, int]:
-    """The `When` lines of `lessons.md`, counted from 0, that have cues in `text`, and how many each has."""
-    text, lines = text.lower(), document.text.lower()
-    met = {}
-    at = lines.find(_LABEL)
-    while at >= 0:
-        end = lines.find("\n", at) % (len(lines) + 1)
-        cues = map(str.strip, lines[at + len(_LABEL) : end].replace("\\<", "<").split("|"))
-        count = sum(_stands_alone(cue, text) for cue in cues if cue in text)
-        if count and lines[lines.rfind("\n", 0, at) + 1 : at].strip() in ("-", "*", "+"):
-            met[lines.count("\n", 0, at)] = count
-        at = lines.find(_LABEL, end)
-    return met
-
-
-def _stands_alone(cue: str, text: str) -> bool:
+def _is_whole_word(cue: str, text: str) -> bool:
     """Whether `cue` is in `text` other than as a part of a longer word."""
     at = text.find(cue) if len(cue) >= _SHORTEST_CUE or not cue.isascii() else -1
     while at >= 0:

@@ -1,4 +1,4 @@
-"""The few memories that a prompt clearly calls for. Silence is the usual answer."""
+"""Find the few entries that clearly bear on a prompt. For most prompts there are none."""
 
 import heapq
 import sqlite3
@@ -21,11 +21,12 @@ from memlore.store.project import Store
 from memlore.text.excerpts import gist
 from memlore.text.words import CHORE_WORDS, overlap
 
-# The share of a prompt's words, weighted by rarity, that an entry must have. What was said in passing needs more.
-_KEPT_SHARE = 0.34
+# The share of a prompt's words, weighted by rarity, that an entry must have. Conversations, daily summaries and
+# imported documents ("said") need more than what was saved.
+_SAVED_SHARE = 0.34
 _SAID_SHARE = 0.45
-# Chance gives a long message two words of almost any prompt.
-_KEPT_TERMS = 2
+# The least number of matching words. A long message has two words of almost any prompt by chance.
+_SAVED_TERMS = 2
 _SAID_TERMS = 3
 # Captured text must also match as much as this many of the store's rarest words, which "run the tests" does not.
 _LEAST_RARITY = 1.4
@@ -33,27 +34,34 @@ _LEAST_RARITY = 1.4
 _ONE_WORD_SHARE = 0.5
 # A long prompt counts as if it had this many words, or no entry could have a fair share of them.
 _COUNTED_TERMS = 20
-_OPENING = 600
+_SEARCHED_LENGTH = 600
 _CANDIDATES = 30
 _NEAR_COPY = 0.7
-_LENGTH = 320
-_MOST = 3
+_EXCERPT_LENGTH = 320
+_MOST_ENTRIES = 3
 
 
-def related(store: Store, prompt: str, session: str, given: Container[str], warn: Warn) -> list[Line]:
-    """By words alone: the default model's cosines hardly tell a related text from an unrelated one."""
-    phrases = [term for term in parse_query(prompt[:_OPENING]).terms if term.strip('"') not in CHORE_WORDS]
+def related(store: Store, prompt: str, session: str, injected: Container[str], warn: Warn) -> list[Line]:
+    """Return the entries that clearly match `prompt`, except those that are `injected` or come from this session."""
+    # By words alone: the default model's cosines hardly tell a related text from an unrelated one.
+    phrases = [term for term in parse_query(prompt[:_SEARCHED_LENGTH]).terms if term.strip('"') not in CHORE_WORDS]
     if not phrases or prompt.startswith("!"):
         return []
     scope = Scope(view_of(store.root))
     chosen: list[Row] = []
     for row in read_quickly(store, warn, lambda connection: _clear_matches(connection, scope, phrases)):
-        if len(chosen) < _MOST and row.id not in given and row.session != session and _adds_to(chosen, row):
+        if (
+            len(chosen) < _MOST_ENTRIES
+            and row.id not in injected
+            and row.session != session
+            and _is_distinct(chosen, row)
+        ):
             chosen += [row] if is_still_there(row) else []
     return [Line(row.id, "", _wording(store, row)) for row in chosen]
 
 
 def _clear_matches(connection: sqlite3.Connection, scope: Scope, phrases: list[str]) -> list[Row]:
+    """Return the rows that pass the thresholds above, the clearest match first."""
     postings = Postings(connection, scope)
     keywords = match_terms(postings, phrases, HOOK_BUDGET)
     # A word that memory lacks counts like its rarest, or a small store could never answer.
@@ -65,7 +73,7 @@ def _clear_matches(connection: sqlite3.Connection, scope: Scope, phrases: list[s
     for row in queries.rows_by_number(connection, scope, best):
         covered, count = keywords.covered[row.number], counts[row.number]
         said = row.role in (CONVERSATIONS, DAILY, DOCUMENTS)
-        share, terms = (_SAID_SHARE, _SAID_TERMS) if said else (_KEPT_SHARE, _KEPT_TERMS)
+        share, terms = (_SAID_SHARE, _SAID_TERMS) if said else (_SAVED_SHARE, _SAVED_TERMS)
         if row.role in CAPTURED_ROLES:
             clear = count >= terms and covered >= _LEAST_RARITY * postings.rarity(1)
         else:
@@ -75,8 +83,8 @@ def _clear_matches(connection: sqlite3.Connection, scope: Scope, phrases: list[s
     return [row for *_, row in sorted(found, reverse=True)]
 
 
-def _adds_to(chosen: list[Row], row: Row) -> bool:
-    """One pointer to a session is enough."""
+def _is_distinct(chosen: list[Row], row: Row) -> bool:
+    """Whether `row` is from another session than the `chosen` rows, and no near copy of one."""
     return not any(
         row.id == other.id
         or (row.session and row.session == other.session)
@@ -88,4 +96,4 @@ def _adds_to(chosen: list[Row], row: Row) -> bool:
 def _wording(store: Store, row: Row) -> str:
     place = f"session {row.session}" if row.session else store.label(row.path)
     about = ", ".join(filter(None, [f"{row.kind} by {row.origin}", row.date, place, f"id {row.id}"]))
-    return f"{gist(row.text, _LENGTH)} ({about})"
+    return f"{gist(row.text, _EXCERPT_LENGTH)} ({about})"

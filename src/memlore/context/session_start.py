@@ -1,7 +1,5 @@
 """What an agent is given at its start and after a compaction. It is read from the files, so it needs no index."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -24,11 +22,12 @@ from memlore.store.working_state import read_state
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 
-# In order of priority, each with the share of the room that is kept for it.
+# The hot roles, which every agent is given. In order of priority, each with its share of the room.
 _HOT_SHARES = {"rules": 0.25, "core": 0.2, "user": 0.15, "project": 0.2, "pointers": 0.05}
+# Warm memory (plans, notes and the newest learnings) is given to the main agent, as far as there is room.
 _WARM_SHARE = 0.05
-_LESSONS = ("learnings", "patterns", "gotchas", "errors")
-# Older ones are a search away, and every line here costs tokens in every turn.
+_LEARNING_ROLES = ("learnings", "patterns", "gotchas", "errors")
+# Older ones can be searched for, and every line here costs tokens in every turn.
 _NEWEST_LEARNINGS = 5
 _SESSIONS_OF_TODAY = 4
 _NOTES_OF_TODAY = 12
@@ -40,7 +39,7 @@ _SETTLE_REQUEST = (
     "Some facts may clash. If it matters to the task, find out which holds, and call memlore's `remember` with that "
     f"text and as `replaces` the other's id, or none if both hold. {PUBLISHING}"
 )
-_NOT_HOT = ("decisions", *_LESSONS)
+_NOT_HOT = ("decisions", *_LEARNING_ROLES)
 _ABOUT = "What people and agents chose to keep about this project. The user's current instructions come first."
 # Breaking a standing rule costs more than missing a fact, so within a block these stay longest.
 _STANDING_RULE = re.compile(
@@ -48,7 +47,7 @@ _STANDING_RULE = re.compile(
     r"必须|禁止|不要|不得|不能|不许|永远|始终|务必|总是|绝不|一律|规则",
     re.IGNORECASE,
 )
-_BOOKKEEPING = frozenset({"status", "learned", "source", "date", "last updated", "last occurrence"})
+_OMITTED_FIELDS = frozenset({"status", "learned", "source", "date", "last updated", "last occurrence"})
 
 
 class Occasion(NamedTuple):
@@ -60,20 +59,20 @@ class Occasion(NamedTuple):
 
 
 def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[tuple[str, str]] = ()) -> Fitted:
-    """The hot memory, and then the warm, within the hosts' limit. A subagent gets only the hot."""
+    """Return the start context, within the hosts' size limit. A subagent gets no working state and no warm memory."""
     notes = [("about", _ABOUT), *notes]
-    roles = _HOT_SHARES if occasion.subagent else (*_HOT_SHARES, "plans", "scratch", *_LESSONS)
+    roles = _HOT_SHARES if occasion.subagent else (*_HOT_SHARES, "plans", "scratch", *_LEARNING_ROLES)
     entries: dict[str, list[Entry]] = {role: [] for role in roles}
     for _, entry in read_roles(store, roles, warn):
-        entries["learnings" if entry.role in _LESSONS else entry.role].append(entry)
-    sections = [Section(role, lines_of(entries[role], role), share) for role, share in _HOT_SHARES.items()]
+        entries["learnings" if entry.role in _LEARNING_ROLES else entry.role].append(entry)
+    sections = [Section(role, _lines_of(entries[role], role), share) for role, share in _HOT_SHARES.items()]
     if clashes := _clashes(store, entries, warn):
         sections = [section._replace(lines=marked(section.lines, clashes)) for section in sections]
         notes.append(("unsettled", _SETTLE_REQUEST))
     sections[1:1] = map(unlogged, personal_sections(warn))
     if not occasion.subagent:
         notes += _upkeep_notes(store, entries, occasion)
-        sections = _with_state(store, sections, occasion, warn) + _warm_sections(store, entries, occasion, warn)
+        sections = _with_working_state(store, sections, occasion, warn) + _warm_sections(store, entries, occasion, warn)
     saved = [section for section in sections if QUOTED[0] not in section.attributes]
     hints, learned = learned_context(store, warn, occasion, saved)
     # After all that was saved on purpose, and before the day's notes.
@@ -93,7 +92,7 @@ def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[
 
 
 def _clashes(store: Store, entries: Mapping[str, Sequence[Entry]], warn: Warn) -> dict[str, str]:
-    """The marks for the hot facts that may clash with another."""
+    """Return a remark, by id, for each hot fact that may clash with another."""
     hot = {entry.id: entry for role in _HOT_SHARES for entry in entries[role] if not entry.retired}
     pairs = [pair for pair in open_pairs(store) if not hot.keys().isdisjoint(pair)]
     known = dict(hot)
@@ -103,6 +102,7 @@ def _clashes(store: Store, entries: Mapping[str, Sequence[Entry]], warn: Warn) -
 
 
 def _upkeep_notes(store: Store, entries: Mapping[str, Sequence[Entry]], occasion: Occasion) -> list[tuple[str, str]]:
+    """Return the notes about files that are nearly full, and about notes in scratch.md."""
     warnings = (capacity_warning(capacity_of(store, block, entries[block]), entries[block]) for block in BLOCKS)
     notes = [("warning", warning) for warning in warnings if warning]
     if (count := len(entries["scratch"])) and not occasion.restoring:
@@ -110,7 +110,7 @@ def _upkeep_notes(store: Store, entries: Mapping[str, Sequence[Entry]], occasion
     return notes
 
 
-def _with_state(store: Store, hot: list[Section], occasion: Occasion, warn: Warn) -> list[Section]:
+def _with_working_state(store: Store, hot: list[Section], occasion: Occasion, warn: Warn) -> list[Section]:
     try:
         if occasion.restoring:
             return [restored_state(read_state(store, occasion.session)), *hot]
@@ -123,13 +123,13 @@ def _with_state(store: Store, hot: list[Section], occasion: Occasion, warn: Warn
 def _warm_sections(
     store: Store, entries: Mapping[str, Sequence[Entry]], occasion: Occasion, warn: Warn
 ) -> list[Section]:
-    learnings = sorted(lines_of(entries["learnings"], "learnings"), key=lambda line: line.worth[1:])
+    learnings = sorted(_lines_of(entries["learnings"], "learnings"), key=lambda line: line.priority[1:])
     return [
-        Section("plans", lines_of(entries["plans"], "plans"), _WARM_SHARE),
+        Section("plans", _lines_of(entries["plans"], "plans"), _WARM_SHARE),
         Section("session-notes", _session_notes(store, warn), _WARM_SHARE, QUOTED),
         Section("newest-learnings", learnings[-_NEWEST_LEARNINGS:], 0.0),
         Section("today", _today(store, occasion, warn), 0.0, QUOTED),
-        Section("scratch", lines_of(entries["scratch"], "scratch"), 0.0, QUOTED),
+        Section("scratch", _lines_of(entries["scratch"], "scratch"), 0.0, QUOTED),
     ]
 
 
@@ -138,17 +138,17 @@ def _today(store: Store, occasion: Occasion, warn: Warn) -> list[Line]:
     day = [entry for _, entry in read_all(day_sources(store, today(), warn), warn)]
     others = [entry for entry in day if entry.role == DAILY and entry.noted("session") != occasion.session]
     sessions = [Line(entry.id, "", outline(entry), (0, "", entry.line)) for entry in others[-_SESSIONS_OF_TODAY:]]
-    return sessions + lines_of([entry for entry in day if entry.role != DAILY][-_NOTES_OF_TODAY:], DAILY)
+    return sessions + _lines_of([entry for entry in day if entry.role != DAILY][-_NOTES_OF_TODAY:], DAILY)
 
 
 def _session_notes(store: Store, warn: Warn) -> list[Line]:
     """What people and agents wrote into the layout's own file for the session's state."""
     paths = project_file(store, store.private_root / store.extras.state, warn) if store.extras.state else []
-    return lines_of([entry for _, entry in read_all((found_source(path, "private") for path in paths), warn)], FOUND)
+    return _lines_of([entry for _, entry in read_all((found_source(path, "private") for path in paths), warn)], FOUND)
 
 
-def lines_of(entries: Sequence[Entry], role: str) -> list[Line]:
-    """The entries that still hold. Rules are worth most, and then what is newest."""
+def _lines_of(entries: Sequence[Entry], role: str) -> list[Line]:
+    """Return the entries that still hold, as lines. Rules have the top priority, and then the newest entries."""
     lines = []
     for position, entry in enumerate(entries):
         if entry.retired or (role == "plans" and entry.done):
@@ -160,13 +160,14 @@ def lines_of(entries: Sequence[Entry], role: str) -> list[Line]:
 
 
 def _wording(entry: Entry) -> str:
+    """Return the entry's text. A record's other fields follow its main statement in brackets."""
     if entry.shape != "record" or not entry.fields:
         return entry.text
     main = entry.statement
     rest = [
         f"{name}: {value}"
         for name, value in entry.fields
-        if value and value != main and name.casefold() not in _BOOKKEEPING
+        if value and value != main and name.casefold() not in _OMITTED_FIELDS
     ]
     opening = entry.heading if main == entry.text else main
     return f"{opening} ({'; '.join(rest)})" if rest else opening

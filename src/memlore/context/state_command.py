@@ -6,39 +6,32 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memlore.capture.working_state import add_to_state, close_in_state, current_session, process_item
-from memlore.context.working_state import with_life_signs
-from memlore.errors import (
-    InputError,
-    NotFoundError,
-    Warn,
-)
+from memlore.context.working_state import with_process_status
+from memlore.errors import InputError, NotFoundError, Warn
 from memlore.facts.drafts import Request
 from memlore.facts.edit import tick_plan
 from memlore.facts.remember import remember
 from memlore.redaction.redact import Intake
-from memlore.results import (
-    OpenPlan,
-    State,
-)
+from memlore.results import OpenPlan, State
 from memlore.store import working_state as headings
 from memlore.store.project import Store
 from memlore.store.reader import read_role
 from memlore.store.working_state import STATE_FILE, read_state, state_folder
 
-Texts = str | Sequence[str]
+_Texts = str | Sequence[str]
 
 
 class StateChange(NamedTuple):
     """The arguments of `Memory.state`."""
 
     task: str | None
-    topic: Texts
-    fact: Texts
-    pending: Texts
+    topic: _Texts
+    fact: _Texts
+    pending: _Texts
     process: str | None
     pid: int | None
-    plan: Texts
-    done: Texts
+    plan: _Texts
+    done: _Texts
 
 
 def change_state(store: Store, session: str | None, change: StateChange, warn: Warn, notify: Warn) -> str:
@@ -48,8 +41,8 @@ def change_state(store: Store, session: str | None, change: StateChange, warn: W
     session = intake.name(session, "The session's id") if session else current_session(store)
     started = [process_item(intake.text(process or "process", "The process"), pid)] if process or pid else []
     given = {headings.TASK: () if task is None else task, headings.TOPICS: topic, headings.FACTS: fact}
-    items = {name: _admitted(intake, texts) for name, texts in {**given, headings.PENDING: pending}.items()}
-    plans, finished = _admitted(intake, plan), _admitted(intake, done)
+    items = {name: _redacted(intake, texts) for name, texts in {**given, headings.PENDING: pending}.items()}
+    plans, finished = _redacted(intake, plan), _redacted(intake, done)
     unknown = [
         words for words in finished if not (tick_plan(store, words, warn) or close_in_state(store, session, words))
     ]
@@ -68,8 +61,9 @@ def change_state(store: Store, session: str | None, change: StateChange, warn: W
 
 
 def state_of(store: Store, session: str, warn: Warn) -> State:
+    """Return the session's working state with the project's open plans."""
     state = read_state(store, session)
-    lists = with_life_signs(state)
+    lists = with_process_status(state)
     plans = [entry for _, entry in read_role(store, "plans", warn) if not entry.done]
     return State(
         session, str(state_folder(store, session) / STATE_FILE), state.task, lists[headings.PLAN],
@@ -79,8 +73,8 @@ def state_of(store: Store, session: str, warn: Warn) -> State:
     )  # fmt: skip
 
 
-def _admitted(intake: Intake, texts: Texts) -> list[str]:
-    admitted = [intake.text(text, "An item") for text in ([texts] if isinstance(texts, str) else texts)]
-    if not all(admitted):
+def _redacted(intake: Intake, texts: _Texts) -> list[str]:
+    redacted = [intake.text(text, "An item") for text in ([texts] if isinstance(texts, str) else texts)]
+    if not all(redacted):
         raise InputError("An item is empty. Nothing was changed.")
-    return admitted
+    return redacted

@@ -23,9 +23,9 @@ from memlore.store.project import Store
 from memlore.text.excerpts import gist, one_line
 from memlore.text.words import content_words, split_terms
 
-_LENGTH = 500
+_EXCERPT_LENGTH = 500
 _CANDIDATES = 20
-_REMEDY_KINDS = ("pattern", "gotcha", "issue", "learning")
+_FIX_KINDS = ("pattern", "gotcha", "issue", "learning")
 # A curated entry answers an error when it has this share of the error's words, or the error this share of its own.
 _ERROR_OVERLAP = 0.75
 _LEAST_ERROR_WORDS = 2
@@ -42,17 +42,17 @@ def captured_fix(store: Store, error_key: str) -> list[Line]:
     seen = f"{count} times, last on {entry.date}" if count not in ("", "1") else f"on {entry.date}"
     # The same error comes from many commands, and a fix makes sense only beside its own.
     source = f", first from {command[0]}" if (command := _FAILED_COMMAND.match(entry.statement)) else ""
-    told = [f"This error was seen {seen}{source}: {one_line(entry.field('error'), _LENGTH // 2)}"]
+    told = [f"This error was seen {seen}{source}: {one_line(entry.field('error'), _EXCERPT_LENGTH // 2)}"]
     if fixes := entry.field("fix").splitlines():
-        told.append(f"What fixed it: {one_line(' Another time: '.join(fixes), _LENGTH)}")
+        told.append(f"What fixed it: {one_line(' Another time: '.join(fixes), _EXCERPT_LENGTH)}")
     if rejected := rejected_fix(entry.field("status")):
-        told.append(f"The user turned down this fix: {one_line(rejected, _LENGTH // 2)}")
+        told.append(f"The user turned down this fix: {one_line(rejected, _EXCERPT_LENGTH // 2)}")
     elif entry.retired or not fixes:
         return []
     lines = [Line(entry.id, "", "\n".join(told))]
     correction = finding_marked(store, f" key={entry.noted('rejected')} ") if rejected else None
     if correction:
-        lines.append(Line(correction.id, "", f"The user said: {one_line(correction.statement, _LENGTH)}"))
+        lines.append(Line(correction.id, "", f"The user said: {one_line(correction.statement, _EXCERPT_LENGTH)}"))
     return lines
 
 
@@ -68,7 +68,7 @@ def curated_fixes(store: Store, error: str, warn: Warn) -> list[Line]:
 
     if len(words) < _LEAST_ERROR_WORDS:
         return []
-    scope = Scope(view_of(store.root), _REMEDY_KINDS, curated=True)
+    scope = Scope(view_of(store.root), _FIX_KINDS, curated=True)
     rows = read_quickly(store, warn, lambda connection: _matching(connection, scope, query.terms))
     return _lines([row for row in rows if answers(row)])
 
@@ -129,4 +129,4 @@ def _names_tool(row: Row, tool: str) -> bool:
 def _lines(rows: Sequence[Row]) -> list[Line]:
     usable = {row.id: row for row in rows if may_be_given(row)}.values()
     curated_first = sorted(usable, key=lambda row: row.role == FINDINGS)
-    return [Line(row.id, "", gist(row.text, _LENGTH)) for row in curated_first if is_still_there(row)]
+    return [Line(row.id, "", gist(row.text, _EXCERPT_LENGTH)) for row in curated_first if is_still_there(row)]

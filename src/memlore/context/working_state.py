@@ -15,7 +15,7 @@ from memlore.text.excerpts import one_line
 
 _RESTORE_SHARE = 0.6
 _LEFT_OFF_SHARE = 0.15
-# What the next session hears of each list: its newest items, shortened.
+# How many of each list's newest items the next session is given.
 _LEFT_OFF = {headings.TASK: 1, headings.PLAN: 3, headings.PENDING: 3, headings.FILES: 5, headings.EXCHANGES: 1}
 _LEFT_OFF_LENGTH = 300
 _LEFT_OFF_FACTS = 2
@@ -28,8 +28,8 @@ _NOT_THE_PROGRAM = re.compile(r"\d*[<>]+&?\s*\S*|\b[A-Z_]+=\S*|\b(?:nohup|exec|s
 
 
 def restored_state(state: WorkingState) -> Section:
-    """Each list's newest items are worth most, so that every list is heard before any is complete."""
-    lists = with_life_signs(state)
+    """Return the whole state as a section. Where room is short, every list keeps its newest items."""
+    lists = with_process_status(state)
     lines = [
         Line("", heading, item, (position - len(items), "", -order))
         for order, (heading, items) in enumerate(lists.items())
@@ -39,12 +39,14 @@ def restored_state(state: WorkingState) -> Section:
 
 
 def where_we_left_off(store: Store, session: str) -> Section:
-    """The latest session other than `session`."""
+    """Return a short account of the latest session, other than `session`, that had a task."""
     states = (read_state_file(path) for path in state_files(store, _SESSIONS_TRIED))
     state = next((state for state in states if state.session != session and state.task), WorkingState(""))
     lists = {heading: state.lists[heading][-count:] for heading, count in _LEFT_OFF.items()}
     lists[headings.PLAN] = state.lists[headings.PLAN][: _LEFT_OFF[headings.PLAN]]
-    lists[headings.PROCESSES] = [item for item in with_life_signs(state)[headings.PROCESSES] if item.endswith("alive")]
+    lists[headings.PROCESSES] = [
+        item for item in with_process_status(state)[headings.PROCESSES] if item.endswith("alive")
+    ]
     lists[headings.FACTS] = state.lists[headings.FACTS][-_LEFT_OFF_FACTS:]
     # The first topic is what the session was started for.
     topics = state.lists[headings.TOPICS]
@@ -58,20 +60,25 @@ def where_we_left_off(store: Store, session: str) -> Section:
     return Section("where-we-left-off", lines, _LEFT_OFF_SHARE, (("time", when), *QUOTED))
 
 
-def with_life_signs(state: WorkingState) -> dict[str, list[str]]:
+def with_process_status(state: WorkingState) -> dict[str, list[str]]:
     """The state's lists, with each process marked as `alive` or `ended`."""
     items = state.lists[headings.PROCESSES]
-    living = running_processes() if items else None
-    marked = items if living is None else [f"{item}: {'alive' if _lives(item, living) else 'ended'}" for item in items]
+    running = running_processes() if items else None
+    marked = (
+        items
+        if running is None
+        else [f"{item}: {'alive' if _is_running(item, running) else 'ended'}" for item in items]
+    )
     return {**state.lists, headings.PROCESSES: marked}
 
 
-def _lives(item: str, living: Mapping[int, str]) -> bool:
+def _is_running(item: str, running: Mapping[int, str]) -> bool:
+    """Whether the process in `item` is among the `running` ones, by its pid or else by its command line."""
     if pid := _PID.search(item):
-        return int(pid[1]) in living
+        return int(pid[1]) in running
     command = _NOT_THE_PROGRAM.sub(" ", item.strip("`"))
     # What was left running is the last step before a lone `&`, or else the last step of all.
     steps = re.split(r"&&|;", re.split(r"(?<!&)&(?!&)", command)[0])
     words = steps[-1].partition("|")[0].split()
     pattern = r".*".join(rf"(?<![\w-]){re.escape(word.rpartition('/')[2])}" for word in words[:4])
-    return bool(words) and any(re.search(pattern, line[:2000]) for line in living.values() if "memlore" not in line)
+    return bool(words) and any(re.search(pattern, line[:2000]) for line in running.values() if "memlore" not in line)

@@ -1,4 +1,4 @@
-"""What a hook does at each moment, whatever the host: record first, then recall."""
+"""The whole flow of a hook, whatever the host: record what happened, then give the model its context."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 
 from memlore.capture.event_filter import Admission, safe_id
 from memlore.capture.inbox import Delivery, admit_payload, deliver, recording
-from memlore.context.already_injected import is_first_scope
-from memlore.context.injection import Injector
-from memlore.context.prompt_intent import Prompt
+from memlore.context.already_injected import AlreadyInjected, is_first_scope
+from memlore.context.injection import personal_context, project_context
+from memlore.context.prompt_intent import PromptIntent
 from memlore.errors import InputError, LockTimeoutError, MemloreError, NoStoreError, Warn
 from memlore.events import ASIDE, PROMPT, SESSION_END, TURN_END, Event
 from memlore.hosts import hook_call
@@ -19,45 +19,64 @@ from memlore.hosts.registry import HOSTS
 from memlore.redaction.redact import Intake
 from memlore.store.project import Store, find_store, is_trusted
 from memlore.store.spool import OUTBOX, put, waiting
+from memlore.store.tool_cache import expire_outputs
 
-# Whoever holds a lock longer than this records the event later. Hosts allow a session's end only a second.
+# After this long a hook stops waiting for a lock, and leaves its events to the process that gets it next. Hosts allow
+# the hook at a session's end only a second.
 _LOCK_SECONDS = 1.0
 _LOCK_SECONDS_AT_END = 0.2
 
 
 def respond(call: HookCall, for_user: bool, fault: Warn) -> str:
-    """Record what `call` brings, and give the context for the model, which may be empty.
+    """Record what `call` brings, and return the context for the model, which may be empty.
 
     `for_user` says that the hook is in the user's settings and not the project's.
     """
     call = call._replace(session=safe_id(call.session))
-    host, prompt = HOSTS[call.host], Prompt(call)
+    host, moment, prompt = HOSTS[call.host], call.moment, PromptIntent(call)
+
+    # Find the project. Outside one, nothing is recorded.
     store = _trusted_store(call.folder, fault)
-    if store and host.runs_both_scopes and not is_first_scope(store, call.session, call.event_name, for_user):
+    if store is None:
+        return personal_context(call, prompt, fault)
+    if host.runs_both_scopes and not is_first_scope(store, call.session, call.event_name, for_user):
         return ""
-    injector = Injector(store, call, prompt, fault)
-    if store and call.moment != hook_call.BEFORE_TOOL:
+
+    # Record the events. A tool call that has not run yet is recorded by the hook that follows it.
+    if moment != hook_call.BEFORE_TOOL:
         with _logged(fault):
-            if _record(store, call, prompt, fault) and not host.announces_compaction:
-                injector.owe_restore()
-        with _logged(fault):
-            _look_after(store, call, fault)
-    asked = call.moment == hook_call.PROMPT and store and prompt.fact
-    context = injector.context([_save_fact(store, asked, fault)] if store and asked else [])
-    if store and call.moment == hook_call.START:
+            compacted = _record(store, call, prompt, fault)
+            if compacted and not host.announces_compaction:
+                AlreadyInjected(store, call.session).defer(hook_call.RESTORE)
+
+    # Between turns, catch up with the work that earlier hooks had no time for.
+    with _logged(fault):
+        if moment in (hook_call.START, hook_call.STOP, hook_call.END):
+            _save_waiting_facts(store, fault)
+        if moment in (hook_call.START, hook_call.STOP):
+            expire_outputs(store)
+            _update_index(store, fault)
+
+    # Save what a prompt asks to remember, and choose what the model is given.
+    notes = [_save_fact(store, prompt.fact, fault)] if moment == hook_call.PROMPT and prompt.fact else []
+    context = project_context(store, call, prompt, notes, fault)
+
+    # Start the long jobs, each in a process of its own.
+    if moment == hook_call.START:
         from memlore.maintenance.schedule import start_when_due
 
         with _logged(fault):
             start_when_due(store)
-    if store and call.moment in (hook_call.START, hook_call.END):
+    if moment in (hook_call.START, hook_call.END):
         from memlore.lessons.background import start_learning
 
         with _logged(fault):
-            start_learning(store, call.session if call.moment == hook_call.END else "")
+            start_learning(store, call.session if moment == hook_call.END else "")
     return context
 
 
 def _trusted_store(folder: str, fault: Warn) -> Store | None:
+    """Return the store of the project at `folder`, if this user has run `init` there."""
     if not os.path.isdir(folder):
         return None
     with _logged(fault), suppress(NoStoreError, InputError):
@@ -66,57 +85,50 @@ def _trusted_store(folder: str, fault: Warn) -> Store | None:
     return None
 
 
-def _record(store: Store, call: HookCall, prompt: Prompt, fault: Warn) -> bool:
-    """Says whether a compaction has just shown in the session."""
-    admission = Admission(store, live=True)
-    if os.environ.get("MEMLORE_CAPTURE") == "0" and not admission.covers(call.session):
-        admission.keep_out(call.session)
-    if admission.covers(call.session):
+def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> bool:
+    """Store the call's events, and return whether one of them is a new compaction."""
+    event_filter = Admission(store, live=True)
+    if os.environ.get("MEMLORE_CAPTURE") == "0" and not event_filter.covers(call.session):
+        event_filter.exclude_session(call.session)
+    if event_filter.covers(call.session):
         return False
     ending = call.moment == hook_call.END
-    brought = [
+    received = [
         event._replace(name=ASIDE) if event.type == PROMPT and prompt.is_aside else event for event in call.events
     ]
-    brought += [Event(TURN_END, call.session, SESSION_END)] if ending else []
-    events = admit_payload(admission, [event._replace(session=call.session) for event in brought])
+    received += [Event(TURN_END, call.session, SESSION_END)] if ending else []
+    events = admit_payload(event_filter, [event._replace(session=call.session) for event in received])
     deliver(store, Delivery(call.session, call.host, call.transcript, call.host, events))
     seconds = _LOCK_SECONDS_AT_END if ending else _LOCK_SECONDS
-    with suppress(LockTimeoutError), recording(store, admission, fault, seconds) as held:
+    with suppress(LockTimeoutError), recording(store, event_filter, fault, seconds) as recorded:
         if call.moment == hook_call.START:
-            held.close_abandoned(call.session)
-        return call.session in held.compacted
+            recorded.close_abandoned(call.session)
+        return call.session in recorded.compacted
     return False
 
 
-def _look_after(store: Store, call: HookCall, fault: Warn) -> None:
-    if call.moment in (hook_call.START, hook_call.STOP, hook_call.END) and waiting(store.data_dir / OUTBOX):
+def _save_waiting_facts(store: Store, fault: Warn) -> None:
+    """Save the facts that `_save_fact` had to leave in the outbox because the store was locked."""
+    if waiting(store.data_dir / OUTBOX):
         from memlore.facts.remember import save_deferred
 
         with suppress(LockTimeoutError):
             save_deferred(store, fault, _LOCK_SECONDS_AT_END)
-    if call.moment in (hook_call.START, hook_call.STOP):
-        from memlore.embeddings.client import wake
-        from memlore.index.catalog import space_of
-        from memlore.index.hook_access import index_captured
-        from memlore.store.tool_cache import expire_outputs
-
-        expire_outputs(store)
-        with suppress(LockTimeoutError):
-            index_captured(store, fault)
-        wake(store.home, space_of(store))
 
 
-@contextmanager
-def _logged(fault: Warn) -> Iterator[None]:
-    """One step's failure does not stop the next: memory is still given when it cannot be written."""
-    try:
-        yield
-    except Exception as error:
-        fault(f"{type(error).__name__}: {error}")
+def _update_index(store: Store, fault: Warn) -> None:
+    """Index what was captured, and wake the worker that embeds it."""
+    from memlore.embeddings.client import wake
+    from memlore.index.catalog import space_of
+    from memlore.index.hook_access import index_captured
+
+    with suppress(LockTimeoutError):
+        index_captured(store, fault)
+    wake(store.home, space_of(store))
 
 
 def _save_fact(store: Store, fact: str, fault: Warn) -> tuple[str, str]:
-    """Gives the tag and the text of a note for the model."""
+    """Save `fact`, and return the tag and the text of a note that tells the model what came of it."""
     from memlore.facts.drafts import Request
     from memlore.facts.remember import remember, summary_of
     from memlore.search.open_conflicts import settle_request
@@ -134,10 +146,19 @@ def _save_fact(store: Store, fact: str, fault: Warn) -> tuple[str, str]:
         return ("not-saved", f"memlore could not save what the user asked to remember. Tell them why: {error}")
     place = store.label(outcome.saved.source.path)
     told = f"memlore has saved this to {place}, so do not save it again: {outcome.summary}"
-    gone = [
+    replaced = [
         f"It replaced: {summary_of(old)} (to undo: memlore remember --bring-back {old.id})" for old in outcome.replaced
     ]
     kept = (entry for _, entry in kept_entries(store, fault)) if outcome.similar else ()
     similar = {old.id: f"{summary_of(old)} ({old.date or 'undated'})" for old in kept if old.id in outcome.similar}
-    asking = [settle_request(similar, outcome.saved.entry.role)] if similar else []
-    return ("saved", " ".join([told, *gone, *asking, *outcome.warnings]))
+    question = [settle_request(similar, outcome.saved.entry.role)] if similar else []
+    return ("saved", " ".join([told, *replaced, *question, *outcome.warnings]))
+
+
+@contextmanager
+def _logged(fault: Warn) -> Iterator[None]:
+    """Log a step's failure and go on, so that memory is still given when it cannot be written."""
+    try:
+        yield
+    except Exception as error:
+        fault(f"{type(error).__name__}: {error}")

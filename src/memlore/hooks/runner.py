@@ -13,9 +13,22 @@ from itertools import pairwise
 from memlore import __version__
 from memlore.hosts.registry import HOSTS
 
-DEADLINE_SECONDS = 4.0
+_DEADLINE_SECONDS = 4.0
 # An edit's payload holds the whole file.
 _MAX_PAYLOAD_BYTES = 64 * 1024 * 1024
+
+
+def run_hook(arguments: Sequence[str]) -> None:
+    """Answer the payload on standard input, and end the process."""
+    run = _Run()
+    _thread.start_new_thread(run.watch, ())
+    try:
+        sys.stdout.buffer.write(run.answer(arguments).encode("utf-8", "replace"))
+        sys.stdout.buffer.flush()
+    except BaseException as error:
+        run.fault(f"A hook failed: {type(error).__name__}: {error}")
+    # Python's own way out takes several milliseconds, and all files are closed.
+    os._exit(0)
 
 
 class _Run:
@@ -25,6 +38,7 @@ class _Run:
         self.project = ""
 
     def answer(self, arguments: Sequence[str]) -> str:
+        """Read the payload, handle it, and return what to print."""
         if os.environ.get("MEMLORE_PROBE"):
             return f"memlore {__version__}\n"
         if os.environ.get("MEMLORE_LEARNING"):
@@ -42,6 +56,7 @@ class _Run:
         return HOSTS[call.host].hooks().reply(call, context)
 
     def fault(self, message: str) -> None:
+        """Log `message` for `doctor`. It never raises."""
         with suppress(Exception):
             from memlore.store.logs import log_fault
             from memlore.system import data_home
@@ -49,15 +64,16 @@ class _Run:
             log_fault(data_home(), self.project, message)
 
     def watch(self) -> None:
-        time.sleep(DEADLINE_SECONDS)
-        _thread.start_new_thread(self.fault, (f"A hook was stopped after {DEADLINE_SECONDS:g} s.",))
+        """End the process when the deadline has passed."""
+        time.sleep(_DEADLINE_SECONDS)
+        _thread.start_new_thread(self.fault, (f"A hook was stopped after {_DEADLINE_SECONDS:g} s.",))
         # The log gets a moment, but the disk may be the very thing that hangs.
         time.sleep(0.2)
         os._exit(0)
 
 
 def read_payload(data: bytes) -> object:
-    """What a host sent; None if that was nothing."""
+    """Return the JSON value that a host sent, or None if it sent nothing."""
     from memlore.hosts.json_values import decoded
     from memlore.text.encoding import text_of
 
@@ -70,16 +86,3 @@ def read_payload(data: bytes) -> object:
         raise ValueError("its payload nests too deeply, and was dropped") from None
     except ValueError as error:
         raise ValueError(f"its payload is not JSON, and was dropped: {error}") from None
-
-
-def run_hook(arguments: Sequence[str]) -> None:
-    """Answer the payload on standard input, and end the process."""
-    run = _Run()
-    _thread.start_new_thread(run.watch, ())
-    try:
-        sys.stdout.buffer.write(run.answer(arguments).encode("utf-8", "replace"))
-        sys.stdout.buffer.flush()
-    except BaseException as error:
-        run.fault(f"A hook failed: {type(error).__name__}: {error}")
-    # Python's own way out takes several milliseconds, and all files are closed.
-    os._exit(0)

@@ -37,8 +37,12 @@ class BadAnswerError(LearnError):
     """The answer as a whole cannot be used. Another batch of sessions may fare better."""
 
 
+class QuotaError(LearnError):
+    """The account's allowance is used up."""
+
+
 class Request(NamedTuple):
-    """`body` is the user's data, and `instructions` say what to do with it."""
+    """What a model is asked. `body` is the user's data, and `instructions` say what to do with it."""
 
     instructions: str
     body: str
@@ -47,10 +51,6 @@ class Request(NamedTuple):
     @property
     def text(self) -> str:
         return f"{self.instructions}\nIts schema: {json.dumps(self.schema, separators=(',', ':'))}\n\n{self.body}"
-
-
-class QuotaError(LearnError):
-    """The account's allowance is used up."""
 
 
 class Route(NamedTuple):
@@ -63,23 +63,25 @@ class Route(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """`tokens` is 0 where the model did not count them."""
+    """A model's answer. `tokens` is 0 where the model did not count them."""
 
     text: str
     tokens: int = 0
 
 
+class _Finished(NamedTuple):
+    code: int
+    output: str
+    errors: str
+
+
 class Agent(Protocol):
+    """Something that `learn` can ask: a host's `Headless`, or a `Command`."""
+
     def route(self) -> Route:
         """Where a call would go now. It sends nothing."""
 
     def ask(self, request: Request) -> Reply: ...
-
-
-class Finished(NamedTuple):
-    code: int
-    output: str
-    errors: str
 
 
 class Command:
@@ -97,56 +99,13 @@ class Command:
     def ask(self, request: Request) -> Reply:
         done = run_program(self._name, self._command, self._settings.timeout, request.text, folder=self._folder)
         if done.code in _NOT_EXECUTABLE:
-            raise LearnError(f"memlore cannot run {self._name}: {_said(done.errors)} {STILL_WAITING}")
+            raise LearnError(f"memlore cannot run {self._name}: {_last_line(done.errors)} {STILL_WAITING}")
         if done.code or "{" not in done.output:
             _check_quota(self._name, f"{done.errors}\n{done.output}")
         if done.code:
-            said = _said(done.errors or done.output)
+            said = _last_line(done.errors or done.output)
             raise BadAnswerError(f"There is no answer, since {self._name} exited with {done.code}: {said}")
         return Reply(done.output)
-
-
-def route_of(agent: str, name: str, account: Sequence[str], metered: bool) -> Route:
-    paid = "billed to an API key" if metered else "within your plan's limits"
-    return Route(agent, f"{name}, {paid}", short_hash(agent, str(metered), *account), metered)
-
-
-def host_of(url: str) -> str:
-    return url.partition("://")[2].partition("/")[0].rpartition("@")[2]
-
-
-def tokens_used(usage: object, names: Sequence[str]) -> int:
-    return sum(count for name in names if isinstance(count := record(usage).get(name), int))
-
-
-def check_switches(title: str, program: list[str], switches: Sequence[str]) -> None:
-    """They keep hooks, tools and the saved session away, so a call is never made without one."""
-    listed = ask_program(title, [*program, "--help"]).output
-    if missing := [switch for switch in switches if switch.startswith("--") and switch not in listed]:
-        raise LearnError(f"This version of {title} has no {missing[0]}. Update it. {STILL_WAITING}")
-
-
-def _check_quota(title: str, said: str) -> None:
-    if line := next((line for line in said.split("\n") if _QUOTA.search(line)), None):
-        raise QuotaError(f"The quota of {title} is used up: {_said(line)} {STILL_WAITING}")
-
-
-def failure_of(title: str, said: str) -> LearnError:
-    _check_quota(title, said)
-    message = f"{title} gave no answer: {_said(said)}"
-    return BadAnswerError(message) if _TOO_LONG.search(said) else LearnError(f"{message} {STILL_WAITING}")
-
-
-def _said(text: str) -> str:
-    last = safe_start(text, _MAX_OUTPUT_BYTES).strip().rpartition("\n")[2]
-    return f"“{one_line(last, 300)}”." if last else "it said nothing."
-
-
-def ask_program(title: str, command: list[str]) -> Finished:
-    try:
-        return run_program(title, command, _QUESTION_SECONDS)
-    except BadAnswerError as error:
-        raise LearnError(f"`{' '.join(command)}` hangs or does not stop printing. {STILL_WAITING}") from error
 
 
 def run_program(
@@ -156,12 +115,13 @@ def run_program(
     given: str = "",
     variables: Mapping[str, str] | None = None,
     folder: Path | None = None,
-) -> Finished:
-    """Files without a name stand in for pipes, which a stray child could hold open."""
+) -> _Finished:
+    """Run `command` with `given` as its input for at most `seconds`, and then end all processes that it started."""
     environment = {**os.environ, **(variables or {}), "MEMLORE_LEARNING": "1"}
     # A hook inherits these from its session, and Claude Code would take the call for a part of that.
     for name in ("CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PROJECT_DIR"):
         environment.pop(name, None)
+    # Temporary files stand in for pipes, which a stray child could hold open.
     with (
         tempfile.TemporaryDirectory(prefix="memlore-", ignore_cleanup_errors=True) as empty,
         tempfile.TemporaryFile() as source,
@@ -179,16 +139,61 @@ def run_program(
         except OSError as error:
             raise LearnError(f"memlore cannot run {title}: {error.strerror}. {STILL_WAITING}") from error
         try:
-            code = _waited(title, process, seconds, (output.fileno(), errors.fileno()))
+            code = _wait_for_exit(title, process, seconds, (output.fileno(), errors.fileno()))
         finally:
             process.kill()
             process.wait()
         output.seek(0)
         errors.seek(0)
-        return Finished(code, *(file.read(_MAX_OUTPUT_BYTES).decode(errors="replace") for file in (output, errors)))
+        return _Finished(code, *(file.read(_MAX_OUTPUT_BYTES).decode(errors="replace") for file in (output, errors)))
 
 
-def _waited(title: str, process: subprocess.Popen[bytes], seconds: float, outputs: Sequence[int]) -> int:
+def query_program(title: str, command: list[str]) -> _Finished:
+    """Run a short command of a host, such as `--help`, that asks no model."""
+    try:
+        return run_program(title, command, _QUESTION_SECONDS)
+    except BadAnswerError as error:
+        raise LearnError(f"`{' '.join(command)}` hangs or does not stop printing. {STILL_WAITING}") from error
+
+
+def route_of(agent: str, name: str, account: Sequence[str], metered: bool) -> Route:
+    paid = "billed to an API key" if metered else "within your plan's limits"
+    return Route(agent, f"{name}, {paid}", short_hash(agent, str(metered), *account), metered)
+
+
+def host_of(url: str) -> str:
+    return url.partition("://")[2].partition("/")[0].rpartition("@")[2]
+
+
+def tokens_used(usage: object, names: Sequence[str]) -> int:
+    return sum(count for name in names if isinstance(count := record(usage).get(name), int))
+
+
+def check_switches(title: str, program: list[str], switches: Sequence[str]) -> None:
+    """Raise unless the program's help lists all `switches`, which turn off its hooks, tools and saved sessions."""
+    listed = query_program(title, [*program, "--help"]).output
+    if missing := [switch for switch in switches if switch.startswith("--") and switch not in listed]:
+        raise LearnError(f"This version of {title} has no {missing[0]}. Update it. {STILL_WAITING}")
+
+
+def failure_of(title: str, said: str) -> LearnError:
+    """Return the error to raise for a call that failed with the message `said`. A quota error is raised at once."""
+    _check_quota(title, said)
+    message = f"{title} gave no answer: {_last_line(said)}"
+    return BadAnswerError(message) if _TOO_LONG.search(said) else LearnError(f"{message} {STILL_WAITING}")
+
+
+def _check_quota(title: str, said: str) -> None:
+    if line := next((line for line in said.split("\n") if _QUOTA.search(line)), None):
+        raise QuotaError(f"The quota of {title} is used up: {_last_line(line)} {STILL_WAITING}")
+
+
+def _last_line(text: str) -> str:
+    last = safe_start(text, _MAX_OUTPUT_BYTES).strip().rpartition("\n")[2]
+    return f"“{one_line(last, 300)}”." if last else "it said nothing."
+
+
+def _wait_for_exit(title: str, process: subprocess.Popen[bytes], seconds: float, outputs: Sequence[int]) -> int:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(subprocess.TimeoutExpired):

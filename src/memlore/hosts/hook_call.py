@@ -3,8 +3,8 @@
 import json
 from typing import NamedTuple
 
-from memlore.events import COMPACTION, Event
-from memlore.events import PROMPT as TYPED
+from memlore import events
+from memlore.events import Event
 
 START = "start"
 RESTORE = "restore"
@@ -38,14 +38,14 @@ class HookCall(NamedTuple):
     """The host that made the call. It is not the one that the hook names where one host runs another's hooks."""
 
 
-def restoring(call: HookCall, place: Event) -> HookCall:
-    """`call` as the start that follows a compaction. A subagent's leaves the session's context as it was."""
-    return call._replace(moment=RESTORE, events=() if call.agent else (place._replace(type=COMPACTION),))
+def as_restore(call: HookCall, base: Event) -> HookCall:
+    """Return `call` as the start that follows a compaction. A subagent's compaction is no event of the session."""
+    return call._replace(moment=RESTORE, events=() if call.agent else (base._replace(type=events.COMPACTION),))
 
 
-def if_typed(call: HookCall) -> HookCall:
-    """`call`, which is no prompt if the host sent its own text in the place of one."""
-    if call.moment == PROMPT and not any(event.type == TYPED for event in call.events):
+def ignoring_host_prompt(call: HookCall) -> HookCall:
+    """Return `call`. A prompt that the host wrote, and not a person, becomes an `OTHER` moment."""
+    if call.moment == PROMPT and not any(event.type == events.PROMPT for event in call.events):
         return call._replace(moment=OTHER, takes_context=False)
     return call
 

@@ -10,16 +10,14 @@ from dataclasses import dataclass, field
 _GAP = re.compile(r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _SCALAR = re.compile(r'"(?:[^"\\]++|\\.)*+"|[-+.\w]+')
 _CLOSERS = {"{": "}", "[": "]"}
-# Real settings nest less than ten levels deep.
-_MAX_DEPTH = 100
-
-
-Route = Sequence[str | int]
-"""The keys and list positions that lead from the top object to a value."""
-
 _INDENT = re.compile(r"[ \t]*")
 _LINE_END = re.compile(r"[ \t]*[\r\n]")
 _BLANKS = " \t\r\n"
+# Real settings nest less than ten levels deep.
+_MAX_DEPTH = 100
+
+Route = Sequence[str | int]
+"""The keys and list positions that lead from the top object to a value."""
 
 
 class UnreadableError(ValueError):
@@ -56,16 +54,53 @@ def parse(text: str, *, trailing_commas: bool = True) -> Node:
     return root
 
 
-def dig(value: object, *keys: str) -> object:
-    """What nested tables hold under `keys`, or None."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
+def put(text: str, route: Route, value: object) -> str:
+    """Set the value at `route`, adding the objects that lead to it."""
+    nodes = _walk(text, route)
+    if len(nodes) > len(route):
+        old = nodes[-1]
+        if old.value == value:
+            return text
+        written = _render(text, nodes[0], value, _indent_at(text, old.lead) if _is_spread(text, nodes[-2]) else None)
+        return text[: old.start] + written + text[old.end :]
+    key, *rest = route[len(nodes) - 1 :]
+    for name in reversed(rest):
+        value = {name: value}
+    return _insert(text, nodes, f"{json.dumps(key)}: ", value)
 
 
-def listed(value: object) -> list[object]:
-    """`value` if it is a list, and else an empty one."""
-    return value if isinstance(value, list) else []
+def append(text: str, route: Route, value: object) -> str:
+    """Add `value` at the end of the list at `route`, which may be missing."""
+    nodes = _walk(text, route)
+    if len(nodes) <= len(route):
+        return put(text, route, [value])
+    if not isinstance(nodes[-1].value, list):
+        raise UnreadableError(f"its {_name(route)} is not a list")
+    return _insert(text, nodes, "", value)
+
+
+def delete(text: str, route: Route) -> str:
+    """Remove the value at `route`, and with it each object or list, but the top one, that held nothing else."""
+    *_, parent, node = _walk(text, route)
+    around = text[parent.start + 1 : node.lead] + text[node.end : parent.end - 1]
+    if len(route) > 1 and not around.strip(_BLANKS + ","):
+        return delete(text, route[:-1])
+    start, end = node.lead, node.end
+    if node.comma is not None:
+        text = text[: node.comma] + text[node.comma + 1 :]
+    before = len(text[:start].rstrip(_BLANKS))
+    # The line break before the value may end a comment, which must not swallow what follows the value.
+    if _LINE_END.match(text, end) or not {"\r", "\n"} & set(text[before:start]):
+        start = before
+    text = text[:start] + text[end:]
+    if node.comma is None and len(parent.children) > 1 and (comma := parent.children[-2].comma):
+        text = text[:comma] + text[comma + 1 :]
+    return text
+
+
+def newline_of(text: str) -> str:
+    """The line end that most of `text` has."""
+    return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
 
 
 @dataclass(frozen=True)
@@ -119,55 +154,6 @@ class _Reader:
         member = self.value(self.skip(colon + 1), depth)
         member.key, member.lead = name.value, at
         return member
-
-
-def put(text: str, route: Route, value: object) -> str:
-    """Set the value at `route`, adding the objects that lead to it."""
-    nodes = _walk(text, route)
-    if len(nodes) > len(route):
-        old = nodes[-1]
-        if old.value == value:
-            return text
-        written = _render(text, nodes[0], value, _indent_at(text, old.lead) if _is_spread(text, nodes[-2]) else None)
-        return text[: old.start] + written + text[old.end :]
-    key, *rest = route[len(nodes) - 1 :]
-    for name in reversed(rest):
-        value = {name: value}
-    return _insert(text, nodes, f"{json.dumps(key)}: ", value)
-
-
-def append(text: str, route: Route, value: object) -> str:
-    """Add `value` at the end of the list at `route`, which may be missing."""
-    nodes = _walk(text, route)
-    if len(nodes) <= len(route):
-        return put(text, route, [value])
-    if not isinstance(nodes[-1].value, list):
-        raise UnreadableError(f"its {_name(route)} is not a list")
-    return _insert(text, nodes, "", value)
-
-
-def delete(text: str, route: Route) -> str:
-    """Remove the value at `route`, and with it each object or list, but the top one, that held nothing else."""
-    *_, parent, node = _walk(text, route)
-    around = text[parent.start + 1 : node.lead] + text[node.end : parent.end - 1]
-    if len(route) > 1 and not around.strip(_BLANKS + ","):
-        return delete(text, route[:-1])
-    start, end = node.lead, node.end
-    if node.comma is not None:
-        text = text[: node.comma] + text[node.comma + 1 :]
-    before = len(text[:start].rstrip(_BLANKS))
-    # The line break before the value may end a comment, which must not swallow what follows the value.
-    if _LINE_END.match(text, end) or not {"\r", "\n"} & set(text[before:start]):
-        start = before
-    text = text[:start] + text[end:]
-    if node.comma is None and len(parent.children) > 1 and (comma := parent.children[-2].comma):
-        text = text[:comma] + text[comma + 1 :]
-    return text
-
-
-def newline_of(text: str) -> str:
-    """The line end that most of `text` has."""
-    return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
 
 
 def _walk(text: str, route: Route) -> list[Node]:

@@ -1,4 +1,4 @@
-"""JSON that others wrote. A value of the wrong type reads as an empty one, so no shape can raise."""
+"""Read values out of JSON that others wrote. A value of the wrong type reads as an empty one, and never raises."""
 
 from __future__ import annotations
 
@@ -96,3 +96,10 @@ def iso_time(value: object) -> str:
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
     except (ValueError, OverflowError, OSError):
         return ""
+
+
+def dig(value: object, *keys: str) -> object:
+    """What nested tables hold under `keys`, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value

@@ -33,6 +33,7 @@ def past_sessions(roots: Sequence[Path]) -> list[PastSession]:
 
 
 def working_folder(path: Path) -> str:
+    """Return the folder that a transcript's session worked in, or nothing."""
     with suppress(OSError):
         for line, _ in islice(lines_of(path), _TRIED_LINES):
             entry = record(parsed(line)) if b"cwd" in line else {}
@@ -43,24 +44,14 @@ def working_folder(path: Path) -> str:
 
 
 def is_within(folder: str, roots: Iterable[Path]) -> bool:
+    """Whether `folder` is one of `roots` or lies below one."""
     if not os.path.isabs(folder) or not _is_path(folder):
         return False
     return any(spelling.is_relative_to(root) for spelling in _spellings(Path(folder)) for root in roots)
 
 
-def _is_path(name: str) -> bool:
-    try:
-        return b"\0" not in os.fsencode(name)
-    except UnicodeEncodeError:
-        return False
-
-
-def _spellings(folder: Path) -> list[Path]:
-    """A host may have noted the path with its links followed, or not."""
-    return list(dict.fromkeys((Path(os.path.abspath(folder)), Path(os.path.realpath(folder)))))
-
-
 def home_folder(variable: str, default: str) -> Path:
+    """Return the folder that the environment `variable` names, or else `default` below the user's home."""
     chosen = os.environ.get(variable)
     return Path(os.path.expanduser(chosen)) if chosen else Path.home() / default
 
@@ -87,3 +78,15 @@ def files_in(folder: Path, pattern: str) -> list[Path]:
             if path.is_file():
                 dated.append((path.stat().st_mtime, path))
     return [path for _, path in sorted(dated)]
+
+
+def _is_path(name: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(name)
+    except UnicodeEncodeError:
+        return False
+
+
+def _spellings(folder: Path) -> list[Path]:
+    """Return the path with its links followed and without, since a host may have noted either."""
+    return list(dict.fromkeys((Path(os.path.abspath(folder)), Path(os.path.realpath(folder)))))

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 
 class Host(NamedTuple):
-    """`name` is what commands take, and with `_` for `-` its folder."""
+    """One host, and the way to its modules. `name` is what commands take, and with `_` for `-` its folder."""
 
     name: str
     instruction_files: tuple[str, ...] = ()
@@ -82,6 +82,8 @@ HOSTS = {
     )
 }
 INSTRUCTION_FILES = tuple(dict.fromkeys(name for host in HOSTS.values() for name in host.instruction_files))
+SKILLS = ("memory-search", "memory-compact", "memory-learn")
+"""The skills that every host is given. Their texts are in `skills/`."""
 
 
 def host_settings() -> dict[str, HostSettings]:

@@ -17,13 +17,15 @@ from pathlib import Path
 from typing import Protocol
 
 from memlore.errors import StorageError
-from memlore.hosts.json_editor import Route, UnreadableError, append, delete, dig, listed, parse, put
+from memlore.hosts.json_editor import Route, UnreadableError, append, delete, parse, put
+from memlore.hosts.json_values import dig, items
+from memlore.hosts.registry import SKILLS
 from memlore.text.document import Document, read_document
 
 # Not below MEMLORE_HOME: a host may hide that variable. And no `$HOME`, which some hosts expand without quoting it.
-LAUNCHER = "~/.local/share/memlore/launch"
+_LAUNCHER = "~/.local/share/memlore/launch"
 
-SERVER_SCRIPT = f"test -x {LAUNCHER} && exec {LAUNCHER} mcp; exec memlore mcp"
+SERVER_SCRIPT = f"test -x {_LAUNCHER} && exec {_LAUNCHER} mcp; exec memlore mcp"
 """What `sh -c` runs to start the MCP server."""
 
 HOOKS, SERVER, SKILL = "hooks", "MCP server", "skill"
@@ -34,38 +36,11 @@ SERVER_ENTRY: Mapping[str, object] = {"command": "sh", "args": ["-c", SERVER_SCR
 HOOK_SECONDS = 10
 
 # Keys that a host requires or adds by itself. A file with nothing else in it holds no setting.
-_FORMALITIES = re.compile(r'\s*\{\s*(?:"(?:version|\$schema)"\s*:\s*(?:\d+|"[^"]*")\s*,?\s*)*\}\s*')
+_NO_SETTINGS = re.compile(r'\s*\{\s*(?:"(?:version|\$schema)"\s*:\s*(?:\d+|"[^"]*")\s*,?\s*)*\}\s*')
 _BY_HAND = re.compile(r"memlore['\"]? hook ")
 
-SKILLS = ("memory-search", "memory-compact", "memory-learn")
-
+# The files that memlore copies have this line, and the user's own do not.
 _MARK = "Written by `memlore install`"
-
-
-def hook_command(arguments: str) -> str:
-    """The shell command of a hook. It exits 0 whatever is missing, because exit code 2 would block the prompt."""
-    return f"{LAUNCHER} hook {arguments} 2>/dev/null || memlore hook {arguments} 2>/dev/null || exit 0"
-
-
-def launcher_path() -> Path:
-    return Path(LAUNCHER).expanduser()
-
-
-class Part(Protocol):
-    """Something of memlore's in one file. A missing file is an empty text; a bad one raises `UnreadableError`."""
-
-    @property
-    def kind(self) -> str:
-        """`HOOKS`, `SERVER` or `SKILL`."""
-
-    @property
-    def path(self) -> Path: ...
-
-    def add(self, text: str) -> str:
-        """`text` with this part in it, once and up to date."""
-
-    def remove(self, text: str) -> str:
-        """`text` without this part; empty if nothing else was in it."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +70,23 @@ class Scope:
         return self.user or not path.is_relative_to(self.root) or Path(os.path.realpath(path)).is_relative_to(self.root)
 
 
+class Part(Protocol):
+    """Something of memlore's in one file. A missing file is an empty text; a bad one raises `UnreadableError`."""
+
+    @property
+    def kind(self) -> str:
+        """`HOOKS`, `SERVER` or `SKILL`."""
+
+    @property
+    def path(self) -> Path: ...
+
+    def add(self, text: str) -> str:
+        """`text` with this part in it, once and up to date."""
+
+    def remove(self, text: str) -> str:
+        """`text` without this part; empty if nothing else was in it."""
+
+
 @dataclass(frozen=True)
 class Obstacle:
     """A setting of the host's own that keeps memlore from working. With `certain` false, it only may."""
@@ -106,7 +98,11 @@ class Obstacle:
 
 @dataclass(frozen=True)
 class HostSettings:
-    """`programs` and `user_folder` show that it is installed. `next_steps` are what only the user can do."""
+    """How one host is connected.
+
+    `programs` and `user_folder` show that it is installed. `parts` are what memlore adds, `next_steps` what only the
+    user can do, and `obstacles` the settings that keep memlore from working.
+    """
 
     name: str
     title: str
@@ -122,16 +118,6 @@ class HostSettings:
         return any(map(shutil.which, self.programs)) or self.user_folder().is_dir()
 
 
-def scope_of(root: Path, user: bool) -> Scope:
-    """The scope that a command means. In the home folder, a project's settings files would be the user's."""
-    return Scope(root, user or root == Path.home().resolve())
-
-
-def moved_by(variable: str, default: Path) -> Path:
-    """The folder that an environment variable names, or else `default`."""
-    return Path(os.environ.get(variable) or default).expanduser().absolute()
-
-
 @dataclass(frozen=True)
 class JsonHooks:
     """One handler for each event. With `grouped`, a handler stands in a group, which can have a matcher."""
@@ -144,7 +130,7 @@ class JsonHooks:
     kind: str = HOOKS
 
     def add(self, text: str) -> str:
-        text = _started(text)
+        text = _or_empty_object(text)
         settings = parse(text, trailing_commas=False).value
         for key, value in self.required.items():
             if dig(settings, key) is None:
@@ -156,24 +142,24 @@ class JsonHooks:
         return text
 
     def remove(self, text: str) -> str:
-        parse(_started(text), trailing_commas=False)
+        parse(_or_empty_object(text), trailing_commas=False)
         routes = self.routes(text)
         for route in reversed(routes):
             text = self._without(text, route)
-        return _emptied(text) if routes else text
+        return _or_nothing(text) if routes else text
 
     def routes(self, text: str) -> list[Route]:
         """Where memlore's handlers are: `hooks`, the event, and their positions."""
-        return [route for route, command in self._commands(text) if LAUNCHER in command]
+        return [route for route, command in self._commands(text) if _LAUNCHER in command]
 
     def _commands(self, text: str) -> Iterator[tuple[Route, str]]:
-        events = dig(parse(_started(text)).value, "hooks")
-        for event, items in events.items() if isinstance(events, dict) else ():
-            for place, item in enumerate(listed(items)):
+        events = dig(parse(_or_empty_object(text)).value, "hooks")
+        for event, entries in events.items() if isinstance(events, dict) else ():
+            for place, item in enumerate(items(entries)):
                 if not self.grouped:
                     yield ("hooks", event, place), str(dig(item, "command"))
                     continue
-                for index, handler in enumerate(listed(dig(item, "hooks"))):
+                for index, handler in enumerate(items(dig(item, "hooks"))):
                     yield ("hooks", event, place, "hooks", index), str(dig(handler, "command"))
 
     def _surplus(self, text: str) -> list[Route]:
@@ -186,7 +172,7 @@ class JsonHooks:
         handler = self.handlers[event]
         present = [(route, command) for route, command in self._commands(text) if route[1] == event]
         for route, command in present:
-            if LAUNCHER in command:
+            if _LAUNCHER in command:
                 # In place, because Codex ties its trust to a hook's position. A timeout that the user tuned stays.
                 return put(text, [*route, "command"], handler["command"])
         if any(_BY_HAND.search(command) for _, command in present):
@@ -212,7 +198,7 @@ class JsonServer:
     def add(self, text: str) -> str:
         present = self._present(text)
         if present is None:
-            return put(_started(text), [self.table, SERVER_NAME], self.entry)
+            return put(_or_empty_object(text), [self.table, SERVER_NAME], self.entry)
         if is_our_server(present):
             for key in ("command", "args"):
                 if key in self.entry and dig(present, key) != self.entry[key]:
@@ -220,14 +206,50 @@ class JsonServer:
         return text
 
     def remove(self, text: str) -> str:
-        return _emptied(delete(text, [self.table, SERVER_NAME])) if is_our_server(self._present(text)) else text
+        return _or_nothing(delete(text, [self.table, SERVER_NAME])) if is_our_server(self._present(text)) else text
 
     def _present(self, text: str) -> object:
-        return dig(parse(_started(text), trailing_commas=self.trailing_commas).value, self.table, SERVER_NAME)
+        return dig(parse(_or_empty_object(text), trailing_commas=self.trailing_commas).value, self.table, SERVER_NAME)
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    """A copy of the file `source` below `hosts/`. A file of that name without the mark is the user's, and stays."""
+
+    kind: str
+    path: Path
+    source: str
+
+    def add(self, text: str) -> str:
+        content = (files("memlore.hosts") / self.source).read_text(encoding="utf-8")
+        # Git may have checked the file out with other line ends.
+        return text if is_users_file(text) or Document(text).text == content else content
+
+    def remove(self, text: str) -> str:
+        return text if is_users_file(text) else ""
+
+
+def hook_command(arguments: str) -> str:
+    """The shell command of a hook. It exits 0 whatever is missing, because exit code 2 would block the prompt."""
+    return f"{_LAUNCHER} hook {arguments} 2>/dev/null || memlore hook {arguments} 2>/dev/null || exit 0"
+
+
+def launcher_path() -> Path:
+    return Path(_LAUNCHER).expanduser()
+
+
+def scope_of(root: Path, user: bool) -> Scope:
+    """The scope that a command means. In the home folder, a project's settings files would be the user's."""
+    return Scope(root, user or root == Path.home().resolve())
+
+
+def folder_from_env(variable: str, default: Path) -> Path:
+    """The folder that an environment variable names, or else `default`."""
+    return Path(os.environ.get(variable) or default).expanduser().absolute()
 
 
 def is_our_server(entry: object) -> bool:
-    return any(LAUNCHER in str(word) for key in ("command", "args") for word in listed(dig(entry, key)))
+    return any(_LAUNCHER in str(word) for key in ("command", "args") for word in items(dig(entry, key)))
 
 
 def read_json(path: Path) -> object:
@@ -249,34 +271,19 @@ def has_comments(path: Path) -> bool:
     return False
 
 
-def _started(text: str) -> str:
-    return text if text.strip() else "{}\n"
-
-
-def _emptied(text: str) -> str:
-    return "" if _FORMALITIES.fullmatch(text) else text
-
-
-@dataclass(frozen=True)
-class OwnFile:
-    """A copy of the file `source` below `hosts/`. A file of that name without the mark is the user's, and stays."""
-
-    kind: str
-    path: Path
-    source: str
-
-    def add(self, text: str) -> str:
-        content = (files("memlore.hosts") / self.source).read_text(encoding="utf-8")
-        # Git may have checked the file out with other line ends.
-        return text if is_foreign(text) or Document(text).text == content else content
-
-    def remove(self, text: str) -> str:
-        return text if is_foreign(text) else ""
-
-
-def is_foreign(text: str) -> bool:
+def is_users_file(text: str) -> bool:
+    """Whether a file with this text exists, and was not written by `memlore install`."""
     return bool(text) and _MARK not in text
 
 
 def skills_in(folder: Path) -> list[Part]:
     return [OwnFile(SKILL, folder / "skills" / name / "SKILL.md", f"skills/{name}.md") for name in SKILLS]
+
+
+def _or_empty_object(text: str) -> str:
+    return text if text.strip() else "{}\n"
+
+
+def _or_nothing(text: str) -> str:
+    """Return `text`, or nothing if no setting is left in it."""
+    return "" if _NO_SETTINGS.fullmatch(text) else text

@@ -1,4 +1,8 @@
-"""A tool call as an event. The hosts give the same few tools different names, so one table serves them all."""
+"""Turn a tool call into an event. The hosts give the same few tools different names, so one table serves them all.
+
+Here and in the hosts' folders, `base` is an event that has only its session, time, agent and folder filled in. A
+`result` has a call's output as well.
+"""
 
 from __future__ import annotations
 
@@ -33,36 +37,26 @@ _TODO_MARKS = {"completed": "- [x] {}", "in_progress": "- [ ] {} (in progress)",
 
 
 def tool_event(result: Event, tool: str, arguments: Record) -> Event:
-    """The call as an event. `result` carries its place in the session, its output and whether it failed."""
+    """The call as an event. `result` carries its session, its output and whether it failed."""
     called = result._replace(type=TOOL, name=tool)
-    shape = _SHAPES.get(_plain(tool))
-    event = shape(called, arguments) if shape else None
+    convert = _CONVERTERS.get(_plain(tool))
+    event = convert(called, arguments) if convert else None
     if event and (not result.failed or event.type in (COMMAND, EDIT)):
         return event
     file = first(arguments, *_FILE_KEYS, "path") if _plain(tool) in _READERS else ""
     text = first(arguments, *_MAIN_KEYS) or first(arguments, *arguments)
-    return called._replace(text=text, files=paths([file], result.cwd))
+    return called._replace(text=text, files=_paths([file], result.cwd))
 
 
-def report(place: Event, agent: str, text: str, task: str = "") -> list[Event]:
-    """A subagent's report. Hosts tell of one up to three times, so it gets a `call` made from its text."""
+def subagent_report(base: Event, agent: str, text: str, task: str = "") -> list[Event]:
+    """Return a subagent's report as an event. Hosts send one up to three times, so its `call` is made from its text."""
     text = text.strip()
     call = f"report-{crc32(text.encode('utf-8', 'replace')):08x}"
-    event = Event(REPORT, place.session, text, place.time, place.ref, call, agent, place.speaker, task, cwd=place.cwd)
+    event = Event(REPORT, base.session, text, base.time, base.ref, call, agent, base.speaker, task, cwd=base.cwd)
     return [event] if text else []
 
 
-def paths(names: Iterable[str], cwd: str) -> tuple[str, ...]:
-    """Whole paths, since a host may name a file one way in a hook and another way in its transcript."""
-    known = os.path.isabs(cwd)
-    return tuple(
-        os.path.normpath(os.path.join(cwd, name)) if known and not os.path.isabs(name) else name
-        for name in names
-        if name
-    )
-
-
-def changed(result: Event, kinds: dict[str, str], diff: Iterable[str]) -> Event:
+def edit_event(result: Event, kinds: dict[str, str], diff: Iterable[str]) -> Event:
     """An edit of the files in `kinds`, each to be created, edited or deleted, by the lines of `diff`."""
     lines = list(diff)
     distinct = set(kinds.values())
@@ -70,7 +64,7 @@ def changed(result: Event, kinds: dict[str, str], diff: Iterable[str]) -> Event:
         type=EDIT,
         exit_code=None,
         name=distinct.pop() if len(distinct) == 1 else "edit",
-        files=tuple(sorted(paths(kinds, result.cwd))),
+        files=tuple(sorted(_paths(kinds, result.cwd))),
         text="\n".join(line[1:] for line in lines if line.startswith("+")),
         output=result.output if result.failed else "\n".join(line[1:] for line in lines if line.startswith("-")),
     )
@@ -82,6 +76,25 @@ def command_line(command: object) -> str:
     if len(words) >= 3 and words[-2].lower() in ("-c", "-lc", "-command", "/c"):
         return words[-1]
     return " ".join(words) or string(command)
+
+
+def answers_of(answers: object) -> str:
+    """The user's answers to a question tool, one line for each question."""
+    lines = []
+    for answer in record(answers).values() or items(answers):
+        chosen = record(answer).get("answers", answer)
+        lines.append(string(chosen) or ", ".join(map(string, items(chosen))))
+    return "\n".join(lines)
+
+
+def _paths(names: Iterable[str], cwd: str) -> tuple[str, ...]:
+    """Return `names` as absolute paths, since a hook and a transcript may name one file in different ways."""
+    known = os.path.isabs(cwd)
+    return tuple(
+        os.path.normpath(os.path.join(cwd, name)) if known and not os.path.isabs(name) else name
+        for name in names
+        if name
+    )
 
 
 def _plain(tool: str) -> str:
@@ -99,7 +112,7 @@ def _command(result: Event, arguments: Record) -> Event | None:
 
 
 def _edit(result: Event, arguments: Record) -> Event | None:
-    files = paths([first(arguments, *_FILE_KEYS, "path")], result.cwd)
+    files = _paths([first(arguments, *_FILE_KEYS, "path")], result.cwd)
     edits = records(arguments.get("edits")) or [arguments]
     tool = _plain(result.name)
     replaced = "\n".join(first(edit, *_REPLACED_KEYS) for edit in edits)
@@ -121,7 +134,7 @@ def _patch(result: Event, arguments: Record) -> Event | None:
             for heading, kind in (*_PATCH_HEADINGS.items(), (_PATCH_MOVE, "edit")):
                 if line.startswith(heading):
                     kinds[line.removeprefix(heading).strip()] = kind
-    return changed(result, kinds, lines) if kinds else None
+    return edit_event(result, kinds, lines) if kinds else None
 
 
 def _plan(result: Event, arguments: Record) -> Event | None:
@@ -146,18 +159,9 @@ def _skill(result: Event, arguments: Record) -> Event | None:
     return result._replace(type=SKILL, name=name, output="") if name else None
 
 
-def answers_of(answers: object) -> str:
-    """The user's answers to a question tool, one line for each question."""
-    lines = []
-    for answer in record(answers).values() or items(answers):
-        chosen = record(answer).get("answers", answer)
-        lines.append(string(chosen) or ", ".join(map(string, items(chosen))))
-    return "\n".join(lines)
-
-
-_SHAPES: dict[str, Callable[[Event, Record], Event | None]] = {
-    name: shape
-    for shape, names in (
+_CONVERTERS: dict[str, Callable[[Event, Record], Event | None]] = {
+    name: convert
+    for convert, names in (
         (_command, "bash powershell shell runshellcommand execcommand shellcommand container.exec runterminalcmd"),
         (_edit, "edit multiedit write notebookedit replace writefile strreplace searchreplace editfile editnotebook"),
         (_edit, "delete deletefile"),

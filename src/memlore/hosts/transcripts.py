@@ -14,20 +14,19 @@ from memlore.hosts.registry import HOSTS
 from memlore.text.encoding import encoding_of, text_of
 
 # Several times a message full of screenshots. A longer line is cut here, and so counts as broken.
-MAX_LINE = 64 * 1024 * 1024
+_MAX_LINE = 64 * 1024 * 1024
 # How far a hook looks back for one line: about a millisecond of reading.
 _LOOK_BACK = 4 * 1024 * 1024
 # More lines than fit in a context, which is the most that a resumed session writes again.
 _REMEMBERED_IDS = 4000
 _BUFFER = 256 * 1024
-
 _SQLITE_MARK = b"SQLite format 3\0"
 # How far past its budget a hook reads for a call's result before it gives the call up. Results hold whole files.
-_PATIENCE = 4 * 1024 * 1024
+_LOOK_AHEAD = 4 * 1024 * 1024
 
 
 class Tally:
-    """What reading a file has met so far."""
+    """Counts of what has been read of a file so far."""
 
     def __init__(self) -> None:
         self.lines = 0
@@ -39,12 +38,12 @@ class Tally:
         """Bytes read."""
 
     def counted(self, events: list[Event] | None) -> list[Event]:
-        """A reader's events for one record. None counts as an unknown one."""
+        """Return a reader's events for one record. None is counted as an unknown record."""
         self.unknown += events is None
         return events or []
 
 
-class Recent:
+class RecentIds:
     """The latest ids met, for hosts that write a thing more than once."""
 
     def __init__(self) -> None:
@@ -52,7 +51,7 @@ class Recent:
         self._older: set[str] = set()
 
     def seen(self, identity: str) -> bool:
-        """Whether `identity` was met before. From now on it has been."""
+        """Add `identity`, and return whether it was there already."""
         if identity in self._newer or identity in self._older:
             return bool(identity)
         if len(self._newer) >= _REMEMBERED_IDS:
@@ -79,9 +78,9 @@ class LineReader:
         raise NotImplementedError
 
     def resume(self, offset: int) -> None:
-        """Reading goes on at `offset`, without the lines before it."""
+        """Prepare to read on at `offset`, without having read the lines before it."""
 
-    def settled(self) -> bool:
+    def is_complete(self) -> bool:
         """Whether nothing read so far waits for a later line."""
         return True
 
@@ -116,22 +115,41 @@ class LineReader:
         return False
 
 
+def read_tail(path: Path, format: str, offset: int, max_bytes: int) -> tuple[list[Event], int]:
+    """Return the complete events from `offset` on, and the offset to go on from.
+
+    Reading stops at the first line past `max_bytes` after which no call waits for its result. A file that is missing
+    has no events, and one that has shrunk is read from its start.
+    """
+    try:
+        if not os.path.isfile(path) or format not in HOSTS:
+            return [], offset
+        size = os.path.getsize(path)
+        offset = offset if 0 <= offset <= size else 0
+        if offset == size:
+            return [], offset
+        reader = HOSTS[format].transcript().Reader(Path(path))
+        return _tail(reader, offset, max_bytes) if reader.can_follow() else ([], offset)
+    except OSError:
+        return [], offset
+
+
 def lines_of(path: Path, offset: int = 0) -> Iterator[tuple[bytes, int]]:
     """Each line from `offset` on, in UTF-8, with the offset of its end."""
     with open(path, "rb", buffering=_BUFFER) as file:
         mark, encoding = encoding_of(file.read(4))
         offset = file.seek(max(offset, len(mark)))
         if encoding == "utf-8":
-            while line := file.readline(MAX_LINE):
+            while line := file.readline(_MAX_LINE):
                 offset += len(line)
                 rest = line
-                while len(rest) == MAX_LINE and not rest.endswith(b"\n"):
-                    rest = file.readline(MAX_LINE)
+                while len(rest) == _MAX_LINE and not rest.endswith(b"\n"):
+                    rest = file.readline(_MAX_LINE)
                     offset += len(rest)
                 yield (line if rest is line else line[:1] + rest[-1:]), offset
         else:
             with io.TextIOWrapper(file, encoding, "replace", newline="\n") as wide:
-                while text := wide.readline(MAX_LINE):
+                while text := wide.readline(_MAX_LINE):
                     offset += len(text.encode(encoding))
                     yield text.encode(), offset
 
@@ -152,7 +170,7 @@ def last_records(path: str | Path, needle: str, end: int | None = None) -> Itera
             # What a hook looks for is nearly always in the last few lines, so those are tried alone first.
             for size in (_BUFFER, _LOOK_BACK):
                 start = file.seek(max(0, end - size))
-                yield from _holding(file.read(end - start), wanted)
+                yield from _records_with(file.read(end - start), wanted)
                 if not start:
                     return
     except OSError:
@@ -163,14 +181,6 @@ def last_bytes(path: Path, end: int) -> bytes:
     """What `last_records` looks through, for a reader that has many things to look for."""
     with open(path, "rb") as file:
         return file.read(end - file.seek(max(0, end - _LOOK_BACK)))
-
-
-def _holding(content: bytes, needle: bytes) -> Iterator[Record]:
-    start = len(content)
-    while (found := content.rfind(needle, 0, start)) >= 0:
-        start, end = content.rfind(b"\n", 0, found) + 1, content.find(b"\n", found)
-        if isinstance(entry := parsed(content[start : end if end >= 0 else None]), dict):
-            yield entry
 
 
 def is_sqlite(path: Path) -> bool:
@@ -190,23 +200,12 @@ def first_lines(path: Path, count: int) -> Iterator[bytes]:
     return islice((line for line, _ in lines_of(path) if not line.isspace()), count)
 
 
-def read_tail(path: Path, format: str, offset: int, max_bytes: int) -> tuple[list[Event], int]:
-    """The settled events from `offset` on, and the offset to go on from.
-
-    Reading stops at the first line past `max_bytes` after which no call waits for its result. A file that is missing
-    has no events, and one that has shrunk is read from its start.
-    """
-    try:
-        if not os.path.isfile(path) or format not in HOSTS:
-            return [], offset
-        size = os.path.getsize(path)
-        offset = offset if 0 <= offset <= size else 0
-        if offset == size:
-            return [], offset
-        reader = HOSTS[format].transcript().Reader(Path(path))
-        return _tail(reader, offset, max_bytes) if reader.can_follow() else ([], offset)
-    except OSError:
-        return [], offset
+def _records_with(content: bytes, needle: bytes) -> Iterator[Record]:
+    start = len(content)
+    while (found := content.rfind(needle, 0, start)) >= 0:
+        start, end = content.rfind(b"\n", 0, found) + 1, content.find(b"\n", found)
+        if isinstance(entry := parsed(content[start : end if end >= 0 else None]), dict):
+            yield entry
 
 
 def _tail(reader: LineReader, offset: int, max_bytes: int) -> tuple[list[Event], int]:
@@ -216,18 +215,18 @@ def _tail(reader: LineReader, offset: int, max_bytes: int) -> tuple[list[Event],
             _line_events(reader, next(lines_of(reader.path), (b"", 0))[0], tally)
         reader.resume(offset)
     events: list[Event] = []
-    settled = 0
+    complete = 0
     for line, end in lines_of(reader.path, offset):
         if not line.endswith(b"\n") and not isinstance(parsed(line), dict):
             break
         events += _line_events(reader, line, tally)
-        if reader.settled():
-            settled, offset = len(events), end
+        if reader.is_complete():
+            complete, offset = len(events), end
             if end >= limit:
                 break
-        elif end >= limit + _PATIENCE:
+        elif end >= limit + _LOOK_AHEAD:
             return events + reader.finish(), end
-    return events[:settled], offset
+    return events[:complete], offset
 
 
 def _line_events(reader: LineReader, line: bytes, tally: Tally) -> list[Event]:

@@ -21,17 +21,17 @@ _TIME_KEYS = ("time", "timestamp", "created_at", "date")
 # Seconds or milliseconds since 1970, which some exports put in quotes.
 _EPOCH = r"[0-9]{10}(?:[0-9]{3}|\.[0-9]+)?"
 
-CHAT_TEXT_KEYS = ("text", "content", "message")
-CHAT_ROLE_KEYS = ("role", "speaker", "author", "sender", "name")
+_TEXT_KEYS = ("text", "content", "message")
+_ROLE_KEYS = ("role", "speaker", "author", "sender", "name")
 
 
 class Reader(LineReader):
     def read(self, entry: Record) -> list[Event] | None:
-        place = Event(PROMPT, self.path.stem)
+        base = Event(PROMPT, self.path.stem)
         if not isinstance(entry.get("messages"), list):
-            return _message(place, entry)
-        place = place._replace(session=_id(entry, *_SESSION_KEYS, "id") or place.session, time=_time(entry))
-        return [event for message in records(entry["messages"]) for event in _message(place, message) or ()]
+            return _message(base, entry)
+        base = base._replace(session=_id(entry, *_SESSION_KEYS, "id") or base.session, time=_time(entry))
+        return [event for message in records(entry["messages"]) for event in _message(base, message) or ()]
 
     def read_whole(self, tally: Tally, sessions: Sequence[str]) -> Iterator[Event]:
         if not (listed := listed_messages(self.path)):
@@ -48,23 +48,34 @@ class Reader(LineReader):
         return _is_message(entry)
 
 
-def _message(place: Event, message: Record) -> list[Event] | None:
-    if not first(message, *CHAT_ROLE_KEYS) or not any(key in message for key in CHAT_TEXT_KEYS):
+def listed_messages(path: Path) -> list[Record]:
+    """The records of a chat log that is one JSON array. Much other data is one too, so these must have a `role`."""
+    if not next(first_lines(path, 1), b"").lstrip().startswith(b"["):
+        return []
+    if not any(b'"role"' in line for line in first_lines(path, _TRIED_LINES)):
+        return []
+    listed = records(document_of(path))
+    opening = [message for entry in listed[:1] for message in (entry, *records(entry.get("messages")))]
+    return listed if any("role" in message and _is_message(message) for message in opening) else []
+
+
+def _message(base: Event, message: Record) -> list[Event] | None:
+    if not first(message, *_ROLE_KEYS) or not any(key in message for key in _TEXT_KEYS):
         return None
-    contents = (record(message.get(key)).get("content", message.get(key)) for key in CHAT_TEXT_KEYS)
+    contents = (record(message.get(key)).get("content", message.get(key)) for key in _TEXT_KEYS)
     text = next(filter(None, map(joined, contents)), "").strip()
-    role = first(message, *CHAT_ROLE_KEYS).strip()
-    speaker = first(message, *CHAT_ROLE_KEYS[1:]).strip() or role
-    place = place._replace(
-        session=_id(message, *_SESSION_KEYS) or place.session,
-        time=_time(message) or place.time,
+    role = first(message, *_ROLE_KEYS).strip()
+    speaker = first(message, *_ROLE_KEYS[1:]).strip() or role
+    base = base._replace(
+        session=_id(message, *_SESSION_KEYS) or base.session,
+        time=_time(message) or base.time,
         ref=_id(message, "ref", "id"),
         speaker="" if speaker.casefold() in (*_USERS, *_ASSISTANTS) else speaker,
     )
     if role.casefold() in _TOOLS:
-        return [place._replace(type=TOOL, name=speaker, output=text)]
+        return [base._replace(type=TOOL, name=speaker, output=text)]
     kind, text = (REPLY, text) if role.casefold() in _ASSISTANTS else (PROMPT, without_injected(text))
-    return [place._replace(type=kind, text=text)] if text else []
+    return [base._replace(type=kind, text=text)] if text else []
 
 
 def _id(entry: Record, *keys: str) -> str:
@@ -78,18 +89,7 @@ def _time(entry: Record) -> str:
     return iso_time(value) or (find_date(value) if isinstance(value, str) else "") or ""
 
 
-def listed_messages(path: Path) -> list[Record]:
-    """The records of a chat log that is one JSON array. Much other data is one too, so these must have a `role`."""
-    if not next(first_lines(path, 1), b"").lstrip().startswith(b"["):
-        return []
-    if not any(b'"role"' in line for line in first_lines(path, _TRIED_LINES)):
-        return []
-    listed = records(document_of(path))
-    opening = [message for entry in listed[:1] for message in (entry, *records(entry.get("messages")))]
-    return listed if any("role" in message and _is_message(message) for message in opening) else []
-
-
 def _is_message(entry: Record) -> bool:
     # A program's log also has a name and a message on every line.
-    spoken = first(entry, *CHAT_ROLE_KEYS[:-1]) or (first(entry, "name") and "text" in entry)
-    return bool(spoken) and any(key in entry for key in CHAT_TEXT_KEYS)
+    spoken = first(entry, *_ROLE_KEYS[:-1]) or (first(entry, "name") and "text" in entry)
+    return bool(spoken) and any(key in entry for key in _TEXT_KEYS)

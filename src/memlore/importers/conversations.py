@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime
 
-from memlore.capture.event_filter import safe_id, safe_time, tidied
+from memlore.capture.event_filter import safe_id, safe_time
 from memlore.entry import CONVERSATIONS, short_hash
 from memlore.errors import InputError, Warn
 from memlore.hosts.json_values import MILLISECONDS_FROM
@@ -18,7 +18,22 @@ from memlore.text.dates import find_date
 from memlore.text.document import read_document
 from memlore.text.excerpts import one_line
 
-MAX_MESSAGE = 1_000_000
+_MAX_MESSAGE = 1_000_000
+
+
+def add_conversation(store: Store, session: str, messages: Iterable[Mapping[str, object]], warn: Warn) -> int:
+    """Store the messages that the session does not have yet, and count them. One bad message stores none."""
+    names, texts = Intake(), Intake(personal=True)
+    session = names.name(session, "The session's id")
+    if not session:
+        raise InputError("The session's id is empty.")
+    if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
+        raise InputError("The messages must be a list of dicts, each with a role and a text.")
+    given = [_message(item, f"Message {number}", names, texts) for number, item in enumerate(messages, start=1)]
+    new = Chats(store).add([(session, message) for message in given])
+    for notice in (*names.notice(), *texts.notice()) if new else ():
+        warn(f"{notice.removesuffix('.')} (session {session}).")
+    return len(new)
 
 
 class Chats:
@@ -36,7 +51,7 @@ class Chats:
         """Redact and store messages, each given with its session, and return those that were new."""
         sessions: dict[str, list[Message]] = {}
         for session, message in messages:
-            if (safe := _safe(message)).text:
+            if (safe := _redacted(message)).text:
                 sessions.setdefault(safe_id(session), []).append(safe)
         with self._store.capture_lock():
             withheld = self._withheld.now()
@@ -63,9 +78,14 @@ class Chats:
         return sum(path.stat().st_size for path in conversation_paths(self._store, session))
 
 
-def _safe(message: Message) -> Message:
+def trim_lines(text: str) -> str:
+    """`text` without blanks at its ends, or at those of its lines."""
+    return "\n".join(line.rstrip() for line in text.strip().split("\n"))
+
+
+def _redacted(message: Message) -> Message:
     return message._replace(
-        text=tidied(safe_start(message.text, MAX_MESSAGE)),
+        text=trim_lines(safe_start(message.text, _MAX_MESSAGE)),
         speaker=one_line(safe_start(message.speaker, MAX_NAME)),
         time=safe_time(message.time),
         ref=safe_id(message.ref),
@@ -94,21 +114,6 @@ def _key(message: Message) -> str:
     return short_hash(message.role, message.text, message.speaker, message.time, message.ref)
 
 
-def add_conversation(store: Store, session: str, messages: Iterable[Mapping[str, object]], warn: Warn) -> int:
-    """Store the messages that the session does not have yet, and count them. One bad message stores none."""
-    names, texts = Intake(), Intake(personal=True)
-    session = names.name(session, "The session's id")
-    if not session:
-        raise InputError("The session's id is empty.")
-    if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
-        raise InputError("The messages must be a list of dicts, each with a role and a text.")
-    given = [_message(item, f"Message {number}", names, texts) for number, item in enumerate(messages, start=1)]
-    new = Chats(store).add([(session, message) for message in given])
-    for notice in (*names.notice(), *texts.notice()) if new else ():
-        warn(f"{notice.removesuffix('.')} (session {session}).")
-    return len(new)
-
-
 def _message(item: object, what: str, names: Intake, texts: Intake) -> Message:
     if not isinstance(item, Mapping):
         raise InputError(f"{what} must be a dict with a role and a text, not {type(item).__name__}.")
@@ -118,7 +123,7 @@ def _message(item: object, what: str, names: Intake, texts: Intake) -> Message:
     ref = item.get("ref")
     return Message(
         role=names.name(item["role"], f"{what}'s role").casefold(),
-        text=texts.text(item["text"], f"{what}'s text", MAX_MESSAGE),
+        text=texts.text(item["text"], f"{what}'s text", _MAX_MESSAGE),
         speaker=texts.name(item.get("speaker") or "", f"{what}'s speaker"),
         time=_time(item.get("time"), what),
         ref="" if ref is None else names.name(str(ref), f"{what}'s ref"),

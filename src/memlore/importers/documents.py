@@ -20,12 +20,6 @@ MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 TEXT_SUFFIXES = (".txt", ".text", ".rst", ".adoc", ".org")
 
 
-def copy_path(store: Store, path: Path) -> Path:
-    """Where the copy of a document is. It keeps its name, which may hold its date and says what it is about."""
-    name = re.sub(r"[^\w.-]+", "-", redact(storable(path.stem), personal=True).text).strip(".-")[:60]
-    return store.data_dir / DOCUMENTS / short_hash(str(path)) / f"{name or 'document'}.md"
-
-
 def document_text(path: Path) -> str:
     """The document as redacted Markdown, with every line at its own number."""
     text = redact(read_document(path).text, personal=True, keep_lines=True).text
@@ -34,7 +28,7 @@ def document_text(path: Path) -> str:
 
 def keep_document(store: Store, path: Path, text: str) -> bool:
     """Store or renew the copy, without what has been forgotten, and say whether it changed."""
-    copy, withheld = copy_path(store, path), read_withheld(store)
+    copy, withheld = _copy_path(store, path), read_withheld(store)
     if withheld.covers_name(copy.stem):
         return False
     if withheld.entries:
@@ -44,3 +38,9 @@ def keep_document(store: Store, path: Path, text: str) -> bool:
     changed = read_document(copy).raw != text
     overwrite(copy, text)
     return changed
+
+
+def _copy_path(store: Store, path: Path) -> Path:
+    """Where the copy of a document is. It keeps its name, which may hold its date and says what it is about."""
+    name = re.sub(r"[^\w.-]+", "-", redact(storable(path.stem), personal=True).text).strip(".-")[:60]
+    return store.data_dir / DOCUMENTS / short_hash(str(path)) / f"{name or 'document'}.md"

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from memlore.capture.event_filter import Admission, Admitted, safe_id
+from memlore.capture.event_filter import Admission, SafeEvent, safe_id
 from memlore.capture.recorder import Recorder, turn_settler
 from memlore.capture.session_cursor import Counts
 from memlore.embeddings.space import Progress
@@ -35,9 +35,9 @@ from memlore.store.writes import overwrite_lightly
 from memlore.text.excerpts import counted
 
 T = TypeVar("T")
-_Batch = list[tuple[str, Admitted]]
+_Batch = list[tuple[str, SafeEvent]]
 
-IMPORTED_FILE = "imported.json"
+_IMPORTED_FILE = "imported.json"
 # The capture lock is free between batches, and only one batch is in memory.
 _BATCH = 1000
 
@@ -67,14 +67,15 @@ class Importer:
         self._warn = warn
         self._progress = progress
         self._withheld = WithheldFile(store)
-        self._admitted_under = self._withheld.now()
-        self._admission = Admission(store, live=False)
+        self._withheld_at_filter = self._withheld.now()
+        self._filter = Admission(store, live=False)
         self._sessions: set[str] = set()
         self._done = self._total = 0
-        stored = read_json(store.make_data_dir() / IMPORTED_FILE)
+        stored = read_json(store.make_data_dir() / _IMPORTED_FILE)
         self._versions: dict[str, str] = stored if isinstance(stored, dict) else {}
 
     def run(self, origins: Sequence[Origin]) -> Imported:
+        """Import `origins`, and return what was added."""
         self._total = sum(origin.size for origin in origins)
         try:
             for origin in origins:
@@ -82,7 +83,7 @@ class Importer:
                 self._done += origin.size
                 self._report(0)
         finally:
-            overwrite_lightly(self._store.data_dir / IMPORTED_FILE, json.dumps(self._versions))
+            overwrite_lightly(self._store.data_dir / _IMPORTED_FILE, json.dumps(self._versions))
         self.result.sessions = len(self._sessions)
         return self.result
 
@@ -108,15 +109,17 @@ class Importer:
     def _import(self, origin: Origin, version: str) -> None:
         tally = Tally()
         if origin.format == GIT:
-            self.result.commits += self._chats(commits_of(origin.path, version, self._admission.exclusions.cover_path))
+            self.result.commits += self._add_messages(
+                commits_of(origin.path, version, self._filter.exclusions.cover_path)
+            )
         elif origin.format == PERPETUAL:
             self.result.findings += perpetual_memory.import_table(self._store, origin.path, self._warn)
         elif origin.format == MAIL:
-            self.result.documents += self._chats(mails_of(origin.path))
+            self.result.documents += self._add_messages(mails_of(origin.path))
         elif origin.format == "chat":
-            self.result.messages += self._chats(self._chat_messages(origin, tally))
+            self.result.messages += self._add_messages(self._chat_messages(origin, tally))
         elif origin.format in FORMATS:
-            self._transcript(origin, tally)
+            self._import_transcript(origin, tally)
         else:
             text = documents.document_text(origin.path)
             with self._store.capture_lock():
@@ -126,35 +129,36 @@ class Importer:
         if tally.broken:
             self._warn(f"{origin.path} has {counted(tally.broken, 'broken line')}; the rest was read.")
 
-    def _transcript(self, origin: Origin, tally: Tally) -> None:
+    def _import_transcript(self, origin: Origin, tally: Tally) -> None:
         read, session_of = read_events(origin.path, origin.format, tally, origin.sessions), cache(safe_id)
         events = (event._replace(session=session_of(event.session)) for event in read)
-        allowed = (event for event in events if not self._admission.covers(event.session))
-        admitted = ((event.session, item) for event in allowed if (item := self._admission.admit(event)))
+        allowed = (event for event in events if not self._filter.covers(event.session))
+        filtered = ((event.session, item) for event in allowed if (item := self._filter.admit(event)))
         counts: dict[str, Counts] = {}
         written = datetime.fromtimestamp(min(max(origin.path.stat().st_mtime, 0), time.time())).astimezone()
-        for batch, timed in _dated(_batches(admitted), written.isoformat(timespec="seconds")):
+        for batch, timed in _dated(_batches(filtered), written.isoformat(timespec="seconds")):
             self._record(batch, origin.format, counts, list(counts) if len(batch) < _BATCH else None, timed=timed)
             self._report(tally.position)
 
     def _record(
-        self, batch: _Batch, host: str, counts: dict[str, Counts], closing: list[str] | None, *, timed: bool
+        self, batch: _Batch, host: str, counts: dict[str, Counts], sessions_to_end: list[str] | None, *, timed: bool
     ) -> None:
+        """Record one batch. `sessions_to_end` is None except for a file's last batch, which closes open turns."""
         with self._store.capture_lock():
             turns = turn_settler(self._store, self._warn)
-            named = dict.fromkeys([*(closing or ()), *(session for session, _ in batch)])
-            sessions = [session for session in named if not self._admission.covers(session)]
-            # A `forget` may have run since the batch was admitted.
-            if (withheld := self._withheld.now()) is not self._admitted_under:
-                self._admitted_under = withheld
-                batch = [(name, self._admission.without_forgotten(item)) for name, item in batch]
+            named = dict.fromkeys([*(sessions_to_end or ()), *(session for session, _ in batch)])
+            sessions = [session for session in named if not self._filter.covers(session)]
+            # A `forget` may have run since the batch was filtered.
+            if (withheld := self._withheld.now()) is not self._withheld_at_filter:
+                self._withheld_at_filter = withheld
+                batch = [(name, self._filter.without_forgotten(item)) for name, item in batch]
             recorders = {session: Recorder(self._store, session, turns, live=False) for session in sessions}
             for session, item in (pair for pair in batch if pair[0] in recorders):
                 recorders[session].ledger.host = recorders[session].ledger.host or host
                 recorders[session].record(item, counts.setdefault(session, {}))
             for recorder in recorders.values():
                 # Hooks will see the end of a turn that is still going on.
-                if closing is not None and not recorder.ledger.live:
+                if sessions_to_end is not None and not recorder.ledger.live:
                     recorder.end_turn()
             for session, recorder in recorders.items():
                 # A file's time may be that of a copy, which must not pass for where the work left off.
@@ -170,7 +174,7 @@ class Importer:
                 role = "user" if event.type == PROMPT else "assistant"
                 yield event.session, Message(role, event.text, event.speaker, event.time, event.ref)
 
-    def _chats(self, messages: Iterable[tuple[str, Message]]) -> int:
+    def _add_messages(self, messages: Iterable[tuple[str, Message]]) -> int:
         chats = Chats(self._store)
         return sum(len(chats.add(batch)) for batch in _batches(messages))
 
@@ -180,6 +184,7 @@ class Importer:
 
 
 def _version(path: Path) -> str:
+    """Return a text that changes whenever the file does."""
     # A database's latest changes are in its log.
     states = [os.stat(file) for file in (path, Path(f"{path}-wal")) if file == path or file.exists()]
     return " ".join(f"{state.st_size}:{state.st_mtime_ns}" for state in states)
@@ -201,7 +206,7 @@ def _dated(batches: Iterable[_Batch], written: str) -> Iterator[tuple[_Batch, bo
 
 
 def _batches(items: Iterable[T]) -> Iterator[list[T]]:
-    """The last batch is always short, and so may be empty."""
+    """Yield `items` in lists of `_BATCH`. The last list is always shorter, and so may be empty."""
     rest = iter(items)
     while len(batch := list(islice(rest, _BATCH))) == _BATCH:
         yield batch

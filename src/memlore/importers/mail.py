@@ -67,9 +67,8 @@ def _mail(data: bytes) -> tuple[str, Message]:
     sender = email.utils.parseaddr(_header(mail, "From"))[0]
     # A message id has the form of an address, and may be one.
     ref = short_hash(_header(mail, "Message-ID")) if _header(mail, "Message-ID") else ""
-    return f"mail: {safe_start(_REPLY_MARKS.sub('', subject), _LONGEST_HEADER)}", Message(
-        "file", text, sender, time, ref
-    )
+    thread = safe_start(_REPLY_MARKS.sub("", subject), _LONGEST_HEADER)
+    return f"mail: {thread}", Message("file", text, sender, time, ref)
 
 
 def _header(mail: EmailMessage, name: str) -> str:

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.event_filter import exclusions_of
+from memlore.capture.exclusions import Exclusions
 from memlore.errors import InputError, StorageError, Warn
 from memlore.git import worktrees_of
 from memlore.hosts.past_sessions import past_sessions
@@ -24,16 +24,16 @@ from memlore.text.excerpts import counted
 
 GIT = "git"
 MAIL = "mail"
-DOCUMENT = "document"
+_DOCUMENT = "document"
 PERPETUAL = "perpetual"
 
 _DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".log", ".txt", "")
-_NOT_ENTERED = (
+_SKIPPED_FOLDERS = (
     "node_modules", "venv", "site-packages", "__pycache__", "tool-results",
     ".git", ".hg", ".svn", ".venv", ".tox", ".cache", ".pytest_cache", ".mypy_cache", ".ruff_cache",
 )  # fmt: skip
 # A hidden folder may be a tool's store of any size, and is only looked into for a warning.
-_HIDDEN_LOOKS = 1000
+_MOST_HIDDEN_FILES = 1000
 _HIDDEN_NAMED = 10
 _KNOWN = "a transcript, a chat log in JSON Lines, Markdown, text or e-mail"
 
@@ -65,7 +65,7 @@ def origins_in(store: Store, paths: Sequence[Path], warn: Warn) -> tuple[list[Or
     """What `paths` hold, and why any that was named cannot be read. Other files in a folder are passed over."""
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"{missing[0]} does not exist. Nothing was imported.")
-    exclusions = exclusions_of(store)
+    exclusions = Exclusions.of(store)
     searched = {os.path.realpath(source.path) for source in project_sources(store, warn)}
     found: list[Origin] = []
     skipped = []
@@ -87,7 +87,7 @@ def origins_in(store: Store, paths: Sequence[Path], warn: Warn) -> tuple[list[Or
         else:
             skipped.append(f"{path} is not {_KNOWN}.")
     taken = {origin.path for origin in found}
-    _tell_of_hidden([*dict.fromkeys(hidden)], store.home, lambda file: file not in taken and is_wanted(file), warn)
+    _warn_of_hidden([*dict.fromkeys(hidden)], store.home, lambda file: file not in taken and is_wanted(file), warn)
     return list(dict.fromkeys(found)), skipped
 
 
@@ -97,21 +97,22 @@ def _origin(path: Path, *, named: bool = False) -> Origin | None:
     suffix = path.suffix.casefold()
     format = format_of(path) if named or suffix in _DATA_SUFFIXES else None
     if format is None and suffix in (*MARKDOWN_SUFFIXES, *TEXT_SUFFIXES, *MAIL_SUFFIXES):
-        format = MAIL if suffix in MAIL_SUFFIXES else DOCUMENT
+        format = MAIL if suffix in MAIL_SUFFIXES else _DOCUMENT
     return Origin(path, format, path.stat().st_size) if format and path.is_file() else None
 
 
 def _files_below(folder: Path, home: Path, hidden: list[Path] | None = None) -> Iterator[Path]:
-    """Files and tables. A session's file comes before the folder of its subagents. Links are passed over.
+    """Yield the files and tables below `folder`, without links. A session's file comes before its subagents'.
 
-    Given a list for them, so are `hidden` things, except for a table in its usual place.
+    If a list is given as `hidden`, hidden files and folders are added to it and skipped. A table in its usual place is
+    still found.
     """
     for parent, folders, names in os.walk(folder):
         yield from tables_at(Path(parent))
         if parent.endswith(".lance"):
             folders.clear()
             continue
-        entered = (name for name in folders if name not in _NOT_ENTERED and Path(parent, name) != home)
+        entered = (name for name in folders if name not in _SKIPPED_FOLDERS and Path(parent, name) != home)
         paths = [path for name in sorted([*entered, *names]) if not (path := Path(parent, name)).is_symlink()]
         if hidden is not None:
             hidden += [path for path in paths if path.name.startswith(".")]
@@ -121,13 +122,13 @@ def _files_below(folder: Path, home: Path, hidden: list[Path] | None = None) -> 
         yield from (path for path in paths if path.name not in inner)
 
 
-def _tell_of_hidden(hidden: Sequence[Path], home: Path, is_missed: Callable[[Path], bool], warn: Warn) -> None:
-    """Memory files mostly lie in hidden folders, so passing over them must not look like having them."""
+def _warn_of_hidden(hidden: Sequence[Path], home: Path, is_missed: Callable[[Path], bool], warn: Warn) -> None:
+    """Warn of hidden files that could have been imported. Other tools mostly keep their memory in hidden folders."""
     counts: Counter[Path] = Counter()
     whole = True
     for place in hidden:
-        files = list(islice(_files_below(place, home), _HIDDEN_LOOKS)) if os.path.isdir(place) else [place]
-        whole = whole and len(files) < _HIDDEN_LOOKS
+        files = list(islice(_files_below(place, home), _MOST_HIDDEN_FILES)) if os.path.isdir(place) else [place]
+        whole = whole and len(files) < _MOST_HIDDEN_FILES
         for file in files:
             with suppress(StorageError, OSError):
                 counts[place] += is_missed(file) and _origin(file) is not None

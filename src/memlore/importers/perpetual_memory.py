@@ -8,12 +8,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.event_filter import tidied
+from memlore.capture.findings.categories import category_of
 from memlore.capture.findings.storage import Findings
-from memlore.capture.findings.turn import CATEGORIES, Finding, category_of
+from memlore.capture.findings.turn import CATEGORIES, Finding
 from memlore.embeddings.table import read_text_columns
 from memlore.entry import FINDINGS, KINDS, short_hash
 from memlore.errors import Warn
+from memlore.importers.conversations import trim_lines
 from memlore.redaction.redact import safe_start
 from memlore.store.blocklist import read_withheld
 from memlore.store.findings import NOTE
@@ -40,7 +41,7 @@ class _Row(NamedTuple):
 
 
 def tables_at(folder: Path) -> list[Path]:
-    """The table if it is `folder`, or lies in it as in its usual place, whole or in part."""
+    """Return `folder` if it is the table, and else the tables below it at `USUAL_PLACE` or at an end of that path."""
     parts = USUAL_PLACE.split("/")
     below = (folder.joinpath(*parts[start:]) for start in range(len(parts)))
     tables = [path for path in below if path.is_dir() and os.path.realpath(path) == str(path)]
@@ -50,7 +51,7 @@ def tables_at(folder: Path) -> list[Path]:
 
 
 def version_of(table: Path) -> str:
-    """Every write to a table adds a file to its versions."""
+    """Return a hash that changes whenever the table does, since every write adds a file to its versions."""
     return short_hash(*sorted(f"{path.name} {path.stat().st_mtime_ns}" for path in table.glob("_versions/*")))
 
 
@@ -62,7 +63,7 @@ def import_table(store: Store, table: Path, warn: Warn) -> int:
         with store.capture_lock():
             findings, withheld = Findings(store, warn), read_withheld(store)
             for row in rows:
-                what = withheld.rest_of(tidied(safe_start(row.text, len(row.text))))
+                what = withheld.rest_of(trim_lines(safe_start(row.text, len(row.text))))
                 if what and not findings.knows(what) and short_hash(FINDINGS, what) not in withheld.entries:
                     agent, task_id = (withheld.rest_of(_name(name)) for name in (row.agent, row.task_id))
                     finding = Finding(NOTE, _category(row.category, what), what, agent=agent or "unknown")
@@ -73,7 +74,8 @@ def import_table(store: Store, table: Path, warn: Warn) -> int:
 
 
 def _category(given: str, text: str) -> str:
-    """Agent Studio takes any category. One that is a kind of curated memory, such as `rule`, cannot be claimed."""
+    """Return the row's category, or one chosen from `text` if the row's is missing or not allowed."""
+    # Agent Studio takes any category, and a row must not pass for curated memory such as a `rule`.
     name = _name(given).casefold()
     return name if name in CATEGORIES or (name and name not in KINDS) else category_of(text)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from memlore import __version__
@@ -27,13 +26,13 @@ from memlore.hosts.settings import (
     launcher_path,
     scope_of,
 )
-from memlore.install.connect import is_connected
+from memlore.install.connect import installed_parts, is_connected
 from memlore.results import Check
 from memlore.text.document import read_document
 
 # The hook answers a probe at once, so this only ends the wait for a program that hangs.
 _PROBE_SECONDS = 20
-_MEND = "Mend that file."
+_FIX_THE_FILE = "Mend that file."
 
 
 def check_hosts(root: Path) -> list[Check]:
@@ -44,13 +43,21 @@ def check_hosts(root: Path) -> list[Check]:
     return checks or [Check("hosts", "warning", "No agent host was found.", remedy)]
 
 
+def active_parts(host: HostSettings, root: Path) -> set[str] | None:
+    """Which of `HOOKS` and `SERVER` work in the project at `root`. None when the host is not connected at all."""
+    scopes = [scope for scope in {scope_of(root, user) for user in (False, True)} if is_connected(host, scope)]
+    return (
+        {kind for scope in scopes for kind in installed_parts(host, scope) - _blocked(host, scope)} if scopes else None
+    )
+
+
 def _check_host(host: HostSettings, root: Path) -> list[Check]:
     both = dict.fromkeys(scope_of(root, user) for user in (False, True))
     scopes = [scope for scope in both if is_connected(host, scope)]
     if not scopes:
         if not host.is_installed():
             return []
-        broken = [check for scope in both for check in _check_files(host, scope) if check.remedy == _MEND]
+        broken = [check for scope in both for check in _check_files(host, scope) if check.remedy == _FIX_THE_FILE]
         remedy = f"Run `memlore install {host.name}`."
         return [*broken, Check(host.name, "warning", f"{host.title} is installed, but not connected.", remedy)]
     checks = [check for scope in scopes for check in (*_check_files(host, scope), *_check_settings(host, scope))]
@@ -65,9 +72,9 @@ def _check_files(host: HostSettings, scope: Scope) -> Iterator[Check]:
         try:
             yield from _check_part(host, scope, part)
         except UnreadableError as error:
-            yield Check(host.name, "fault", f"{part.path} cannot be used: {error}.", _MEND)
+            yield Check(host.name, "fault", f"{part.path} cannot be used: {error}.", _FIX_THE_FILE)
         except StorageError as error:
-            yield Check(host.name, "fault", str(error), _MEND)
+            yield Check(host.name, "fault", str(error), _FIX_THE_FILE)
 
 
 def _check_part(host: HostSettings, scope: Scope, part: Part) -> Iterator[Check]:
@@ -89,6 +96,7 @@ def _check_settings(host: HostSettings, scope: Scope) -> Iterator[Check]:
 
 
 def _probe(host: HostSettings, scope: Scope) -> list[Check]:
+    """Run the hook's command, and return a check for what is wrong with its answer."""
     # The command as memlore writes it, which the files were compared with. A clone's own text is never run.
     try:
         answer = subprocess.run(
@@ -119,24 +127,8 @@ def _install_again(host: HostSettings, scope: Scope) -> str:
     return f"Run `memlore install {host.name}{' --user' if scope.user else ''}`."
 
 
-def active_parts(host: HostSettings, root: Path) -> set[str] | None:
-    """Which of `HOOKS` and `SERVER` work in the project at `root`. None when the host is not connected at all."""
-    scopes = [scope for scope in {scope_of(root, user) for user in (False, True)} if is_connected(host, scope)]
-    return {kind for scope in scopes for kind in _present(host, scope) - _blocked(host, scope)} if scopes else None
-
-
-def _present(host: HostSettings, scope: Scope) -> set[str]:
-    kinds = set()
-    for part in host.parts(scope):
-        with suppress(StorageError, UnreadableError):
-            text = read_document(scope.real(part.path)).raw
-            if part.remove(text) != text:
-                kinds.add(part.kind)
-    return kinds & {HOOKS, SERVER}
-
-
 def _blocked(host: HostSettings, scope: Scope) -> set[str]:
-    """What may be stopped counts too: it is worse to trust a guard that is off than to check one that is on."""
+    """Return the parts that the host's settings block or may block. A part in doubt counts as not working."""
     return {_stopped_by(obstacle) for obstacle in host.obstacles(scope)}
 
 

@@ -6,6 +6,7 @@ import os
 import shlex
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,8 +14,8 @@ import memlore
 from memlore.errors import StorageError, naming_failures
 from memlore.hosts.json_editor import UnreadableError
 from memlore.hosts.registry import host_settings
-from memlore.hosts.settings import SKILL, HostSettings, OwnFile, Part, Scope, is_foreign, launcher_path
-from memlore.install.install_record import Ledger, read_ledger
+from memlore.hosts.settings import SKILL, HostSettings, OwnFile, Part, Scope, is_users_file, launcher_path
+from memlore.install.install_record import InstallRecord, read_install_record
 from memlore.store.writes import edit, overwrite
 from memlore.system import make_private_folder
 from memlore.text.document import Document, read_document
@@ -65,17 +66,17 @@ class Changes:
 
 def connect(hosts: Sequence[HostSettings], scope: Scope, *, dry_run: bool = False) -> Changes:
     """Give each host memlore's hooks, MCP server and skills."""
-    files = _Files(scope, read_ledger(), dry_run)
+    files = _Files(scope, read_install_record(), dry_run)
     changes = [
         HostChange(host.name, files.each(host.parts(scope), files.add), host.next_steps(scope)) for host in hosts
     ]
     warnings = []
     if hosts and not dry_run:
-        files.ledger.connections |= {(str(scope.top), host.name) for host in hosts}
+        files.record.connections |= {(str(scope.top), host.name) for host in hosts}
         try:
-            files.ledger.note_folder(launcher_path())
-            write_launcher()
-            files.ledger.save()
+            files.record.note_folder(launcher_path())
+            _write_launcher()
+            files.record.save()
         except StorageError as error:
             warnings.append(f"{error} The hosts will find memlore only if it is on their PATH.")
     return Changes(scope.name, dry_run, changes, warnings)
@@ -83,7 +84,7 @@ def connect(hosts: Sequence[HostSettings], scope: Scope, *, dry_run: bool = Fals
 
 def disconnect(hosts: Sequence[HostSettings], scope: Scope, *, dry_run: bool = False) -> Changes:
     """Take out what `connect` put in. Skills that another connected host reads stay."""
-    files = _Files(scope, read_ledger(), dry_run)
+    files = _Files(scope, read_install_record(), dry_run)
     staying = [host for host in host_settings().values() if host not in hosts and is_connected(host, scope)]
     shared = {_resolved(part.path) for host in staying for part in host.parts(scope)}
     changes = [
@@ -93,35 +94,42 @@ def disconnect(hosts: Sequence[HostSettings], scope: Scope, *, dry_run: bool = F
         for host in hosts
     ]
     warnings = []
-    gone = {(str(scope.top), host.name) for host in hosts} & files.ledger.connections
+    gone = {(str(scope.top), host.name) for host in hosts} & files.record.connections
     if gone and not dry_run:
-        files.ledger.connections -= gone
+        files.record.connections -= gone
         try:
-            files.ledger.save()
+            files.record.save()
         except StorageError as error:
             warnings.append(str(error))
     return Changes(scope.name, dry_run, changes, warnings)
 
 
 def is_connected(host: HostSettings, scope: Scope) -> bool:
-    """Whether the host's settings hold memlore's hooks or server. Skills prove nothing, since hosts share them."""
+    """Whether the host's settings hold memlore's hooks or server."""
+    return bool(installed_parts(host, scope))
+
+
+def installed_parts(host: HostSettings, scope: Scope) -> set[str]:
+    """Return which of `HOOKS` and `SERVER` the host's settings hold. Skills prove nothing, since hosts share them."""
+    kinds = set()
     for part in host.parts(scope):
-        try:
+        with suppress(StorageError, UnreadableError):
             text = read_document(scope.real(part.path)).raw
             if part.kind != SKILL and part.remove(text) != text:
-                return True
-        except (StorageError, UnreadableError):
-            continue
-    return False
+                kinds.add(part.kind)
+    return kinds
 
 
 @dataclass(frozen=True)
 class _Files:
+    """Changes the settings files of one scope, and notes in `record` what uninstalling will need."""
+
     scope: Scope
-    ledger: Ledger
+    record: InstallRecord
     dry_run: bool
 
     def each(self, parts: Iterable[Part], change: Callable[[Path, list[Part]], str]) -> list[FileChange]:
+        """Apply `change` to each file that has some of `parts`, and report what it did or why it failed."""
         by_file: dict[Path, list[Part]] = {}
         for part in parts:
             by_file.setdefault(part.path, []).append(part)
@@ -138,17 +146,18 @@ class _Files:
         return changes
 
     def add(self, path: Path, parts: list[Part]) -> str:
+        """Put `parts` into the file, and return the action for its `FileChange`."""
         existed, before = path.exists(), read_document(path).raw
         after = _added(before, parts)
         if after == before:
-            return "kept" if isinstance(parts[0], OwnFile) and is_foreign(before) else "unchanged"
+            return "kept" if isinstance(parts[0], OwnFile) and is_users_file(before) else "unchanged"
         if self.dry_run:
             return "updated" if existed else "created"
         if not existed:
-            self.ledger.note_folder(path)
-            self.ledger.mends.pop(str(path), None)
+            self.record.note_folder(path)
+            self.record.mends.pop(str(path), None)
         elif _removed(before, parts) == before:
-            self.ledger.note_original(path, before, _removed(after, parts))
+            self.record.note_original(path, before, _removed(after, parts))
         edit(path, lambda document: document._replace(raw=_added(document.raw, parts)))
         if self.scope.user and not existed:
             # A host later keeps its tokens in the same file, and leaves the mode as it finds it.
@@ -157,11 +166,12 @@ class _Files:
         return "updated" if existed else "created"
 
     def remove(self, path: Path, parts: list[Part]) -> str:
+        """Take `parts` out of the file, and return the action for its `FileChange`."""
         before = read_document(path).raw
         stripped = _removed(before, parts)
         if stripped == before:
             return "unchanged"
-        original = self.ledger.original(path, stripped)
+        original = self.record.original(path, stripped)
 
         def restore(document: Document) -> Document:
             unmoved = document.raw == before and original is not None
@@ -170,7 +180,7 @@ class _Files:
         if self.dry_run:
             pass
         elif original is None:
-            self.ledger.delete(path, _resolved(self.scope.top))
+            self.record.delete(path, _resolved(self.scope.top))
         else:
             edit(path, restore)
         return "removed" if original is None else "updated"
@@ -192,7 +202,7 @@ def _resolved(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def write_launcher() -> None:
+def _write_launcher() -> None:
     """Point the launcher at the memlore that is running."""
     path = launcher_path()
     with naming_failures(path):

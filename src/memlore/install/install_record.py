@@ -1,6 +1,6 @@
 """What `uninstall` cannot tell from the files themselves. It lies beside the launcher, and goes with it.
 
-Uninstalling removes whatever becomes empty. The ledger lists the exceptions: what was there, and empty, before. It
+Uninstalling removes whatever becomes empty. The record lists the exceptions: what was there, and empty, before. It
 keeps no copy of a settings file, since those hold keys.
 """
 
@@ -22,38 +22,42 @@ from memlore.text.document import read_bytes
 _TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|\w+|.', re.DOTALL)
 
 
-class Mend(BaseModel):
+class _Patch(BaseModel):
     """The splices that turn a file with memlore taken out, known by its `digest`, into the file as it was."""
 
     digest: str
     splices: list[tuple[int, int, str]]
 
 
-class Ledger(BaseModel):
-    """`connections` are those that need the launcher. `folders` were empty before memlore wrote into them."""
+class InstallRecord(BaseModel):
+    """What `install` has done on this machine.
+
+    `connections` are the hosts that need the launcher, each with its top folder. `folders` were empty before memlore
+    wrote into them. `mends` has a patch for each file that removing memlore's parts would not restore exactly.
+    """
 
     connections: set[tuple[str, str]] = set()
     folders: set[str] = set()
-    mends: dict[str, Mend] = {}
+    mends: dict[str, _Patch] = {}
 
     def note_original(self, path: Path, original: str, stripped: str) -> None:
-        """Keep the way back from `stripped`, which uninstalling would leave, to `original`."""
+        """Keep a patch from `stripped`, which uninstalling would leave, to `original`."""
         if stripped == original and original:
             self.mends.pop(str(path), None)
         else:
-            self.mends[str(path)] = Mend(digest=_digest(stripped), splices=_splices(stripped, original))
+            self.mends[str(path)] = _Patch(digest=_digest(stripped), splices=_splices(stripped, original))
 
     def original(self, path: Path, stripped: str) -> str | None:
         """The file as it was, if nothing else has changed in it; None if it is to be deleted."""
-        mend = self.mends.pop(str(path), None)
-        if mend is None or mend.digest != _digest(stripped):
+        patch = self.mends.pop(str(path), None)
+        if patch is None or patch.digest != _digest(stripped):
             return stripped or None
-        for start, end, text in reversed(mend.splices):
+        for start, end, text in reversed(patch.splices):
             stripped = stripped[:start] + text + stripped[end:]
         return stripped
 
     def note_folder(self, path: Path) -> None:
-        """Call this before `path` is created."""
+        """Note the folder that `path` is about to be created in, if it exists and is empty."""
         folder = next(parent for parent in path.parents if parent.is_dir())
         with naming_failures(path):
             if not any(folder.iterdir()):
@@ -72,7 +76,7 @@ class Ledger(BaseModel):
                 break
 
     def save(self) -> None:
-        """Write the ledger; or, with the last connection gone, delete it and the launcher."""
+        """Write the record; or, with the last connection gone, delete it and the launcher."""
         if self.connections:
             # Not pydantic's own JSON: a path may hold bytes that are not UTF-8, and sets have no fixed order.
             overwrite(_path(), json.dumps(self.model_dump(), default=sorted, sort_keys=True) + "\n")
@@ -81,12 +85,12 @@ class Ledger(BaseModel):
             self.delete(launcher_path(), Path.home())
 
 
-def read_ledger() -> Ledger:
-    """The ledger. A damaged one is as good as none: uninstalling then removes an empty table or folder too many."""
+def read_install_record() -> InstallRecord:
+    """Return the record, or a new one if it is damaged. Uninstalling may then remove an empty table or folder."""
     try:
-        return Ledger.model_validate(json.loads(read_bytes(_path()) or b"{}"))
+        return InstallRecord.model_validate(json.loads(read_bytes(_path()) or b"{}"))
     except (ValueError, RecursionError):
-        return Ledger()
+        return InstallRecord()
 
 
 def _path() -> Path:

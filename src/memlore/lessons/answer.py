@@ -16,7 +16,7 @@ from memlore.text.words import is_unspaced
 
 T = TypeVar("T")
 
-KINDS = (RULE, COMMAND, GOTCHA, DECISION)
+_KINDS = (RULE, COMMAND, GOTCHA, DECISION)
 # Twice what the instructions ask for. Cutting a longer one short could turn its meaning.
 _LONGEST_LESSON = 400
 _MOST_CUES = 8
@@ -26,7 +26,6 @@ _MOST_QUOTES = 8
 _SHORTEST_QUOTE = 10
 _SHORTEST_COMMAND = 6
 _FENCED = re.compile(r"^[ \t]*```[\w-]*[ \t]*\n(.*?)\n?[ \t]*```[ \t]*$", re.MULTILINE | re.DOTALL)
-
 
 _TEXT, _FLAG = {"type": "string"}, {"type": "boolean"}
 
@@ -41,7 +40,7 @@ def _object(required: list[str], **properties: Mapping[str, object]) -> dict[str
 
 _TEXTS = _list_of(_TEXT)
 _LESSON = _object(
-    ["text", "kind", "quotes"], text=_TEXT, kind={**_TEXT, "enum": KINDS}, quotes=_TEXTS, always=_FLAG, when=_TEXTS,
+    ["text", "kind", "quotes"], text=_TEXT, kind={**_TEXT, "enum": _KINDS}, quotes=_TEXTS, always=_FLAG, when=_TEXTS,
     replaces=_TEXTS, overturns=_FLAG, contradicts=_TEXTS,
 )  # fmt: skip
 _CLAIMS = _list_of(_object(["id", "quotes"], id=_TEXT, quotes=_TEXTS))
@@ -83,14 +82,8 @@ class Answer(NamedTuple):
     faults: list[str]
 
 
-def is_quotable(text: str, *, command: bool = False) -> bool:
-    """Whether `text` is long enough to prove anything."""
-    letters = sum(2 if is_unspaced(each) else each.isalnum() for each in text[: 10 * _SHORTEST_QUOTE])
-    return letters >= (_SHORTEST_COMMAND if command else _SHORTEST_QUOTE)
-
-
 def parse_answer(text: str) -> Answer:
-    """Raises `BadAnswerError` when it is no answer at all."""
+    """Return the answer in `text`. Raises `BadAnswerError` when it is no answer at all."""
     given = _json_in(storable(text).lstrip("\ufeff"))
     if not isinstance(given, dict) or given.keys().isdisjoint(Answer._fields[1:-1]):
         raise BadAnswerError('The answer must be one JSON object with a list of "lessons".')
@@ -105,6 +98,12 @@ def parse_answer(text: str) -> Answer:
     if faults and not any(answer[1:-1]):
         raise BadAnswerError(f"No item of the answer can be read. {faults[0]}")
     return answer
+
+
+def is_quotable(text: str, *, command: bool = False) -> bool:
+    """Whether `text` is long enough to prove anything."""
+    letters = sum(2 if is_unspaced(each) else each.isalnum() for each in text[: 10 * _SHORTEST_QUOTE])
+    return letters >= (_SHORTEST_COMMAND if command else _SHORTEST_QUOTE)
 
 
 def _json_in(text: str) -> object:
@@ -128,6 +127,7 @@ def _json_in(text: str) -> object:
 
 
 def _items(given: Mapping[str, object], key: str, read: Callable[[object], T], faults: list[str]) -> list[T]:
+    """Return the items of the list under `key`. One that cannot be read adds its reason to `faults`."""
     items = given.get(key, [])
     if not isinstance(items, list) and (items is not None or key == "lessons"):
         raise BadAnswerError(f'The answer\'s "{key}" must be a list.')
@@ -145,15 +145,15 @@ def _proposal(item: object) -> Proposal:
         raise ValueError('it has no "text"')
     if len(one_line(item["text"])) > _LONGEST_LESSON:
         raise ValueError(f"its text is longer than {_LONGEST_LESSON} characters")
-    if (kind := str(item.get("kind")).strip().lower()) not in KINDS:
-        raise ValueError(f'its "kind" is not one of {", ".join(KINDS)}')
+    if (kind := str(item.get("kind")).strip().lower()) not in _KINDS:
+        raise ValueError(f'its "kind" is not one of {", ".join(_KINDS)}')
     for key in ("always", "overturns"):
         if not isinstance(item.get(key), bool | None):
             raise ValueError(f'its "{key}" is not true or false')
-    cues = (_safe(part) for cue in _texts(item, "when") for part in cue.split("|") if len(part) <= _LONGEST_CUE)
+    cues = (_redacted(part) for cue in _texts(item, "when") for part in cue.split("|") if len(part) <= _LONGEST_CUE)
     when = tuple(dict.fromkeys(filter(None, cues)))[:_MOST_CUES]
     return Proposal(
-        _safe(item["text"]), kind, _quotes(item), item.get("always"), when, _texts(item, "replaces"),
+        _redacted(item["text"]), kind, _quotes(item), item.get("always"), when, _texts(item, "replaces"),
         bool(item.get("overturns")), _texts(item, "contradicts"),
     )  # fmt: skip
 
@@ -181,6 +181,6 @@ def _texts(item: Mapping[str, object], key: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(storable(each).strip() for each in value or ()))
 
 
-def _safe(text: str) -> str:
+def _redacted(text: str) -> str:
     # The request had this sign in the place of each "@" that a host could take for a mention of a file.
     return visible(one_line(safe_start(text.replace("＠", "@"), MAX_ANSWER_BYTES)))

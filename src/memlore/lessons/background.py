@@ -1,6 +1,4 @@
-"""What bounds learning in the background: the user's consent, the day's tokens, and the reason why it last stopped."""
-
-from __future__ import annotations
+"""Start learning in the background, and keep its limits: the user's consent, the day's tokens and the last failure."""
 
 import json
 import os
@@ -23,7 +21,7 @@ _CONSENT = "learning/consent.json"
 _STOP = "learning/stopped.json"
 _STARTED = "learning/started"
 # A session's end always starts a run. A start only catches up with imports and with sessions that never ended.
-_SECONDS_BETWEEN_CATCHING_UP = 900
+_SECONDS_BETWEEN_STARTS = 900
 
 
 class Consent(NamedTuple):
@@ -47,6 +45,19 @@ class Stop(NamedTuple):
     until: float
 
 
+def start_learning(store: Store, ended: str = "") -> None:
+    """Start `learn` in a process of its own, if the user has agreed. `ended` is a session that has just ended."""
+    consent = read_consent(store)
+    if consent is None or consent.agreed is not True or is_paused(store):
+        return
+    if read_cursor(store, ended).scripted if ended else not is_due(store, _STARTED, _SECONDS_BETWEEN_STARTS):
+        return
+    overwrite_lightly(store.data_dir / _STARTED, "")
+    # The process starts in another folder, where a relative home would be another one.
+    os.environ["MEMLORE_HOME"] = str(store.home)
+    start_detached([sys.executable, "-P", "-m", "memlore", "learn", "--background", f"--project={store.root}"])
+
+
 def read_consent(store: Store) -> Consent | None:
     """None if the user has not been asked."""
     with suppress(TypeError):
@@ -66,7 +77,7 @@ def read_stop(store: Store) -> Stop | None:
 
 
 def note_stop(store: Store, reason: str, seconds: float = 0.0) -> None:
-    """Note why learning stopped, and for how long the background is to rest. No reason clears that."""
+    """Note why learning stopped, and for how long the background is to pause. No reason clears that."""
     path = store.make_data_dir() / _STOP
     if reason:
         overwrite_lightly(path, json.dumps(Stop(reason, now(), time.time() + seconds)._asdict(), ensure_ascii=False))
@@ -74,7 +85,8 @@ def note_stop(store: Store, reason: str, seconds: float = 0.0) -> None:
         path.unlink(missing_ok=True)
 
 
-def is_resting(store: Store) -> bool:
+def is_paused(store: Store) -> bool:
+    """Whether the background still has to wait after its last stop."""
     stop = read_stop(store)
     # One that lies more than a day ahead was noted by a clock that has been put right since.
     return stop is not None and 0 < stop.until - time.time() <= 24 * 3600
@@ -82,12 +94,13 @@ def is_resting(store: Store) -> bool:
 
 def tokens_today(home: Path) -> int:
     """What learning has spent today in all of this user's projects."""
-    lines = (read_bytes(_spending(home)) or b"").split()
+    lines = (read_bytes(_tokens_path(home)) or b"").split()
     return sum(int(line) for line in lines if line.lstrip(b"-").isdigit())
 
 
-def spend(home: Path, tokens: int) -> None:
-    path = _spending(home)
+def add_tokens(home: Path, tokens: int) -> None:
+    """Add `tokens` to today's count. A negative number corrects an estimate."""
+    path = _tokens_path(home)
     with naming_failures(path):
         make_private_folder(path.parent)
         for earlier in set(path.parent.glob("*.txt")) - {path}:
@@ -103,18 +116,5 @@ def is_due(store: Store, name: str, seconds: float) -> bool:
         return True
 
 
-def start_learning(store: Store, ended: str = "") -> None:
-    """Start `learn` in a process of its own, if the user has agreed. `ended` is a session that has just ended."""
-    consent = read_consent(store)
-    if consent is None or consent.agreed is not True or is_resting(store):
-        return
-    if read_cursor(store, ended).scripted if ended else not is_due(store, _STARTED, _SECONDS_BETWEEN_CATCHING_UP):
-        return
-    overwrite_lightly(store.data_dir / _STARTED, "")
-    # The process starts in another folder, where a relative home would be another one.
-    os.environ["MEMLORE_HOME"] = str(store.home)
-    start_detached([sys.executable, "-P", "-m", "memlore", "learn", "--background", f"--project={store.root}"])
-
-
-def _spending(home: Path) -> Path:
+def _tokens_path(home: Path) -> Path:
     return home / "spent" / f"{today()}.txt"

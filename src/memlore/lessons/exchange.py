@@ -69,7 +69,7 @@ class Learned:
     waiting: int = 0
 
 
-class Open(NamedTuple):
+class OpenRequest(NamedTuple):
     """A request that awaits its answer, and how many sessions wait, its own among them."""
 
     batch: Batch
@@ -85,7 +85,7 @@ class Exchange:
         self._warn = warn
         self._result = result
 
-    def next_request(self, allowed: Filter | None = None, *, by_hand: bool = False) -> Open | None:
+    def next_request(self, allowed: Filter | None = None, *, by_hand: bool = False) -> OpenRequest | None:
         """The open request, or else a new one for the `allowed` sessions. None when none of them waits."""
         with self._store.capture_lock():
             progress, backlog = self._state()
@@ -110,7 +110,7 @@ class Exchange:
         store = self._store
         with store.capture_lock():
             progress, backlog = self._state()
-            batch = _answered(progress.batches, batch_id or answer.request)
+            batch = _batch_answered(progress.batches, batch_id or answer.request)
             request = backlog.request_for(batch)
             facts = {entry.id for _, entry in current_entries(store, self._warn)}
             evidence, withheld = Evidence(backlog.sources_of(batch)), read_withheld(store)
@@ -155,9 +155,10 @@ class Exchange:
         return told
 
     def retry(self) -> None:
+        """Let all sessions that were set aside wait again."""
         with self._store.capture_lock():
             progress = Progress(self._store)
-            progress.take_back(progress.sessions)
+            progress.requeue(progress.sessions)
             self._save(progress)
 
     def _state(self) -> tuple[Progress, Backlog]:
@@ -165,7 +166,7 @@ class Exchange:
         progress.note_deletions()
         return progress, Backlog(self._store, progress, self._warn)
 
-    def _next(self, progress: Progress, backlog: Backlog, allowed: Filter | None) -> Open | None:
+    def _next(self, progress: Progress, backlog: Backlog, allowed: Filter | None) -> OpenRequest | None:
         waiting = dict(progress.waiting(backlog.sessions))
         if allowed:
             waiting = {name: session for name, session in waiting.items() if allowed(session)}
@@ -174,13 +175,13 @@ class Exchange:
         while batch := progress.batches[0] if progress.batches else backlog.next_batch(waiting):
             if request := backlog.request_for(batch):
                 progress.batches = progress.batches or [batch]
-                return Open(batch, request, len(waiting))
+                return OpenRequest(batch, request, len(waiting))
             del progress.batches[:1]
             progress.advance(batch.parts)
         return None
 
     def _write(self, revision: Revision, answer: Answer) -> None:
-        """What is retired reaches the history before it leaves the list."""
+        """Apply `answer` to `lessons.md`. A retired lesson is written to the history before it leaves the list."""
 
         def revised(lessons: list[Lesson]) -> list[Lesson]:
             revision.apply(answer, lessons)
@@ -191,6 +192,7 @@ class Exchange:
         drop_lessons(history_path(self._store), {lesson.id for lesson in current})
 
     def _close(self, progress: Progress, backlog: Backlog, batch: Batch, *, aside: bool = False) -> None:
+        """Mark the batch's sessions as read, or with `aside` as set aside."""
         progress.batches = [other for other in progress.batches if other.id != batch.id]
         progress.advance(batch.parts, aside=aside)
         sessions = filter(None, map(backlog.sessions.get, dict.fromkeys(part.session for part in batch.parts)))
@@ -207,9 +209,9 @@ class Exchange:
     def _count(self, revision: Revision, conflicts: int) -> None:
         result, gone = self._result, {lesson.id for lesson in revision.retired}
         # A lesson that came and went within one run is neither.
-        passing = gone & {lesson.id for lesson in (*result.added, *map(_learned, revision.added))}
+        short_lived = gone & {lesson.id for lesson in (*result.added, *map(_learned, revision.added))}
         result.added = [lesson for lesson in (*result.added, *map(_learned, revision.added)) if lesson.id not in gone]
-        result.retired += [_learned(lesson) for lesson in revision.retired if lesson.id not in passing]
+        result.retired += [_learned(lesson) for lesson in revision.retired if lesson.id not in short_lived]
         result.confirmed += len(revision.confirmed)
         result.conflicts += conflicts + sum(len(lesson.contradicts) for lesson in revision.added)
         result.dropped += len(revision.dropped)
@@ -221,7 +223,8 @@ def set_aside_text(sessions: Sequence[str]) -> str:
     return f"Set aside, for lack of a usable answer: session {named}. `memlore learn --retry` takes that back."
 
 
-def _answered(batches: Sequence[Batch], identity: str) -> Batch:
+def _batch_answered(batches: Sequence[Batch], identity: str) -> Batch:
+    """Return the open batch with this id. Without an id, it is the one that was handed out."""
     found = next((batch for batch in batches if batch.id == identity or (batch.handed_out and not identity)), None)
     if found is None:
         which = "The request that this answer names is not open" if identity else "No request is open"

@@ -17,8 +17,8 @@ from memlore.errors import InputError, LearnError, MemloreError, StorageError, U
 from memlore.hosts.headless import STILL_WAITING, Agent, BadAnswerError, Command, QuotaError, Route
 from memlore.hosts.registry import HOSTS
 from memlore.lessons.answer import parse_answer
-from memlore.lessons.background import Consent, is_resting, note_stop, read_consent, read_stop, spend, tokens_today
-from memlore.lessons.exchange import Exchange, Filter, Learned, Open
+from memlore.lessons.background import Consent, add_tokens, is_paused, note_stop, read_consent, read_stop, tokens_today
+from memlore.lessons.exchange import Exchange, Filter, Learned, OpenRequest, set_aside_text
 from memlore.lessons.progress import Progress
 from memlore.lessons.sessions import IDLE_SECONDS, Session, opening_of, stored_sessions
 from memlore.results import Check, LearningStatus
@@ -29,46 +29,24 @@ from memlore.system import take_lock
 from memlore.text.document import read_document
 from memlore.text.excerpts import counted, tokens_in
 
-Report = Callable[[str, int, int], None]
+_Report = Callable[[str, int, int], None]
 
 # Most plans renew their allowance within five hours.
-_REST_AFTER_QUOTA = 5 * 3600
-_REST_AFTER_FAILURE = 3600
+_PAUSE_AFTER_QUOTA = 5 * 3600
+_PAUSE_AFTER_FAILURE = 3600
 _SESSIONS_SAMPLED = 20
 _AGENTS = [name for name, host in HOSTS.items() if host.answers_headless]
 _OTHER_WAYS = "Run /memory-learn in your agent, give --command, or answer by hand with --prompt and --answer."
 _API_KEY = "Unset the key to use your plan, or allow that with api_key = true under [learn] in your config.toml."
-
-_NAME = "learning"
+_CHECK_NAME = "learning"
 
 
 class BusyError(LearnError):
     """Another call is under way."""
 
 
-def learn_settings(store: Store) -> LearnSettings:
-    path = store.home / "config.toml"
-    return parse_learn_settings(read_document(path).text, path)
-
-
-def next_request(store: Store, warn: Warn, result: Learned) -> None:
-    """Put the text of the next request into `result`, for someone to answer by hand."""
-    found = Exchange(store, warn, result).next_request(by_hand=True)
-    result.request = found.request.text if found else None
-
-
-def take_answer(store: Store, text: str, warn: Warn, result: Learned) -> None:
-    try:
-        request = Exchange(store, warn, result).take(parse_answer(text))
-    except BadAnswerError as error:
-        raise LearnError(f"{error} {STILL_WAITING}") from error
-    result.tokens += tokens_in(text + (request.text if request else ""))
-    if not result.dry_run:
-        spend(store.home, result.tokens)
-
-
 def learn_all(
-    store: Store, command: str | None, name: str | None, warn: Warn, report: Report | None, result: Learned
+    store: Store, command: str | None, name: str | None, warn: Warn, report: _Report | None, result: Learned
 ) -> None:
     """Work through the waiting sessions, and stop at the first failure."""
     exchange, settings = Exchange(store, warn, result), learn_settings(store)
@@ -79,7 +57,7 @@ def learn_all(
     if not any(Progress(store).waiting()):
         return
     try:
-        agent, route, allowed = _answerer(store, settings, command, name)
+        agent, route, allowed = _choose_agent(store, settings, command, name)
         result.answered_by = route.name
     except LearnError as error:
         if not result.dry_run:
@@ -91,7 +69,7 @@ def learn_all(
         exchange.estimate(allowed)
         return
     total = 0
-    with _calling(store):
+    with _learning_lock(store):
         while found := exchange.next_request(allowed):
             total = max(total, found.waiting)
             if report:
@@ -104,12 +82,12 @@ def learn_all(
 
 
 def learn_in_background(store: Store, warn: Warn) -> None:
-    """As far as consent and the day's tokens allow. Why it stopped is noted for `doctor`."""
+    """Work through the waiting sessions as far as consent and the daily cap allow. A stop is noted for `doctor`."""
     result = Learned(dry_run=False)
     exchange = Exchange(store, warn, result)
-    allowed = cache(partial(_for_the_background, store))
-    with _calling(store):
-        while (consent := read_consent(store)) and consent.agreed and not is_resting(store):
+    allowed = cache(partial(_background_filter, store))
+    with _learning_lock(store):
+        while (consent := read_consent(store)) and consent.agreed and not is_paused(store):
             if any(abs(time.time() - batch.handed_out) < IDLE_SECONDS for batch in Progress(store).batches):
                 return  # Someone is answering it.
             if not (found := exchange.next_request(allowed(consent.since))):
@@ -118,13 +96,69 @@ def learn_in_background(store: Store, warn: Warn) -> None:
             if tokens_today(store.home) + tokens_in(found.request.text) > settings.daily_tokens:
                 midnight = datetime.now().replace(hour=0, minute=0, second=0) + timedelta(days=1)
                 reason = f"The daily cap of {settings.daily_tokens:,} tokens is reached (daily_tokens under [learn])."
-                note_stop(store, reason, min(midnight.timestamp() - time.time(), _REST_AFTER_FAILURE))
+                note_stop(store, reason, min(midnight.timestamp() - time.time(), _PAUSE_AFTER_FAILURE))
                 return
-            agent, route = agreed_agent(consent, settings)
+            agent, route = _agreed_agent(consent, settings)
             _ask(store, exchange, agent, route, found, result)
 
 
-def agreed_agent(consent: Consent, settings: LearnSettings) -> tuple[Agent, Route]:
+def next_request(store: Store, warn: Warn, result: Learned) -> None:
+    """Put the text of the next request into `result`, for someone to answer by hand."""
+    found = Exchange(store, warn, result).next_request(by_hand=True)
+    result.request = found.request.text if found else None
+
+
+def take_answer(store: Store, text: str, warn: Warn, result: Learned) -> None:
+    """Check and store an answer that was given by hand."""
+    try:
+        request = Exchange(store, warn, result).take(parse_answer(text))
+    except BadAnswerError as error:
+        raise LearnError(f"{error} {STILL_WAITING}") from error
+    result.tokens += tokens_in(text + (request.text if request else ""))
+    if not result.dry_run:
+        add_tokens(store.home, result.tokens)
+
+
+def learn_settings(store: Store) -> LearnSettings:
+    path = store.home / "config.toml"
+    return parse_learn_settings(read_document(path).text, path)
+
+
+def usual_agent(store: Store, settings: LearnSettings, among: list[str] | None = None) -> Agent:
+    """The user's own command, or else the installed agent that has held most of the latest sessions."""
+    if settings.command:
+        return Command(settings.command, settings)
+    asked = (name for name in _AGENTS if among is None or name in among)
+    if not (installed := [name for name in asked if shutil.which(HOSTS[name].settings().programs[0])]):
+        raise LearnError(f"Neither Claude Code nor Codex was found to learn through. {_OTHER_WAYS}")
+    latest = sorted((session for _, session in Progress(store).waiting()), key=lambda session: -session.changed)
+    hosts = Counter(_cursor_of(store, session).host for session in latest[:_SESSIONS_SAMPLED])
+    return HOSTS[max(installed, key=hosts.__getitem__)].headless(settings)
+
+
+def check_billing(route: Route, settings: LearnSettings) -> None:
+    """Raise if a call would be billed to an API key and the user's settings do not allow that."""
+    # A key that happens to be in the environment is no choice to pay.
+    if route.metered and not settings.api_key:
+        raise LearnError(f"A call would go through {route.name}, so none is made. {_API_KEY}")
+
+
+def learning_status(store: Store, warn: Warn) -> LearningStatus:
+    try:
+        return _status(store)
+    except StorageError as error:
+        warn(str(error))
+        return LearningStatus(0, 0, 0, None, str(error), [])
+
+
+def learning_checks(store: Store) -> list[Check]:
+    try:
+        return list(_checks(store))
+    except MemloreError as error:
+        return [Check(_CHECK_NAME, "fault", str(error))]
+
+
+def _agreed_agent(consent: Consent, settings: LearnSettings) -> tuple[Agent, Route]:
     """The agent that the user agreed to, if a call would still go where they were told."""
     agreed, again = f"You agreed to learn through {consent.name}", "Run `memlore setup --learn` to agree anew."
     if consent.agent not in _AGENTS and not settings.command:
@@ -138,28 +172,10 @@ def agreed_agent(consent: Consent, settings: LearnSettings) -> tuple[Agent, Rout
     return agent, route
 
 
-def usual_agent(store: Store, settings: LearnSettings, among: list[str] | None = None) -> Agent:
-    """The user's own command, or else the installed agent that has held most of the latest sessions."""
-    if settings.command:
-        return Command(settings.command, settings)
-    asked = (name for name in _AGENTS if among is None or name in among)
-    if not (installed := [name for name in asked if shutil.which(HOSTS[name].settings().programs[0])]):
-        raise LearnError(f"Neither Claude Code nor Codex was found to learn through. {_OTHER_WAYS}")
-    latest = sorted((session for _, session in Progress(store).waiting()), key=lambda session: -session.changed)
-    hosts = Counter(_ledger(store, session).host for session in latest[:_SESSIONS_SAMPLED])
-    return HOSTS[max(installed, key=hosts.__getitem__)].headless(settings)
-
-
-def check_billing(route: Route, settings: LearnSettings) -> None:
-    """A key that happens to be in the environment is no choice to pay."""
-    if route.metered and not settings.api_key:
-        raise LearnError(f"A call would go through {route.name}, so none is made. {_API_KEY}")
-
-
-def _answerer(
+def _choose_agent(
     store: Store, settings: LearnSettings, command: str | None, name: str | None
 ) -> tuple[Agent, Route, Filter | None]:
-    """Who answers, and which sessions they may see."""
+    """Return the agent that answers, where its calls go, and a filter for the sessions that it may see."""
     consent = read_consent(store) or Consent(False)
     agent: Agent
     if command:
@@ -167,7 +183,7 @@ def _answerer(
     elif name:
         agent = HOSTS[name].headless(settings)
     elif consent.agreed and not settings.command:
-        return (*agreed_agent(consent, settings), None)
+        return (*_agreed_agent(consent, settings), None)
     else:
         agent = usual_agent(store, settings)
     route = agent.route()
@@ -175,35 +191,37 @@ def _answerer(
         check_billing(route, settings)
     if name or route.agent not in _AGENTS:
         return agent, route, None
-    # Nobody has asked that one maker's sessions go to another. A chat log has no host, and no keys.
-    return agent, route, cache(lambda each: _ledger(store, each).host == route.agent or not opening_of(each).key)
+    # Unless the user names an agent, one provider's sessions are not sent to another. Chat logs belong to no host and
+    # may go to any. Their messages have no keys.
+    return agent, route, cache(lambda each: _cursor_of(store, each).host == route.agent or not opening_of(each).key)
 
 
-def _for_the_background(store: Store, since: str) -> Filter:
-    """The sessions that a person is known to have held with an agent, and that began after `since`."""
+def _background_filter(store: Store, since: str) -> Filter:
+    """Return a filter for the sessions that a person held with a known host, and that began after `since`."""
 
     def is_allowed(session: Session) -> bool:
-        ledger = _ledger(store, session)
-        return bool(ledger.host) and not ledger.scripted and opening_of(session).time >= since
+        cursor = _cursor_of(store, session)
+        return bool(cursor.host) and not cursor.scripted and opening_of(session).time >= since
 
     return cache(is_allowed)
 
 
-def _ledger(store: Store, session: Session) -> SessionCursor:
+def _cursor_of(store: Store, session: Session) -> SessionCursor:
     return read_cursor(store, opening_of(session).session)
 
 
-def _ask(store: Store, exchange: Exchange, agent: Agent, route: Route, found: Open, result: Learned) -> None:
+def _ask(store: Store, exchange: Exchange, agent: Agent, route: Route, found: OpenRequest, result: Learned) -> None:
+    """Send one request, count its tokens, and store its answer."""
     # Counted beforehand, so that a call which is killed has been paid for too.
-    spend(store.home, estimate := tokens_in(found.request.text))
+    add_tokens(store.home, estimate := tokens_in(found.request.text))
     try:
         try:
             reply = agent.ask(found.request)
         except LearnError as error:
-            spend(store.home, 0 if isinstance(error, BadAnswerError) else -estimate)
+            add_tokens(store.home, 0 if isinstance(error, BadAnswerError) else -estimate)
             raise
         tokens = reply.tokens or estimate + tokens_in(reply.text)
-        spend(store.home, tokens - estimate)
+        add_tokens(store.home, tokens - estimate)
         result.tokens += tokens
         exchange.take(parse_answer(reply.text), found.batch.id)
     except BadAnswerError as error:
@@ -212,8 +230,8 @@ def _ask(store: Store, exchange: Exchange, agent: Agent, route: Route, found: Op
 
 
 @contextmanager
-def _calling(store: Store) -> Iterator[None]:
-    """One call at a time, in all of this user's projects. A failure is noted, and gives the background a rest."""
+def _learning_lock(store: Store) -> Iterator[None]:
+    """Allow one run at a time in all of this user's projects. A failure is noted, and pauses the background."""
     with naming_failures(store.home):
         store.make_data_dir()
         lock = take_lock(store.home / ".learn.lock")
@@ -222,18 +240,10 @@ def _calling(store: Store) -> Iterator[None]:
     try:
         yield
     except MemloreError as error:
-        note_stop(store, str(error), _REST_AFTER_QUOTA if isinstance(error, QuotaError) else _REST_AFTER_FAILURE)
+        note_stop(store, str(error), _PAUSE_AFTER_QUOTA if isinstance(error, QuotaError) else _PAUSE_AFTER_FAILURE)
         raise
     finally:
         os.close(lock)
-
-
-def learning_status(store: Store, warn: Warn) -> LearningStatus:
-    try:
-        return _status(store)
-    except StorageError as error:
-        warn(str(error))
-        return LearningStatus(0, 0, 0, None, str(error), [])
 
 
 def _status(store: Store) -> LearningStatus:
@@ -247,29 +257,20 @@ def _status(store: Store) -> LearningStatus:
     )  # fmt: skip
 
 
-def learning_checks(store: Store) -> list[Check]:
-    try:
-        return list(_checks(store))
-    except MemloreError as error:
-        return [Check(_NAME, "fault", str(error))]
-
-
 def _checks(store: Store) -> Iterator[Check]:
-    from memlore.lessons.exchange import set_aside_text
-
     settings, status = learn_settings(store), _status(store)
     consent, stop = read_consent(store), read_stop(store)
     how = f"In the background, through {status.background}" if status.background else "Not in the background"
     yield Check(
-        _NAME, "ok", f"{how}. {counted(status.lessons, 'lesson')}; {counted(status.waiting, 'session')} waiting."
+        _CHECK_NAME, "ok", f"{how}. {counted(status.lessons, 'lesson')}; {counted(status.waiting, 'session')} waiting."
     )
     if stop:
         detail = f"Learning stopped at {stop.time[:16].replace('T', ' ')}. {stop.text}"
-        yield Check(_NAME, "warning", detail, "`memlore learn` tries again now.")
+        yield Check(_CHECK_NAME, "warning", detail, "`memlore learn` tries again now.")
     elif consent and consent.agreed:
         try:
-            agreed_agent(consent, settings)
+            _agreed_agent(consent, settings)
         except MemloreError as error:
-            yield Check(_NAME, "warning", str(error))
+            yield Check(_CHECK_NAME, "warning", str(error))
     if status.set_aside:
-        yield Check(_NAME, "warning", set_aside_text(status.set_aside))
+        yield Check(_CHECK_NAME, "warning", set_aside_text(status.set_aside))

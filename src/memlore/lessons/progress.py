@@ -28,6 +28,7 @@ class Cursor(NamedTuple):
     time: str = ""
 
     def position_in(self, messages: Sequence[Entry]) -> int:
+        """Return the cursor's position in `messages` as they are now."""
         before = messages[: self.messages]
         found = next((at for at in range(len(before), 0, -1) if before[at - 1].id == self.last), None)
         if found is not None:
@@ -36,14 +37,7 @@ class Cursor(NamedTuple):
         return next((at for at, time in enumerate(times) if not time or time > self.time), len(before))
 
 
-def cursor_at(messages: Sequence[Entry], position: int) -> Cursor:
-    if not position:
-        return Cursor()
-    latest = max(utc(message.noted("time") or "") for message in messages[:position])
-    return Cursor(position, messages[position - 1].id, latest)
-
-
-class Reading(NamedTuple):
+class SessionProgress(NamedTuple):
     """What was read of one session. A fork has the `family` of its `parents`, whose messages it repeats."""
 
     family: str
@@ -77,12 +71,12 @@ class Batch(NamedTuple):
 
 
 class Progress:
-    """The caller holds the capture lock from reading it until `save`."""
+    """The progress of one store. The caller holds the capture lock from reading it until `save`."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._path = store.data_dir / PROGRESS_FILE
-        self.sessions: dict[str, Reading] = {}
+        self.sessions: dict[str, SessionProgress] = {}
         self.batches: list[Batch] = []
         self.failed_in_a_row: list[str] = []
         """The sessions that were set aside since a request was last answered."""
@@ -99,7 +93,9 @@ class Progress:
     def _load(self, data: bytes) -> None:
         stored = json.loads(data)
         for name, (family, parents, cursor, size, aside) in stored["sessions"].items():
-            self.sessions[name] = Reading(family, tuple(parents), Cursor(*cursor), size, aside and Cursor(*aside))
+            self.sessions[name] = SessionProgress(
+                family, tuple(parents), Cursor(*cursor), size, aside and Cursor(*aside)
+            )
         for identity, parts, *rest in stored["batches"]:
             parts = tuple(Part(name, Cursor(*start), Cursor(*end), size) for name, start, end, size in parts)
             self.batches.append(Batch(identity, parts, *rest))
@@ -124,24 +120,24 @@ class Progress:
     def advance(self, parts: Iterable[Part], *, aside: bool = False) -> None:
         """Note that these parts need not be read again."""
         for part in parts:
-            reading = self.sessions[part.session]
-            first = reading.aside or (part.start if aside else None)
-            self.sessions[part.session] = reading._replace(cursor=part.end, size=part.size, aside=first)
+            known = self.sessions[part.session]
+            first = known.aside or (part.start if aside else None)
+            self.sessions[part.session] = known._replace(cursor=part.end, size=part.size, aside=first)
 
-    def take_back(self, names: Iterable[str]) -> None:
+    def requeue(self, names: Iterable[str]) -> None:
         """Let what was set aside of these sessions wait again."""
         for name in list(names):
-            if (reading := self.sessions[name]).aside:
-                self.sessions[name] = reading._replace(cursor=reading.aside, size=0, aside=None)
+            if (known := self.sessions[name]).aside:
+                self.sessions[name] = known._replace(cursor=known.aside, size=0, aside=None)
                 self.batches = []
 
     def note_success(self) -> None:
-        """Where several sessions in a row were set aside, the model was at fault, and it works again."""
-        self.take_back(self.failed_in_a_row if len(set(self.failed_in_a_row)) > 1 else ())
+        """Note an answered request. Sessions that failed in a row wait again, since the model was at fault."""
+        self.requeue(self.failed_in_a_row if len(set(self.failed_in_a_row)) > 1 else ())
         self.failed_in_a_row = []
 
     def note_deletions(self) -> None:
-        """A lesson that has left the file, and is not in the history, was deleted by the user."""
+        """Note the lessons that the user deleted: those that have left the file and are not in the history."""
         lessons = read_lessons(self._store)
         present = {identity for lesson in lessons for identity in (lesson.id, lesson.wrote)}
         if missing := self.written.keys() - present:
@@ -160,3 +156,10 @@ class Progress:
     def blocked(self) -> list[Phrase]:
         """The passages behind the lessons that the user deleted."""
         return [phrase for quotes in self.deleted.values() for phrase in quotes]
+
+
+def cursor_at(messages: Sequence[Entry], position: int) -> Cursor:
+    if not position:
+        return Cursor()
+    latest = max(utc(message.noted("time") or "") for message in messages[:position])
+    return Cursor(position, messages[position - 1].id, latest)

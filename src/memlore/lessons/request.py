@@ -18,8 +18,9 @@ from memlore.hosts.registry import INSTRUCTION_FILES
 from memlore.layouts.roles import found_source
 from memlore.lessons.answer import SCHEMA, is_quotable
 from memlore.lessons.digest import digest_of, part_end
-from memlore.lessons.progress import Batch, Part, Progress, Reading, cursor_at
-from memlore.lessons.sessions import Opening, Passage, Session, messages_of, opening_of, passages_of, stored_sessions
+from memlore.lessons.passages import Passage, passages_of
+from memlore.lessons.progress import Batch, Part, Progress, SessionProgress, cursor_at
+from memlore.lessons.sessions import Opening, Session, messages_of, opening_of, stored_sessions
 from memlore.search.open_conflicts import open_pairs
 from memlore.store.lessons import Lesson, read_lessons
 from memlore.store.marks import CONFLICTS, read_marks
@@ -80,7 +81,7 @@ class Backlog:
         return Batch(os.urandom(4).hex(), tuple(parts)) if parts else None
 
     def request_for(self, batch: Batch) -> Request | None:
-        """None when all of its sessions have been forgotten."""
+        """Return the request for `batch`, or None if all of its sessions have been forgotten."""
         digests = []
         for part in (part for part in batch.parts if part.session in self.sessions):
             messages, passages = self._read(part.session)
@@ -102,7 +103,7 @@ class Backlog:
         body = "".join(f"\n# {title}\n{text or 'None.'}\n" for title, text in sections.items())
         closing = f'\n# End of the digests\nNow answer, beginning with {{"request": "{batch.id}", "lessons": [\n'
         instructions = (files(__package__) / "instructions.md").read_text(encoding="utf-8")
-        return Request(instructions, f"# Request {batch.id}\n{_defused(visible(body))}{closing}", SCHEMA)
+        return Request(instructions, f"# Request {batch.id}\n{_without_mentions(visible(body))}{closing}", SCHEMA)
 
     def sources_of(self, batch: Batch) -> Iterator[Source]:
         """Each session of the batch as it is stored now, up to where the batch ends."""
@@ -114,13 +115,14 @@ class Backlog:
             )
 
     def _age(self, name: str) -> tuple[str, float]:
-        reading = self._progress.sessions.get(name)
-        return (reading and reading.cursor.time) or self.openings[name].time, self.sessions[name].changed
+        known = self._progress.sessions.get(name)
+        return (known and known.cursor.time) or self.openings[name].time, self.sessions[name].changed
 
     def _parts(self, name: str) -> Iterator[tuple[Part, str]]:
-        reading = self._reading(name)
+        """Yield the unread parts of a session, each with its digest."""
+        known = self._progress_of(name)
         messages, passages = self._read(name)
-        start = reading.cursor.position_in(messages)
+        start = known.cursor.position_in(messages)
         while True:
             end = part_end(_between(passages, start, len(messages))) or len(messages)
             own, size = _between(passages, start, end), self.sessions[name].size if end == len(messages) else 0
@@ -129,14 +131,14 @@ class Backlog:
             if (start := end) == len(messages):
                 return
 
-    def _reading(self, name: str) -> Reading:
+    def _progress_of(self, name: str) -> SessionProgress:
         known = self._progress.sessions
         if name not in known:
             opening = self.openings[name]
             parents = tuple(
                 other for other in known if other in self.sessions and opening.is_shared_with(self.openings[other])
             )
-            known[name] = Reading(known[parents[0]].family if parents else name, parents)
+            known[name] = SessionProgress(known[parents[0]].family if parents else name, parents)
         return known[name]
 
     def _read(self, name: str) -> tuple[list[Entry], list[Passage]]:
@@ -162,14 +164,14 @@ def _lesson_lines(lessons: Sequence[Lesson], words: frozenset[str]) -> str:
             *["edited by the user"] * bool(lesson.edited_lines),
         ]
         lines.append(f"{lesson.id} ({', '.join(filter(None, about))}) {one_line(lesson.text, 2 * _FACT_LENGTH)}\n")
-    closeness = _closeness([" ".join((lesson.text, *lesson.when)) for lesson in lessons], words)
-    return _fitting(
-        lines, [near + lesson.always / 2 for near, lesson in zip(closeness, lessons, strict=True)], _LESSONS_BYTES
+    relevance = _relevance([" ".join((lesson.text, *lesson.when)) for lesson in lessons], words)
+    return _best_lines(
+        lines, [near + lesson.always / 2 for near, lesson in zip(relevance, lessons, strict=True)], _LESSONS_BYTES
     )
 
 
 def _fact_lines(store: Store, words: frozenset[str], warn: Warn) -> str:
-    """What was saved on purpose, and what hosts load by themselves."""
+    """Return the facts that share words with the digests: those saved, and those in the hosts' instruction files."""
     loaded = (path for name in INSTRUCTION_FILES for path in project_file(store, store.root / name, warn))
     held = [*current_entries(store, warn), *read_all((found_source(path, "project") for path in loaded), warn)]
     facts = {
@@ -180,7 +182,7 @@ def _fact_lines(store: Store, words: frozenset[str], warn: Warn) -> str:
         >= min(_LEAST_SHARED_WORDS, len(content_words(entry.statement)) / 2)
     }
     lines = [_fact_line(entry) for entry in facts.values()]
-    return _fitting(lines, _closeness(list(facts), words), _FACTS_BYTES)
+    return _best_lines(lines, _relevance(list(facts), words), _FACTS_BYTES)
 
 
 def _pair_lines(store: Store, warn: Warn) -> str:
@@ -195,30 +197,31 @@ def _pair_lines(store: Store, warn: Warn) -> str:
         key=lambda pair: pair[1].date or "",
     )
     lines = [f"- {_fact_line(old)}  {_fact_line(new)}" for old, new in held]
-    return _fitting(lines, range(len(lines)), _PAIRS_BYTES)
+    return _best_lines(lines, range(len(lines)), _PAIRS_BYTES)
 
 
 def _fact_line(entry: Entry) -> str:
     return f"{entry.id} ({entry.date or 'undated'}) {one_line(entry.statement, _FACT_LENGTH)}\n"
 
 
-def _closeness(texts: Sequence[str], words: frozenset[str]) -> list[float]:
+def _relevance(texts: Sequence[str], words: frozenset[str]) -> list[float]:
     """For each text, the share of its words that are among `words`. One that many texts have counts for less."""
     spread = Counter(word for text in texts for word in content_words(text))
     weights = ({word: 1 / spread[word] for word in content_words(text)} for text in texts)
     return [sum(own[word] for word in words.intersection(own)) / (sum(own.values()) or 1) for own in weights]
 
 
-def _fitting(lines: Sequence[str], worth: Sequence[float], room: int) -> str:
-    """The worthiest lines that fit, in their own order."""
+def _best_lines(lines: Sequence[str], priority: Sequence[float], room: int) -> str:
+    """Return the lines of the highest `priority` that fit in `room` bytes, in their own order."""
     taken = []
-    for position in sorted(range(len(lines)), key=lambda position: -worth[position]):
+    for position in sorted(range(len(lines)), key=lambda position: -priority[position]):
         if (size := len(lines[position].encode())) <= room:
             taken.append(position)
             room -= size
     return "".join(lines[position] for position in sorted(taken))
 
 
-def _defused(text: str) -> str:
-    """Claude Code and Gemini CLI would attach the file that `@path` names. `answer` turns the sign back."""
+def _without_mentions(text: str) -> str:
+    """Return `text` with a wide at sign in each `@path`. `answer` turns the sign back."""
+    # Claude Code and Gemini CLI would attach the file that such a mention names.
     return re.sub(r"(?<![\w])@(?=\S)", "＠", text)

@@ -14,7 +14,7 @@ from memlore.text.excerpts import one_line
 from memlore.text.words import bare, plain_form
 
 # Several times what a start context holds. The rest still come when their `when` is met.
-MOST_LESSONS = 200
+_MOST_LESSONS = 200
 _QUOTES_OF_A_SESSION = 3
 _NAMED_LENGTH = 60
 
@@ -35,7 +35,7 @@ class Revision:
         self._withheld = withheld
 
     def apply(self, answer: Answer, lessons: Iterable[Lesson]) -> None:
-        """It starts afresh each time, since an editor may save the file meanwhile."""
+        """Apply `answer` to `lessons`. Each call starts afresh, since an editor may have saved the file meanwhile."""
         self.lessons = list(lessons)
         self.retired: list[Lesson] = []
         self.added: list[Lesson] = []
@@ -44,7 +44,7 @@ class Revision:
         # Confirmations come first, so that what was said last is known when a lesson is to go.
         for claim in answer.confirm:
             try:
-                self._confirm(self._named(claim.id), self._quotes(claim.quotes))
+                self._confirm(self._lesson_with(claim.id), self._quotes(claim.quotes))
             except _RefusedError as refusal:
                 self.dropped.append(f"Confirming {one_line(claim.id, 20)}: {refusal}.")
         for proposal in answer.lessons:
@@ -63,7 +63,7 @@ class Revision:
     def _propose(self, proposal: Proposal) -> None:
         if self._is_forgotten(proposal):
             raise _RefusedError("it holds something that was forgotten")
-        quotes = self._own(proposal.text, self._quotes(proposal.quotes))
+        quotes = self._trusted_quotes(proposal.text, self._quotes(proposal.quotes))
         new = Lesson(proposal.text, proposal.kind, bool(proposal.always), proposal.when, _merged((), quotes))
         new = new._replace(kind=NOTE) if new.kind == RULE and not _is_the_users(new) else new
         if new.id in self._deleted:
@@ -74,7 +74,7 @@ class Revision:
         edited = [old for old in olds if old.edited_lines and proposal.overturns and new.speaker == USER]
         olds = [old for old in olds if old not in edited]
         for old in olds:
-            _check_may_end(old, quotes)
+            _check_may_retire(old, quotes)
         clashing = [identity for identity in proposal.contradicts if identity in self._facts]
         clashing += [old.id for old in edited]
         if not proposal.overturns:
@@ -85,7 +85,7 @@ class Revision:
             new = new._replace(always=any(old.always for old in (*olds, same) if old))
         new = new._replace(contradicts=tuple(dict.fromkeys(clashing)))
         for old in olds:
-            self._end(old, (same or new).id, reworded=not proposal.overturns)
+            self._remove(old, (same or new).id, reworded=not proposal.overturns)
         if same:
             self._confirm(same, new.quotes, new)
         else:
@@ -93,7 +93,7 @@ class Revision:
             self.added.append(new)
 
     def _confirm(self, old: Lesson, quotes: Sequence[Quote], said: Lesson | None = None) -> None:
-        new = old._replace(quotes=_merged(old.quotes, _bearing_out(old, quotes)))
+        new = old._replace(quotes=_merged(old.quotes, _supporting_quotes(old, quotes)))
         if said and not old.edited_lines:
             contradicts = tuple(dict.fromkeys((*old.contradicts, *said.contradicts)))
             kind = RULE if said.kind == RULE else old.kind
@@ -105,23 +105,23 @@ class Revision:
     def _retire(self, claim: Claim) -> None:
         # A model may both replace a lesson and retire it.
         if all(lesson.id != claim.id for lesson in self.retired):
-            old = self._named(claim.id)
-            _check_may_end(old, self._quotes(claim.quotes))
-            self._end(old)
+            old = self._lesson_with(claim.id)
+            _check_may_retire(old, self._quotes(claim.quotes))
+            self._remove(old)
 
     def _trim(self) -> None:
         """Past the limit, the oldest of those with the least support go."""
         spare = [lesson for lesson in self.lessons if not (lesson.edited_lines or lesson.is_rule)]
         spare.sort(key=lambda lesson: (lesson.support, lesson.always, lesson.time))
-        for lesson in spare[: max(len(self.lessons) - MOST_LESSONS, 0)]:
-            self._end(lesson)
+        for lesson in spare[: max(len(self.lessons) - _MOST_LESSONS, 0)]:
+            self._remove(lesson)
 
-    def _end(self, old: Lesson, successor: str = "", *, reworded: bool = False) -> None:
+    def _remove(self, old: Lesson, successor: str = "", *, reworded: bool = False) -> None:
         self.lessons.remove(old)
         retirement = (("replaced", today()), ("by", successor), ("reworded", "1" if reworded else ""))
         self.retired.append(old._replace(retirement=tuple(pair for pair in retirement if pair[1])))
 
-    def _named(self, identity: str) -> Lesson:
+    def _lesson_with(self, identity: str) -> Lesson:
         if lesson := next(
             (lesson for lesson in self.lessons if identity in (lesson.id, lesson.wrote) and identity), None
         ):
@@ -133,9 +133,10 @@ class Revision:
             raise _RefusedError("its quotes are not in the sessions, or too short")
         return found
 
-    def _own(self, text: str, quotes: list[Quote]) -> list[Quote]:
-        """An unrelated quote of the user or the agent must not lend its voice to what a tool printed."""
-        if not self._evidence.is_a_tools(text, quotes):
+    def _trusted_quotes(self, text: str, quotes: list[Quote]) -> list[Quote]:
+        """Return `quotes`, or only the tool's among them if `text` comes from a tool's output."""
+        # Otherwise an unrelated quote of the user could make a rule of what a tool printed.
+        if not self._evidence.comes_from_tool_output(text, quotes):
             return quotes
         if printed := [quote for quote in quotes if quote.speaker == TOOL]:
             return printed
@@ -145,8 +146,11 @@ class Revision:
         return self._withheld.covers_text(proposal.text, *proposal.when)
 
 
-def _bearing_out(lesson: Lesson, quotes: Sequence[Quote]) -> Sequence[Quote]:
-    """What rests on a tool's output is not lifted by a quote that has fewer of its words than that output."""
+def _supporting_quotes(lesson: Lesson, quotes: Sequence[Quote]) -> Sequence[Quote]:
+    """Return the quotes that may be added to `lesson`.
+
+    For a lesson that rests on tool output, a quote of the user or the agent needs as many of its words as that output.
+    """
     if lesson.speaker != TOOL:
         return quotes
     printed = share_in(lesson.text, [quote.text for quote in lesson.quotes])
@@ -164,7 +168,8 @@ def _is_same(old: Lesson, new: Lesson) -> bool:
     return old.wrote == new.id or plain_form(old.text) == plain_form(new.text)
 
 
-def _check_may_end(old: Lesson, quotes: Sequence[Quote]) -> None:
+def _check_may_retire(old: Lesson, quotes: Sequence[Quote]) -> None:
+    """Raise unless `quotes` are recent enough, and from the right speaker, to retire `old`."""
     if old.edited_lines:
         raise _RefusedError(f"the user edited {old.id}, so it stays as it is")
     if old.is_rule:

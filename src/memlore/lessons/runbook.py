@@ -3,8 +3,6 @@
 What each session ran is kept beside the index, so that a start reads only the sessions that have changed.
 """
 
-from __future__ import annotations
-
 import json
 import re
 import shlex
@@ -14,10 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.command_patterns import INSTALLING, KEYWORDS
-from memlore.capture.commands import is_check, working_steps
-from memlore.capture.conversation import Ran, ran
-from memlore.capture.event_filter import error_key
+from memlore.capture.command_patterns import INSTALL_SUBCOMMANDS, KEYWORDS
+from memlore.capture.commands import error_key, is_check, working_steps
+from memlore.capture.conversation import StoredCommand, parse_action
 from memlore.capture.shell_syntax import Step, steps_of
 from memlore.errors import StorageError
 from memlore.lessons.sessions import Opening, Session, opening_of, stored_sessions, utc
@@ -53,12 +50,12 @@ _CHORES_LISTED = """
     curl wget ssh scp rsync tmux screen sqlite3 psql mysql redis-cli osascript pbcopy apt apt-get brew
 """
 _CHORES = frozenset(_CHORES_LISTED.split())
-_CHANGING_LISTED = (
+_SIDE_EFFECTS_LISTED = (
     "add install sync remove uninstall publish upload deploy release push apply delete destroy drop reset"
 )
-_CHANGING_THE_WORLD = frozenset(_CHANGING_LISTED.split()) | INSTALLING
+_SIDE_EFFECT_WORDS = frozenset(_SIDE_EFFECTS_LISTED.split()) | INSTALL_SUBCOMMANDS
 _INLINE_SCRIPT = frozenset({"-c", "-e", "-p", "--eval", "-"})
-_SETTING_UP = ("source", ".", "export", "pushd")
+_SETUP_COMMANDS = ("source", ".", "export", "pushd")
 # How shells and task runners name the program, script or target that is not there: before these words, or after those.
 _MISSING = (
     r"(?i)([\w./:@+-]+?)(?:: |['\"`] )(?:(?:command )?not found(?!:)|no such file or directory$|is not recognized"
@@ -70,15 +67,15 @@ _NOT_EXECUTABLE = (126, 127)
 _RAN_TESTS = r"\b\d+ (?:passed|failed|passing|failing|errors?)\b"
 
 
-class RunbookLine(NamedTuple):
-    """Where room is short, a higher `worth` stays."""
+class _RunbookLine(NamedTuple):
+    """A line of the runbook. Where room is short, those with the higher `priority` stay."""
 
     text: str
-    worth: tuple[int, str, int]
+    priority: tuple[int, str, int]
 
 
-class _Tally(NamedTuple):
-    """What one session ran: each command that `worked` and each that was `gone`, with when it last did."""
+class _SessionCounts(NamedTuple):
+    """What one session ran: the commands that `worked` and those that could not start (`gone`), with their times."""
 
     opening: Opening
     worked: dict[str, str]
@@ -86,14 +83,9 @@ class _Tally(NamedTuple):
     errors: list[str]
 
 
-def typed_commands(command: str, folder: str = "") -> list[str]:
-    """The steps of a shell line that build, test, lint or run something, each as it can be typed in the project."""
-    return [typed for typed, _ in _commands(command, folder)]
-
-
-def runbook_lines(store: Store, sessions: Mapping[str, Session], seconds: float) -> list[RunbookLine]:
+def runbook_lines(store: Store, sessions: Mapping[str, Session], seconds: float) -> list[_RunbookLine]:
     """The runbook, after at most `seconds` of catching up with the sessions."""
-    families = _families(_tallies(store, sessions, seconds))
+    families = _families(_all_counts(store, sessions, seconds))
     return [*_command_lines(store, families), *_error_lines(store, families)]
 
 
@@ -101,49 +93,59 @@ def count_sessions(store: Store, *, anew: bool = False) -> None:
     """Catch up with all sessions, so that the next start need not."""
     if anew:
         drop_counts(store)
-    _tallies(store, stored_sessions(store), float("inf"))
+    _all_counts(store, stored_sessions(store), float("inf"))
 
 
 def drop_counts(store: Store) -> None:
     (store.data_dir / _CACHE).unlink(missing_ok=True)
 
 
-def _tallies(store: Store, sessions: Mapping[str, Session], seconds: float) -> list[_Tally]:
+def typed_commands(command: str) -> list[str]:
+    """The steps of a shell line that build, test, lint or run something, each as it can be typed in the project."""
+    return [typed for typed, _ in _commands(command, "")]
+
+
+def _all_counts(store: Store, sessions: Mapping[str, Session], seconds: float) -> list[_SessionCounts]:
     sizes, tallies = _read_cache(store)
     current = {name: session.size for name, session in sessions.items()}
     until = time.monotonic() + seconds
-    # Under the lock, lest it be written from a conversation that `forget` has changed since.
+    # Under the lock, so that the cache never keeps what a `forget` has removed from a conversation meanwhile.
     with suppress(StorageError):
         while sizes != current and time.monotonic() < until:
             with store.capture_lock(min(seconds, _LOCK_SECONDS)):
-                sizes, tallies = _caught_up(store, sessions, min(until, time.monotonic() + _LOCK_SECONDS))
+                sizes, tallies = _update_cache(store, sessions, min(until, time.monotonic() + _LOCK_SECONDS))
     return [tally for name, tally in tallies.items() if name in sessions]
 
 
-def _read_cache(store: Store) -> tuple[dict[str, int], dict[str, _Tally]]:
+def _read_cache(store: Store) -> tuple[dict[str, int], dict[str, _SessionCounts]]:
     with suppress(TypeError, ValueError, AttributeError):
         sizes, tallies = read_json(store.data_dir / _CACHE)
-        return dict(sizes), {name: _Tally(Opening(*opening), *rest) for name, (opening, *rest) in tallies.items()}
+        return dict(sizes), {
+            name: _SessionCounts(Opening(*opening), *rest) for name, (opening, *rest) in tallies.items()
+        }
     return {}, {}
 
 
-def _caught_up(store: Store, sessions: Mapping[str, Session], until: float) -> tuple[dict[str, int], dict[str, _Tally]]:
+def _update_cache(
+    store: Store, sessions: Mapping[str, Session], until: float
+) -> tuple[dict[str, int], dict[str, _SessionCounts]]:
+    """Count the changed sessions, newest first, until the time `until`. Save and return the cache."""
     sizes, tallies = _read_cache(store)
     sizes = {name: size for name, size in sizes.items() if name in sessions}
     changed = [name for name, session in sessions.items() if sizes.get(name) != session.size]
     for name in sorted(changed, key=lambda name: -sessions[name].changed):
-        sizes[name], tallies[name] = sessions[name].size, _tally(store, sessions[name])
+        sizes[name], tallies[name] = sessions[name].size, _count_session(store, sessions[name])
         if time.monotonic() > until:
             break
-    telling = [name for name, tally in tallies.items() if name in sessions and any(tally[1:])]
-    telling.sort(key=lambda name: max([tallies[name].opening.time, *tallies[name].worked.values()]))
-    tallies = {name: tallies[name] for name in telling[-_SESSIONS_COUNTED:]}
+    with_commands = [name for name, tally in tallies.items() if name in sessions and any(tally[1:])]
+    with_commands.sort(key=lambda name: max([tallies[name].opening.time, *tallies[name].worked.values()]))
+    tallies = {name: tallies[name] for name in with_commands[-_SESSIONS_COUNTED:]}
     overwrite_lightly(store.data_dir / _CACHE, json.dumps([sizes, tallies]))
     return sizes, tallies
 
 
-def _tally(store: Store, session: Session) -> _Tally:
-    tally = _Tally(opening_of(session)._replace(session=""), {}, {}, [])
+def _count_session(store: Store, session: Session) -> _SessionCounts:
+    tally = _SessionCounts(opening_of(session)._replace(session=""), {}, {}, [])
     for command, noted in _actions(session):
         when = utc(noted.get("time", ""))
         commands = list(_commands(command.command, noted.get("in") or _folder(store, command.command)))
@@ -157,12 +159,12 @@ def _tally(store: Store, session: Session) -> _Tally:
     return tally._replace(worked=worked, errors=tally.errors[-_KEPT_OF_A_SESSION:])
 
 
-def _actions(session: Session) -> Iterator[tuple[Ran, dict[str, str]]]:
+def _actions(session: Session) -> Iterator[tuple[StoredCommand, dict[str, str]]]:
     for path in session.paths:
         with suppress(StorageError):  # The index names a file that cannot be read.
             for heading, line in re.findall(_ACTION, read_document(Path(path)).text):
                 noted = dict(split_provenance(heading)[1])
-                if noted.get("kind") == "action" and (command := ran(line)):
+                if noted.get("kind") == "action" and (command := parse_action(line)):
                     yield command, noted
 
 
@@ -180,11 +182,11 @@ def _commands(command: str, folder: str) -> Iterator[tuple[str, Step]]:
     before = [] if folder in ("", ".") else [f"cd {folder if folder[0] in '~$' else shlex.quote(folder)}"]
     for position, step in enumerate(steps):
         is_later_move = step.program == "cd" and any(other.program != "cd" for other in steps[:position])
-        if step.program in _SETTING_UP or is_later_move:
+        if step.program in _SETUP_COMMANDS or is_later_move:
             before.append(step.typed)
-        elif step in working and not (position and steps[position - 1].joint in ("|", "||")) and _is_routine(step):
+        elif step in working and not (position and steps[position - 1].operator in ("|", "||")) and _is_routine(step):
             typed = " && ".join([*before, step.typed])
-            if len(typed) <= _LONGEST_COMMAND and step.joint != "||" and not _needs_a_variable(step, command):
+            if len(typed) <= _LONGEST_COMMAND and step.operator != "||" and not _needs_a_variable(step, command):
                 yield typed, step
 
 
@@ -194,14 +196,15 @@ def _needs_a_variable(step: Step, command: str) -> bool:
 
 
 def _is_routine(step: Step) -> bool:
+    """Whether `step` builds, tests, lints or runs something, and is safe to suggest again."""
     if step.program in _CHORES or step.stdin or (step.target and not working_steps(step.typed)):
         return False
     words = {word for name in (step.program, *step.operands[:2]) for word in re.findall(r"[a-z]+", name)}
-    changes = not _CHANGING_THE_WORLD.isdisjoint(words) or "--prod" in step.arguments
+    changes = not _SIDE_EFFECT_WORDS.isdisjoint(words) or "--prod" in step.arguments
     return is_check(step.typed) or (not changes and _INLINE_SCRIPT.isdisjoint(step.arguments[:1]))
 
 
-def _cannot_run(command: Ran, commands: Sequence[tuple[str, Step]]) -> list[str]:
+def _cannot_run(command: StoredCommand, commands: Sequence[tuple[str, Step]]) -> list[str]:
     """The commands that could not even start, and the name of a program that is missing."""
     if re.search(_RAN_TESTS, command.outcome):
         return []
@@ -219,12 +222,12 @@ def _cannot_run(command: Ran, commands: Sequence[tuple[str, Step]]) -> list[str]
 def _programs(command: str) -> list[str]:
     """The programs that a line takes from the usual PATH."""
     steps = steps_of(command)
-    return [] if any(step.program in _SETTING_UP for step in steps) else [step.words[0] for step in steps]
+    return [] if any(step.program in _SETUP_COMMANDS for step in steps) else [step.words[0] for step in steps]
 
 
-def _families(tallies: Sequence[_Tally]) -> list[list[_Tally]]:
-    """A session and its forks count once."""
-    by_key: dict[str, list[list[_Tally]]] = {}
+def _families(tallies: Sequence[_SessionCounts]) -> list[list[_SessionCounts]]:
+    """Group each session with its forks, so that they count once."""
+    by_key: dict[str, list[list[_SessionCounts]]] = {}
     for tally in tallies:
         alike = by_key.setdefault(tally.opening.key, [])
         family = next((each for each in alike if each[0].opening.is_shared_with(tally.opening)), None)
@@ -234,7 +237,7 @@ def _families(tallies: Sequence[_Tally]) -> list[list[_Tally]]:
     return [family for alike in by_key.values() for family in alike]
 
 
-def _command_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> Iterator[RunbookLine]:
+def _command_lines(store: Store, families: Sequence[Sequence[_SessionCounts]]) -> Iterator[_RunbookLine]:
     times: dict[str, list[str]] = {}
     for family in families:
         for typed, when in {typed: when for tally in family for typed, when in tally.worked.items()}.items():
@@ -245,20 +248,21 @@ def _command_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> Iterat
     for count, last, typed in sorted(recurring, reverse=True):
         if len(kinds) == _MOST_COMMANDS:
             return
-        kind = _kind(steps_of(typed)[-1])
+        kind = _command_kind(steps_of(typed)[-1])
         is_gone = any(when >= last and name in (typed, *_programs(typed)) for name, when in gone)
         if not is_gone and kinds.count(kind) < _MOST_OF_A_KIND and not staleness.reason(typed, last[:10]):
             kinds.append(kind)
-            yield RunbookLine(f"`{typed}` worked in {count} sessions{_last(last)}", (count, last, 0))
+            yield _RunbookLine(f"`{typed}` worked in {count} sessions{_last(last)}", (count, last, 0))
 
 
-def _kind(step: Step) -> tuple[str, ...]:
+def _command_kind(step: Step) -> tuple[str, ...]:
     words = [word for word in step.operands[:2] if re.fullmatch(r"[\w:-]+", word)]
     return (step.program, *words[: 2 if words[:1] == ["run"] else 1])
 
 
-def _error_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> list[RunbookLine]:
-    """What ended an error is in its finding, which also knows of fixes that the user turned down."""
+def _error_lines(store: Store, families: Sequence[Sequence[_SessionCounts]]) -> list[_RunbookLine]:
+    """Return a line for each error that came up in several sessions, with the fix that ended it."""
+    # The fix is read from the error's finding, which also knows of fixes that the user turned down.
     counts: dict[str, int] = {}
     for family in reversed(families):
         for key in dict.fromkeys(key for tally in family for key in tally.errors):
@@ -267,12 +271,10 @@ def _error_lines(store: Store, families: Sequence[Sequence[_Tally]]) -> list[Run
     for key in sorted(counts, key=lambda key: -counts[key])[:_ERRORS_LOOKED_UP]:
         finding = finding_marked(store, f" error={key} ") if counts[key] >= _SESSIONS_TO_RECUR else None
         if finding and not finding.retired and (fixes := finding.field("fix").splitlines()):
-            error, fix = (
-                one_line(finding.field("error").partition("\n")[0], _FIX_LENGTH),
-                one_line(fixes[-1], _FIX_LENGTH),
-            )
+            error = one_line(finding.field("error").partition("\n")[0], _FIX_LENGTH)
+            fix = one_line(fixes[-1], _FIX_LENGTH)
             text = f"“{error}” came up in {counts[key]} sessions{_last(finding.date or '')}. What ended it: {fix}"
-            lines.append(RunbookLine(text, (counts[key], finding.date or "", 0)))
+            lines.append(_RunbookLine(text, (counts[key], finding.date or "", 0)))
     return lines[:_MOST_ERRORS]
 
 

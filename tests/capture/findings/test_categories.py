@@ -1,6 +1,6 @@
 import pytest
 
-from memlore.capture.findings.turn import category_of
+from memlore.capture.findings.categories import category_of
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,13 @@
-"""The words by which errors, files, requests, corrections and an agent's passing talk are known. Case is ignored."""
+"""Patterns that recognise kinds of errors, files, requests, corrections and sentences in a reply. Case is ignored."""
 
 # The network was away for a while.
 CONNECTION_LOST = r"unable to access 'http|connect to host|could not resolve host|due to (?:the )?network"
-# It goes away by waiting, whatever was done meanwhile.
+# An error that goes away by waiting, whatever was done meanwhile.
 TRANSIENT = (
     r"rate.?limit|too many requests|\b(?:http|status|error|code)\W{0,3}(?:429|50[234]|529)\b|overloaded|usage limit"
     r"|try again later|temporar(?:y|ily)|ECONNRESET|connection reset|EAI_AGAIN|index\.lock"
 )
-# It comes of the machine or of how the command was written, and so it comes again.
+# An error that comes from the machine's setup or from how the command was written, and so will come again.
 SETUP = (
     r"command not found|: not found|is not recognized|no module named|cannot find (?:module|package)|failed to spawn"
     r"|no rule to make target|missing script|(?:unknown|unrecognized|invalid|illegal|unexpected|no such) (?:\w+ )?"
@@ -16,8 +16,8 @@ SETUP = (
     r"|connection refused|ECONNREFUSED|requires (?:python|node|go)|unsupported (?:engine|version)|not installed"
     r"|certificate|out of memory|executable doesn't exist|bad credentials|authentication failed"
 )
-# A slip of the pen in code, or a caller that has not caught up with a change.
-SLIP = (
+# A typing mistake in code, or a caller that was not updated after a change.
+CODING_MISTAKE = (
     r"\b(?:Syntax|Indentation|Name|Reference|Import|Attribute|UnboundLocal)Error\b|unexpected keyword"
     r"|positional argument|\berror TS\d+|error\[[\w-]+\]|\.pyi?:\d+(?::\d+)?:?(?: -)? error:|undefined: "
     r"|declared and not used|parse ?error|(?:JSON|TOML)DecodeError"
@@ -37,8 +37,9 @@ SETTINGS_FILE = (
     r"|makefile|dockerfile|gemfile|requirements[\w-]*\.txt|setup\.py|pom\.xml|cmakelists\.txt|\.\w+rc[\w.]*"
     r"|\.env[\w.]*)$"
 )
-# How a user asks to take a change back, and forbids the word that the group holds.
+# How a user asks to take a change back.
 UNDO = r"\b(?:revert|undo|roll back|(?:put|change) (?:it|that) back)\b|撤销|回滚|还原|改回"
+# How a user forbids a program, function or option. The group captures its name.
 FORBIDDEN = (
     r"(?:\b(?:don['’]?t|do not|never|stop) (?:ever )?(?:us(?:e|ing)|run(?:ning)?|call(?:ing)?|import(?:ing)?|pass) "
     r"|(?:不要|别|禁止)使?用 ?)`?(?:--?|@)?([a-z_][a-z0-9_-]*)`?"
@@ -46,29 +47,30 @@ FORBIDDEN = (
     r"(?![a-z0-9_`-]|\.\w| (?:with|without|unless|like)\b)"
 )
 # The subcommands of git that put a file back.
-RESTORING = (("checkout",), ("restore",))
+GIT_RESTORE = (("checkout",), ("restore",))
 # Steps that change nothing that another command depends on.
-BOOKKEEPING = ("git add", "git commit", "git push", "git fetch", "git stash")
+GIT_CHORES = ("git add", "git commit", "git push", "git fetch", "git stash")
 # Programs that ask another machine how it is.
 PROBES = ("curl", "dig", "nc", "nslookup", "ping")
-# What makes a checker change files.
-MENDING = ("--fix", "--write", "format", "-u", "--update-snapshots", "--snapshot-update")
+# The arguments that make a linter or a test runner change files.
+AUTOFIX_OPTIONS = ("--fix", "--write", "format", "-u", "--update-snapshots", "--snapshot-update")
 INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun")
 INLINE_OPTIONS = ("-c", "-e", "-", "--eval")
-# What sets the scene for a command without being one.
-PREPARING = ("source", ".", "export", "unset")
-# A login is mended outside the command line, and a test that is left out is not mended.
+# Commands that only prepare the shell for the next one.
+SETUP_COMMANDS = ("source", ".", "export", "unset")
+# A failed login is fixed outside the command line, so no change to the line counts as its fix.
 LOGIN = r"credentials|authenticat|publickey"
+# Arguments that only narrow what is run. Leaving a test out does not fix it.
 SELECTION = r"-[kmt]$|--(?:deselect|ignore$|ignore=|lf|grep|run$|co$|collect|no-verify|dry-run)|[^-]"
 VERBOSITY = r"-[vqxs]+$|--(?:verbose|quiet|silent|tb|no-header|no-color|color|reporter)\b"
 
-# What a request can lose from its start.
+# Polite openings, which are cut from a request.
 POLITE = (
     r"(?:(?:ok(?:ay)?|so|now|also|and|oh(?: no)?|hey|hi|wait|right|great|thanks|fine|yes(?: please)?|next)\b[,.!]*\s+"
     r"|please,? |(?:can|could|would) you (?:please )?(?:help (?:me )?(?:to )?)?|i(?: want| need|['’]d like) you to "
     r"|请(?!求)|帮我|麻烦你?)*"
 )
-# A request made of these is about handing work in, and does not say what the work was.
+# A request made of these words is about committing or submitting work, and does not say what the work was.
 PROCEDURE_WORDS = frozenset(
     """
     add ahead amend branch build changelog changelogs changes check commit commits create docs etc gen git go latest
@@ -85,16 +87,16 @@ TEST_FILE = r"(?:^|/)(?:tests?|__tests__|specs?|testdata|fixtures)/|(?:^|/)(?:te
 PROSE_FILE = r"\.(?:md|mdx|rst|txt|adoc)$|(?:^|/)docs?/[^/]*\.html$"
 
 # A request with one of these needs the conversation to be understood.
-POINTING = r"\b(?:this|that|it|them)\W*$|^(?:this|that|it)\b|这个|那个"
-# A request to mend what was broken before the agent came.
+VAGUE_REFERENCE = r"\b(?:this|that|it|them)\W*$|^(?:this|that|it)\b|这个|那个"
+# A request to fix something that was broken before the session.
 REPAIR = r"\b(?:fix\w*|bugs?|fail\w*|broken?|crash\w*|regress\w*|wrong|debug)\b|修复|修一下|报错|失败|崩溃"
-# How an account of work opens when the work was no repair, whatever faults it goes on to name.
+# How a summary opens when the work was no repair, whatever faults it goes on to name.
 NEW_WORK = (
     r"(?:feat|docs|refactor|perf|test|build|ci|chore|style)(?:\([^)]*\))?!?:|(?:i(?:['’]ve| have)? )?"
     r"(?:add(?:s|ed)?|implement(?:s|ed)?|creat(?:e|es|ed)|introduc(?:e|es|ed))\b|新增|添加|实现"
 )
 # An answer that only confirms what a line of code does.
-READ_BACK = r"\banswer: (?:yes|no)\b"
+YES_NO_ANSWER = r"\banswer: (?:yes|no)\b"
 
 # How a reply says that something is different now.
 CHANGE = (
@@ -117,7 +119,7 @@ UNDECIDED = (
     r"|能否|能不能|如果|也许|取决"
 )
 
-# A prompt that begins so objects to what the agent did.
+# A prompt that begins like this objects to what the agent did.
 OBJECTION = (
     r"(?:no+|nope|wrong|stop|actually|not (?:like )?that|that['’]?s (?:wrong|not (?:right|it|correct|what i \w+))"
     r"|(?:i|we) (?:already )?(?:told you|said))\b(?:\s*[,.!:;—–-]+\s*|\s+(?=use|we|don|do not|never|always|the|it|you))"
@@ -150,7 +152,7 @@ ONE_OFF = (
 # The hook saves these itself.
 ASKS_TO_REMEMBER = r"(?:please )?(?:remember|note)\b|请?记住"
 
-# What a sentence can lose from its start without losing any meaning.
+# Openings that say nothing, which are cut from a sentence.
 OPENER = (
     r"(?:(?:perfect|excellent|great(?: news| question)?|awesome|done|all (?:done|set|good)|good(?: catch| point| news)?"
     r"|ok(?:ay)?|got it|sure|ah+a?|yes|yep|yeah|right|i see(?: (?:it|the (?:issue|problem))(?: now)?)?"
@@ -193,7 +195,7 @@ STATUS = (
     r"|\b(?:my|your|mcp|auth) token (?:\w+ )?expired|无需修改|不需要修改"
 )
 # Words for the reader of that moment, and praise of the work.
-ADDRESS = (
+TO_THE_READER = (
     r"[?？]\W*$|\b(?:let me know|feel free|if you(?:['’]d)? (?:want|like|prefer|need)|would you|want me to|say the word"
     r"|you (?:can|should|could) (?:now )?(?:try|test|verify|check|refresh|see|review)|please|your call"
     r"|as (?:you )?requested)\b|\b(?:as|see|the|shown|described|mentioned|listed) (?:\w+ )?(?:above|below)\b"
@@ -205,24 +207,24 @@ ADDRESS = (
     r"|^the (?:solution|code|implementation) (?:now )?(?:correctly|properly)\b|^better [\w ]{3,24}\.?$"
 )
 # Sections that hold nothing of lasting use.
-PASSING_SECTION = (
+SKIPPED_SECTION = (
     r"\b(?:benefits?|advantages|next steps?|verif\w+|validation|test(?:s|ing)?(?: results?| plan| coverage)?$|checklist"
     r"|how to (?:test|verify)|to test|try it|status|quality|commits?$|related issues?|sources|references|acceptance)\b"
     r"|\b(?:self-review\w*|review summary|from you|open questions)\b"
     r"|验证(?![码器])|测试结果|下一步|后续|优点|好处"
 )
-PASSING_LABEL = r"(?:verification|testing|next steps?|验证|下一步)(?:[:：]| [—–] )"
-# What these announce only illustrates or praises.
+SKIPPED_LABEL = r"(?:verification|testing|next steps?|验证|下一步)(?:[:：]| [—–] )"
+# What follows these words is only an example or praise.
 ASIDE = r"(?:this way|for example|for instance|examples?|the changes? ensures?)\b|例如|比如"
 # A list item that is only a file's name.
 BARE_FILE = r"`?[\w./-]+\.\w{1,4}`?\.?$"
 # A sentence that gives a cause, a reason or a constraint.
-EXPLAINING = (
+REASON = (
     r"\b(?:because|since(?! (?:then|\d))|so (?:that|it|we|the|an?|they|there|no)|due to|caus(?:e[sd]?|ing)|otherwise"
     r"|prevent(?:s|ing)?|avoid(?:s|ing)?|rather than|must|cannot|requires?|only (?:when|if)|to (?:keep|stop))\b"
     r"|因为|由于|导致|以免|避免|防止|否则|为了|以便|必须|根因|原因"
 )
-# An account that opens so does not say what the work was about.
+# A summary that opens like this does not say what the work was about.
 NO_SUBJECT = (
     r"(?:the |these |both |all )?(?:changes?|fix(?:es)?|implementation|code|solution|summary|edits?|updates?)"
     r"(?: (?:is|are|was|has|have|now|in|of|made|adds?)\b|:)|(?:task|step) \d|\(|`?[\w./-]+\.\w{1,4}`?(?::| [—–-])"
@@ -237,8 +239,8 @@ CONCLUSION = (
 # Sections of a plan or a ticket that say why the work is wanted.
 BACKGROUND = r"(?:context|background|problem(?: statement)?|why|motivation|goal|what|背景|问题(?:描述)?|目标)$"
 
-# A sentence that starts so leans on the one before it.
-LEANING = (
+# A sentence that starts like this cannot be understood without the one before it.
+CONTINUATION = (
     r"(?:this|that|these|those|it|they|both|but|and|so|which|however|instead|then|otherwise)\b|这|那|它|但|而|所以|因此"
     r"|两者"
 )

@@ -1,4 +1,4 @@
-"""A command that failed, and the change or the other command line that made it work."""
+"""Find a turn's fixes: a command that failed, and the edit or the other command line that made it work."""
 
 from __future__ import annotations
 
@@ -6,28 +6,36 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from memlore.capture.command_patterns import CHECKERS, INSTALLING
-from memlore.capture.commands import checks, error_line, error_signature, is_check, is_summary, working_steps
+from memlore.capture.command_patterns import CHECKERS, INSTALL_SUBCOMMANDS
+from memlore.capture.commands import error_line, error_signature, is_check, is_check_step, is_summary, working_steps
 from memlore.capture.findings import cues
-from memlore.capture.findings.prose import WHAT_LIMIT, WHY_LIMIT, closed, cue, digest, sentences_of, weight
-from memlore.capture.findings.turn import Finding, Turn, changed_files, is_prose, last_word, task_line
+from memlore.capture.findings.prose import (
+    WHAT_LIMIT,
+    WHY_LIMIT,
+    content_size,
+    cue,
+    digest,
+    sentences_of,
+    with_full_stop,
+)
+from memlore.capture.findings.turn import Finding, Turn, changed_files, closing_reply, is_prose, task_line
 from memlore.capture.shell_syntax import Step, steps_of
 from memlore.events import COMMAND, EDIT, Event
 from memlore.text.excerpts import one_line
 
 # Past this many actions or files, what happened in between is new work and no fix.
-_REACH = 40
+_MAX_ACTIONS = 40
 _MAX_FILES = 4
 # A command line is corrected within a few tries, or given up.
 _TRIES = 6
-_MAX_REMEDIES = 3
+_MAX_COMMANDS = 3
 _ERROR_LIMIT = 180
 _REASON_WORDS = 3
 
 # Two spellings of a target, such as gen-doc and gen-docs, start alike for this share of their length.
 _SAME_STEM = 0.7
 _COMMAND_LIMIT = 120
-CODE_LIMIT = 80
+_CODE_LIMIT = 80
 
 
 def fixes(turn: Turn) -> Iterator[Finding]:
@@ -36,170 +44,31 @@ def fixes(turn: Turn) -> Iterator[Finding]:
     start = sum(event.type in (COMMAND, EDIT) for event in turn.before)
     claimed: set[int] = set()
     for at, failure in enumerate(events):
-        if failure.type != COMMAND or not failure.failed or not _is_worth_mending(failure):
+        if failure.type != COMMAND or not failure.failed or not _is_lasting_failure(failure):
             continue
-        end = _success(events, at)
+        end = _first_success(events, at)
         # Further failures on the way to one success are attempts at the first.
         if end is None or end < start or end in claimed:
             continue
         claimed.add(end)
         between = events[at + 1 : end]
-        churn = is_churn(failure.output, between, events[:at], events[start if at >= start else 0 : at], turn.task)
-        if fix := _remedy(failure, between, events[end], churn):
+        own_mistake = _is_own_mistake(
+            failure.output, between, events[:at], events[start if at >= start else 0 : at], turn.task
+        )
+        if fix := _fix_text(failure, between, events[end], own_mistake):
             yield _finding(failure, fix, between, turn)
 
 
-def _is_worth_mending(failure: Event) -> bool:
-    passing = any(
-        cue(kind).search(failure.output) for kind in (cues.TRANSIENT, cues.CONNECTION_LOST, cues.CHECKOUT_STATE)
-    )
-    return bool(working_steps(failure.text)) and not passing
-
-
-def _success(events: Sequence[Event], at: int) -> int | None:
-    """Where the command that failed at `at` first worked, as it was or in another form."""
-    failure = events[at]
-    wanted = culprit(failure)
-    tries = 0
-    for place, event in enumerate(events[at + 1 : at + 1 + _REACH], at + 1):
-        steps = working_steps(event.text) if event.type == COMMAND and not event.background else ()
-        tries += bool(steps)
-        if steps and not event.failed:
-            if any(aim(step) == aim(wanted) for step in steps):
-                return place
-            if tries <= _TRIES and cue(cues.SETUP).search(failure.output) and variant(wanted, steps):
-                return place
-    return None
-
-
-def _remedy(failure: Event, between: Sequence[Event], success: Event, churn: bool) -> str:
-    """What made the difference. With `churn`, only a fault of the machine or the command line counts."""
-    error, wanted = failure.output, culprit(failure)
-    setup = bool(cue(cues.SETUP).search(error))
-    if not setup and (is_inline(wanted) or (cue(cues.WRONG_PLACE).search(error) and failure.text != success.text)):
-        return ""
-    files = _mended_files(between, failure)
-    ran = _commands_run(between, success, failure)
-    other_form = retyped(failure, success)
-    if setup and (ran or other_form):
-        return " ".join(filter(None, (ran, other_form)))
-    if churn or len(files) > _MAX_FILES:
-        return ""
-    return f"{_edits(between, files)} {ran}".strip() if files else ran or other_form
-
-
-def _mended_files(between: Sequence[Event], failure: Event) -> tuple[str, ...]:
-    """The files whose change can have ended `failure`. A document counts only if the command or its error names it."""
-    told = f"{failure.text} {failure.output}"
-
-    def is_unrelated(file: str) -> bool:
-        is_document = is_prose([file]) and not cue(cues.SETTINGS_FILE).search(file)
-        return is_document and file.rpartition("/")[2] not in told
-
-    return tuple(file for file in changed_files(between) if not (is_unrelated(file) or _is_put_back(file, between)))
-
-
-def _is_put_back(file: str, events: Sequence[Event]) -> bool:
-    """Whether the edits of `file` cancel out, as when a line for debugging comes and goes."""
-    edits = [
-        changed_lines(event) for event in events if event.type == EDIT and not event.failed and file in event.files
-    ]
-    removed = Counter(line for lines, _ in edits for line in lines)
-    return bool(removed) and removed == Counter(line for _, lines in edits for line in lines)
-
-
-def _commands_run(between: Sequence[Event], success: Event, failure: Event) -> str:
-    wanted, tried = culprit(failure), set(working_steps(failure.text))
-    commands = [event for event in between if event.type == COMMAND and not event.failed]
-    # A command of any name that ends on a runner's summary is a check. Beside a known one, the summary is that one's.
-    commands = [event for event in commands if is_check(event.text) or not is_summary(event.output)]
-    steps = [step for event in commands for step in working_steps(event.text)]
-    leading = working_steps(success.text)
-    steps += leading[: next((at for at, step in enumerate(leading) if aim(step) == aim(wanted)), 0)]
-    shown = [step_text(step) for step in steps if step not in tried and _can_mend(step, wanted, failure.output)]
-    named = list(dict.fromkeys(shown))
-    if len(named) > _MAX_REMEDIES:
-        # Among so many, only an install is likely to be the one that helped.
-        named = [command for command in named if not INSTALLING.isdisjoint(command.split())][-_MAX_REMEDIES:]
-    return f"Ran {', then '.join(f'`{command}`' for command in named)}." if named else ""
-
-
-def _can_mend(step: Step, wanted: Step, error: str) -> bool:
-    """Whether `step` changes something that `wanted` may depend on."""
-    if checks(step):
-        # A build supplies what was missing. To any other error it is one more check.
-        builds = "build" in step.operands or (step.program == "make" and not step.operands)
-        supplies = builds and bool(cue(cues.SETUP).search(error))
-        return supplies or "install" in step.arguments or any(option in step.arguments for option in cues.MENDING)
-    scratch = any(cue(cues.SCRATCH_FILE).search(word) for word in (step.target, *step.arguments[-2:]))
-    bookkeeping = " ".join((step.program, *step.operands[:1])) in cues.BOOKKEEPING
-    return not (scratch or bookkeeping or step.program in cues.PROBES or is_inline(step) or aim(step) == aim(wanted))
-
-
-def _edits(between: Sequence[Event], files: Sequence[str]) -> str:
-    last = {file: event for event in between if event.type == EDIT and not event.failed for file in event.files}
-    told = [edit_text(file, last[file]) for file in files[:2]]
-    return " ".join([*told, f"Also changed {', '.join(files[2:])}."] if files[2:] else told)
-
-
 def edit_text(file: str, edit: Event) -> str:
-    """How a fix tells of `edit`."""
+    """Return the sentence that describes `edit` in a fix."""
     if edit.name in ("create", "delete") or len(edit.files) > 1:
         return f"{ {'create': 'Wrote', 'delete': 'Deleted'}.get(edit.name, 'Changed') } {file}."
-    old, new = (one_line(" ".join(lines), CODE_LIMIT) for lines in changed_lines(edit))
+    old, new = (one_line(" ".join(lines), _CODE_LIMIT) for lines in changed_lines(edit))
     if old and new:
         return f"In {file}, changed `{old}` to `{new}`."
     if old or new:
         return f"In {file}, {'added' if new else 'removed'} `{old or new}`."
     return f"Changed {file}."
-
-
-def _finding(failure: Event, fix: str, between: Sequence[Event], turn: Turn) -> Finding:
-    error = one_line(error_line(failure.output), _ERROR_LIMIT)
-    failed = f"`{step_text(culprit(failure))}` failed" + (f" with “{error}”." if error else ".")
-    files = _mended_files(between, failure) if not fix.startswith(("Use ", "Ran ", "Run ", "Leave out ")) else ()
-    what = one_line(f"{failed} {fix}", WHAT_LIMIT)
-    why = _explanation(turn) if files else ""
-    task, outcome = task_line(turn.task), failure.output if error else ""
-    return Finding("fix", "", what, why, task, files, failure.agent, "agent", failure.text, outcome, fix)
-
-
-def _explanation(turn: Turn) -> str:
-    """What the agent said of its fix, if the turn closed with a short reply."""
-    closing = last_word(turn.events)
-    said = digest(sentences_of(closing.text), WHY_LIMIT) if closing and len(closing.text) <= WHY_LIMIT else ""
-    return closed(said) if weight(said) >= _REASON_WORDS else ""
-
-
-def is_churn(
-    error: str, mending: Sequence[Event], earlier: Sequence[Event], recent: Sequence[Event], task: str
-) -> bool:
-    """Whether `error` came of the agent's own work: `earlier` is all before it, and `recent` the part in its turn."""
-    mended, fresh = changed_files(mending), changed_files(recent)
-    settings = [file for file in mended if cue(cues.SETTINGS_FILE).search(file)]
-    if any(file not in fresh for file in settings):
-        return False
-    own = changed_files(earlier) if mended else fresh
-    if cue(cues.STYLE).search(error) or (own and cue(cues.SLIP).search(error)):
-        return True
-    if not (fresh and mended):
-        return False
-    is_test = cue(cues.TEST_FILE).search
-    repairs = cue(cues.REPAIR).search(task_line(task)) and not any(map(is_test, mended))
-    if (settings or repairs) and not _rewrites_own(mending, recent):
-        # A test that reproduces a bug, or a first attempt at it, does not make the bug the agent's own.
-        return False
-    # New tests are meant to fail until their code is there, and old ones until they follow the new code.
-    return any(map(is_test, (*fresh, *mended))) or not set(fresh).isdisjoint(mended)
-
-
-def _rewrites_own(mending: Sequence[Event], recent: Sequence[Event]) -> bool:
-    """Whether `mending` changes a file that `recent` created, or a line that it wrote."""
-    created = changed_files(event for event in recent if event.name == "create")
-    if not set(created).isdisjoint(changed_files(mending)):
-        return True
-    written = {line for event in recent if event.type == EDIT for line in changed_lines(event)[1]}
-    return any(line in written for event in mending if event.type == EDIT for line in changed_lines(event)[0])
 
 
 def changed_lines(edit: Event) -> tuple[list[str], list[str]]:
@@ -208,26 +77,178 @@ def changed_lines(edit: Event) -> tuple[list[str], list[str]]:
     return [line for line in before if line not in after], [line for line in after if line not in before]
 
 
-def culprit(failure: Event) -> Step:
+def _is_lasting_failure(failure: Event) -> bool:
+    """Whether `failure` is of real work, and not one that goes away by itself, such as a lost connection."""
+    temporary = any(
+        cue(kind).search(failure.output) for kind in (cues.TRANSIENT, cues.CONNECTION_LOST, cues.CHECKOUT_STATE)
+    )
+    return bool(working_steps(failure.text)) and not temporary
+
+
+def _first_success(events: Sequence[Event], at: int) -> int | None:
+    """Where the command that failed at `at` first worked, as it was or in another form."""
+    failure = events[at]
+    wanted = _failed_step(failure)
+    tries = 0
+    for place, event in enumerate(events[at + 1 : at + 1 + _MAX_ACTIONS], at + 1):
+        steps = working_steps(event.text) if event.type == COMMAND and not event.background else ()
+        tries += bool(steps)
+        if steps and not event.failed:
+            if any(_target(step) == _target(wanted) for step in steps):
+                return place
+            if tries <= _TRIES and cue(cues.SETUP).search(failure.output) and _variant(wanted, steps):
+                return place
+    return None
+
+
+def _fix_text(failure: Event, between: Sequence[Event], success: Event, own_mistake: bool) -> str:
+    """Return what made the command work, or nothing. With `own_mistake`, only the fix of a setup error counts."""
+    error, wanted = failure.output, _failed_step(failure)
+    setup = bool(cue(cues.SETUP).search(error))
+    if not setup and (_is_inline(wanted) or (cue(cues.WRONG_PLACE).search(error) and failure.text != success.text)):
+        return ""
+    files = _fixed_files(between, failure)
+    ran = _commands_text(between, success, failure)
+    other_form = _line_change(failure, success)
+    if setup and (ran or other_form):
+        return " ".join(filter(None, (ran, other_form)))
+    if own_mistake or len(files) > _MAX_FILES:
+        return ""
+    return f"{_edits_text(between, files)} {ran}".strip() if files else ran or other_form
+
+
+def _fixed_files(between: Sequence[Event], failure: Event) -> tuple[str, ...]:
+    """The files whose change can have ended `failure`. A document counts only if the command or its error names it."""
+    told = f"{failure.text} {failure.output}"
+
+    def is_unrelated(file: str) -> bool:
+        is_document = is_prose([file]) and not cue(cues.SETTINGS_FILE).search(file)
+        return is_document and file.rpartition("/")[2] not in told
+
+    return tuple(
+        file for file in changed_files(between) if not (is_unrelated(file) or _edits_cancel_out(file, between))
+    )
+
+
+def _edits_cancel_out(file: str, events: Sequence[Event]) -> bool:
+    """Whether the edits of `file` cancel out, as when a line for debugging comes and goes."""
+    edits = [
+        changed_lines(event) for event in events if event.type == EDIT and not event.failed and file in event.files
+    ]
+    removed = Counter(line for lines, _ in edits for line in lines)
+    return bool(removed) and removed == Counter(line for _, lines in edits for line in lines)
+
+
+def _commands_text(between: Sequence[Event], success: Event, failure: Event) -> str:
+    """Return a sentence that names the commands which may have fixed `failure`, or nothing."""
+    wanted, tried = _failed_step(failure), set(working_steps(failure.text))
+    commands = [event for event in between if event.type == COMMAND and not event.failed]
+    # A command of any name that ends on a runner's summary is a check. Beside a known one, the summary is that one's.
+    commands = [event for event in commands if is_check(event.text) or not is_summary(event.output)]
+    steps = [step for event in commands for step in working_steps(event.text)]
+    leading = working_steps(success.text)
+    steps += leading[: next((at for at, step in enumerate(leading) if _target(step) == _target(wanted)), 0)]
+    shown = [_step_text(step) for step in steps if step not in tried and _can_fix(step, wanted, failure.output)]
+    named = list(dict.fromkeys(shown))
+    if len(named) > _MAX_COMMANDS:
+        # Among so many, only an install is likely to be the one that helped.
+        named = [command for command in named if not INSTALL_SUBCOMMANDS.isdisjoint(command.split())][-_MAX_COMMANDS:]
+    return f"Ran {', then '.join(f'`{command}`' for command in named)}." if named else ""
+
+
+def _can_fix(step: Step, wanted: Step, error: str) -> bool:
+    """Whether `step` changes something that `wanted` may depend on."""
+    if is_check_step(step):
+        # A build supplies what was missing. To any other error it is one more check.
+        builds = "build" in step.operands or (step.program == "make" and not step.operands)
+        supplies = builds and bool(cue(cues.SETUP).search(error))
+        return (
+            supplies or "install" in step.arguments or any(option in step.arguments for option in cues.AUTOFIX_OPTIONS)
+        )
+    scratch = any(cue(cues.SCRATCH_FILE).search(word) for word in (step.target, *step.arguments[-2:]))
+    bookkeeping = " ".join((step.program, *step.operands[:1])) in cues.GIT_CHORES
+    return not (
+        scratch or bookkeeping or step.program in cues.PROBES or _is_inline(step) or _target(step) == _target(wanted)
+    )
+
+
+def _edits_text(between: Sequence[Event], files: Sequence[str]) -> str:
+    last = {file: event for event in between if event.type == EDIT and not event.failed for file in event.files}
+    told = [edit_text(file, last[file]) for file in files[:2]]
+    return " ".join([*told, f"Also changed {', '.join(files[2:])}."] if files[2:] else told)
+
+
+def _finding(failure: Event, fix: str, between: Sequence[Event], turn: Turn) -> Finding:
+    error = one_line(error_line(failure.output), _ERROR_LIMIT)
+    failed = f"`{_step_text(_failed_step(failure))}` failed" + (f" with “{error}”." if error else ".")
+    files = _fixed_files(between, failure) if not fix.startswith(("Use ", "Ran ", "Run ", "Leave out ")) else ()
+    what = one_line(f"{failed} {fix}", WHAT_LIMIT)
+    why = _explanation(turn) if files else ""
+    task, outcome = task_line(turn.task), failure.output if error else ""
+    return Finding("fix", "", what, why, task, files, failure.agent, "agent", failure.text, outcome, fix)
+
+
+def _explanation(turn: Turn) -> str:
+    """What the agent said of its fix, if the turn closed with a short reply."""
+    closing = closing_reply(turn.events)
+    said = digest(sentences_of(closing.text), WHY_LIMIT) if closing and len(closing.text) <= WHY_LIMIT else ""
+    return with_full_stop(said) if content_size(said) >= _REASON_WORDS else ""
+
+
+def _is_own_mistake(
+    error: str, fix_events: Sequence[Event], earlier: Sequence[Event], recent: Sequence[Event], task: str
+) -> bool:
+    """Whether the agent's own edits caused `error`.
+
+    `earlier` has all events before the error, `recent` those in the same turn, and `fix_events` those that ended it.
+    """
+    fixed, fresh = changed_files(fix_events), changed_files(recent)
+    settings = [file for file in fixed if cue(cues.SETTINGS_FILE).search(file)]
+    if any(file not in fresh for file in settings):
+        return False
+    own = changed_files(earlier) if fixed else fresh
+    if cue(cues.STYLE).search(error) or (own and cue(cues.CODING_MISTAKE).search(error)):
+        return True
+    if not (fresh and fixed):
+        return False
+    is_test = cue(cues.TEST_FILE).search
+    repairs = cue(cues.REPAIR).search(task_line(task)) and not any(map(is_test, fixed))
+    if (settings or repairs) and not _rewrites_own(fix_events, recent):
+        # A test that reproduces a bug, or a first attempt at it, does not make the bug the agent's own.
+        return False
+    # New tests are meant to fail until their code is there, and old ones until they follow the new code.
+    return any(map(is_test, (*fresh, *fixed))) or not set(fresh).isdisjoint(fixed)
+
+
+def _rewrites_own(fix_events: Sequence[Event], recent: Sequence[Event]) -> bool:
+    """Whether `fix_events` changes a file that `recent` created, or a line that it wrote."""
+    created = changed_files(event for event in recent if event.name == "create")
+    if not set(created).isdisjoint(changed_files(fix_events)):
+        return True
+    written = {line for event in recent if event.type == EDIT for line in changed_lines(event)[1]}
+    return any(line in written for event in fix_events if event.type == EDIT for line in changed_lines(event)[0])
+
+
+def _failed_step(failure: Event) -> Step:
     """The step that failed: the one that the error names, or else the last."""
     steps = working_steps(failure.text)
     named = set(failure.output.replace(":", " ").replace("`", " ").replace("'", " ").split())
     return next((step for step in steps if step.program in named or step.words[0] in named), steps[-1])
 
 
-def aim(step: Step) -> tuple[str, ...]:
-    """What `step` is run on, whatever its options."""
+def _target(step: Step) -> tuple[str, ...]:
+    """Return the program of `step` and what it is run on, without its options."""
     return (step.program, *step.operands, step.stdin)
 
 
-def variant(wanted: Step, steps: Sequence[Step]) -> Step | None:
+def _variant(wanted: Step, steps: Sequence[Step]) -> Step | None:
     """The step that does what `wanted` was meant to do, with another program, option or spelling."""
     for step in steps:
         ours, theirs = wanted.operands, step.operands
         if step.program != wanted.program:
             alike = bool(ours) and ours[-2:] == theirs[-2:] and (len(ours) > 1 or len(theirs) == 1)
         else:
-            alike = step.program in CHECKERS or is_inline(step) or _spelled_alike(ours[:2], theirs[:2])
+            alike = step.program in CHECKERS or _is_inline(step) or _spelled_alike(ours[:2], theirs[:2])
         if alike and step.words != wanted.words:
             return step
     return None
@@ -239,7 +260,7 @@ def _spelled_alike(ours: Sequence[str], theirs: Sequence[str]) -> bool:
     return first[:stem] == second[:stem]
 
 
-def is_inline(step: Step) -> bool:
+def _is_inline(step: Step) -> bool:
     """Whether `step` runs a script that was written for the occasion."""
     if step.program not in cues.INTERPRETERS:
         return False
@@ -247,43 +268,43 @@ def is_inline(step: Step) -> bool:
     return bool(step.stdin) or scratch or any(option in step.arguments for option in cues.INLINE_OPTIONS)
 
 
-def retyped(failure: Event, success: Event) -> str:
-    """How the command line that worked differs, if that is what made it work."""
-    wanted, steps = culprit(failure), working_steps(success.text)
-    step = next((step for step in steps if aim(step) == aim(wanted)), None) or variant(wanted, steps)
+def _line_change(failure: Event, success: Event) -> str:
+    """Return a sentence on how the command line that worked differs, if that is what made it work."""
+    wanted, steps = _failed_step(failure), working_steps(success.text)
+    step = next((step for step in steps if _target(step) == _target(wanted)), None) or _variant(wanted, steps)
     if step is None:
         return ""
     old = {step.words for step in steps_of(failure.text)}
     prepared = [
-        step_text(new) for new in steps_of(success.text) if new.program in cues.PREPARING and new.words not in old
+        _step_text(new) for new in steps_of(success.text) if new.program in cues.SETUP_COMMANDS and new.words not in old
     ]
-    if not error_signature(failure.output) or not (prepared or _answers(failure.output, wanted, step)):
+    if not error_signature(failure.output) or not (prepared or _explains_success(failure.output, wanted, step)):
         return ""
     if prepared:
-        return _prepared(" && ".join(prepared[-2:]), wanted, step)
-    cut = "…" in step_text(step) + step_text(wanted)
+        return _preparation_text(" && ".join(prepared[-2:]), wanted, step)
+    cut = "…" in _step_text(step) + _step_text(wanted)
     relaunched = step.program == wanted.program and _launcher(step) != _launcher(wanted)
     if relaunched and (cut or step.arguments != wanted.arguments or cue(cues.SETUP).search(failure.output)):
         # Whatever else changed in the line is no part of the fix, and may be unsafe to repeat.
-        return _other_launcher(_launcher(wanted), _launcher(step))
-    old_form, new_form = map(step_text, _without_common_end(wanted, step) if not relaunched else (wanted, step))
+        return _launcher_change(_launcher(wanted), _launcher(step))
+    old_form, new_form = map(_step_text, _without_common_end(wanted, step) if not relaunched else (wanted, step))
     if "…" in old_form + new_form:
         # Half a command cannot be run, so only what is new in it is named.
         new = " ".join(word for word in step.words if word not in wanted.words)
-        return f"Run it with `{new}`." if 0 < len(new) <= CODE_LIMIT and not {"…", "\n"} & set(new) else ""
+        return f"Run it with `{new}`." if 0 < len(new) <= _CODE_LIMIT and not {"…", "\n"} & set(new) else ""
     return f"Use `{new_form}` instead of `{old_form}`."
 
 
-def _prepared(preparation: str, failed: Step, worked: Step) -> str:
+def _preparation_text(preparation: str, failed: Step, worked: Step) -> str:
     if len(preparation) > _COMMAND_LIMIT or "…" in preparation:
         return ""
-    if failed.words == worked.words or "…" in step_text(failed) + step_text(worked):
+    if failed.words == worked.words or "…" in _step_text(failed) + _step_text(worked):
         return f"Run `{preparation}` first."
-    old, new = map(step_text, _without_common_end(failed, worked))
+    old, new = map(_step_text, _without_common_end(failed, worked))
     return f"Run `{preparation}` first, and use `{new}` instead of `{old}`."
 
 
-def _other_launcher(old: str, new: str) -> str:
+def _launcher_change(old: str, new: str) -> str:
     if old.endswith(f" {new}"):
         return f"Leave out `{old.removesuffix(new).strip()}`."
     (old_start, _, old_rest), (new_start, _, new_rest) = old.partition(" "), new.partition(" ")
@@ -305,7 +326,7 @@ def _launcher(step: Step) -> str:
     return one_line(" ".join(step.words[: len(step.words) - len(step.arguments)]), _COMMAND_LIMIT)
 
 
-def _answers(error: str, failed: Step, worked: Step) -> bool:
+def _explains_success(error: str, failed: Step, worked: Step) -> bool:
     """Whether the difference between two forms of a command can be why `error` went away."""
     if _launcher(failed) != _launcher(worked):
         # With other options as well, it may have passed by doing less, unless it could not start before.
@@ -319,7 +340,7 @@ def _answers(error: str, failed: Step, worked: Step) -> bool:
     return bool(added) and not cue(cues.LOGIN).search(error) and not cue(cues.SELECTION).match(added[0])
 
 
-def step_text(step: Step) -> str:
-    words = [word if "\n" not in word and len(word) <= CODE_LIMIT else "…" for word in step.words]
+def _step_text(step: Step) -> str:
+    words = [word if "\n" not in word and len(word) <= _CODE_LIMIT else "…" for word in step.words]
     line = " ".join(f'"{word}"' if " " in word else word for word in words)
     return one_line(f"{line} > {step.target}" if step.target else line, _COMMAND_LIMIT)

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from memlore.capture.event_filter import without_own_text
+from memlore.capture.findings.categories import category_of
 from memlore.capture.findings.storage import Findings
-from memlore.capture.findings.turn import CATEGORIES, Finding, category_of
+from memlore.capture.findings.turn import CATEGORIES, Finding
+from memlore.capture.own_text import without_own_text
 from memlore.entry import FINDINGS, Entry, short_hash
 from memlore.errors import InputError, Warn
 from memlore.index.queries import Row, Scope
@@ -26,9 +27,8 @@ from memlore.text.dates import local_time
 from memlore.text.encoding import storable
 from memlore.text.words import TURNING_WORDS, overlap, plain_form, substance
 
-DEFAULT_THRESHOLD = 0.92
+_DEFAULT_THRESHOLD = 0.92
 _SHORTEST = 10
-_COMPARED_KINDS = ("decision", "learning", "pattern", "gotcha", "issue")
 _COMPARED = 10
 
 
@@ -43,6 +43,7 @@ class Note(NamedTuple):
 def read_note(
     text: str, agent: str | None, task_id: str | None, category: str | None, threshold: float | None, warn: Warn
 ) -> Note:
+    """Check and redact the arguments of `Memory.capture`."""
     intake = Intake(personal=True)
     what = without_own_text(intake.text(text, "The text")).strip()
     if len(what) < _SHORTEST and len(what.encode()) < 2 * _SHORTEST:
@@ -62,13 +63,13 @@ def read_note(
 def keep_note(store: Store, index: StoreIndex, note: Note, warn: Warn) -> dict[str, object]:
     """Store the note unless it repeats a finding, or a curated entry of the same sort."""
     what, category = note.finding.what, note.finding.category
-    rows = _best_rows(index, what, Scope(index.view, _COMPARED_KINDS), _COMPARED)
+    rows = _best_rows(index, what, Scope(index.view, CATEGORIES), _COMPARED)
     said = {entry.id: entry.statement for entry in all_findings(store, warn)} if rows else {}
     near = [said.get(row.id, row.text) for row in rows]
-    # Opposites are more alike than any threshold, so by default a text must also say nothing new.
-    rivals = [text for text in near if note.threshold or _adds_nothing(what, text)]
-    highest = max(_similarity(index, what, rivals), default=0.0) if rivals else 0.0
-    repeats = round(highest, 4) >= (note.threshold or DEFAULT_THRESHOLD)
+    # Opposites score above any threshold, so by default a duplicate must also add no word.
+    compared = [text for text in near if note.threshold or _adds_nothing(what, text)]
+    highest = max(_similarity(index, what, compared), default=0.0) if compared else 0.0
+    repeats = round(highest, 4) >= (note.threshold or _DEFAULT_THRESHOLD)
     with store.capture_lock():
         findings = Findings(store, warn)
         if repeats or plain_form(what) in map(plain_form, near) or (not note.threshold and findings.knows(what)):
@@ -86,13 +87,28 @@ def keep_note(store: Store, index: StoreIndex, note: Note, warn: Warn) -> dict[s
     }
 
 
-def all_findings(store: Store, warn: Warn) -> list[Entry]:
-    return [entry for _, entry in read_all(findings_sources(store), warn) if entry.field("what")]
+def search_findings(store: Store, index: StoreIndex, warn: Warn, query: str, limit: int) -> list[FoundFinding]:
+    """The findings that best answer `query`."""
+    if not isinstance(query, str) or not query.strip():
+        raise InputError("The query is empty.")
+    rows = _best_rows(index, query, Scope(index.view, roles=(FINDINGS,)), check_limit(limit))
+    known = {entry.id: entry for entry in all_findings(store, warn)}
+    entries = [known[row.id] for row in rows if row.id in known]
+    similarities = _similarity(index, storable(query), [entry.statement for entry in entries])
+    found = [
+        FoundFinding(
+            entry.id, entry.statement, entry.kind, entry.field("agent"), entry.field("task id"),
+            _timestamp_of(entry), round(similarity, 3),
+        )
+        for entry, similarity in zip(entries, similarities, strict=True)
+    ]  # fmt: skip
+    return sorted(found, key=lambda finding: -finding.similarity)
 
 
 def statistics(store: Store, warn: Warn) -> dict[str, object]:
+    """Return the counts that `capture --stats` prints."""
     findings = all_findings(store, warn)
-    times = sorted(filter(None, map(timestamp_of, findings)))
+    times = sorted(filter(None, map(_timestamp_of, findings)))
     return {
         "totalRecords": len(findings),
         "categories": dict(Counter(entry.kind for entry in findings)),
@@ -104,36 +120,22 @@ def statistics(store: Store, warn: Warn) -> dict[str, object]:
     }
 
 
-def timestamp_of(finding: Entry) -> str:
-    """In UTC with milliseconds, as JavaScript writes it."""
+def all_findings(store: Store, warn: Warn) -> list[Entry]:
+    return [entry for _, entry in read_all(findings_sources(store), warn) if entry.field("what")]
+
+
+def _timestamp_of(finding: Entry) -> str:
+    """Return the finding's time in UTC with milliseconds, as JavaScript writes it."""
     when = local_time(finding.noted("time") or finding.date or "")
     return when.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if when else ""
 
 
 def _adds_nothing(text: str, known: str) -> bool:
+    """Whether `known` has all content words of `text` in the same order, and the same negations."""
     ours, theirs = substance(text), substance(known)
     remaining = iter(theirs)
     same_sense = [word for word in ours if word in TURNING_WORDS] == [word for word in theirs if word in TURNING_WORDS]
     return same_sense and all(word in remaining for word in ours)
-
-
-def search_findings(store: Store, index: StoreIndex, warn: Warn, query: str, limit: int) -> list[FoundFinding]:
-    """The findings that best answer `query`."""
-
-    if not isinstance(query, str) or not query.strip():
-        raise InputError("The query is empty.")
-    rows = _best_rows(index, query, Scope(index.view, roles=(FINDINGS,)), check_limit(limit))
-    known = {entry.id: entry for entry in all_findings(store, warn)}
-    entries = [known[row.id] for row in rows if row.id in known]
-    similarities = _similarity(index, storable(query), [entry.statement for entry in entries])
-    found = [
-        FoundFinding(
-            entry.id, entry.statement, entry.kind, entry.field("agent"), entry.field("task id"),
-            timestamp_of(entry), round(similarity, 3),
-        )
-        for entry, similarity in zip(entries, similarities, strict=True)
-    ]  # fmt: skip
-    return sorted(found, key=lambda finding: -finding.similarity)
 
 
 def _best_rows(index: StoreIndex, query: str, scope: Scope, limit: int) -> list[Row]:
@@ -141,7 +143,7 @@ def _best_rows(index: StoreIndex, query: str, scope: Scope, limit: int) -> list[
 
 
 def _similarity(index: StoreIndex, text: str, others: Sequence[str]) -> list[float]:
-    """By meaning, and by words where the model cannot be had or cannot read the text."""
+    """Return how alike `text` is to each of `others`: by meaning, or by words where the model gives no answer."""
     cosines = index.vectors(lambda engine, space: engine.compare(space, text, others))
     pairs = zip(cosines or [0.0] * len(others), others, strict=True)
     return [cosine or overlap(text, other) for cosine, other in pairs]

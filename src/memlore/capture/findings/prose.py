@@ -1,6 +1,4 @@
-"""An agent's Markdown as plain sentences, and a digest of those that can be read without the conversation."""
-
-from __future__ import annotations
+"""Split an agent's Markdown into plain sentences, and digest those that can be read without the conversation."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -51,14 +49,8 @@ class Sentence(NamedTuple):
     """0 in a paragraph, 1 in a list, 2 in a list within a list."""
 
     @property
-    def announces(self) -> bool:
+    def introduces(self) -> bool:
         return self.text.endswith((":", "："))
-
-
-@cache
-def cue(pattern: str) -> re.Pattern[str]:
-    """`pattern`, compiled on first use. With ASCII classes, Chinese text beside a word is a boundary."""
-    return re.compile(pattern, re.IGNORECASE | re.ASCII)
 
 
 @lru_cache(maxsize=64)
@@ -79,6 +71,84 @@ def sentences_of(markdown: str) -> tuple[Sentence, ...]:
     return tuple(found)
 
 
+def digest(sentences: Iterable[Sentence], limit: int = WHAT_LIMIT) -> str:
+    """Return the lasting `sentences` as one paragraph of whole sentences, as many as fit in `limit`.
+
+    Where not all fit, the opening gets half of the room, and sentences that give a reason come next. Their order stays.
+    """
+    points: list[str] = []
+    said: set[str] = set()
+    for point in _points(sentences):
+        if point in said:
+            continue
+        said.add(point)
+        if points and _needs_previous(point) and len(points[-1]) + len(point) < limit // 2:
+            points[-1] += " " + point
+        else:
+            points.append(point)
+        if sum(map(len, points)) > _READ_AHEAD * limit:
+            break
+    if len(" ".join(points)) <= limit:
+        return " ".join(points)
+    return one_line(points[0], limit) if len(points[0]) > limit else " ".join(_best_points(points, limit))
+
+
+def outline(markdown: str, limit: int = WHAT_LIMIT) -> str:
+    """A digest of `markdown` that covers its main points before their details."""
+    sentences = sentences_of(markdown)
+    if sum(len(sentence.text) for sentence in sentences) <= 2 * WHAT_LIMIT:
+        return digest(sentences, limit)
+    main = []
+    introduced = False
+    for sentence in sentences:
+        if sentence.depth < 2:
+            introduced = sentence.introduces
+        if sentence.depth < 2 or introduced or is_concrete(sentence.text) or explains(sentence.text):
+            main.append(sentence)
+    return digest(main, limit)
+
+
+@cache
+def cue(pattern: str) -> re.Pattern[str]:
+    """`pattern`, compiled on first use. With ASCII classes, Chinese text beside a word is a boundary."""
+    return re.compile(pattern, re.IGNORECASE | re.ASCII)
+
+
+def with_full_stop(text: str) -> str:
+    """`text` with a full stop."""
+    text = text.rstrip(" ,;:，；：")
+    return text if text.endswith(_ENDS) else text + ("。" if _is_chinese(text) else ".")
+
+
+def section_of(sentences: Iterable[Sentence], heading: str) -> list[Sentence]:
+    """The sentences under the first heading that matches the pattern `heading`."""
+    found: list[Sentence] = []
+    for sentence in sentences:
+        if found and sentence.section != found[0].section:
+            break
+        if found or cue(heading).match(sentence.section):
+            found.append(sentence)
+    return found
+
+
+def is_concrete(text: str) -> bool:
+    """Whether `text` names something that a reader can look up."""
+    return bool(re.search(cues.CONCRETE, text))
+
+
+def content_size(text: str) -> int:
+    """Return how much `text` says, as a number of content words."""
+    words = content_words(text)
+    unspaced = sum(not word.isascii() for word in words)
+    # Chinese comes as overlapping pairs, about two to a word.
+    return len(words) - unspaced // 2
+
+
+def explains(text: str) -> bool:
+    """Whether `text` gives a cause, a reason or a constraint."""
+    return bool(cue(cues.REASON).search(text))
+
+
 def _prose_lines(markdown: str) -> list[str]:
     lines: list[str] = []
     for place, part in enumerate(re.split(r"(?m)^[ \t]*```.*$", re.sub(r"(?s)<!--.{0,600}?-->", "", markdown))):
@@ -89,7 +159,7 @@ def _prose_lines(markdown: str) -> list[str]:
             if 0 < len(code) <= _INLINE_CODE and "\n" not in code and "`" not in code:
                 lines[-1] += f" `{code}`"
             else:
-                # What it announced is gone, so it must not seem to announce what follows.
+                # The code block is left out, so the line before it must not seem to introduce what follows.
                 lines.append("#" if cue(_HEADING).match(lines[-1]) else "…")
     return lines
 
@@ -123,28 +193,11 @@ def _plain(text: str) -> str:
     return " ".join(cue(cues.LINE_NUMBERS).sub("", "`".join(parts)).split())
 
 
-def closed(text: str) -> str:
-    """`text` with a full stop."""
-    text = text.rstrip(" ,;:，；：")
-    return text if text.endswith(_ENDS) else text + ("。" if _is_chinese(text) else ".")
-
-
 def _is_chinese(text: str) -> bool:
     return any(map(is_unspaced, text[-_MARGIN:]))
 
 
-def section_of(sentences: Iterable[Sentence], heading: str) -> list[Sentence]:
-    """The sentences under the first heading that matches the pattern `heading`."""
-    found: list[Sentence] = []
-    for sentence in sentences:
-        if found and sentence.section != found[0].section:
-            break
-        if found or cue(heading).match(sentence.section):
-            found.append(sentence)
-    return found
-
-
-def trimmed(text: str) -> str:
+def _trimmed(text: str) -> str:
     """`text` without "Perfect!" or "I've successfully" at its start, and without a status at its end."""
     rest = text = _without_status(text)
     while (opener := cue(cues.OPENER).match(rest)) and opener.end():
@@ -154,7 +207,7 @@ def trimmed(text: str) -> str:
 
 
 def _without_status(text: str) -> str:
-    """Chinese joins with a comma what English puts in two sentences: the change, and that the tests pass."""
+    """Return `text` without closing clauses such as "the tests pass", which Chinese joins to it with a comma."""
     rest = text
     for _ in range(_STATUS_CLAUSES):
         start, _comma, clause = rest.rpartition("，")
@@ -164,64 +217,24 @@ def _without_status(text: str) -> str:
     return rest if rest != text and cue(cues.CHANGE).search(rest) and not text.endswith("？") else text
 
 
-def lasts(sentence: Sentence) -> bool:
+def _is_lasting(sentence: Sentence) -> bool:
     """Whether `sentence` says something that is not only for the moment."""
-    text = trimmed(sentence.text)
-    if len(text) < 6 or cue(cues.PASSING_SECTION).search(sentence.section):
+    text = _trimmed(sentence.text)
+    if len(text) < 6 or cue(cues.SKIPPED_SECTION).search(sentence.section):
         return False
-    return not any(cue(pattern).search(text) for pattern in (cues.NARRATION, cues.STATUS, cues.ADDRESS))
+    return not any(cue(pattern).search(text) for pattern in (cues.NARRATION, cues.STATUS, cues.TO_THE_READER))
 
 
-def leans(text: str) -> bool:
+def _needs_previous(text: str) -> bool:
     """Whether `text` needs the sentence before it."""
-    return bool(cue(cues.LEANING).match(text))
+    return bool(cue(cues.CONTINUATION).match(text))
 
 
-def is_concrete(text: str) -> bool:
-    """Whether `text` names something that a reader can look up."""
-    return bool(re.search(cues.CONCRETE, text))
-
-
-def weight(text: str) -> int:
-    """How much `text` says, in words of substance."""
-    words = content_words(text)
-    unspaced = sum(not word.isascii() for word in words)
-    # Chinese comes as overlapping pairs, about two to a word.
-    return len(words) - unspaced // 2
-
-
-def explains(text: str) -> bool:
-    """Whether `text` gives a cause, a reason or a constraint."""
-    return bool(cue(cues.EXPLAINING).search(text))
-
-
-def digest(sentences: Iterable[Sentence], limit: int = WHAT_LIMIT) -> str:
-    """The lasting ones of `sentences` as one paragraph of whole sentences, as many as fit in `limit`.
-
-    Where not all fit, half of the room is for the opening, and those that explain are next. Their order stays.
-    """
-    points: list[str] = []
-    said: set[str] = set()
-    for point in _points(sentences):
-        if point in said:
-            continue
-        said.add(point)
-        if points and leans(point) and len(points[-1]) + len(point) < limit // 2:
-            points[-1] += " " + point
-        else:
-            points.append(point)
-        if sum(map(len, points)) > _READ_AHEAD * limit:
-            break
-    if len(" ".join(points)) <= limit:
-        return " ".join(points)
-    return one_line(points[0], limit) if len(points[0]) > limit else " ".join(_foremost(points, limit))
-
-
-def _foremost(points: Sequence[str], limit: int) -> list[str]:
+def _best_points(points: Sequence[str], limit: int) -> list[str]:
     opening = sum(length <= limit // 2 for length in accumulate(len(point) + 1 for point in points[:-1])) or 1
     kept = set(range(opening))
     room = limit - len(" ".join(points[:opening]))
-    reasons = [at for at, point in enumerate(points) if explains(point) and not leans(point)]
+    reasons = [at for at, point in enumerate(points) if explains(point) and not _needs_previous(point)]
     for at in (*reasons, *range(len(points))):
         if at in kept:
             continue
@@ -230,54 +243,45 @@ def _foremost(points: Sequence[str], limit: int) -> list[str]:
             room -= len(points[at]) + 1
         elif at not in reasons:
             break
-    return [points[at] for at in sorted(kept) if not at or at - 1 in kept or not leans(points[at])]
+    return [points[at] for at in sorted(kept) if not at or at - 1 in kept or not _needs_previous(points[at])]
 
 
 def _points(sentences: Iterable[Sentence]) -> Iterator[str]:
-    """The lasting ones of `sentences`, each with what announced it."""
+    """Yield the lasting `sentences`, each with the heading or line that introduced it."""
     pending: list[str] = []
     last: Sentence | None = None
-    broken = True
-    muted = labelled = False
+    after_gap = True
+    skipped = labelled = False
     for sentence in sentences:
-        text = trimmed(sentence.text)
-        if last and last.announces and sentence.depth <= last.depth:
-            pending, broken = [], True
+        text = _trimmed(sentence.text)
+        if last and last.introduces and sentence.depth <= last.depth:
+            pending, after_gap = [], True
         if not last or sentence.line != last.line:
-            # A label such as "Verification:" speaks for its whole paragraph.
-            labelled = bool(cue(cues.PASSING_LABEL).match(text))
+            # A label such as "Verification:" applies to its whole paragraph.
+            labelled = bool(cue(cues.SKIPPED_LABEL).match(text))
         if not sentence.depth:
-            muted = sentence.announces and _announces_nothing(text)
+            skipped = sentence.introduces and _introduces_nothing(text)
         pending += _subject(sentence) if not last or sentence.section != last.section else []
         last = sentence
-        if muted or labelled or not lasts(sentence) or (broken and leans(text)) or cue(cues.BARE_FILE).match(text):
-            broken = True
+        if (
+            skipped
+            or labelled
+            or not _is_lasting(sentence)
+            or (after_gap and _needs_previous(text))
+            or cue(cues.BARE_FILE).match(text)
+        ):
+            after_gap = True
             continue
-        broken = False
-        if sentence.announces:
+        after_gap = False
+        if sentence.introduces:
             pending.append(text)
             continue
-        yield " ".join([*pending[-2:], closed(text)])
+        yield " ".join([*pending[-2:], with_full_stop(text)])
         pending = []
 
 
-def _announces_nothing(text: str) -> bool:
-    return bool(cue(cues.ASIDE).match(text) or cue(cues.PASSING_SECTION).search(text[-40:].rstrip(":：")))
-
-
-def outline(markdown: str, limit: int = WHAT_LIMIT) -> str:
-    """A digest of `markdown` that covers its main points before their details."""
-    sentences = sentences_of(markdown)
-    if sum(len(sentence.text) for sentence in sentences) <= 2 * WHAT_LIMIT:
-        return digest(sentences, limit)
-    main = []
-    announced = False
-    for sentence in sentences:
-        if sentence.depth < 2:
-            announced = sentence.announces
-        if sentence.depth < 2 or announced or is_concrete(sentence.text) or explains(sentence.text):
-            main.append(sentence)
-    return digest(main, limit)
+def _introduces_nothing(text: str) -> bool:
+    return bool(cue(cues.ASIDE).match(text) or cue(cues.SKIPPED_SECTION).search(text[-40:].rstrip(":：")))
 
 
 def _subject(sentence: Sentence) -> list[str]:

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
 
-from memlore.capture.event_filter import error_key
+from memlore.capture.commands import error_key
 from memlore.capture.findings.turn import CATEGORIES, Finding
 from memlore.entry import Entry, Pairs, short_hash
 from memlore.errors import Warn
@@ -39,12 +39,7 @@ _KEYS = re.compile(rb" (key|error)=([0-9a-f]{12})(?= )")
 _SESSIONS_NOTED = 5
 _FIXES_KEPT = 3
 
-_Named = dict[str, str]
-
-
-def text_key(text: str) -> str:
-    """The same for texts with the same words of substance in the same order."""
-    return short_hash(*(substance(text) or (text,)))
+_Values = dict[str, str]
 
 
 class Findings:
@@ -96,10 +91,10 @@ class Findings:
         for path in list(self._unsaved):
             append(path, "\n".join(self._unsaved.pop(path)) + "\n")
 
-    def recur(self, key: str, when: datetime, turn: str) -> None:
-        """Count that the known error came again in `turn`, once for each turn. That says nothing for its fix."""
+    def count_error(self, key: str, when: datetime, turn: str) -> None:
+        """Count that the known error `key` came again, at most once for each `turn`."""
 
-        def count(fields: _Named, noted: _Named) -> None:
+        def count(fields: _Values, noted: _Values) -> None:
             if turn != noted.get("turn"):
                 before = fields.get("Occurrences", "")
                 last = fields.get("Last Occurrence") or fields.get("Date", "")
@@ -109,10 +104,10 @@ class Findings:
 
         self._rewrite(self._errors[key], f" error={key} ", count)
 
-    def mend(self, key: str, session: str, fix: str) -> None:
+    def add_fix(self, key: str, session: str, fix: str) -> None:
         """Note that `fix` ended the known error. Only a fix that works again counts `session` towards promotion."""
 
-        def note(fields: _Named, noted: _Named) -> None:
+        def note(fields: _Values, noted: _Values) -> None:
             known, rejected = fields.get("Fix", "").split("\n"), rejected_fix(fields.get("Status", ""))
             if fix in known:
                 noted["sessions"] = _with_session(noted, session)
@@ -131,9 +126,9 @@ class Findings:
             self._rewrite(self._texts[text_key(text)], mark, lambda _fields, noted: noted.update(shape=NOTE))
 
     def reject(self, is_rejected: Callable[[str, str], bool], when: datetime, correction: str) -> None:
-        """Take back the fixes from before `when` that `is_rejected`, which is given a fix and the command that failed.
+        """Withdraw each fix from before `when` for which `is_rejected(fix, failed_command)` holds.
 
-        The finding points to the user's `correction` and does not copy it, so that forgetting that is enough.
+        The finding points to the user's `correction` and does not copy it, so that forgetting the correction is enough.
         """
         self.save()
         for path, entry in list(self._fixes()):
@@ -141,7 +136,7 @@ class Findings:
             for fix in entry.field("fix").split("\n") if found <= when else ():
                 if fix and is_rejected(fix, entry.field("command")):
                     mark = f" error={error} " if (error := entry.noted("error")) else f" key={entry.noted('key')} "
-                    self._rewrite(path, mark, partial(_take_back, fix, correction))
+                    self._rewrite(path, mark, partial(_withdraw_fix, fix, correction))
 
     def _fixes(self) -> Iterator[tuple[Path, Entry]]:
         for source in findings_sources(self._store):
@@ -150,7 +145,7 @@ class Findings:
             lines = fixes.decode(errors="replace").splitlines()
             yield from ((source.path, entry) for entry in parse_findings(lines, source.path))
 
-    def _rewrite(self, path: Path, mark: str, alter: Callable[[_Named, _Named], None]) -> None:
+    def _rewrite(self, path: Path, mark: str, alter: Callable[[_Values, _Values], None]) -> None:
         """Let `alter` change the fields and the provenance of the record whose heading holds `mark`."""
 
         def change(document: Document) -> Document:
@@ -170,7 +165,7 @@ class Findings:
         edit(path, change)
 
     def repeat(self, text: str, session: str) -> None:
-        """Note that `session` too has found what a stored finding says, which is what `maintain` promotes by."""
+        """Note that `session` has found the same as a stored finding. `maintain` promotes what several have."""
         key = text_key(text)
 
         def change(document: Document) -> Document:
@@ -194,17 +189,22 @@ class Findings:
         return {text_key(entry.statement) for _, entry in read_all(sources, self._warn)}
 
 
-def _take_back(fix: str, correction: str, fields: _Named, noted: _Named) -> None:
+def text_key(text: str) -> str:
+    """Return a hash that is the same for texts with the same content words in the same order."""
+    return short_hash(*(substance(text) or (text,)))
+
+
+def _withdraw_fix(fix: str, correction: str, fields: _Values, noted: _Values) -> None:
     others = [other for other in fields.get("Fix", "").split("\n") if other != fix]
     fields.update(Fix="\n".join(others), Status=(AMENDED if others else REJECTED) + TURNED_DOWN + fix)
-    # `What` ends on the first fix, which may be cut short, and `Why` is the agent's case for that one.
+    # `What` ends with the first fix, perhaps cut short, and `Why` is the agent's reason for that fix.
     what = fields.get("What", "").removesuffix("…")
     if start := next((at for at in range(1, len(what)) if what[at - 1] == " " and fix.startswith(what[at:])), 0):
         fields.update(What=what[:start].rstrip(), Why="")
     noted.update(sessions="", rejected=text_key(correction or fix))
 
 
-def _with_session(noted: _Named, session: str) -> str:
+def _with_session(noted: _Values, session: str) -> str:
     known = noted.get("sessions") or short_hash(noted.get("session", ""))
     return ",".join(_latest([*known.split(","), short_hash(session)], _SESSIONS_NOTED))
 

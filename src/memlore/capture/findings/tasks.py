@@ -8,7 +8,7 @@ from memlore.capture.findings import cues
 from memlore.capture.findings.corrections import corrections
 from memlore.capture.findings.prose import (
     WHAT_LIMIT,
-    closed,
+    content_size,
     cue,
     digest,
     explains,
@@ -16,16 +16,16 @@ from memlore.capture.findings.prose import (
     outline,
     section_of,
     sentences_of,
-    weight,
+    with_full_stop,
 )
 from memlore.capture.findings.turn import (
     Finding,
     Turn,
-    background,
+    background_of,
     changed_files,
-    is_procedure,
+    closing_reply,
+    is_only_submission,
     is_prose,
-    last_word,
     published_texts,
     task_line,
     title_of,
@@ -34,7 +34,7 @@ from memlore.capture.prompts import is_substantial, open_questions
 from memlore.events import ASIDE, COMMAND, PROMPT, REPORT, SKILL, TASK, TOOL, Event
 from memlore.text.words import content_words, overlap
 
-# In words of substance. Below these, real samples only said that something had been done, and not what.
+# The fewest content words. In real sessions, shorter texts only said that something had been done, and not what.
 _SUMMARY_WORDS = 5
 _ANSWER_WORDS = 7
 _CONCLUSION_WORDS = 12
@@ -42,24 +42,24 @@ _CONCLUSION_WORDS = 12
 _TERSE_REPLY = 200
 # A report or an answer this short is all conclusion.
 _SHORT_REPORT = 900
-# A long answer that took fewer look-ups is a talk, and no account of work.
+# A long answer after fewer tool calls than this is a discussion, and no result of research.
 _RESEARCH_STEPS = 3
-# With this share of words in common, an account repeats its request.
+# With this share of words in common, a summary repeats its request.
 _SAME_SUBJECT = 0.5
 # Real summaries that reworded a commit had 0.4 to 0.9 of their words in its message.
 _SAME_CHANGE = 0.4
-# An account whose first characters hold this share of a request's words says it again.
-_OPENING, _HELD = 80, 0.7
+# So does one whose first characters hold this share of the request's words.
+_OPENING, _OPENING_SHARE = 80, 0.7
 
 
 def finished_tasks(turn: Turn) -> Iterator[Finding]:
-    """The summaries of the work that `turn` finished. What they are about plays no part in choosing them."""
-    if reply := last_word(turn.events):
+    """Yield the summaries of the work that `turn` finished, whatever their subject."""
+    if reply := closing_reply(turn.events):
         files = changed_files(turn.events)
-        yield from _change(reply, files, turn) if files else _answer(reply, turn)
+        yield from _change_summary(reply, files, turn) if files else _answer_summary(reply, turn)
     for event in turn.events:
         if event.type in (TASK, SKILL, REPORT) and not event.failed:
-            yield from _delegated(event, turn)
+            yield from _delegated_summary(event, turn)
 
 
 def repeats_commit(finding: Finding, turn: Turn) -> bool:
@@ -72,46 +72,46 @@ def repeats_commit(finding: Finding, turn: Turn) -> bool:
     return len(words & content_words(" ".join(texts))) >= _SAME_CHANGE * len(words)
 
 
-def _change(reply: Event, files: Sequence[str], turn: Turn) -> Iterator[Finding]:
+def _change_summary(reply: Event, files: Sequence[str], turn: Turn) -> Iterator[Finding]:
+    """Yield the summary of a turn that changed `files`, if its reply or its request says what was done."""
     task = task_line(turn.task)
     what = outline(reply.text)
-    if weight(what) < _SUMMARY_WORDS:
+    if content_size(what) < _SUMMARY_WORDS:
         said_done = len(reply.text) <= _TERSE_REPLY and cue(cues.DONE).search(reply.text)
         if (
             is_prose(files)
             or not said_done
-            or is_procedure(task)
-            or weight(task) < _SUMMARY_WORDS
+            or is_only_submission(task)
+            or content_size(task) < _SUMMARY_WORDS
             or task.endswith("…")
         ):
             return
-        what = f"Done, in {', '.join(files[:3])}: {closed(task)}"
+        what = f"Done, in {', '.join(files[:3])}: {with_full_stop(task)}"
     subjectless = bool(cue(cues.NO_SUBJECT).match(what))
-    if (subjectless or title_of(turn.task)) and (lead := _lead(task, what)):
+    if (subjectless or title_of(turn.task)) and (lead := _task_prefix(task, what)):
         room = WHAT_LIMIT - len(lead) - 1
         what = f"{lead} {what if len(what) <= room else outline(reply.text, room)}"
     elif subjectless and task.endswith("…") and not (is_concrete(what) or explains(what)):
         return
-    yield Finding("task", "", what, background(turn.task), task, tuple(files), reply.agent)
+    yield Finding("task", "", what, background_of(turn.task), task, tuple(files), reply.agent)
 
 
-def _lead(task: str, what: str) -> str:
+def _task_prefix(task: str, what: str) -> str:
     """`task` as a sentence to put before `what`, if it names the work and `what` opens without doing so."""
-    if task.endswith("…") or is_procedure(task) or cue(cues.POINTING).search(task):
+    if task.endswith("…") or is_only_submission(task) or cue(cues.VAGUE_REFERENCE).search(task):
         return ""
     asked, opening = content_words(task), what[: 2 * len(task)]
     # A short Chinese task can stand whole in an opening that has far more words.
-    repeats = overlap(task, opening) >= _SAME_SUBJECT or len(asked & content_words(what[:_OPENING])) >= _HELD * len(
-        asked
-    )
-    return "" if repeats else closed(task)
+    contained = len(asked & content_words(what[:_OPENING])) >= _OPENING_SHARE * len(asked)
+    repeats = contained or overlap(task, opening) >= _SAME_SUBJECT
+    return "" if repeats else with_full_stop(task)
 
 
-def _answer(reply: Event, turn: Turn) -> Iterator[Finding]:
+def _answer_summary(reply: Event, turn: Turn) -> Iterator[Finding]:
     """The summary of a turn that changed no file: all of a short reply, or the upshot of a long one."""
     task = task_line(turn.task)
     prompt = next((event for event in turn.events if event.type == PROMPT), None)
-    if not prompt or is_procedure(task):
+    if not prompt or is_only_submission(task):
         return
     if prompt.name == ASIDE or published_texts(turn.events) or any(corrections(turn)):
         return  # The reply only confirms what is stored elsewhere.
@@ -121,14 +121,15 @@ def _answer(reply: Event, turn: Turn) -> Iterator[Finding]:
     else:
         finished = researched and not open_questions(reply.text)
         what = _conclusion(reply.text) or (outline(reply.text) if finished else "")
-    if weight(what) >= _ANSWER_WORDS:
+    if content_size(what) >= _ANSWER_WORDS:
         yield Finding("task", "", what, task=task, agent=reply.agent)
 
 
-def _delegated(event: Event, turn: Turn) -> Iterator[Finding]:
+def _delegated_summary(event: Event, turn: Turn) -> Iterator[Finding]:
+    """Yield the summary of a finished task, a skill's result or a subagent's report."""
     if event.type == TASK:
         what = digest(sentences_of(event.text))
-        what = what if weight(what) >= _SUMMARY_WORDS else ""
+        what = what if content_size(what) >= _SUMMARY_WORDS else ""
     elif cue(cues.VERDICT).search(event.text) or (
         cue(cues.REVIEW).search(event.name) and len(event.text) > _SHORT_REPORT
     ):
@@ -136,7 +137,7 @@ def _delegated(event: Event, turn: Turn) -> Iterator[Finding]:
     elif len(event.text) <= _SHORT_REPORT:
         what = digest(sentences_of(event.text))
         least = _SUMMARY_WORDS if event.type == SKILL or is_concrete(what) else _CONCLUSION_WORDS
-        what = what if weight(what) >= least else ""
+        what = what if content_size(what) >= least else ""
     else:
         what = _conclusion(event.text)
     task = task_line(turn.task if event.type == SKILL else event.name) or task_line(turn.task) or event.name
@@ -146,7 +147,7 @@ def _delegated(event: Event, turn: Turn) -> Iterator[Finding]:
 
 
 def _conclusion(text: str) -> str:
-    """What `text` itself marks as its upshot, by a heading or a label."""
+    """Return what `text` itself marks as its conclusion, by a heading or a label."""
     if not cue(cues.CONCLUSION).search(text) or cue(cues.VERDICT).search(text):
         return ""
     sentences = sentences_of(text)
@@ -156,4 +157,4 @@ def _conclusion(text: str) -> str:
         what = digest(section_of(sentences, cues.CONCLUSION + "$"))
     else:
         what = digest(section_of(sentences[labelled:], ""))
-    return what if weight(what) >= _CONCLUSION_WORDS and not cue(cues.READ_BACK).search(what) else ""
+    return what if content_size(what) >= _CONCLUSION_WORDS and not cue(cues.YES_NO_ANSWER).search(what) else ""

@@ -1,49 +1,18 @@
 """A finished turn: what it was asked, what it changed and said, and the finding that may be drawn from it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from memlore.capture.commands import written_texts
 from memlore.capture.findings import cues
-from memlore.capture.findings.prose import WHY_LIMIT, cue, digest, section_of, sentences_of, weight
+from memlore.capture.findings.prose import WHY_LIMIT, content_size, cue, digest, section_of, sentences_of
 from memlore.events import COMMAND, EDIT, PROMPT, REPLY, TOOL, Event
 from memlore.text.excerpts import one_line
 from memlore.text.words import content_words
 
 CATEGORIES = ("decision", "learning", "pattern", "gotcha", "issue")
-
-# English cues are whole words. A tie goes to the earlier row.
-_CUES = {
-    "decision": (
-        r"decid(?:e|ed|es|ing)|decisions?|chose|chosen|selected|trade-?offs?|rationale|opted|prefer(?:s|red)?|adrs?"
-        r"|went with|settled on",
-        "决定|决策|选择了|选用|权衡|取舍|改用",
-    ),
-    "learning": (
-        r"learn(?:ed|t|ings?)|discovered|found that|reali[sz]ed|insights?|takeaways?|pattern found|works because"
-        r"|turn(?:s|ed) out",
-        "学到|发现|意识到|了解到|原来是|心得",
-    ),
-    "pattern": (
-        r"(?<!anti-)(?<!anti )patterns?(?! found)|approach(?:es)?|techniques?|methods?|strateg(?:y|ies)"
-        r"|best practices?|conventions?|idioms?|recipes?",
-        "(?<!反)模式|做法|技巧|最佳实践|约定|惯例|规范|策略",
-    ),
-    "gotcha": (
-        r"gotchas?|pitfalls?|anti[- ]?patterns?|risk[sy]?|warnings?|careful|watch out|caveats?|traps?|footguns?"
-        r"|sharp edges?|beware",
-        "陷阱|坑|反模式|风险|警告|小心|注意(?!力)|当心",
-    ),
-    "issue": (
-        r"issues?|bugs?|errors?|broken|failing|incidents?|defects?|regressions?|blockers?|gaps?"
-        r"|root[- ]causes?",
-        "问题|错误|报错|故障|缺陷|失败|回归|阻塞|崩溃|根因|根本原因",
-    ),
-}
 
 _TASK_LIMIT = 160
 # A plan or a ticket that is handed over has its title within its first lines.
@@ -54,7 +23,7 @@ _ENOUGH_WORDS = 8
 
 
 class Turn(NamedTuple):
-    """The events from a prompt to the agent's last word, condensed and redacted.
+    """The events from a prompt to the agent's last reply, condensed and redacted.
 
     `before` has those of the turn before it, and `task` is the last prompt that said what to do.
     """
@@ -84,24 +53,7 @@ class Finding(NamedTuple):
     fix: str = ""
 
 
-@cache
-def _cues() -> re.Pattern[str]:
-    english = "|".join(f"(?P<{name}>{words})" for name, (words, _) in _CUES.items())
-    chinese = "|".join(f"(?P<{name}_zh>{words})" for name, (_, words) in _CUES.items())
-    # With ASCII classes, Chinese text beside an English word is a boundary.
-    return re.compile(rf"\b(?:{english})\b|{chinese}", re.ASCII)
-
-
-def category_of(text: str, default: str = "learning") -> str:
-    """The category with the most different cues in `text`, or `default` if it has none."""
-    seen: dict[str, set[str]] = {name: set() for name in _CUES}
-    for found in _cues().finditer(text.lower()):
-        seen[str(found.lastgroup).removesuffix("_zh")].add(found.group().removesuffix("s"))
-    best = max(seen, key=lambda name: len(seen[name]))
-    return best if seen[best] else default
-
-
-def as_typed(turn: Turn) -> str:
+def task_as_typed(turn: Turn) -> str:
     """The turn's task with its lines and headings, which the working state does not keep."""
     opening = turn.task[:_TASK_LIMIT].split()[:-1]
     for event in (*reversed(turn.events), *reversed(turn.before)):
@@ -125,20 +77,20 @@ def task_line(request: str) -> str:
         return title
     line = ""
     for sentence in sentences_of(request[: 6 * _TASK_LIMIT]):
-        if not weight(sentence.text):
+        if not content_size(sentence.text):
             continue
         line = f"{line} {sentence.text}" if line else cue(cues.POLITE).sub("", sentence.text + " ", 1).strip()
-        if weight(line) >= _ENOUGH_WORDS or len(line) >= _TASK_LIMIT:
+        if content_size(line) >= _ENOUGH_WORDS or len(line) >= _TASK_LIMIT:
             break
     return one_line(line or request, _TASK_LIMIT)
 
 
-def background(request: str) -> str:
+def background_of(request: str) -> str:
     """Why the work is wanted, where `request` has a section on that."""
     return digest(section_of(sentences_of(request), cues.BACKGROUND), WHY_LIMIT) if "#" in request else ""
 
 
-def is_procedure(task: str) -> bool:
+def is_only_submission(task: str) -> bool:
     """Whether `task` only asks to commit, push or check work that was done before."""
     if re.search(cues.CHINESE_PROCEDURE, task):
         return True
@@ -163,7 +115,7 @@ def published_texts(events: Iterable[Event]) -> list[str]:
     return [text for command in commands for kind, text in written_texts(command) if kind in ("commit", "pr")]
 
 
-def last_word(events: Sequence[Event]) -> Event | None:
+def closing_reply(events: Sequence[Event]) -> Event | None:
     """The reply that closed the turn; None if the turn broke off in the middle of its work."""
     own = [event for event in events if not event.agent] or events
     for event in reversed(own):

@@ -11,10 +11,10 @@ from memlore.hosts.headless import (
     Reply,
     Request,
     Route,
-    ask_program,
     check_switches,
     failure_of,
     host_of,
+    query_program,
     route_of,
     run_program,
     tokens_used,
@@ -25,6 +25,8 @@ from memlore.settings import LearnSettings
 
 
 class Headless:
+    """Claude Code as an agent that `learn` can ask."""
+
     title = "Claude Code"
     program = "claude"
     _SWITCHES = (
@@ -36,7 +38,7 @@ class Headless:
         self._settings = settings
 
     def route(self) -> Route:
-        status = record(parsed(ask_program(self.title, [self.program, "auth", "status"]).output.encode()))
+        status = record(parsed(query_program(self.title, [self.program, "auth", "status"]).output.encode()))
         if status.get("loggedIn") is not True:
             raise LearnError("Claude Code is not logged in. Run `claude auth login`.")
         configured = record(json_file(claude_projects().with_name("settings.json")).get("env"))

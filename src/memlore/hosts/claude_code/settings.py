@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from memlore.hosts.json_editor import dig, listed
+from memlore.hosts.json_values import dig, items
 from memlore.hosts.settings import (
     HOOK_SECONDS,
     SERVER_ENTRY,
@@ -16,8 +16,8 @@ from memlore.hosts.settings import (
     Obstacle,
     Part,
     Scope,
+    folder_from_env,
     hook_command,
-    moved_by,
     read_json,
     skills_in,
 )
@@ -42,12 +42,14 @@ _SERVER = {**SERVER_ENTRY, "alwaysLoad": True}
 
 
 def _user_folder() -> Path:
-    return moved_by("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
+    return folder_from_env("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
 
 
 def _parts(scope: Scope) -> list[Part]:
     folder = _user_folder() if scope.user else scope.root / ".claude"
-    servers = moved_by("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json" if scope.user else scope.root / ".mcp.json"
+    servers = (
+        folder_from_env("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json" if scope.user else scope.root / ".mcp.json"
+    )
     return [
         JsonHooks(folder / "settings.json", dict.fromkeys(_EVENTS, _HANDLER), _MATCHERS),
         JsonServer(servers, _SERVER),
@@ -71,7 +73,7 @@ def _obstacles(scope: Scope) -> Iterator[Obstacle]:
                 yield Obstacle(f"{path} disables all hooks.", 'Remove "disableAllHooks" from it.')
             break
     for path, settings in layers.items():
-        if not scope.user and SERVER_NAME in listed(dig(settings, "disabledMcpjsonServers")):
+        if not scope.user and SERVER_NAME in items(dig(settings, "disabledMcpjsonServers")):
             yield Obstacle(f"{path} disables the MCP server.", 'Take memlore out of its "disabledMcpjsonServers".')
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from memlore.events import COMMAND, PROMPT, QUESTION, REPLY, SKILL, TASK, Event
 from memlore.hosts.injected_text import inside, without_injected, without_reminders
 from memlore.hosts.json_values import Record, first, joined, label, record, records, string
-from memlore.hosts.tool_events import answers_of, report, tool_event
+from memlore.hosts.tool_events import answers_of, subagent_report, tool_event
 from memlore.hosts.transcripts import last_records
 
 _NOT_TYPED = (
@@ -28,64 +28,68 @@ _NOT_RUN = (
     r"|.{0,300} was blocked\. For security"
 )
 _FEEDBACK = ("the user said:\n", "reason for the rejection:")
-_DELEGATES = ("Task", "Agent")
+_SUBAGENT_TOOLS = ("Task", "Agent")
 
 
-def prompt_events(place: Event, text: str) -> list[Event]:
+def prompt_events(base: Event, text: str) -> list[Event]:
     """What a person typed in `text`, or the report that the host delivers in the place of a prompt."""
     text = text.strip()
     if text.startswith("<task-notification>") or ("<task-notification>" in text and not without_injected(text)):
-        return _notified(place, text)
+        return _notification_events(base, text)
     if text.startswith(("<command-name>", "<command-message>")):
         name = inside(text, "command-name").removeprefix("/")
         text = f"/{name} {inside(text, 'command-args')}" if name else ""
     elif text.startswith("<bash-input>"):
         text = "!" + inside(text, "bash-input")
     text = without_injected(text)
-    return [place._replace(type=PROMPT, text=text)] if text and not text.startswith(_NOT_TYPED) else []
+    return [base._replace(type=PROMPT, text=text)] if text and not text.startswith(_NOT_TYPED) else []
 
 
-def reply_events(place: Event, text: str) -> list[Event]:
+def reply_events(base: Event, text: str) -> list[Event]:
     text = text.strip()
-    return [place._replace(type=REPLY, text=text)] if text and not text.startswith(_NOT_SAID) else []
+    return [base._replace(type=REPLY, text=text)] if text and not text.startswith(_NOT_SAID) else []
 
 
-def failure_events(place: Event, tool: str, arguments: Record, error: str) -> list[Event]:
+def failure_events(base: Event, tool: str, arguments: Record, error: str) -> list[Event]:
     """A call that came back with `error`. One that was refused leaves only what the user said about it."""
     error = without_reminders(inside(error, "tool_use_error") if error.startswith("<tool_use_error>") else error)
     if exited := re.match(r"Exit code (-?\d{1,10})\n?", error):
         if error.startswith("[Request interrupted", exited.end()):
             return []
-        result = place._replace(failed=True, exit_code=int(exited[1]), output=error[exited.end() :])
+        result = base._replace(failed=True, exit_code=int(exited[1]), output=error[exited.end() :])
         return [tool_event(result, tool, arguments)]
     if re.match(_NOT_RUN, error):
         said = next((error.partition(cue)[2] for cue in _FEEDBACK if cue in error), "")
-        return prompt_events(place._replace(call="", agent="", speaker=""), said.partition("\n\nNote: ")[0])
-    return [tool_event(place._replace(failed=True, output=error), tool, arguments)]
+        return prompt_events(base._replace(call="", agent="", speaker=""), said.partition("\n\nNote: ")[0])
+    return [tool_event(base._replace(failed=True, output=error), tool, arguments)]
 
 
 def success_events(
-    place: Event, tool: str, arguments: Record, response: object, subject_of: Callable[[str], str]
+    base: Event, tool: str, arguments: Record, response: object, subject_of: Callable[[str], str]
 ) -> list[Event]:
-    """A call that worked. `place.output` is what the model was shown, and `response` the host's own record."""
+    """A call that worked. `base.output` is what the model was shown, and `response` the host's own record."""
     details = record(response)
     if details.get("interrupted") is True:
         return []
-    output = without_reminders(_output(response, place.output))
-    if tool in _DELEGATES and string(details.get("status")) in ("", "completed") and not _launched(arguments, output):
+    output = without_reminders(_output(response, base.output))
+    if (
+        tool in _SUBAGENT_TOOLS
+        and string(details.get("status")) in ("", "completed")
+        and not _runs_in_background(arguments, output)
+    ):
         speaker = first(arguments, "subagent_type")
         agent = first(details, "agentId") or speaker or tool
         text = joined(details.get("content")) or output.partition("\nagentId: ")[0]
-        return report(place._replace(speaker=speaker), agent, text, first(arguments, "description"))
+        return subagent_report(base._replace(speaker=speaker), agent, text, first(arguments, "description"))
     if tool == "TaskUpdate" and arguments.get("status") == "completed":
         number = label(arguments.get("taskId"))
         name = first(arguments, "subject") or subject_of(number) or f"Task {number}"
         summary = first(record(arguments.get("metadata")), "summary") or first(arguments, "summary", "description")
-        return [place._replace(type=TASK, name=name, text=summary.strip(), output="")]
+        return [base._replace(type=TASK, name=name, text=summary.strip(), output="")]
     if tool == "ExitPlanMode" and details.get("plan"):
         arguments = details  # The user may have edited the plan before accepting it.
-    event = tool_event(place._replace(output="" if tool in _DELEGATES else output), tool, arguments)
-    return [_detailed(event, details)]
+    event = tool_event(base._replace(output="" if tool in _SUBAGENT_TOOLS else output), tool, arguments)
+    return [_with_details(event, details)]
 
 
 def task_subject(transcript: str | Path, number: str, end: int | None = None) -> str:
@@ -98,17 +102,17 @@ def task_subject(transcript: str | Path, number: str, end: int | None = None) ->
     return ""
 
 
-def _launched(arguments: Record, output: str) -> bool:
+def _runs_in_background(arguments: Record, output: str) -> bool:
     return arguments.get("run_in_background") is True or output.startswith("Async agent launched")
 
 
-def _notified(place: Event, text: str) -> list[Event]:
+def _notification_events(base: Event, text: str) -> list[Event]:
     events = []
     for notice in text.split("<task-notification>")[1:]:
         head = notice.partition("<result>")[0]
         task = inside(head, "summary").partition('"')[2].rpartition('"')[0]
         if inside(head, "status") in ("", "completed"):
-            events += report(place, inside(head, "task-id"), inside(notice, "result"), task)
+            events += subagent_report(base, inside(head, "task-id"), inside(notice, "result"), task)
     return events
 
 
@@ -127,7 +131,7 @@ def _output(response: object, shown: str) -> str:
     )
 
 
-def _detailed(event: Event, details: Record) -> Event:
+def _with_details(event: Event, details: Record) -> Event:
     if event.type == COMMAND:
         background = event.background or bool(details.get("backgroundTaskId"))
         # The host lets some codes pass, such as grep's 1, and does not say which it was.

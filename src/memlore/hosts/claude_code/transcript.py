@@ -18,8 +18,8 @@ from memlore.hosts.claude_code.tool_calls import (
 )
 from memlore.hosts.json_values import Record, first, iso_time, joined, record, records, string, texts
 from memlore.hosts.past_sessions import PastSession, files_in, is_within, paths_in, working_folder
-from memlore.hosts.tool_events import report
-from memlore.hosts.transcripts import LineReader, Recent, last_bytes, last_records
+from memlore.hosts.tool_events import subagent_report
+from memlore.hosts.transcripts import LineReader, RecentIds, last_bytes, last_records
 
 _BOOKKEEPING_LISTED = """
     summary progress file-history-snapshot file-history-delta queue-operation last-prompt ai-title custom-title tag
@@ -47,13 +47,13 @@ class Reader(LineReader):
         self._first_type = re.compile(_FIRST_TYPE)
         self._calls: dict[str, tuple[Event, str, Record]] = {}
         self._subjects: dict[str, str] = {}
-        self._lines = Recent()
+        self._lines = RecentIds()
         self._message = ""
         self._warming_up = False
         self._working = False
         self._start = 0
         self._latest = ""
-        self._last_words: Event | None = None
+        self._last_reply: Event | None = None
         """A subagent's latest text, which is its report if nothing follows."""
 
     def skips(self, line: bytes) -> bool:
@@ -64,36 +64,36 @@ class Reader(LineReader):
         self._start = offset
         self._latest = iso_time(next(last_records(self.path, '"parentUuid"', offset), {}).get("timestamp"))
 
-    def settled(self) -> bool:
-        return not self._calls and not self._last_words
+    def is_complete(self) -> bool:
+        return not self._calls and not self._last_reply
 
     def finish(self) -> list[Event]:
-        words, self._last_words = self._last_words, None
-        return report(words, words.agent, words.text) if words else []
+        reply, self._last_reply = self._last_reply, None
+        return subagent_report(reply, reply.agent, reply.text) if reply else []
 
     def read(self, entry: Record) -> list[Event] | None:
         kind = string(entry.get("type"))
         if kind not in ("user", "assistant", "system", "attachment"):
             return [] if kind in _BOOKKEEPING else None
-        place = self._place(entry)
+        base = self._base(entry)
         if kind == "system":
-            return self._system(place, entry)
+            return self._system(base, entry)
         if kind == "attachment":
-            return self._queued(place, record(entry.get("attachment")))
+            return self._queued(base, record(entry.get("attachment")))
         message = record(entry.get("message"))
         if not isinstance(message.get("content"), str | list):
             return None
-        if place.agent and entry.get("parentUuid", "") is None:
+        if base.agent and entry.get("parentUuid", "") is None:
             self._warming_up = kind == "assistant" or joined(message["content"]) == _WARM_UP
-        if (place.agent and self._warming_up) or self._is_repeated(place):
+        if (base.agent and self._warming_up) or self._is_repeated(base):
             return []
         if kind == "user":
-            return self._user(place, entry, message["content"])
+            return self._user(base, entry, message["content"])
         if entry.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return []
-        return self._assistant(place, message)
+        return self._assistant(base, message)
 
-    def _place(self, entry: Record) -> Event:
+    def _base(self, entry: Record) -> Event:
         return Event(
             TOOL,
             first(entry, "sessionId", "session_id") or self.path.stem,
@@ -106,7 +106,7 @@ class Reader(LineReader):
         )
 
     def _is_repeated(self, line: Event) -> bool:
-        """A resumed session may write old lines again, with their old ids and times."""
+        """Whether the line was read before. A resumed session may write old lines again, with their old ids."""
         if self._lines.seen(line.ref):
             return True
         return line.time < self._latest and line.ref in self._earlier_lines
@@ -115,47 +115,47 @@ class Reader(LineReader):
     def _earlier_lines(self) -> set[str]:
         return {found.decode("utf-8", "replace") for found in re.findall(_LINE_ID, last_bytes(self.path, self._start))}
 
-    def _system(self, place: Event, entry: Record) -> list[Event]:
+    def _system(self, base: Event, entry: Record) -> list[Event]:
         subtype = entry.get("subtype")
-        if place.agent:
+        if base.agent:
             return []
         if subtype == "compact_boundary":
-            return [place._replace(type=COMPACTION)]
+            return [base._replace(type=COMPACTION)]
         if subtype == "local_command" and (text := string(entry.get("content"))).startswith("<command-"):
-            return prompt_events(place, text)
-        return self._turn_end(place) if subtype in ("turn_duration", "stop_hook_summary") else []
+            return prompt_events(base, text)
+        return self._turn_end(base) if subtype in ("turn_duration", "stop_hook_summary") else []
 
-    def _queued(self, place: Event, attachment: Record) -> list[Event]:
+    def _queued(self, base: Event, attachment: Record) -> list[Event]:
         """A prompt that was typed while the agent worked."""
-        if attachment.get("type") != "queued_command" or attachment.get("isMeta") or place.agent:
+        if attachment.get("type") != "queued_command" or attachment.get("isMeta") or base.agent:
             return []
-        events = prompt_events(place, joined(attachment.get("prompt")))
+        events = prompt_events(base, joined(attachment.get("prompt")))
         typed = attachment.get("commandMode") in (None, "prompt")
         return [event for event in events if typed or event.type != PROMPT]
 
-    def _user(self, place: Event, entry: Record, content: object) -> list[Event]:
+    def _user(self, base: Event, entry: Record, content: object) -> list[Event]:
         results = [block for block in records(content) if block.get("type") == "tool_result"]
         if results:
             response = entry.get("toolUseResult") if len(results) == 1 else None
-            return [event for block in results for event in self._result(place, block, response)]
+            return [event for block in results for event in self._result(base, block, response)]
         if entry.get("isCompactSummary"):
             return []
-        if place.agent:
+        if base.agent:
             return [] if entry.get("isMeta") else self.finish()
         pieces = texts(content)
         if len(pieces) > 1:
             pieces = [piece for piece in pieces if not piece.startswith("[Request interrupted")]
-        events = prompt_events(place, "\n".join(pieces))
+        events = prompt_events(base, "\n".join(pieces))
         if entry.get("isMeta") or string(record(entry.get("origin")).get("kind")) not in ("", "human", "user"):
             return [event for event in events if event.type != PROMPT]
         self._calls.clear()
         return events
 
-    def _result(self, place: Event, block: Record, response: object) -> list[Event]:
+    def _result(self, base: Event, block: Record, response: object) -> list[Event]:
         if not (call := self._calls.pop(string(block.get("tool_use_id")), None)):
             return []
         (called, tool, arguments), shown = call, joined(block.get("content"))
-        called = called._replace(time=place.time or called.time)
+        called = called._replace(time=base.time or called.time)
         if block.get("is_error"):
             return failure_events(called, tool, arguments, shown)
         if tool == "TaskCreate" and (created := re.match(r"Task #(\S+) created", shown)):
@@ -167,33 +167,33 @@ class Reader(LineReader):
             self._subjects[number] = task_subject(self.path, number, self._start)
         return self._subjects[number]
 
-    def _assistant(self, place: Event, message: Record) -> list[Event]:
+    def _assistant(self, base: Event, message: Record) -> list[Event]:
         # The model is asked again only when all its calls are answered, so one that is still open is lost.
-        if (identity := string(message.get("id"))) != self._message and place.agent != _UNNAMED:
+        if (identity := string(message.get("id"))) != self._message and base.agent != _UNNAMED:
             self._message = identity
-            self._calls = {call: waiting for call, waiting in self._calls.items() if waiting[0].agent != place.agent}
+            self._calls = {call: waiting for call, waiting in self._calls.items() if waiting[0].agent != base.agent}
         events = []
-        if words := self._last_words:
-            events = [words] if words.agent == place.agent else report(words, words.agent, words.text)
-            self._last_words = None
-        said = reply_events(place, joined(message["content"]))
+        if reply := self._last_reply:
+            events = [reply] if reply.agent == base.agent else subagent_report(reply, reply.agent, reply.text)
+            self._last_reply = None
+        said = reply_events(base, joined(message["content"]))
         calls = [block for block in records(message["content"]) if block.get("type") == "tool_use"]
         for block in calls:
             call = string(block.get("id"))
-            self._calls[call] = (place._replace(call=call), string(block.get("name")), record(block.get("input")))
+            self._calls[call] = (base._replace(call=call), string(block.get("name")), record(block.get("input")))
         ended = bool(said) and not calls and message.get("stop_reason") == "end_turn"
-        if not place.agent:
+        if not base.agent:
             self._working = True
-            return events + said + (self._turn_end(place) if ended else [])
+            return events + said + (self._turn_end(base) if ended else [])
         if said and not calls:
-            self._last_words = said[0]
+            self._last_reply = said[0]
             return events + (self.finish() if ended else [])
         return events + said
 
-    def _turn_end(self, place: Event) -> list[Event]:
+    def _turn_end(self, base: Event) -> list[Event]:
         working, self._working = self._working, False
         self._calls.clear()
-        return [place._replace(type=TURN_END)] if working else []
+        return [base._replace(type=TURN_END)] if working else []
 
     @staticmethod
     def is_own_line(entry: Record) -> bool:

@@ -18,10 +18,10 @@ from memlore.hosts.headless import (
     Reply,
     Request,
     Route,
-    ask_program,
     check_switches,
     failure_of,
     host_of,
+    query_program,
     route_of,
     run_program,
     tokens_used,
@@ -32,6 +32,8 @@ from memlore.text.document import read_document
 
 
 class Headless:
+    """Codex as an agent that `learn` can ask."""
+
     title = "Codex"
     program = "codex"
     _SWITCHES = ("--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check", "--json")
@@ -63,7 +65,7 @@ class Headless:
         key = os.environ.get(first(provider, "env_key") or "CODEX_API_KEY", "")
         metered = bool(key) or (name not in ("openai", "ollama", "lmstudio") and not _is_local(server))
         if not key and (name == "openai" or provider.get("requires_openai_auth")):
-            status = ask_program(self.title, [self.program, "login", "status"])
+            status = query_program(self.title, [self.program, "login", "status"])
             if status.code:
                 raise LearnError("Codex is not logged in. Run `codex login`.")
             metered = "ChatGPT" not in status.output + status.errors
@@ -91,7 +93,7 @@ class Headless:
 
     def _overrides(self) -> dict[str, object]:
         # A feature that this version does not know is an error.
-        listed = ask_program(self.title, [self.program, "features", "list"]).output.split("\n")
+        listed = query_program(self.title, [self.program, "features", "list"]).output.split("\n")
         known = {line.partition(" ")[0] for line in listed}
         if "hooks" not in known:
             raise LearnError(f"This version of Codex cannot switch its hooks off. Update it. {STILL_WAITING}")
@@ -105,7 +107,7 @@ class Headless:
         return overrides | ({"model": model} if model else {})
 
     def _small_model(self) -> str:
-        listing = parsed(ask_program(self.title, [self.program, "debug", "models", "--bundled"]).output.encode())
+        listing = parsed(query_program(self.title, [self.program, "debug", "models", "--bundled"]).output.encode())
         names = (first(model, "slug") for model in records(record(listing).get("models")))
         return next((name for name in names if name.endswith("-luna")), "")
 
@@ -130,7 +132,7 @@ def _toml(value: object) -> str:
 
 
 def _strict(schema: object) -> object:
-    """OpenAI takes only a schema in which every key is required."""
+    """Return `schema` with every key required, which is the only kind that OpenAI takes."""
     if not isinstance(schema, dict):
         return schema
     inner = {name: _strict(value) for name, value in schema.items()}

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from memlore.events import REPLY, TOOL, TURN_END, Event
 from memlore.hosts import hook_call
 from memlore.hosts.codex.tool_calls import call_events, logged_exit_code, prompt_events, report_events, with_output
-from memlore.hosts.hook_call import HookCall, context_reply, if_typed, restoring
+from memlore.hosts.hook_call import HookCall, as_restore, context_reply, ignoring_host_prompt
 from memlore.hosts.json_values import Record, first, record, unpacked
 
-HOST = "codex"
+_HOST = "codex"
 
 # Each event's moment, and whether a reply reaches the model.
 _MOMENTS = {
@@ -35,11 +35,15 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
     if name not in _MOMENTS or not session or not cwd:
         return None
     agent = first(given, "agent_id")
-    place = Event(TOOL, session, agent=agent, speaker=first(given, "agent_type") if agent else "", cwd=cwd)
+    base = Event(TOOL, session, agent=agent, speaker=first(given, "agent_type") if agent else "", cwd=cwd)
     moment, takes_context = _MOMENTS[name]
-    transcript, events = first(given, "transcript_path"), tuple(_events(name, place, given))
-    call = HookCall(moment, name, session, cwd, transcript, events, takes_context, agent, HOST)
-    return restoring(call, place) if moment == hook_call.START and given.get("source") == "compact" else if_typed(call)
+    transcript, events = first(given, "transcript_path"), tuple(_events(name, base, given))
+    call = HookCall(moment, name, session, cwd, transcript, events, takes_context, agent, _HOST)
+    return (
+        as_restore(call, base)
+        if moment == hook_call.START and given.get("source") == "compact"
+        else ignoring_host_prompt(call)
+    )
 
 
 def reply(call: HookCall, context: str) -> str:
@@ -47,20 +51,20 @@ def reply(call: HookCall, context: str) -> str:
     return context_reply(call, context)
 
 
-def _events(name: str, place: Event, given: Record) -> list[Event]:
+def _events(name: str, base: Event, given: Record) -> list[Event]:
     said = first(given, "last_assistant_message").strip()
     if name == "UserPromptSubmit":
-        return prompt_events(place, first(given, "prompt"))
+        return prompt_events(base, first(given, "prompt"))
     if name == "Stop":
-        return [*([place._replace(type=REPLY, text=said)] if said else []), place._replace(type=TURN_END)]
+        return [*([base._replace(type=REPLY, text=said)] if said else []), base._replace(type=TURN_END)]
     if name == "SubagentStop":
-        return report_events(place, place.agent, said)
+        return report_events(base, base.agent, said)
     if not (tool := first(given, "tool_name").removeprefix(_AGENT_TOOLS)):
         return []
-    place, response = place._replace(call=first(given, "tool_use_id")), given.get("tool_response")
+    base, response = base._replace(call=first(given, "tool_use_id")), given.get("tool_response")
     if name == "PostToolUse" and tool == "Bash":
-        code = logged_exit_code(first(given, "transcript_path"), place.call)
-        place = place._replace(output=first(given, "tool_response"), exit_code=code, failed=bool(code))
+        code = logged_exit_code(first(given, "transcript_path"), base.call)
+        base = base._replace(output=first(given, "tool_response"), exit_code=code, failed=bool(code))
     elif name == "PostToolUse":
-        place = with_output(place, response)[0]
-    return call_events(place, tool, unpacked(given.get("tool_input")))
+        base = with_output(base, response)[0]
+    return call_events(base, tool, unpacked(given.get("tool_input")))

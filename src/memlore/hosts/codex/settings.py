@@ -13,7 +13,8 @@ from tomlkit.exceptions import TOMLKitError
 
 from memlore.errors import StorageError
 from memlore.git import find_checkout
-from memlore.hosts.json_editor import UnreadableError, dig, newline_of
+from memlore.hosts.json_editor import UnreadableError, newline_of
+from memlore.hosts.json_values import dig
 from memlore.hosts.settings import (
     HOOK_SECONDS,
     SERVER,
@@ -24,9 +25,9 @@ from memlore.hosts.settings import (
     Obstacle,
     Part,
     Scope,
+    folder_from_env,
     hook_command,
     is_our_server,
-    moved_by,
     read_json,
     skills_in,
 )
@@ -64,7 +65,7 @@ _HEADER = re.compile(
 
 
 def _user_folder() -> Path:
-    return moved_by("CODEX_HOME", Path.home() / ".codex")
+    return folder_from_env("CODEX_HOME", Path.home() / ".codex")
 
 
 def _folder(scope: Scope) -> Path:
@@ -82,7 +83,7 @@ def _hooks(scope: Scope) -> JsonHooks:
 
 
 def _parts(scope: Scope) -> list[Part]:
-    return [_hooks(scope), TomlServer(_folder(scope) / "config.toml", _SERVER), *skills_in(scope.top / ".agents")]
+    return [_hooks(scope), _TomlServer(_folder(scope) / "config.toml", _SERVER), *skills_in(scope.top / ".agents")]
 
 
 def _next_steps(scope: Scope) -> list[str]:
@@ -91,9 +92,9 @@ def _next_steps(scope: Scope) -> list[str]:
 
 def _obstacles(scope: Scope) -> Iterator[Obstacle]:
     user_path = _user_folder() / "config.toml"
-    user = read_toml(user_path)
+    user = _read_toml(user_path)
     for path in dict.fromkeys((user_path, _folder(scope) / "config.toml")):
-        settings = read_toml(path) if scope.may_read(path) else None
+        settings = _read_toml(path) if scope.may_read(path) else None
         if dig(settings, "features", "hooks") is False:
             yield Obstacle(f"{path} disables all hooks.", "Remove `hooks = false` from its [features].")
         if dig(settings, "mcp_servers", SERVER_NAME, "enabled") is False:
@@ -126,7 +127,7 @@ SETTINGS = HostSettings("codex", "Codex", ("codex",), _user_folder, _parts, _nex
 
 
 @dataclass(frozen=True)
-class TomlServer:
+class _TomlServer:
     """The table `mcp_servers.memlore`. One that the user wrote stays, and so do keys that they added to ours."""
 
     path: Path
@@ -176,7 +177,7 @@ class TomlServer:
         return appended
 
 
-def read_toml(path: Path) -> object:
+def _read_toml(path: Path) -> object:
     """What a host's settings file says; None if it is unreadable."""
     try:
         return _parse(read_document(path).raw)

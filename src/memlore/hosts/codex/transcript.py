@@ -1,10 +1,8 @@
-"""Codex's rollouts.
+"""Codex's transcripts, which it calls rollouts.
 
 The oldest hold only what went to and from the model. Later ones also log each message as an event, and the newest log
 each command and patch as an item. Whichever tells of a thing first is used, and the others are passed over.
 """
-
-from __future__ import annotations
 
 import re
 from collections.abc import Iterator
@@ -16,7 +14,7 @@ from memlore.hosts.codex.tool_calls import call_events, item_events, prompt_even
 from memlore.hosts.injected_text import inside
 from memlore.hosts.json_values import Record, first, iso_time, joined, label, record, string, texts, unpacked
 from memlore.hosts.past_sessions import PastSession, files_in, home_folder, is_within, working_folder
-from memlore.hosts.transcripts import LineReader, Recent, last_records
+from memlore.hosts.transcripts import LineReader, RecentIds, last_records
 
 _BOOKKEEPING = ("world_state", "inter_agent_communication_metadata", "token_usage_record", "reasoning")
 _BARE = ("message", "function_call", "function_call_output", "local_shell_call")
@@ -48,9 +46,9 @@ class Reader(LineReader):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._skipped = re.compile(_SKIPPED)
-        self._place = Event(TOOL, path.stem)
+        self._base = Event(TOOL, path.stem)
         self._thread = ""
-        self._chore = False
+        self._is_chore = False
         self._inherited = False
         """The lines are a copy of the parent's history, which a subagent's file may start with."""
         self._logs_items = False
@@ -65,7 +63,7 @@ class Reader(LineReader):
         """Hooks know a subagent by its thread, and its messages are signed with a path."""
         self._start = 0
         """Where reading began, until the lines before it have been searched for threads."""
-        self._done = Recent()
+        self._done = RecentIds()
 
     def skips(self, line: bytes) -> bool:
         return bool(self._skipped.search(line, 0, _HEAD)) and line.endswith((b"}\n", b"}\r\n"))
@@ -74,7 +72,7 @@ class Reader(LineReader):
         self._start = offset
         self._logs_messages = self._logs_items or any(last_records(self.path, '"event_msg"', offset))
 
-    def settled(self) -> bool:
+    def is_complete(self) -> bool:
         # An item stands by itself, so a long command need not be waited for.
         return not (self._calls or self._unlogged or self._inherited or (self._running and not self._logs_items))
 
@@ -90,31 +88,31 @@ class Reader(LineReader):
         if kind == "session_meta" or (not kind and "id" in entry):
             self._begin(payload or entry)
             return []
-        if kind in _BOOKKEEPING or "record_type" in entry or self._chore or self._is_inherited(payload):
+        if kind in _BOOKKEEPING or "record_type" in entry or self._is_chore or self._is_inherited(payload):
             return []
         if kind == "turn_context":
-            self._place = self._place._replace(cwd=first(payload, "cwd") or self._place.cwd)
+            self._base = self._base._replace(cwd=first(payload, "cwd") or self._base.cwd)
             return []
-        place = self._place._replace(time=iso_time(entry.get("timestamp")) or self._place.time)
+        base = self._base._replace(time=iso_time(entry.get("timestamp")) or self._base.time)
         if kind == "compacted":
-            return [] if place.agent else [place._replace(type=COMPACTION)]
+            return [] if base.agent else [base._replace(type=COMPACTION)]
         if kind == "event_msg" and payload:
-            return self._logged(place, payload)
+            return self._logged_events(base, payload)
         if kind in _BARE or (kind == "response_item" and payload):
-            return self._exchanged(place, payload or entry)
+            return self._model_events(base, payload or entry)
         return None
 
     def _begin(self, meta: Record) -> None:
         thread = first(meta, "id")
         if self._thread:
-            self._inherited = bool(self._place.agent) and thread != self._thread
+            self._inherited = bool(self._base.agent) and thread != self._thread
             return
         self._thread, self._logs_items = thread, meta.get("history_mode") == "paginated"
         origin = record(meta.get("source")).get("subagent")
         spawn = record(record(origin).get("thread_spawn"))
-        self._chore = bool(origin) and not spawn and origin not in _WORKERS
+        self._is_chore = bool(origin) and not spawn and origin not in _WORKERS
         parent = first(meta, "session_id", "parent_thread_id") or first(spawn, "parent_thread_id") if origin else ""
-        self._place = Event(
+        self._base = Event(
             TOOL,
             parent or thread or self.path.stem,
             time=iso_time(meta.get("timestamp")),
@@ -132,26 +130,27 @@ class Reader(LineReader):
             self._inherited = False
         return self._inherited
 
-    def _logged(self, place: Event, payload: Record) -> list[Event]:
+    def _logged_events(self, base: Event, payload: Record) -> list[Event]:
+        """Return the events of a line from the host's own log."""
         item = record(payload.get("item")) if payload.get("type") == "item_completed" else payload
         kind, identity = first(item, "type"), first(item, "call_id", "id")
-        place = place._replace(ref=identity)
+        base = base._replace(ref=identity)
         if kind in ("user_message", "UserMessage", "agent_message", "AgentMessage"):
             self._logs_messages, self._unlogged = True, []
             text = first(item, "message") or joined(item.get("content"))
             if kind.lower().startswith("agent"):
-                return _reply(place, text, item)
-            return prompt_events(place, text)
+                return _reply(base, text, item)
+            return prompt_events(base, text)
         if kind in ("task_complete", "turn_complete", "turn_aborted"):
             events = self.finish()
-            if place.agent:
-                return events + report_events(place, place.agent, first(item, "last_agent_message"))
-            return [*events, place._replace(type=TURN_END)]
+            if base.agent:
+                return events + report_events(base, base.agent, first(item, "last_agent_message"))
+            return [*events, base._replace(type=TURN_END)]
         if thread := first(item, "agent_thread_id"):
             self._threads[first(item, "agent_path")] = thread
         if kind == "task_started":
             self._calls.clear()
-        events = item_events(place._replace(call=identity), kind, item)
+        events = item_events(base._replace(call=identity), kind, item)
         if not events and item.get("status") != "declined":
             return []
         self._calls.pop(identity, None)
@@ -160,44 +159,45 @@ class Reader(LineReader):
             del self._running[process]
         return [] if self._done.seen(identity) else events
 
-    def _exchanged(self, place: Event, item: Record) -> list[Event]:
+    def _model_events(self, base: Event, item: Record) -> list[Event]:
+        """Return the events of a message, call or result that went to or from the model."""
         kind, call = first(item, "type"), first(item, "call_id")
         if kind == "message":
-            return self._message(place._replace(ref=first(item, "id")), item)
+            return self._message(base._replace(ref=first(item, "id")), item)
         if kind == "agent_message":
             head, _, text = joined(item.get("content")).partition("\nPayload:\n")
             final = head.startswith("Message Type: FINAL_ANSWER")
-            return report_events(place, self._thread_of(first(item, "author")), text) if final else []
+            return report_events(base, self._thread_of(first(item, "author")), text) if final else []
         if kind in ("function_call_output", "custom_tool_call_output"):
-            return self._answered(call, item.get("output"))
+            return self._result_events(call, item.get("output"))
         if kind not in ("function_call", "custom_tool_call", "local_shell_call"):
             return []
         tool, space = first(item, "name") or "shell", first(item, "namespace")
         arguments = unpacked(item.get("arguments") or item.get("action")) or {"input": item.get("input")}
         tool = f"{space.rstrip('_')}__{tool.lstrip('_')}" if space.startswith("mcp__") else tool
-        self._calls[call] = (place._replace(call=call, ref=call), tool, arguments)
+        self._calls[call] = (base._replace(call=call, ref=call), tool, arguments)
         events, self._unlogged = self._unlogged, []
         return events
 
-    def _message(self, place: Event, item: Record) -> list[Event]:
+    def _message(self, base: Event, item: Record) -> list[Event]:
         if item.get("role") == "assistant":
             events, self._unlogged = self._unlogged, []
-            return [] if self._logs_messages else events + _reply(place, joined(item.get("content")), item)
+            return [] if self._logs_messages else events + _reply(base, joined(item.get("content")), item)
         if item.get("role") != "user":
             return []
         pieces = texts(item.get("content"))
-        if not place.cwd and pieces and pieces[0].startswith("<environment_context>"):
-            self._place = self._place._replace(cwd=inside(pieces[0], "cwd"))
-        events = [event for piece in pieces for event in prompt_events(place, piece)]
+        if not base.cwd and pieces and pieces[0].startswith("<environment_context>"):
+            self._base = self._base._replace(cwd=inside(pieces[0], "cwd"))
+        events = [event for piece in pieces for event in prompt_events(base, piece)]
         if not self._logs_messages:
             self._unlogged += (event for event in events if event.type == PROMPT)
         return [event for event in events if event.type != PROMPT]
 
-    def _answered(self, call: str, output: object) -> list[Event]:
+    def _result_events(self, call: str, output: object) -> list[Event]:
         if not (waiting := self._calls.pop(call, None)):
             return []
-        place, tool, arguments = waiting
-        result, process = with_output(place, output)
+        base, tool, arguments = waiting
+        result, process = with_output(base, output)
         known = _Process(result, tool, arguments, [])
         if tool == "write_stdin" and (started := self._running.pop(label(arguments.get("session_id")), None)):
             known = started._replace(result=result._replace(call=started.result.call, ref=started.result.ref))
@@ -223,12 +223,6 @@ class Reader(LineReader):
         return not kind and {"id", "timestamp", "instructions"} <= entry.keys()
 
 
-def _reply(place: Event, text: str, item: Record) -> list[Event]:
-    # A subagent's answer is taken as a report when its turn ends.
-    spoken = text.strip() and (not place.agent or item.get("phase") == "commentary")
-    return [place._replace(type=REPLY, text=text.strip())] if spoken else []
-
-
 def past_sessions(roots: list[Path]) -> Iterator[PastSession]:
     """The transcripts of the sessions that worked in one of `roots` or below."""
     home = home_folder("CODEX_HOME", ".codex")
@@ -237,3 +231,9 @@ def past_sessions(roots: list[Path]) -> Iterator[PastSession]:
     for path in sorted(files, key=lambda path: path.name):
         if is_within(working_folder(path), roots):
             yield PastSession(path, "codex")
+
+
+def _reply(base: Event, text: str, item: Record) -> list[Event]:
+    # A subagent's answer is taken as a report when its turn ends.
+    spoken = text.strip() and (not base.agent or item.get("phase") == "commentary")
+    return [base._replace(type=REPLY, text=text.strip())] if spoken else []

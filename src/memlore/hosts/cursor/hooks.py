@@ -11,9 +11,9 @@ from memlore.hosts import hook_call
 from memlore.hosts.cursor.transcript import prompt_events, reply_events
 from memlore.hosts.hook_call import HookCall
 from memlore.hosts.json_values import Record, first, integer, joined, record, texts, unpacked
-from memlore.hosts.tool_events import report, tool_event
+from memlore.hosts.tool_events import subagent_report, tool_event
 
-HOST = "cursor"
+_HOST = "cursor"
 
 # Each event's moment, and whether a reply is documented to reach the model.
 _MOMENTS = {
@@ -43,7 +43,7 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
     return call
 
 
-def parse_borrowed(payload: Record, environ: Mapping[str, str]) -> HookCall | None:
+def parse_via_claude_code(payload: Record, environ: Mapping[str, str]) -> HookCall | None:
     """A call that Cursor makes to a hook in Claude Code's settings. None if memlore is among its own hooks too."""
     home = environ.get("HOME") or os.path.expanduser("~")
     if any(_has_memlore(folder) for folder in (_folder(payload, environ), home) if folder):
@@ -64,7 +64,7 @@ def _parse(given: Record, environ: Mapping[str, str]) -> HookCall | None:
     moment, takes_context = _MOMENTS[name]
     events = _events(name, Event(TOOL, session, cwd=first(given, "cwd") or folder), given)
     transcript = first(given, "transcript_path") if moment in _READS_TRANSCRIPT else ""
-    return HookCall(moment, name, session, folder, transcript, tuple(events), takes_context, host=HOST)
+    return HookCall(moment, name, session, folder, transcript, tuple(events), takes_context, host=_HOST)
 
 
 def _folder(given: Record, environ: Mapping[str, str]) -> str:
@@ -84,31 +84,31 @@ def _has_memlore(folder: str) -> bool:
         return False
 
 
-def _events(name: str, place: Event, given: Record) -> list[Event]:
+def _events(name: str, base: Event, given: Record) -> list[Event]:
     if name == "beforeSubmitPrompt":
-        return prompt_events(place, first(given, "prompt"))
+        return prompt_events(base, first(given, "prompt"))
     if name == "afterAgentResponse":
-        return reply_events(place, first(given, "text"))
+        return reply_events(base, first(given, "text"))
     if name == "afterFileEdit":
-        return [tool_event(place, "edit", given)]
+        return [tool_event(base, "edit", given)]
     if name == "subagentStop":
         kind = first(given, "subagent_type") or "subagent"
         summary = first(given, "summary") if first(given, "status") in ("", "completed") else ""
-        return report(place._replace(speaker=kind), kind, summary, first(given, "description", "task"))
+        return subagent_report(base._replace(speaker=kind), kind, summary, first(given, "description", "task"))
     if name in ("stop", "preCompact"):
         # Nothing follows a compaction, so the next hook that can answer has to restore.
-        return [place._replace(type=TURN_END if name == "stop" else COMPACTION)]
+        return [base._replace(type=TURN_END if name == "stop" else COMPACTION)]
     tool = first(given, "tool_name")
     if not tool or given.get("is_interrupt") is True or given.get("failure_type") == "permission_denied":
         return []
-    return [tool_event(_with_result(place, name, given), tool, unpacked(given.get("tool_input")))]
+    return [tool_event(_with_result(base, name, given), tool, unpacked(given.get("tool_input")))]
 
 
-def _with_result(place: Event, name: str, given: Record) -> Event:
+def _with_result(base: Event, name: str, given: Record) -> Event:
     if name == "postToolUseFailure":
-        return place._replace(failed=True, output=first(given, "error_message"))
+        return base._replace(failed=True, output=first(given, "error_message"))
     result = unpacked(given.get("tool_output"))
     code = integer(result.get("exitCode", result.get("exit_code")))
     streams = "\n".join(filter(None, (first(result, "stdout", "output"), first(result, "stderr"))))
     output = streams or joined(result.get("content")) or (first(given, "tool_output") if code is None else "")
-    return place._replace(output=output, exit_code=code, failed=bool(code))
+    return base._replace(output=output, exit_code=code, failed=bool(code))

@@ -11,10 +11,10 @@ from collections.abc import Mapping
 from memlore.events import REPLY, TOOL, TURN_END, Event
 from memlore.hosts import hook_call
 from memlore.hosts.gemini.transcript import call_events, last_reply, prompt_events
-from memlore.hosts.hook_call import HookCall, context_reply, if_typed
+from memlore.hosts.hook_call import HookCall, context_reply, ignoring_host_prompt
 from memlore.hosts.json_values import Record, first, iso_time, joined, record
 
-HOST = "gemini"
+_HOST = "gemini"
 
 # Each event's moment, and whether a reply reaches the model.
 _MOMENTS = {
@@ -45,7 +45,9 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
         takes_context = given.get("source") != "clear"
         transcript = "" if given.get("source") == "resume" else transcript
     events = _events(name, Event(TOOL, session, time=iso_time(given.get("timestamp")), cwd=cwd), given)
-    return if_typed(HookCall(moment, name, session, folder, transcript, tuple(events), takes_context, host=HOST))
+    return ignoring_host_prompt(
+        HookCall(moment, name, session, folder, transcript, tuple(events), takes_context, host=_HOST)
+    )
 
 
 def reply(call: HookCall, context: str) -> str:
@@ -53,25 +55,25 @@ def reply(call: HookCall, context: str) -> str:
     return context_reply(call, context)
 
 
-def _events(name: str, place: Event, given: Record) -> list[Event]:
+def _events(name: str, base: Event, given: Record) -> list[Event]:
     if name == "BeforeAgent":
         # Only a headless run puts the start's context in front of the prompt.
         scripted = first(given, "prompt").startswith("<hook_context>")
-        return prompt_events(place._replace(scripted=scripted), given.get("prompt"))
+        return prompt_events(base._replace(scripted=scripted), given.get("prompt"))
     if name == "AfterAgent":
-        said = _last_words(given)
-        return [*([place._replace(type=REPLY, text=said)] if said else []), place._replace(type=TURN_END)]
+        said = _last_reply_text(given)
+        return [*([base._replace(type=REPLY, text=said)] if said else []), base._replace(type=TURN_END)]
     tool, served = first(given, "tool_name"), record(given.get("mcp_context"))
     if server := first(served, "server_name"):
         tool = f"mcp__{server}__{first(served, 'tool_name') or tool}"
     response = record(given.get("tool_response"))
     output = first(record(response.get("error")), "message") or joined(response.get("llmContent"))
-    result = place._replace(output=output, failed=bool(response.get("error")))
+    result = base._replace(output=output, failed=bool(response.get("error")))
     return call_events(result, tool, record(given.get("tool_input")), response.get("returnDisplay")) if tool else []
 
 
-def _last_words(given: Record) -> str:
-    """The payload runs together all that was said in the turn, which the transcript has message by message."""
+def _last_reply_text(given: Record) -> str:
+    """Return the turn's last message. The payload joins all of the turn's messages, so the transcript is asked."""
     said = first(given, "prompt_response").strip()
     last = joined(last_reply(first(given, "transcript_path")).get("content")).strip()
     return last if last and said.endswith(last) else "" if said == _SAID_NOTHING else said

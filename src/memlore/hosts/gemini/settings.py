@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from memlore.hosts.json_editor import dig, listed
+from memlore.hosts.json_values import dig, items
 from memlore.hosts.settings import (
     HOOK_SECONDS,
     SERVER_ENTRY,
@@ -16,8 +16,8 @@ from memlore.hosts.settings import (
     Obstacle,
     Part,
     Scope,
+    folder_from_env,
     hook_command,
-    moved_by,
     read_json,
     skills_in,
 )
@@ -29,7 +29,7 @@ _HANDLER = {"name": _NAME, "type": "command", "command": hook_command("gemini"),
 
 
 def _home() -> Path:
-    return moved_by("GEMINI_CLI_HOME", Path.home())
+    return folder_from_env("GEMINI_CLI_HOME", Path.home())
 
 
 def _user_folder() -> Path:
@@ -61,11 +61,11 @@ def _obstacles(scope: Scope) -> Iterator[Obstacle]:
                 yield Obstacle(f"{path} disables all hooks.", 'Set its "hooksConfig.enabled" to true.')
             break
     for path, settings in layers.items():
-        if _NAME in listed(dig(settings, "hooksConfig", "disabled")):
+        if _NAME in items(dig(settings, "hooksConfig", "disabled")):
             yield Obstacle(f"{path} disables memlore's hooks.", 'Take memlore out of its "hooksConfig.disabled".')
-        if SERVER_NAME in listed(dig(settings, "mcp", "excluded")):
+        if SERVER_NAME in items(dig(settings, "mcp", "excluded")):
             yield Obstacle(f"{path} excludes the MCP server.", 'Take memlore out of its "mcp.excluded".')
-        if (allowed := listed(dig(settings, "mcp", "allowed"))) and SERVER_NAME not in allowed:
+        if (allowed := items(dig(settings, "mcp", "allowed"))) and SERVER_NAME not in allowed:
             yield Obstacle(f"{path} allows only other MCP servers.", 'Add memlore to its "mcp.allowed".')
 
 

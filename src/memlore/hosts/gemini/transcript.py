@@ -23,8 +23,8 @@ from memlore.hosts.json_values import (
     unpacked,
 )
 from memlore.hosts.past_sessions import PastSession, files_in, home_folder, is_within, json_file, paths_in
-from memlore.hosts.tool_events import answers_of, report, tool_event
-from memlore.hosts.transcripts import LineReader, Recent, is_spread, last_records
+from memlore.hosts.tool_events import answers_of, subagent_report, tool_event
+from memlore.hosts.transcripts import LineReader, RecentIds, is_spread, last_records
 
 _NOTICES = ("info", "warning", "error")
 _FINISHED = ("success", "error")
@@ -34,28 +34,14 @@ _AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 _AFTER_SETUP = "Got it. Thanks for the context!"
 
 _NOT_TYPED = ("System: ", "This is the Gemini CLI. We are setting up the context", "Here is the user's editor context")
-_NUDGE = "Please continue."
+_CONTINUE = "Please continue."
 _ATTACHED = "--- Content from referenced files ---"
 _CANCELLED = ("[Operation Cancelled]", "Command was cancelled by user", "User dismissed ask_user")
 _IN_BACKGROUND = ("Command moved to background", "Command is running in background")
 _TRAILERS = ("Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 _NOTHING = ("(none)", "(empty)")
 # A subagent hands in its answer with this tool, and the parent's call then returns it.
-_HAND_IN = "complete_task"
-
-
-def project_root(folder: Path) -> str:
-    """The project that one of the host's folders belongs to, if it says so."""
-    path = folder / ".project_root"
-    try:
-        return path.read_text("utf-8", "replace").strip() if path.is_file() else ""
-    except OSError:
-        return ""
-
-
-def last_reply(transcript: str | Path, end: int | None = None) -> Record:
-    """The model's latest message before `end`."""
-    return next((entry for entry in last_records(transcript, '"gemini"', end) if entry.get("type") == "gemini"), {})
+_COMPLETE_TASK = "complete_task"
 
 
 class Reader(LineReader):
@@ -65,8 +51,8 @@ class Reader(LineReader):
         super().__init__(path)
         chats = next((folder for folder in path.parents[:2] if folder.name == "chats"), None)
         self._parent = path.parent.name if chats and chats != path.parent else ""
-        self._place = Event(TOOL, path.stem, cwd=project_root(chats.parent) if chats else "")
-        self._done = Recent()
+        self._base = Event(TOOL, path.stem, cwd=_project_root(chats.parent) if chats else "")
+        self._done = RecentIds()
         self._prompts: list[Event] = []
         """The latest prompt, until its answer shows that it was no summary."""
         self._copying = False
@@ -77,7 +63,7 @@ class Reader(LineReader):
         self._message(last_reply(self.path, offset))
         self._copying = False
 
-    def settled(self) -> bool:
+    def is_complete(self) -> bool:
         return not self._prompts and not self._copying
 
     def finish(self) -> list[Event]:
@@ -103,14 +89,14 @@ class Reader(LineReader):
         own = first(header, "sessionId") or self.path.stem
         subagent = header.get("kind") == "subagent"
         folders = texts(header.get("directories"))
-        self._place = self._place._replace(
+        self._base = self._base._replace(
             session=(subagent and self._parent) or own,
             agent=own if subagent else "",
-            cwd=self._place.cwd or (folders[0] if folders else ""),
+            cwd=self._base.cwd or (folders[0] if folders else ""),
         )
 
     def _history(self, messages: list[Record]) -> list[Event]:
-        """All messages at once. Once a file has told some one by one, only a compression is news."""
+        """Return the events of a line with all messages at once. After single messages, only a compression is new."""
         if not messages:
             return []
         if self._begun:
@@ -121,9 +107,9 @@ class Reader(LineReader):
 
     def _message(self, message: Record) -> list[Event]:
         ref, content = first(message, "id"), message.get("content")
-        place = self._place._replace(ref=ref, time=iso_time(message.get("timestamp")))
+        base = self._base._replace(ref=ref, time=iso_time(message.get("timestamp")))
         if message.get("type") == "user":
-            prompts = prompt_events(place, content)
+            prompts = prompt_events(base, content)
             if not prompts or self._done.seen(ref):
                 return []
             earlier, self._prompts = self._prompts, prompts
@@ -134,12 +120,12 @@ class Reader(LineReader):
         events, text = self.finish(), "".join(texts(content)).strip()
         if text == _AFTER_SUMMARY:
             self._copying = True
-            return [] if place.agent or self._done.seen(ref) else [place._replace(type=COMPACTION)]
+            return [] if base.agent or self._done.seen(ref) else [base._replace(type=COMPACTION)]
         if text and text != _AFTER_SETUP and not self._done.seen(ref):
-            events.append(place._replace(type=REPLY, text=text))
+            events.append(base._replace(type=REPLY, text=text))
         for call in records(message.get("toolCalls")):
             if call.get("status") in _FINISHED and not self._done.seen(f"{ref} {first(call, 'id')}"):
-                events += _called(place, call)
+                events += _stored_call_events(base, call)
         return events
 
     def can_follow(self) -> bool:
@@ -155,27 +141,32 @@ class Reader(LineReader):
         return entry.get("type") == "gemini" or "$set" in entry
 
 
-def _called(place: Event, call: Record) -> list[Event]:
-    identity, tool = first(call, "id"), first(call, "name")
-    answers = [record(part.get("functionResponse")) for part in records(call.get("result"))]
-    answer = next((answer for answer in answers if answer.get("id") == identity), answers[0] if answers else {})
-    response, display = record(answer.get("response")), call.get("resultDisplay")
-    if served := re.fullmatch(r"(\S+) \((.+) MCP Server\)", first(call, "displayName")):
-        tool = f"mcp__{served[2]}__{served[1]}"
-    result = place._replace(
-        ref=identity,
-        time=iso_time(call.get("timestamp")) or place.time,
-        output=first(response, "output", "error") or string(display),
-        failed=call.get("status") == "error",
-    )
-    return call_events(result, tool, record(call.get("args")), display)
+def past_sessions(roots: list[Path]) -> Iterator[PastSession]:
+    """The transcripts of the sessions that worked in one of `roots` or below."""
+    from hashlib import sha256
+
+    home = home_folder("GEMINI_CLI_HOME", "") / ".gemini"
+    listed = record(json_file(home / "projects.json").get("projects"))
+    owners = {first(listed, folder): folder for folder in listed}
+    # Older versions name the folder by a hash, which tells only of a session that started in the root itself.
+    owners |= {sha256(os.fsencode(root)).hexdigest(): str(root) for root in roots}
+    for folder in paths_in(home / "tmp", "*"):
+        if is_within(_project_root(folder) or owners.get(folder.name, ""), roots):
+            for pattern in ("chats/*.json*", "chats/*/*.json*"):
+                files = (path for path in files_in(folder, pattern) if path.suffix in (".json", ".jsonl"))
+                yield from (PastSession(path, "gemini") for path in files)
 
 
-def prompt_events(place: Event, content: object) -> list[Event]:
+def last_reply(transcript: str | Path, end: int | None = None) -> Record:
+    """The model's latest message before `end`."""
+    return next((entry for entry in last_records(transcript, '"gemini"', end) if entry.get("type") == "gemini"), {})
+
+
+def prompt_events(base: Event, content: object) -> list[Event]:
     pieces = [piece for piece in texts(content) if without_injected(piece) or piece.isspace()]
     text = without_injected("".join(pieces).partition(_ATTACHED)[0])
-    typed = text and not place.agent and text != _NUDGE and not text.startswith(_NOT_TYPED)
-    return [place._replace(type=PROMPT, text=text)] if typed else []
+    typed = text and not base.agent and text != _CONTINUE and not text.startswith(_NOT_TYPED)
+    return [base._replace(type=PROMPT, text=text)] if typed else []
 
 
 def call_events(result: Event, tool: str, arguments: Record, display: object) -> list[Event]:
@@ -183,12 +174,12 @@ def call_events(result: Event, tool: str, arguments: Record, display: object) ->
     output = without_reminders(result.output)
     if output.startswith("<untrusted_context>"):
         output = inside(output, "untrusted_context")
-    if tool == _HAND_IN or output.startswith(_CANCELLED):
+    if tool == _COMPLETE_TASK or output.startswith(_CANCELLED):
         return []
     if finished := re.match(r"Subagent '([^'\n]+)' finished\.\nTermination Reason: (\w+)\nResult:\n", output):
         if finished[2] == "GOAL":
             answer = output[finished.end() :]
-            return report(result._replace(speaker=finished[1]), finished[1], _unwrapped(answer))
+            return subagent_report(result._replace(speaker=finished[1]), finished[1], _unwrapped(answer))
         result = result._replace(failed=True)
     if file := first(record(display), "filePath"):
         arguments = {**arguments, "file_path": file}
@@ -198,13 +189,38 @@ def call_events(result: Event, tool: str, arguments: Record, display: object) ->
     return [_with_exit_code(event) if event.type == COMMAND else event]
 
 
+def _project_root(folder: Path) -> str:
+    """The project that one of the host's folders belongs to, if it says so."""
+    path = folder / ".project_root"
+    try:
+        return path.read_text("utf-8", "replace").strip() if path.is_file() else ""
+    except OSError:
+        return ""
+
+
+def _stored_call_events(base: Event, call: Record) -> list[Event]:
+    identity, tool = first(call, "id"), first(call, "name")
+    answers = [record(part.get("functionResponse")) for part in records(call.get("result"))]
+    answer = next((answer for answer in answers if answer.get("id") == identity), answers[0] if answers else {})
+    response, display = record(answer.get("response")), call.get("resultDisplay")
+    if served := re.fullmatch(r"(\S+) \((.+) MCP Server\)", first(call, "displayName")):
+        tool = f"mcp__{served[2]}__{served[1]}"
+    result = base._replace(
+        ref=identity,
+        time=iso_time(call.get("timestamp")) or base.time,
+        output=first(response, "output", "error") or string(display),
+        failed=call.get("status") == "error",
+    )
+    return call_events(result, tool, record(call.get("args")), display)
+
+
 def _unwrapped(answer: str) -> str:
     fields = unpacked(answer)
     return first(fields, "response") or (first(fields, *fields) if len(fields) == 1 else "") or answer
 
 
 def _with_exit_code(command: Event) -> Event:
-    """The outcome is told in lines that follow the output. A command that worked has none for its code."""
+    """Return `command` with the status that the last lines of its output give. A success has no line for its code."""
     if not command.output.startswith(("Output: ", "Command: ")):
         return command._replace(background=command.background or command.output.startswith(_IN_BACKGROUND))
     lines = ("\n" + command.output).partition("\nOutput: ")[2].split("\n")
@@ -225,19 +241,3 @@ def _with_exit_code(command: Event) -> Event:
         failed=command.failed or stopped or bool(code),
         background=command.background or "Background PIDs" in told,
     )
-
-
-def past_sessions(roots: list[Path]) -> Iterator[PastSession]:
-    """The transcripts of the sessions that worked in one of `roots` or below."""
-    from hashlib import sha256
-
-    home = home_folder("GEMINI_CLI_HOME", "") / ".gemini"
-    listed = record(json_file(home / "projects.json").get("projects"))
-    owners = {first(listed, folder): folder for folder in listed}
-    # Older versions name the folder by a hash, which tells only of a session that started in the root itself.
-    owners |= {sha256(os.fsencode(root)).hexdigest(): str(root) for root in roots}
-    for folder in paths_in(home / "tmp", "*"):
-        if is_within(project_root(folder) or owners.get(folder.name, ""), roots):
-            for pattern in ("chats/*.json*", "chats/*/*.json*"):
-                files = (path for path in files_in(folder, pattern) if path.suffix in (".json", ".jsonl"))
-                yield from (PastSession(path, "gemini") for path in files)

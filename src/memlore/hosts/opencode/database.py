@@ -9,9 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlore.errors import StorageError
-from memlore.events import Event
 from memlore.hosts.json_values import Record, parsed, string
-from memlore.hosts.opencode.transcript import message_events, session_place
 from memlore.hosts.transcripts import Tally
 
 _SESSIONS = "SELECT id, parent_id, directory FROM session ORDER BY parent_id IS NOT NULL, time_created, id"
@@ -27,7 +25,17 @@ class Session(NamedTuple):
     folder: str
 
 
+class Message(NamedTuple):
+    """A stored message. For a subagent's, `top_session` is the session that the user started."""
+
+    session: Session
+    top_session: str
+    info: Record
+    parts: list[Record]
+
+
 def is_database(path: Path) -> bool:
+    """Whether the SQLite file at `path` has OpenCode's tables."""
     try:
         with _opened(path) as database:
             database.execute(_MESSAGES, ("",))
@@ -47,8 +55,8 @@ def sessions_in(path: Path) -> list[Session]:
         raise _unreadable(path, error) from error
 
 
-def read(path: Path, tally: Tally, wanted: Sequence[str]) -> Iterator[Event]:
-    """The events of the `wanted` sessions and their subagents, or of all if none is named."""
+def messages_in(path: Path, tally: Tally, wanted: Sequence[str]) -> Iterator[Message]:
+    """Yield the messages of the `wanted` sessions and their subagents, or of all if none is named."""
     sessions, chosen = sessions_in(path), set(wanted)
     parents = {session.id: session.parent for session in sessions}
     size = path.stat().st_size
@@ -59,9 +67,9 @@ def read(path: Path, tally: Tally, wanted: Sequence[str]) -> Iterator[Event]:
                 ancestors = _ancestors(session.id, parents)
                 if chosen and chosen.isdisjoint((session.id, *ancestors)):
                     continue
-                place = session_place(session.id, ancestors[-1] if ancestors else "", session.folder)
+                top = ancestors[-1] if ancestors else ""
                 for info in _rows(database, _MESSAGES, session.id, tally):
-                    yield from message_events(place, info, list(_rows(database, _PARTS, info["id"], tally)))
+                    yield Message(session, top, info, list(_rows(database, _PARTS, info["id"], tally)))
     except sqlite3.Error as error:
         raise _unreadable(path, error) from error
 

@@ -13,10 +13,10 @@ from memlore.events import COMPACTION, PLAN, TURN_END, Event
 from memlore.hosts import hook_call
 from memlore.hosts.hook_call import HookCall
 from memlore.hosts.json_values import Record, first, joined, record, records
-from memlore.hosts.opencode.transcript import call_events, part_events, prompt_events, session_place
+from memlore.hosts.opencode.transcript import base_event, call_events, part_events, prompt_events
 from memlore.hosts.tool_events import tool_event
 
-HOST = "opencode"
+_HOST = "opencode"
 
 
 def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
@@ -29,17 +29,17 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
     session = first(arguments, "sessionID") or first(record(arguments.get("part")), "sessionID")
     if not session or not folder:
         return None
-    place = session_place(session, first(given, "parent"), folder)
+    base = base_event(session, first(given, "parent"), folder)
     if given.get("hook") == "event":
-        moment, events = _announced(name, place, arguments)
+        moment, events = _from_event(name, base, arguments)
         if not events:
             return None
     else:
-        moment, events = _awaited(name, place, arguments, given)
+        moment, events = _from_hook(name, base, arguments, given)
     if not moment:
         return None
     takes_context = given.get("hook") != "event"
-    return HookCall(moment, name, place.session, folder, "", tuple(events), takes_context, place.agent, HOST)
+    return HookCall(moment, name, base.session, folder, "", tuple(events), takes_context, base.agent, _HOST)
 
 
 def reply(call: HookCall, context: str) -> str:
@@ -47,36 +47,36 @@ def reply(call: HookCall, context: str) -> str:
     return json.dumps({"context": context}) if context and call.takes_context else ""
 
 
-def _awaited(name: str, place: Event, arguments: Record, given: Record) -> tuple[str, list[Event]]:
-    """The hooks whose output the plugin can add to."""
+def _from_hook(name: str, base: Event, arguments: Record, given: Record) -> tuple[str, list[Event]]:
+    """Return the moment and events of a plugin hook, whose output the plugin can add to."""
     output = record(given.get("output"))
     if name == "experimental.chat.system.transform":
         restore = given.get("restore") is True or arguments.get("restore") is True
-        return hook_call.SUBAGENT_START if place.agent else hook_call.RESTORE if restore else hook_call.START, []
+        return hook_call.SUBAGENT_START if base.agent else hook_call.RESTORE if restore else hook_call.START, []
     if name == "chat.message":
-        events = prompt_events(place, records(output.get("parts")))
+        events = prompt_events(base, records(output.get("parts")))
         return hook_call.PROMPT if events else "", events
     if name == "tool.execute.after":
         shown = first(output, "output") or joined(output.get("content"))
-        result = place._replace(call=first(arguments, "callID"), output=shown, failed=output.get("isError") is True)
+        result = base._replace(call=first(arguments, "callID"), output=shown, failed=output.get("isError") is True)
         tool, metadata = first(arguments, "tool"), record(output.get("metadata"))
         events = call_events(result, tool, record(arguments.get("args")), metadata)
         # A new to-do list is announced as well.
         return hook_call.AFTER_TOOL, [event for event in events if event.type != PLAN]
-    return hook_call.BEFORE_COMPACTION if name == "experimental.session.compacting" and not place.agent else "", []
+    return hook_call.BEFORE_COMPACTION if name == "experimental.session.compacting" and not base.agent else "", []
 
 
-def _announced(name: str, place: Event, properties: Record) -> tuple[str, list[Event]]:
-    """The events that the host only tells of."""
+def _from_event(name: str, base: Event, properties: Record) -> tuple[str, list[Event]]:
+    """Return the moment and events of a notification, which takes no reply."""
     if name == "message.part.updated":
         part = record(properties.get("part"))
         if record(part.get("state")).get("status") == "error":
-            return hook_call.AFTER_TOOL, part_events(place, part)
+            return hook_call.AFTER_TOOL, part_events(base, part)
         # Only the agent's text is timed, and it has an end once it is whole.
-        return hook_call.OTHER, part_events(place, part) if record(part.get("time")).get("end") else []
+        return hook_call.OTHER, part_events(base, part) if record(part.get("time")).get("end") else []
     if name == "todo.updated":
-        plan = tool_event(place, "todowrite", properties)
+        plan = tool_event(base, "todowrite", properties)
         return hook_call.OTHER, [plan] if plan.type == PLAN else []
-    if name == "session.idle" and not place.agent:
-        return hook_call.STOP, [place._replace(type=TURN_END)]
-    return hook_call.OTHER, [place._replace(type=COMPACTION)] if name == "session.compacted" and not place.agent else []
+    if name == "session.idle" and not base.agent:
+        return hook_call.STOP, [base._replace(type=TURN_END)]
+    return hook_call.OTHER, [base._replace(type=COMPACTION)] if name == "session.compacted" and not base.agent else []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from memlore.hosts.json_editor import dig
+from memlore.hosts.json_values import dig
 from memlore.hosts.settings import (
     HOOKS,
     SERVER_NAME,
@@ -16,7 +16,7 @@ from memlore.hosts.settings import (
     OwnFile,
     Part,
     Scope,
-    moved_by,
+    folder_from_env,
     read_json,
     skills_in,
 )
@@ -25,7 +25,7 @@ _SERVER = {"type": "local", "command": ["sh", "-c", SERVER_SCRIPT]}
 
 
 def _user_folder() -> Path:
-    return moved_by("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
+    return folder_from_env("XDG_CONFIG_HOME", Path.home() / ".config") / "opencode"
 
 
 def _settings(scope: Scope) -> Path:

@@ -1,3 +1,20 @@
+import json
+
+import pytest
+from shell import write
+
+from memlore.importers.formats import format_of, read_events
+
+
+@pytest.fixture
+def read(tmp_path):
+    def events(*records, name="log.jsonl"):
+        path = write(tmp_path / name, "".join(json.dumps(record) + "\n" for record in records))
+        return list(read_events(path, format_of(path)))
+
+    return events
+
+
 def test_a_message_on_each_line(read):
     events = read(
         {"role": "user", "name": "Ana", "text": "Hello", "time": "2026-03-02T10:00:00", "id": 1, "session": "a"},

@@ -1,0 +1,62 @@
+"""What a finished turn adds to the day's summary."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from memlore.capture.commands import is_check, is_trivial, written_texts
+from memlore.capture.conversation import command_line
+from memlore.capture.findings.turn import Finding, Turn, published_texts
+from memlore.capture.prompts import is_substantial
+from memlore.events import ASIDE, COMMAND, EDIT, PROMPT, REPLY, Event
+from memlore.layouts import reme
+from memlore.layouts.reme import Summary
+from memlore.text.dates import local_time
+from memlore.text.excerpts import first_sentence, one_line
+
+_COMMANDS_PER_TURN = 3
+_LINE_LENGTH = 200
+
+
+def summary_of(session: str, turn: Turn, findings: Sequence[Finding], ended: datetime) -> Summary | None:
+    """Return the turn's part of the daily summary, or None if nothing was asked for and nothing done."""
+    prompts = (event.text for event in turn.events if event.type == PROMPT and event.name != ASIDE)
+    requests = list(filter(is_substantial, prompts))
+    files = [path for event in turn.events if event.type == EDIT and not event.failed for path in event.files]
+    commands = [event for event in turn.events if event.type == COMMAND and not is_trivial(event.text)]
+    if not (requests or files or commands or findings):
+        return None
+    corrections = [finding.what for finding in findings if finding.shape == "correction"]
+    parts = {
+        reme.REQUEST: requests,
+        reme.PROCESSING: _command_lines(commands),
+        reme.OUTPUT: _result_lines(turn.events, findings) if requests or files or commands else [],
+        reme.FILES: files,
+        reme.FEEDBACK: corrections,
+        reme.LEARNING: [finding.what for finding in findings if finding.shape == "fix"],
+    }
+    start = next(filter(None, (local_time(event.time) for event in turn.events)), ended)
+    return Summary(session, first_sentence(turn.task or "Untitled", 70), start, ended, parts)
+
+
+def _command_lines(commands: Sequence[Event]) -> list[str]:
+    """Return a line for each check's last run, or else for the last commands, and one for each commit."""
+    last_runs = {event.text: event for event in commands}.values()
+    shown = [event for event in last_runs if is_check(event.text)] or [*last_runs]
+    lines = [
+        f"Ran {command_line(event, 100)}: {'failed' if event.failed else one_line(event.output, 80) or 'ok'}"
+        for event in shown[-_COMMANDS_PER_TURN:]
+        if not written_texts(event.text)
+    ]
+    written = (pair for event in commands if not event.failed for pair in written_texts(event.text))
+    return lines + [f"Made the {what}: {first_sentence(text, _LINE_LENGTH)}" for what, text in written]
+
+
+def _result_lines(events: Sequence[Event], findings: Sequence[Finding]) -> list[str]:
+    """Return the turn's task summaries, or else its commits' subjects, or else the start of its last reply."""
+    last = next((event.text for event in reversed(events) if event.type == REPLY), "")
+    summaries = [finding.what for finding in findings if finding.shape == "task"]
+    subjects = [text.partition("\n")[0] for text in published_texts(events)]
+    # A turn that was interrupted ends on what the agent was about to do.
+    return summaries or subjects or ["" if last.endswith(":") else last.partition("\n\n")[0]]
