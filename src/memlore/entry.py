@@ -1,9 +1,9 @@
-"""The one type that every file is read into, and the file that it comes from.
+"""`Entry`, the one type that every file is read into, and `Source`, the file that it comes from.
 
 Types that hooks load are named tuples: importing `dataclasses` would take a quarter of a hook's time budget.
 """
 
-from _blake2 import blake2b as blake2b  # What hashlib hands on, without the milliseconds that it takes to load OpenSSL.
+from _blake2 import blake2b as blake2b  # The same as `hashlib.blake2b`, without the time that loading OpenSSL takes.
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ _RETIRED_STATUSES = ("inactive", "superseded", "deprecated", "rejected", "停用
 Pairs = tuple[tuple[str, str], ...]
 
 _ORIGINS = ("user", "agent", "tool")
-_WHO_AND_WHERE = ("origin", "role", "speaker", "session", "ref")
+_AUTHORSHIP_KEYS = ("origin", "role", "speaker", "session", "ref")
 
 # Roles that are read but that `remember` does not write.
 ARCHIVE = "archive"
@@ -75,18 +75,6 @@ class Entry(NamedTuple):
         return next((value for name, value in self.provenance if name == key), None)
 
 
-def short_hash(*parts: str) -> str:
-    """Twelve hex digits: short enough to type, and no clash is expected below ten million entries."""
-    return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=6).hexdigest()
-
-
-def statement_of(text: str, heading: str) -> str:
-    """`Entry.statement` for the catalog's form of an entry, where a record is its title and a line for each field."""
-    title, *lines = text.split("\n")
-    fields = tuple((name, value) for name, _, value in (line.partition(": ") for line in lines if title == heading))
-    return Entry("", "", "record", "", "", text, 0, 0, fields=fields).statement
-
-
 class Source(NamedTuple):
     """A file of memory. `kind` is that of its entries, unless they say otherwise; `sections` lists roles by heading."""
 
@@ -97,9 +85,21 @@ class Source(NamedTuple):
     sections: tuple[tuple[str, str, str], ...] = ()
 
 
-def believed(provenance: Pairs, source: Source) -> tuple[str, Pairs]:
-    """An entry's origin and provenance. A file that memlore does not keep cannot vouch for who wrote it, or when."""
+def short_hash(*parts: str) -> str:
+    """A hash of twelve hex digits: short enough to type, and no clash is expected below ten million entries."""
+    return blake2b("\0".join(parts).encode("utf-8", "replace"), digest_size=6).hexdigest()
+
+
+def statement_of(text: str, heading: str) -> str:
+    """`Entry.statement` for an entry as the index stores it, where a record is its title and a line for each field."""
+    title, *lines = text.split("\n")
+    fields = tuple((name, value) for name, _, value in (line.partition(": ") for line in lines if title == heading))
+    return Entry("", "", "record", "", "", text, 0, 0, fields=fields).statement
+
+
+def trusted_provenance(provenance: Pairs, source: Source) -> tuple[str, Pairs]:
+    """An entry's origin and provenance, without any claim of authorship if the file is not one of memlore's."""
     if source.role in (FOUND, DOCUMENTS):
-        return "file", tuple(pair for pair in provenance if pair[0] not in _WHO_AND_WHERE)
+        return "file", tuple(pair for pair in provenance if pair[0] not in _AUTHORSHIP_KEYS)
     origin = dict(provenance).get("origin", "user")
     return origin if origin in _ORIGINS else "file", provenance

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 Warn = Callable[[str], None]
+"""A function that is told of a problem which does not stop the work."""
 
 
 class MemloreError(Exception):
@@ -52,13 +53,13 @@ class TeamError(MemloreError):
 
 
 def unusable(error: OSError) -> str:
-    """The message for a failure of the system's that nothing has turned into a `StorageError`."""
+    """The message for an `OSError` that nothing has turned into a `StorageError`."""
     return f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
 
 
 @contextmanager
 def naming_failures(path: Path) -> Iterator[None]:
-    """Turn the system's refusal to write `path` into an error that names it."""
+    """Turn an `OSError` from writing `path` into a `StorageError` that names the file."""
     try:
         yield
     except OSError as error:

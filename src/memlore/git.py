@@ -1,12 +1,10 @@
 """The git checkout around a folder. Its own files are read where they tell enough, so that no process is started."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import NamedTuple
 
-_SECONDS = 20.0
+_TIMEOUT_SECONDS = 20.0
 
 
 class Checkout(NamedTuple):
@@ -23,8 +21,8 @@ def find_checkout(folder: Path) -> Checkout | None:
         marker = root / ".git"
         if (marker / "HEAD").is_file():
             return Checkout(root, marker, root)
-        if (own := _pointed_at(marker, "gitdir:")) and (own / "HEAD").is_file():
-            return _linked(root, own)
+        if (own := _path_in(marker, "gitdir:")) and (own / "HEAD").is_file():
+            return _linked_checkout(root, own)
     return None
 
 
@@ -32,27 +30,9 @@ def worktrees_of(folder: Path, checkout: Checkout | None) -> list[Path]:
     """`folder`, and the same folder in the repository's other work trees."""
     if checkout is None:
         return [folder]
-    markers = (_pointed_at(file) for file in sorted(checkout.git_folder.glob("worktrees/*/gitdir")))
+    markers = (_path_in(file) for file in sorted(checkout.git_folder.glob("worktrees/*/gitdir")))
     roots = [checkout.root, checkout.main, *(marker.parent for marker in markers if marker)]
     return [root / folder.relative_to(checkout.root) for root in dict.fromkeys(roots)]
-
-
-def _linked(root: Path, own: Path) -> Checkout:
-    shared = _pointed_at(own / "commondir")
-    # Git records a worktree on both sides. Without the way back, a planted `.git` file could claim any repository.
-    if shared is None or _pointed_at(own / "gitdir") != root / ".git":
-        return Checkout(root, own, root)
-    # A bare repository has no main work tree, so its git folder stands in for one.
-    return Checkout(root, shared, shared.parent if shared.name == ".git" else shared / "memlore" / "shared")
-
-
-def _pointed_at(file: Path, prefix: str = "") -> Path | None:
-    try:
-        line = file.read_text(encoding="utf-8").strip() if file.is_file() else ""
-        target = file.parent / line.removeprefix(prefix).strip()
-        return Path(os.path.realpath(target)) if line and line.startswith(prefix) else None
-    except (OSError, ValueError):
-        return None
 
 
 def git_command(folder: Path, *arguments: str) -> list[str]:
@@ -60,7 +40,7 @@ def git_command(folder: Path, *arguments: str) -> list[str]:
     return ["git", "-C", str(folder), "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", *arguments]
 
 
-def git_output(folder: Path, *arguments: str, timeout: float = _SECONDS) -> str | None:
+def git_output(folder: Path, *arguments: str, timeout: float = _TIMEOUT_SECONDS) -> str | None:
     """What git prints, or None when it fails or is not installed."""
     import subprocess
 
@@ -70,3 +50,23 @@ def git_output(folder: Path, *arguments: str, timeout: float = _SECONDS) -> str 
     except (OSError, subprocess.SubprocessError):
         return None
     return done.stdout.decode("utf-8", "replace")
+
+
+def _linked_checkout(root: Path, own: Path) -> Checkout:
+    """The checkout of a work tree whose `.git` is a file that names its `own` git folder."""
+    shared = _path_in(own / "commondir")
+    # Git records a worktree on both sides. Without the way back, a planted `.git` file could claim any repository.
+    if shared is None or _path_in(own / "gitdir") != root / ".git":
+        return Checkout(root, own, root)
+    # A bare repository has no main work tree, so its git folder stands in for one.
+    return Checkout(root, shared, shared.parent if shared.name == ".git" else shared / "memlore" / "shared")
+
+
+def _path_in(file: Path, prefix: str = "") -> Path | None:
+    """The path that one of git's files holds after `prefix`, or None."""
+    try:
+        line = file.read_text(encoding="utf-8").strip() if file.is_file() else ""
+        target = file.parent / line.removeprefix(prefix).strip()
+        return Path(os.path.realpath(target)) if line and line.startswith(prefix) else None
+    except (OSError, ValueError):
+        return None

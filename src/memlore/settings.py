@@ -89,7 +89,7 @@ def parse_user_settings(text: str, path: Path) -> UserSettings:
 
 
 def parse_team_settings(text: str, path: Path) -> TeamSettings:
-    """Read apart from the user's other settings, so that a slip here stops nothing else. No error quotes a value."""
+    """Read `[team]` by itself, so that a mistake there stops nothing else. No error quotes a value."""
     table = _parse(text, path).get("team", {})
     if not isinstance(table, dict) or not set(table) <= set(TeamSettings._fields):
         raise ConfigError(f"{path}: [team] takes the keys {', '.join(TeamSettings._fields)}.")
@@ -104,7 +104,7 @@ def parse_team_settings(text: str, path: Path) -> TeamSettings:
 
 
 def parse_learn_settings(text: str, path: Path) -> LearnSettings:
-    """Read apart from the user's other settings, so that a slip here stops nothing else."""
+    """Read `[learn]` by itself, so that a mistake there stops nothing else."""
     table = _parse(text, path).get("learn", {})
     if not isinstance(table, dict) or not set(table) <= set(LearnSettings._fields):
         raise ConfigError(f"{path}: [learn] takes the keys {', '.join(LearnSettings._fields)}.")
@@ -122,8 +122,8 @@ def parse_learn_settings(text: str, path: Path) -> LearnSettings:
 
 def _parse(text: str, path: Path) -> dict[str, object]:
     # Loading the parser takes a tenth of a hook's time, and most files are as `init` wrote them.
-    said = [line.split('"') for line in text.split("\n") if not line.startswith("#") and line not in _DEFAULT_LINES]
-    match said:
+    settings = [line.split('"') for line in text.split("\n") if not line.startswith("#") and line not in _DEFAULT_LINES]
+    match settings:
         case []:
             return {}
         case [["layout = ", name, ""]] if name.replace("-", "").isalpha():

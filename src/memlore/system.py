@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 import sys
 import time
 from collections.abc import Iterator
@@ -102,8 +103,6 @@ def has_unix_sockets() -> bool:
 
 def is_private_folder(folder: Path) -> bool:
     """Whether `folder` is a real folder that belongs to this user and is closed to all others."""
-    import stat
-
     status = folder.lstat()
     if sys.platform == "win32":
         return stat.S_ISDIR(status.st_mode)
@@ -146,7 +145,7 @@ def process_group() -> Iterator[int | None]:
 
 
 def give_way() -> None:
-    """Let other processes go ahead of this one, where the system has a way to say so."""
+    """Lower this process's priority, where the system has a way to do so."""
     if sys.platform != "win32":
         os.nice(_BACKGROUND_NICENESS)
 
@@ -172,7 +171,7 @@ def running_processes() -> dict[int, str] | None:
 
 
 def is_alive(pid: int) -> bool | None:
-    """Whether the process exists; None on Windows, where signal 0 is no harmless question."""
+    """Whether the process exists. None on Windows, where asking with signal 0 would disturb the process."""
     if sys.platform == "win32":
         return None
     try:

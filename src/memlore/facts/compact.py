@@ -11,8 +11,8 @@ from pathlib import Path
 
 from memlore.entry import Entry
 from memlore.errors import InputError, Warn
-from memlore.facts.conflicts import find_conflicts, note_open, retire_changed
-from memlore.facts.drafts import Draft, as_the_layout_has_it
+from memlore.facts.conflicts import find_conflicts, note_open_conflicts, retire_changed
+from memlore.facts.drafts import Draft, with_layout_role
 from memlore.facts.placement import is_lasting, lasting_place
 from memlore.facts.promotion import promote
 from memlore.facts.writer import LASTING_BLOCKS, save
@@ -91,7 +91,7 @@ def compact(
         kept = _chosen(entries, keep)
         if keep is None:
             texts = {plain_form(entry.statement) for entry in kept}
-            kept = {entry for entry in kept if not _is_overtaken(store, entry, texts, warn)}
+            kept = {entry for entry in kept if not _is_outdated(store, entry, texts, warn)}
         return document, _content(document), [(entry, _note(entry, entry in kept)) for entry in entries]
 
     replacements: list[str] = []
@@ -104,7 +104,7 @@ def compact(
                 noted = next((name for entry, _ in reversed(notes) if (name := entry.noted("session"))), "unknown")
                 _archive(store, archive, session or one_line(noted, _QUOTED_CHARACTERS), content)
                 last = {plain_form(entry.statement): entry for entry, note in notes if note.block}
-                replacements = [told for entry, note in notes for told in _move(store, entry, note, last, warn)]
+                replacements = [line for entry, note in notes for line in _move(store, entry, note, last, warn)]
                 _clear(store.confined(source.path), document, warn)
         for offer in (offer for offer in offers if offer.kept):
             promote(store, offer.id, "project", warn)
@@ -125,23 +125,24 @@ def _offers(store: Store, keep: Sequence[int | str]) -> list[Offer]:
 
 
 def _chosen(entries: Sequence[Entry], keep: Sequence[int | str] | None) -> set[Entry]:
+    """The notes that `keep` names or, without it, those that will matter in later sessions."""
     if keep is None:
         return {entry for entry in entries if entry.done is None and is_lasting(entry.statement, entry.heading)}
-    return {_named(entries, str(name).strip()) for name in keep}
+    return {_note_named(entries, str(name).strip()) for name in keep}
 
 
-def _is_overtaken(store: Store, note: Entry, notes: Collection[str], warn: Warn) -> bool:
+def _is_outdated(store: Store, note: Entry, notes: Collection[str], warn: Warn) -> bool:
     """Whether a fact from a later day has changed what the note says. `notes` has all the notes in plain form."""
     if not note.date or note.date >= today() or not (draft := _draft(note, _note(note, moves=True))):
         return False
-    facts = (fact for _, fact in find_conflicts(store, as_the_layout_has_it(store, draft), warn).sure)
+    facts = (fact for _, fact in find_conflicts(store, with_layout_role(store, draft), warn).certain)
     return any(
-        (fact.date or "") > note.date and _outranks(fact, note) and plain_form(fact.statement) not in notes
+        (fact.date or "") > note.date and _takes_precedence(fact, note) and plain_form(fact.statement) not in notes
         for fact in facts
     )
 
 
-def _named(entries: Sequence[Entry], name: str) -> Entry:
+def _note_named(entries: Sequence[Entry], name: str) -> Entry:
     number = name.lstrip("Ll")
     for entry in entries:
         if entry.id == name or (
@@ -197,17 +198,17 @@ def _move(store: Store, entry: Entry, note: Note, last: Mapping[str, Entry], war
     def may_replace(old: Entry) -> bool:
         # Of a note and a fact from one day, it is only known which is newer when both were notes.
         is_newer = old.date != (entry.date or today()) or plain_form(old.statement) in last
-        return is_newer and _outranks(entry, old) and not later_note(old)
+        return is_newer and _takes_precedence(entry, old) and not later_note(old)
 
-    rivals, similar = find_conflicts(store, as_the_layout_has_it(store, draft), warn)
+    changed, similar = find_conflicts(store, with_layout_role(store, draft), warn)
     # A run that was cut short has moved the note that overrules this one, and the two must not change places again.
-    if any((other := later_note(old)) and _outranks(other, entry) for _, old in rivals):
+    if any((other := later_note(old)) and _takes_precedence(other, entry) for _, old in changed):
         return []
-    ends = tuple(old.id for _, old in rivals if may_replace(old))
-    saved = save(store, draft._replace(ends=ends), warn, anywhere=True)
-    replaced = retire_changed(store, rivals, saved, warn, may_replace)
-    note_open(store, saved.entry, [old for _, old in (*rivals, *similar) if old not in replaced])
-    kept = (old for _, old in rivals if old not in replaced and plain_form(old.statement) not in last)
+    replaces = tuple(old.id for _, old in changed if may_replace(old))
+    saved = save(store, draft._replace(replaces=replaces), warn, anywhere=True)
+    replaced = retire_changed(store, changed, saved, warn, may_replace)
+    note_open_conflicts(store, saved.entry, [old for _, old in (*changed, *similar) if old not in replaced])
+    kept = (old for _, old in changed if old not in replaced and plain_form(old.statement) not in last)
     return [
         *(f"{_quoted(entry)} replaced {_quoted(old)}. To undo: {_BRING_BACK} {old.id}" for old in replaced),
         *(f"{_quoted(entry)} and {_quoted(old)} disagree, and both are kept. Run `memlore review`." for old in kept),
@@ -218,7 +219,8 @@ def _quoted(entry: Entry) -> str:
     return f'"{one_line(entry.statement, _QUOTED_CHARACTERS)}"'
 
 
-def _outranks(note: Entry, old: Entry) -> bool:
+def _takes_precedence(note: Entry, old: Entry) -> bool:
+    """Whether `note` may replace `old`: it is not older, and it is the user's own if `old` is."""
     # A note can wait in scratch while a newer fact is saved.
     return (old.date or "") <= (note.date or today()) and (_is_the_users(note) or not _is_the_users(old))
 

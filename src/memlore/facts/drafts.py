@@ -1,38 +1,21 @@
-"""From a caller's text to the lines of its role: a bullet under a heading, or a record with its fields."""
-
-from __future__ import annotations
+"""Turn what a caller asked to remember into a draft: a checked and redacted text with its role, heading and fields."""
 
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from memlore.entry import Entry, Pairs, Source, short_hash
+from memlore.entry import Entry, Pairs, short_hash
 from memlore.errors import InputError
 from memlore.facts.placement import lasting_place, place
 from memlore.facts.remember_requests import strip_request
-from memlore.layouts.agent_studio import memory_record, with_record
-from memlore.layouts.record_forms import FORMS, ORIGIN, TODAY, Form, Style
+from memlore.layouts.record_forms import Form, Style
 from memlore.layouts.registry import layout_named
 from memlore.layouts.roles import BLOCKS, DEFAULT, role_named
-from memlore.markdown.edits import (
-    add_bullet,
-    add_record,
-    add_to_topic,
-    bullet_lines,
-    heading_line,
-    insert_record,
-    record_lines,
-    with_section,
-)
-from memlore.markdown.entries import NUMBERED_TITLE, title_of
-from memlore.markdown.scanner import scan
 from memlore.redaction.redact import Intake
 from memlore.store.project import Store
-from memlore.store.reader import parse
-from memlore.text.dates import today
-from memlore.text.document import Document
-from memlore.text.excerpts import first_sentence, one_line
+from memlore.text.dates import find_date, today
+from memlore.text.excerpts import one_line
 from memlore.text.words import plain_form
 
 TITLE_LENGTH = 80
@@ -53,104 +36,14 @@ _NAMED_SUBJECT = re.compile(r"`([\w.+-]+)[^`]*`|^([\w.+ -]{1,30})[:：] ?")
 
 Fields = Mapping[str, object] | Iterable[str]
 
-
-class Draft(NamedTuple):
-    """An entry that is about to be written. All of it has passed the door. `ends` has the ids that it will replace."""
-
-    role: str
-    text: str
-    category: str
-    date: str
-    origin: str = "user"
-    fields: Pairs = ()
-    provenance: Pairs = ()
-    ends: tuple[str, ...] = ()
-
-    @property
-    def bullet_text(self) -> str:
-        """A bullet has no fields, so they become further lines of its text."""
-        return "\n".join([self.text, *(f"{name}: {value}" for name, value in self.fields)])
-
-
-def style_of(store: Store) -> Style:
-    return Style() if store.settings.layout == DEFAULT else layout_named(store.settings.layout).STYLE
-
-
-def as_the_layout_has_it(store: Store, draft: Draft) -> Draft:
-    """A draft whose role memlore chose, in the role that the layout's own tool would give it."""
-    if not style_of(store).preferences_are_rules or draft.role != "user" or draft.category == _PROFILE:
-        return draft
-    # Any private fact is in the user's block too, and only a preference is a rule.
-    return draft._replace(role="rules") if lasting_place(draft.text).block == "user" else draft
-
-
-def file_name(category: str) -> str:
-    """The file for a topic. Only letters and digits reach the name, so it cannot leave its folder."""
-    words = re.findall(r"[^\W_]+", category.casefold().replace("++", "pp").replace("#", "sharp"))
-    name = "-".join(words)[:60].strip("-") or short_hash(category)
-    # The same bytes under every locale.
-    return os.fsdecode(f"{name}.md".encode())
-
-
-def add_draft(
-    store: Store, document: Document, draft: Draft, target: Source, related: Callable[[], Sequence[Document]]
-) -> tuple[Document, int]:
-    """Add `draft` to `document` and give its line. `related` gives the other files that share its numbers."""
-    place, style = store.layout[draft.role], style_of(store)
-    provenance = (*((("origin", draft.origin),) if draft.origin != "user" else ()), *draft.provenance)
-    if place.path.endswith(".json"):
-        record = memory_record(draft.bullet_text, draft.date, draft.category, provenance)
-        return with_record(document, record, store.path_of(draft.role))
-    if not document.text.strip():
-        document = document.splice(0, 0, [heading_line(draft.category if place.is_folder else place.file_title, 1)])
-    if place.heading:
-        document = with_section(document, place.heading, ruled=style.ruled_sections)
-    if form := style.forms.get(draft.role):
-        number = next_number([document, *related()], form.numbered) if form.numbered else 0
-        lines = _record(form, draft, number, provenance)
-        if draft.role == "rules" and style.one_section_each:
-            if leaving := _leaving_topic(parse(document, target), draft):
-                return insert_record(document, leaving.end_line, lines)
-            # Each rule has its own status, so a further one is a record of its own, as a tool is below "Tool Usage".
-            below = _record(FORMS["rules"], draft, number, provenance)
-            if added := add_to_topic(document, place.heading, draft.category, below):
-                return added
-        return add_record(document, place.heading, [*lines, *style.closing(draft.role)])
-    bullet = bullet_lines(draft.bullet_text, draft.date, provenance, checkbox=draft.role == "plans")
-    if place.heading and draft.role in BLOCKS:
-        return add_bullet(document, draft.category, bullet, within=place.heading)
-    category = f"{draft.category} ({draft.date})" if draft.role in style.dated_headings else draft.category
-    return add_bullet(document, place.heading or ("Notes" if place.is_folder else category), bullet)
-
-
-def given_fields(form: Form, draft: Draft) -> dict[str, str]:
-    """The fields that a draft fills, named as the form names them."""
-    names = {name.casefold(): name for name in (*form.names, "Title")}
-    given = {names.get(name.casefold(), name): value for name, value in draft.fields}
-    # When the main field is given too, neither text is lost.
-    more = given.get(form.main, "")
-    return {**given, form.main: draft.text if more in ("", draft.text) else f"{draft.text}\n{more}"}
-
-
-def _leaving_topic(entries: Sequence[Entry], draft: Draft) -> Entry | None:
-    """The record that has the heading of the draft's topic, if the draft is to take its place."""
-    leaving = (entry for entry in entries if entry.id in draft.ends and entry.fields and entry.role == draft.role)
-    return next((entry for entry in leaving if plain_form(entry.heading) == plain_form(draft.category)), None)
-
-
-def _record(form: Form, draft: Draft, number: int, provenance: Pairs) -> list[str]:
-    given = given_fields(form, draft)
-    title = given.pop("Title", draft.text) if "{title}" in form.title else draft.text
-    defaults = {TODAY: draft.date, ORIGIN: draft.origin}
-    fields = [(name, given.pop(name, "") or defaults.get(default, default)) for name, default in form.fields]
-    heading = form.title.format(number=number, title=first_sentence(title, TITLE_LENGTH), category=draft.category)
-    return record_lines(heading, tuple(pair for pair in (*fields, *given.items()) if pair[1]), form.level, provenance)
-
-
-def next_number(documents: Sequence[Document], prefix: str) -> int:
-    titles = (title_of(block) for document in documents for block in scan(document.lines) if block.type == "heading")
-    matches = (NUMBERED_TITLE.match(title.upper()) for title in titles)
-    return 1 + max((int(match[2][:9]) for match in matches if match and match[1] == prefix.upper()), default=0)
+# The values that a field should have, by role and name.
+_CHOICES = {
+    ("decisions", "status"): ("Proposed", "Accepted", "Rejected", "Deprecated", "Superseded"),
+    ("issues", "status"): ("Open", "In Progress", "Resolved", "Won't Fix"),
+    ("issues", "severity"): ("Critical", "High", "Medium", "Low"),
+    ("rules", "status"): ("Active", "Inactive"),
+}
+_DATE_FIELDS = ("date", "learned", "last occurrence", "last updated")
 
 
 class Request(NamedTuple):
@@ -165,7 +58,30 @@ class Request(NamedTuple):
     replaces: tuple[str, ...] = ()
 
 
+class Draft(NamedTuple):
+    """An entry that is about to be written. All of it is redacted. `replaces` has the ids of those it will replace."""
+
+    role: str
+    text: str
+    category: str
+    date: str
+    origin: str = "user"
+    fields: Pairs = ()
+    provenance: Pairs = ()
+    replaces: tuple[str, ...] = ()
+
+    @property
+    def bullet_text(self) -> str:
+        """A bullet has no fields, so they become further lines of its text."""
+        return "\n".join([self.text, *(f"{name}: {value}" for name, value in self.fields)])
+
+    def is_for_tool_of(self, entry: Entry) -> bool:
+        """Whether `entry` is a note on the tool that the draft's category names."""
+        return plain_form(entry.heading) == plain_form(f"Tool: {self.category}")
+
+
 def draft_of(store: Store, request: Request, intake: Intake) -> Draft:
+    """Check and redact a request, and choose the role and the category that it leaves open."""
     text = strip_request(intake.text(request.text, "The text")).strip()
     if not text:
         raise InputError("The text is empty, so there is nothing to remember.")
@@ -177,7 +93,7 @@ def draft_of(store: Store, request: Request, intake: Intake) -> Draft:
     role = role_named(request.to, tuple(store.layout)) if request.to is not None else place(text).block
     if request.private and request.to is None and store.layout[role].in_git:
         role = "user"
-    fields = _fields(request.fields, intake)
+    fields = _checked_fields(request.fields, intake)
     category = intake.name(request.category or "", "The category").lstrip("# ")
     if role == "tools" and (tool := next((pair for pair in fields if pair[0].casefold() == "tool"), None)):
         category, fields = one_line(tool[1], 60), tuple(pair for pair in fields if pair != tool)
@@ -185,6 +101,7 @@ def draft_of(store: Store, request: Request, intake: Intake) -> Draft:
 
 
 def category_for(role: str, text: str) -> str:
+    """The heading, page or tool that `text` goes under in `role` when the caller names none."""
     if role in BLOCKS:
         return place(text, role).category
     if role in ("tools", "people", "projects") and (subject := _NAMED_SUBJECT.search(text)):
@@ -192,6 +109,27 @@ def category_for(role: str, text: str) -> str:
     if role in _DEFAULT_CATEGORIES:
         return _DEFAULT_CATEGORIES[role]
     return "Learnings" if role == "learnings" else place(text).category
+
+
+def with_layout_role(store: Store, draft: Draft) -> Draft:
+    """The draft with the role that the layout's own tool would give it. For drafts whose role memlore chose."""
+    if not style_of(store).preferences_are_rules or draft.role != "user" or draft.category == _PROFILE:
+        return draft
+    # Any private fact is in the user's block too, and only a preference is a rule.
+    return draft._replace(role="rules") if lasting_place(draft.text).block == "user" else draft
+
+
+def style_of(store: Store) -> Style:
+    """How the store's layout writes its entries."""
+    return Style() if store.settings.layout == DEFAULT else layout_named(store.settings.layout).STYLE
+
+
+def file_name(category: str) -> str:
+    """The file for a topic. Only letters and digits reach the name, so it cannot leave its folder."""
+    words = re.findall(r"[^\W_]+", category.casefold().replace("++", "pp").replace("#", "sharp"))
+    name = "-".join(words)[:60].strip("-") or short_hash(category)
+    # The same bytes under every locale.
+    return os.fsdecode(f"{name}.md".encode())
 
 
 def field_pairs(given: Fields | None) -> Pairs:
@@ -204,7 +142,23 @@ def field_pairs(given: Fields | None) -> Pairs:
     return tuple((name, value) for name, _, value in split)
 
 
-def _fields(given: Pairs, intake: Intake) -> Pairs:
+def given_fields(form: Form, draft: Draft) -> dict[str, str]:
+    """The fields that a draft fills, named as the form names them."""
+    names = {name.casefold(): name for name in (*form.names, "Title")}
+    given = {names.get(name.casefold(), name): value for name, value in draft.fields}
+    # When the main field is given too, neither text is lost.
+    more = given.get(form.main, "")
+    return {**given, form.main: draft.text if more in ("", draft.text) else f"{draft.text}\n{more}"}
+
+
+def field_warnings(role: str, fields: Pairs) -> Iterator[str]:
+    """A warning for each field whose value the record's format does not provide for."""
+    for name, value in fields:
+        if wanted := _expected_value(role, name.casefold(), value):
+            yield f"{name} is {one_line(value, 60)!r}, which is not {wanted}. Save the text again to set it."
+
+
+def _checked_fields(given: Pairs, intake: Intake) -> Pairs:
     if len(given) > _MAX_FIELDS:
         raise InputError(f"There are {len(given)} fields, and the limit is {_MAX_FIELDS}.")
     fields: dict[str, tuple[str, str]] = {}
@@ -218,3 +172,14 @@ def _fields(given: Pairs, intake: Intake) -> Pairs:
             earlier = fields.get(name.casefold())
             fields[name.casefold()] = (name[0].upper() + name[1:], f"{earlier[1]}\n{value}" if earlier else value)
     return tuple(fields.values())
+
+
+def _expected_value(role: str, name: str, value: str) -> str:
+    """What the value should be, or nothing when it is that. More may follow a choice: "Superseded by ADR-012"."""
+    if choices := _CHOICES.get((role, name)):
+        plain = value.casefold().replace("’", "'").lstrip("*_` ")
+        rests = (plain[len(choice) :] for choice in choices if plain.startswith(choice.casefold()))
+        return "" if any(not rest[:1].isalnum() for rest in rests) else f"one of {', '.join(choices)}"
+    if name in _DATE_FIELDS and not find_date(value):
+        return "a date such as 2026-03-02"
+    return "a number" if (role, name) == ("errors", "occurrences") and not value[:1].isdecimal() else ""

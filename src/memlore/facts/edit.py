@@ -10,6 +10,7 @@ from memlore.entry import Entry, Source
 from memlore.errors import InputError, NotFoundError, Warn
 from memlore.facts.drafts import TITLE_LENGTH
 from memlore.facts.replacement import is_replaceable, pass_on_history
+from memlore.markdown.edits import indented
 from memlore.markdown.entries import NUMBERED_TITLE
 from memlore.markdown.markup import escape, provenance_comment
 from memlore.redaction.redact import Intake
@@ -17,14 +18,14 @@ from memlore.store.lessons import edit_lessons, lessons_path, read_lessons, rewo
 from memlore.store.marks import note_recalled
 from memlore.store.project import Store
 from memlore.store.reader import kept_entries, parse, read_role, safe_lines
-from memlore.store.record_edits import indented, with_fields, with_title
+from memlore.store.record_edits import with_fields, with_title
 from memlore.store.writes import edit
 from memlore.text.dates import split_leading_date
 from memlore.text.document import Document
 from memlore.text.excerpts import first_sentence, one_line
 from memlore.text.words import plain_form
 
-BULLET_MARKS = re.compile(r"([ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]+)(?:\[[ xX]\]\s+)?")
+_BULLET_MARKS = re.compile(r"([ \t]*(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]+)(?:\[[ xX]\]\s+)?")
 _BY_HAND = "Nothing was changed. Edit the file by hand."
 
 
@@ -41,7 +42,7 @@ class Edited:
 
 
 def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
-    """`text` is a bullet's or a passage's new text. For a record it is the main field, or all that `show` gives."""
+    """Give an entry or a lesson a new text. For a record, that is its main field, or all that `show` prints."""
     intake = Intake()
     text = intake.text(text, "The text")
     if not text.replace("[REDACTED]", "").strip():
@@ -53,7 +54,7 @@ def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
     def change(document: Document) -> Document:
         before = parse(document, source)
         if (position := next((n for n, entry in enumerate(before) if entry.id == identity), None)) is None:
-            raise _gone(identity)
+            raise _not_found(identity)
         changed, texts = _rewritten(document, before[position], text, source)
         after = parse(changed, source)
         if not _reads_back(before, after, position, texts):
@@ -62,16 +63,38 @@ def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
         return changed
 
     with store.lock():
-        held = [(source, entry) for source, entry in kept_entries(store, warn) if entry.id == identity]
-        if not held or not is_replaceable(store, held[0]):
-            raise _gone(identity)
-        source = held[0][0]
+        found = next((each for each in kept_entries(store, warn) if each.entry.id == identity), None)
+        if not found or not is_replaceable(store, found):
+            raise _not_found(identity)
+        source = found.source
         edit(store.confined(source.path), change)
         entry = written[-1]
         pass_on_history(store, identity, entry.id, warn)
-    # Whoever edits an entry has use for it.
+    # An edit counts as a use, so `review` does not call the entry never recalled.
     note_recalled(store, [entry.id])
     return Edited(entry.id, identity, store.shown(source.path), entry.line, entry.text, intake.redacted)
+
+
+def tick_plan(store: Store, name: str, warn: Warn) -> str | None:
+    """Mark as done the open plan with this id or these words, and give its text. None when there is no such plan."""
+    with store.lock():
+        plans = [
+            each for each in read_role(store, "plans", warn) if each.entry.shape == "bullet" and not each.entry.done
+        ]
+        chosen = _plan_named([entry for _, entry in plans], name)
+        if chosen is None:
+            return None
+        source = next(source for source, entry in plans if entry == chosen)
+
+        def tick(document: Document) -> Document:
+            for entry in parse(document, source):
+                if entry.id == chosen.id and not entry.done:
+                    line = _BULLET_MARKS.sub(r"\1[x] ", document.lines[entry.line - 1], count=1)
+                    return document.splice(entry.line - 1, entry.line, [line])
+            return document
+
+        edit(store.confined(source.path), tick)
+    return chosen.text
 
 
 def _edit_lesson(store: Store, identity: str, text: str, redacted: list[str]) -> Edited:
@@ -81,11 +104,11 @@ def _edit_lesson(store: Store, identity: str, text: str, redacted: list[str]) ->
             path, lambda old: (reworded(each, text) if each.id == identity else each for each in old)
         )
     if not (lesson := next((lesson for lesson in lessons if lesson.text == text), None)):
-        raise _gone(identity)
+        raise _not_found(identity)
     return Edited(lesson.id, identity, store.shown(path), lesson.line, text, redacted)
 
 
-def _gone(identity: str) -> NotFoundError:
+def _not_found(identity: str) -> NotFoundError:
     return NotFoundError(
         f"No entry in the store's own files has the id {identity!r}. If its file has changed on disk, look the entry "
         "up again. Captured text, archives and others' files cannot be edited this way."
@@ -101,7 +124,7 @@ def _rewritten(document: Document, entry: Entry, text: str, source: Source) -> t
         raise InputError(f"{source.path}:{entry.line} has a secret or private part that would be lost. {_BY_HAND}")
     if entry.shape == "record":
         return _record(document, entry, text, source)
-    marks = BULLET_MARKS.match(lines[start]) if entry.shape == "bullet" else None
+    marks = _BULLET_MARKS.match(lines[start]) if entry.shape == "bullet" else None
     rest = split_leading_date(lines[start][marks.end() if marks else 0 :])[1]
     first, *others = escape(text, inline=bool(marks))
     indent = " " * len(marks[1].expandtabs(4)) if marks else ""
@@ -138,33 +161,14 @@ def _record_parts(entry: Entry, text: str, source: Source) -> tuple[str, dict[st
 
 
 def _reads_back(before: Sequence[Entry], after: Sequence[Entry], position: int, texts: Mapping[str, str]) -> bool:
+    """Whether the edited file has as many entries as before, and the one at `position` has the new `texts`."""
     if len(before) != len(after) or before[position].shape != after[position].shape:
         return False
     values = {"": after[position].text, **dict(after[position].fields)}
     return all(values.get(name, "").split() == text.split() for name, text in texts.items())
 
 
-def tick_plan(store: Store, name: str, warn: Warn) -> str | None:
-    """Mark as done the open plan with this id or these words, and give its text. None when there is no such plan."""
-    with store.lock():
-        plans = [pair for pair in read_role(store, "plans", warn) if pair[1].shape == "bullet" and not pair[1].done]
-        chosen = _named([entry for _, entry in plans], name)
-        if chosen is None:
-            return None
-        source = next(source for source, entry in plans if entry == chosen)
-
-        def tick(document: Document) -> Document:
-            for entry in parse(document, source):
-                if entry.id == chosen.id and not entry.done:
-                    line = BULLET_MARKS.sub(r"\1[x] ", document.lines[entry.line - 1], count=1)
-                    return document.splice(entry.line - 1, entry.line, [line])
-            return document
-
-        edit(store.confined(source.path), tick)
-    return chosen.text
-
-
-def _named(plans: Sequence[Entry], name: str) -> Entry | None:
+def _plan_named(plans: Sequence[Entry], name: str) -> Entry | None:
     wanted = plain_form(name)
     exact = [plan for plan in plans if wanted in (plan.id, plain_form(plan.text))]
     matches = exact[:1] or [plan for plan in plans if wanted in plain_form(plan.text)]

@@ -15,24 +15,24 @@ i'm working on, i am working on, we're working on, we are working on, ^waiting f
 ^待办:, ^下一步, ^当前任务, ^临时:, ^正在, 我正在, 我们正在, ^暂时
 """
 
-PROJECT_NAME = """
+_PROJECT_NAME = """
 ^project name, ^project:, project name is, project's name, project is called, project is named, app is called,
 product is called,
 ^项目名, 项目叫, 产品叫
 """
-MAIN_LANGUAGE = """
+_MAIN_LANGUAGE = """
 primary language, main language, primary programming language, main programming language, ^language:, ^written in,
 project is written in, codebase is written in,
 主要语言, 主语言, 开发语言
 """
-CRITICAL = """
+_CRITICAL = """
 ^critical:, ^constraint:, critical constraint, hard constraint, hard requirement, non negotiable,
 under no circumstances, must never,
 关键约束, 硬性要求, 红线, 严禁
 """
 
 # The user speaks of themselves, or an agent speaks of the user.
-OWN_WAYS = """
+ABOUT_THE_USER = """
 i prefer, i like, i don't like, i dislike, i hate, i use, i always, i never, i usually, i work, ^i am, ^i'm, ^i have,
 ^my, ^call me, ask me, tell me, show me, ^user is, ^user prefers, ^user likes, ^the user is, ^the user prefers,
 ^the user likes, ^preference:,
@@ -78,12 +78,12 @@ always, never, must, from now on, by default, whenever, prefer, convention, deci
 """
 # What makes a report of finished work worth keeping.
 EXPLAINED = "because, caused by, due to, requires, so that, since, instead of, 因为, 原因是, 导致, 由于"
-# What makes a note a fact even under a heading for passing ones.
+# What makes a note a fact even under a heading for temporary ones.
 SETTLED = "listens on, runs on, lives in, stored in, depends on, we use, port is, 监听, 端口是, 位于, 我们用"
 # What makes a few words a statement and not a label.
 STATEMENT = "is, are, has, have, use, runs, needs, 是, 用, 在, 有"
 
-PASSING_HEADINGS = """
+TEMPORARY_HEADINGS = """
 todo, to do, wip, progress, current, next, status, done, completed, question, idea, task, blocker, pending, today,
 plan, log,
 待办, 进行中, 进度, 当前, 下一步, 已完成, 任务, 计划
@@ -94,6 +94,7 @@ decision, lesson, learning, learned, gotcha, constraint, preference, convention,
 """
 
 
+# The heading for a fact that names no subject below.
 FALLBACK = {"core": "Project Facts", "user": "Preferences", "project": "General", "scratch": "Notes"}
 
 # What is a matter of taste in any project.
@@ -109,7 +110,7 @@ _GIT = "git, commit, branch, rebase, push, pull request, 提交, 分支"
 _TESTS = "test, testing, 测试"
 
 CATEGORIES = {
-    "core": {"Identity": PROJECT_NAME, "Language": MAIN_LANGUAGE, "Constraints": CRITICAL},
+    "core": {"Identity": _PROJECT_NAME, "Language": _MAIN_LANGUAGE, "Constraints": _CRITICAL},
     "user": {
         "Git Workflow": _GIT,
         **TASTES,

@@ -24,14 +24,15 @@ from memlore.store.sources import captured_sources, project_sources
 from memlore.text.dates import today
 from memlore.text.document import read_bytes
 from memlore.text.excerpts import one_line
-from memlore.text.fact_changes import announces, is_change
+from memlore.text.fact_changes import is_change, mentions_change
 from memlore.text.near_pairs import near_pairs
 from memlore.text.words import TURNING_WORDS, substance
 
 # Stricter than the overlap from which `remember` calls two facts similar, since nobody looks at this verdict.
 _SAME_FINDING = 0.7
-_COPIES = 4
-
+# How many earlier findings each one is compared with.
+_MOST_COPIES = 4
+# A finding that came up in this many sessions is promoted.
 SESSIONS_TO_RECUR = 2
 # An import of a long history should not bury the user's own entries in one diff. The rest follow on the next days.
 _MOST_IN_A_RUN = 10
@@ -42,87 +43,12 @@ _FAILURE = re.compile(r"`[^\n]*?` failed(?: with “[^\n]*?”)?(?=\.(?: |$))")
 _LINE_LENGTH = 160
 
 
-class Lesson(NamedTuple):
+class FindingGroup(NamedTuple):
     """A finding in its latest wording, the ids of all its wordings, and the number of sessions that had it."""
 
     finding: Entry
     ids: tuple[str, ...]
     sessions: int
-
-
-def read_findings(store: Store, warn: Warn, months: int | None = None) -> list[Entry]:
-    """Oldest first. Before the latest `months` that have findings, only those are read that were counted again."""
-    sources = findings_sources(store)
-    older, recent = (sources[:-months], sources[-months:]) if months else ([], sources)
-    entries = []
-    for source in older:
-        records = (read_bytes(source.path) or b"").split(b"\n## ")
-        counted = b"\n".join(b"## " + record for record in records if b" sessions=" in record.partition(b"\n")[0])
-        entries += parse_findings(counted.decode(errors="replace").splitlines(), source.path)
-    entries += [entry for _, entry in read_all(recent, warn)]
-    return sorted((entry for entry in entries if entry.field("what")), key=lambda entry: entry.date or "")
-
-
-def open_lessons(store: Store, findings: Sequence[Entry], passed: Collection[str] = ()) -> list[Lesson]:
-    """The lessons that were neither promoted nor `passed` over in any of their wordings, the most frequent first."""
-    # A report of finished work is history, however often such work is done. A rejected fix teaches nothing.
-    lessons = _grouped([entry for entry in findings if entry.noted("shape") != "task" and not entry.retired])
-    promoted = read_marks(store, PROMOTED)
-    waiting = [lesson for lesson in lessons if not any(id in promoted or id in passed for id in lesson.ids)]
-    return sorted(waiting, key=lambda lesson: (lesson.sessions, lesson.finding.date or ""), reverse=True)
-
-
-def not_yet_kept(store: Store, lessons: Sequence[Lesson], warn: Warn) -> list[Lesson]:
-    """Without the lessons that memory has in much the same words, or has had and replaced. Scratch does not count."""
-    if not lessons:
-        return []
-    passing = store.private_root / SCRATCH_ARCHIVES
-    sources = [source for source in project_sources(store, warn) if not source.path.is_relative_to(passing)]
-    sources += [source for source in captured_sources(store) if source.role == ARCHIVE]
-    kept = [entry for _, entry in read_all(sources, warn) if entry.role != "scratch"]
-    promoted = {entry.noted("finding") for entry in kept}
-    # A note from scratch has its reason on the same line.
-    texts = [entry.statement.partition("Why: ")[0] for entry in kept] + [lesson.finding.statement for lesson in lessons]
-    known = {
-        later - len(kept)
-        for earlier, later, _ in near_pairs(texts, _SAME_FINDING, _COPIES)
-        if earlier < len(kept) <= later and not kept[earlier].noted("finding")
-    }
-    return [lesson for number, lesson in enumerate(lessons) if number not in known and promoted.isdisjoint(lesson.ids)]
-
-
-def _grouped(findings: Sequence[Entry]) -> list[Lesson]:
-    groups = {number: [number] for number in range(len(findings))}
-    group_of = list(groups)
-    outdated = set()
-    # Capture has told errors apart already, by a key that is surer than their words.
-    texts = ["" if entry.noted("error") else entry.statement for entry in findings]
-    for earlier, later, _ in near_pairs(texts, _SAME_FINDING, _COPIES):
-        if not _agree(texts[earlier], texts[later]):
-            outdated.add(earlier)
-        elif group_of[later] == later:
-            group_of[later] = group_of[earlier]
-            groups[group_of[earlier]] += groups.pop(later)
-    lessons = []
-    for members in groups.values():
-        if members[-1] not in outdated:
-            sessions = {session for number in members for session in _sessions(findings[number])}
-            lessons.append(Lesson(findings[members[-1]], tuple(findings[n].id for n in members), len(sessions)))
-    return lessons
-
-
-def _agree(first: str, second: str) -> bool:
-    """Whether two texts in much the same words also say the same, as far as their words can show."""
-    ours, theirs = (
-        {word for word in substance(text) if word in TURNING_WORDS or not word.isalpha()} for text in (first, second)
-    )
-    return ours == theirs and not is_change(first, second) and announces(first) == announces(second)
-
-
-def _sessions(finding: Entry) -> set[str]:
-    # What an agent hands over with `capture` has no session, so its day stands in.
-    first = short_hash(finding.noted("session") or finding.date or "")
-    return set(counted.split(",")) if (counted := finding.noted("sessions")) else {first}
 
 
 @dataclass(frozen=True)
@@ -136,21 +62,6 @@ class Promotion:
     path: str
     line: int | None
     text: str
-
-
-def promote_recurring(store: Store, warn: Warn, *, dry_run: bool) -> list[Promotion]:
-    """Promote the findings that came up in separate sessions."""
-
-    def chosen() -> list[Lesson]:
-        lessons = open_lessons(store, read_findings(store, warn, _MONTHS_COMPARED), read_marks(store, DISMISSED))
-        recurring = [lesson for lesson in lessons if lesson.sessions >= SESSIONS_TO_RECUR]
-        return not_yet_kept(store, recurring, warn)[:_MOST_IN_A_RUN]
-
-    if dry_run:
-        return [_planned(store, lesson.finding) for lesson in chosen()]
-    # They are read under the lock too, lest one be written after `forget` has removed it.
-    with store.lock():
-        return [_promote(store, lesson.finding, None, warn) for lesson in chosen()]
 
 
 def promote(store: Store, identity: str, to: str | None, warn: Warn) -> Promotion:
@@ -169,7 +80,66 @@ def promote(store: Store, identity: str, to: str | None, warn: Warn) -> Promotio
         return _promote(store, finding, role, warn)
 
 
+def promote_recurring(store: Store, warn: Warn, *, dry_run: bool) -> list[Promotion]:
+    """Promote the findings that came up in separate sessions."""
+
+    def chosen() -> list[FindingGroup]:
+        groups = unpromoted_groups(store, read_findings(store, warn, _MONTHS_COMPARED), read_marks(store, DISMISSED))
+        recurring = [group for group in groups if group.sessions >= SESSIONS_TO_RECUR]
+        return not_in_memory(store, recurring, warn)[:_MOST_IN_A_RUN]
+
+    if dry_run:
+        return [_planned(store, group.finding) for group in chosen()]
+    # They are read under the lock too, so that none is written after `forget` has removed it.
+    with store.lock():
+        return [_promote(store, group.finding, None, warn) for group in chosen()]
+
+
+def read_findings(store: Store, warn: Warn, months: int | None = None) -> list[Entry]:
+    """The findings, oldest first. Before the latest `months`, only those are read that came up more than once."""
+    sources = findings_sources(store)
+    older, recent = (sources[:-months], sources[-months:]) if months else ([], sources)
+    entries = []
+    for source in older:
+        records = (read_bytes(source.path) or b"").split(b"\n## ")
+        counted = b"\n".join(b"## " + record for record in records if b" sessions=" in record.partition(b"\n")[0])
+        entries += parse_findings(counted.decode(errors="replace").splitlines(), source.path)
+    entries += [entry for _, entry in read_all(recent, warn)]
+    return sorted((entry for entry in entries if entry.field("what")), key=lambda entry: entry.date or "")
+
+
+def unpromoted_groups(store: Store, findings: Sequence[Entry], dismissed: Collection[str] = ()) -> list[FindingGroup]:
+    """The groups of which no wording was promoted or `dismissed`, the most frequent first."""
+    # A report of finished work is history, however often such work is done. A rejected fix teaches nothing.
+    groups = _grouped([entry for entry in findings if entry.noted("shape") != "task" and not entry.retired])
+    promoted = read_marks(store, PROMOTED)
+    waiting = [
+        group for group in groups if not any(identity in promoted or identity in dismissed for identity in group.ids)
+    ]
+    return sorted(waiting, key=lambda group: (group.sessions, group.finding.date or ""), reverse=True)
+
+
+def not_in_memory(store: Store, groups: Sequence[FindingGroup], warn: Warn) -> list[FindingGroup]:
+    """The groups that no current or replaced entry states in much the same words. Scratch does not count."""
+    if not groups:
+        return []
+    scratch_archives = store.private_root / SCRATCH_ARCHIVES
+    sources = [source for source in project_sources(store, warn) if not source.path.is_relative_to(scratch_archives)]
+    sources += [source for source in captured_sources(store) if source.role == ARCHIVE]
+    kept = [entry for _, entry in read_all(sources, warn) if entry.role != "scratch"]
+    promoted = {entry.noted("finding") for entry in kept}
+    # A note from scratch has its reason on the same line.
+    texts = [entry.statement.partition("Why: ")[0] for entry in kept] + [group.finding.statement for group in groups]
+    known = {
+        later - len(kept)
+        for earlier, later, _ in near_pairs(texts, _SAME_FINDING, _MOST_COPIES)
+        if earlier < len(kept) <= later and not kept[earlier].noted("finding")
+    }
+    return [group for number, group in enumerate(groups) if number not in known and promoted.isdisjoint(group.ids)]
+
+
 def role_for(finding: Entry) -> str:
+    """The role that a finding or a lesson is promoted to when the caller names none."""
     # These two roles are given at every start, as the lesson was.
     if finding.role == LESSONS and (finding.kind == "rule" or finding.field("always") == "yes"):
         return "rules" if finding.kind == "rule" else "project"
@@ -179,8 +149,53 @@ def role_for(finding: Entry) -> str:
     return "learnings" if finding.noted("shape") == "cause" else _ROLE_BY_KIND.get(finding.kind, "learnings")
 
 
+def promotion_draft(finding: Entry, role: str) -> Draft:
+    """The draft that copies a finding or a lesson to `role`, with personal data redacted."""
+    intake = Intake(personal=True)
+    text, fields = _text_and_fields(finding, role)
+    text, fields = intake.text(text, "The finding"), tuple((name, intake.text(v, name)) for name, v in fields if v)
+    category = "Learnings" if role == "learnings" else place(text, role).category
+    provenance = (("session", finding.noted("session") or ""), ("finding", finding.id))
+    return Draft(role, text, category, today(), "agent", fields, provenance)
+
+
+def _grouped(findings: Sequence[Entry]) -> list[FindingGroup]:
+    """Group the findings that say the same. A group that a later finding contradicts is left out."""
+    groups = {number: [number] for number in range(len(findings))}
+    group_of = list(groups)
+    outdated = set()
+    # Capture has grouped errors already, by a key that is more reliable than their words.
+    texts = ["" if entry.noted("error") else entry.statement for entry in findings]
+    for earlier, later, _ in near_pairs(texts, _SAME_FINDING, _MOST_COPIES):
+        if not _agree(texts[earlier], texts[later]):
+            outdated.add(earlier)
+        elif group_of[later] == later:
+            group_of[later] = group_of[earlier]
+            groups[group_of[earlier]] += groups.pop(later)
+    result = []
+    for members in groups.values():
+        if members[-1] not in outdated:
+            sessions = {session for number in members for session in _sessions(findings[number])}
+            result.append(FindingGroup(findings[members[-1]], tuple(findings[n].id for n in members), len(sessions)))
+    return result
+
+
+def _agree(first: str, second: str) -> bool:
+    """Whether two texts in much the same words also say the same, as far as their words can show."""
+    ours, theirs = (
+        {word for word in substance(text) if word in TURNING_WORDS or not word.isalpha()} for text in (first, second)
+    )
+    return ours == theirs and not is_change(first, second) and mentions_change(first) == mentions_change(second)
+
+
+def _sessions(finding: Entry) -> set[str]:
+    # What an agent hands over with `capture` has no session, so its day stands in.
+    first = short_hash(finding.noted("session") or finding.date or "")
+    return set(counted.split(",")) if (counted := finding.noted("sessions")) else {first}
+
+
 def _promote(store: Store, finding: Entry, role: str | None, warn: Warn) -> Promotion:
-    saved = save(store, draft_of(finding, role or role_for(finding)), warn)
+    saved = save(store, promotion_draft(finding, role or role_for(finding)), warn)
     add_marks(store, PROMOTED, [finding.id])
     entry, status = saved.entry, "added" if saved.added else "duplicate"
     return Promotion(
@@ -189,20 +204,11 @@ def _promote(store: Store, finding: Entry, role: str | None, warn: Warn) -> Prom
 
 
 def _planned(store: Store, finding: Entry) -> Promotion:
-    draft = draft_of(finding, role_for(finding))
+    draft = promotion_draft(finding, role_for(finding))
     return Promotion("planned", finding.id, None, draft.role, store.shown(store.path_of(draft.role)), None, draft.text)
 
 
-def draft_of(finding: Entry, role: str) -> Draft:
-    intake = Intake(personal=True)
-    text, fields = _wording(finding, role)
-    text, fields = intake.text(text, "The finding"), tuple((name, intake.text(v, name)) for name, v in fields if v)
-    category = "Learnings" if role == "learnings" else place(text, role).category
-    provenance = (("session", finding.noted("session") or ""), ("finding", finding.id))
-    return Draft(role, text, category, today(), "agent", fields, provenance)
-
-
-def _wording(finding: Entry, role: str) -> tuple[str, Pairs]:
+def _text_and_fields(finding: Entry, role: str) -> tuple[str, Pairs]:
     what, why = finding.statement, finding.field("why")
     why = "" if why in what else why
     if role == "errors" and finding.field("fix"):

@@ -1,4 +1,7 @@
-"""Put an entry out of use in favour of another, and bring it back. Each step writes its destination first."""
+"""Archive an entry that another replaces, and bring it back.
+
+Each move writes its destination before it removes its source, so one that was cut short can be run again.
+"""
 
 from __future__ import annotations
 
@@ -8,67 +11,47 @@ from pathlib import Path
 
 from memlore.entry import ARCHIVE, Entry, Pairs, Source
 from memlore.errors import InputError, NotFoundError, Warn
-from memlore.facts.drafts import next_number, style_of
-from memlore.facts.writer import sharing_numbers
+from memlore.facts.drafts import style_of
+from memlore.facts.writer import next_number
 from memlore.layouts.agent_studio import (
-    KEYS,
-    holding_list,
-    kept_keys,
+    OTHER_KEYS,
+    keys_as_provenance,
+    record_list_lock,
     record_with_keys,
     with_record,
     without_records,
 )
-from memlore.markdown.edits import add_bullet, add_record, bullet_lines, record_lines, with_section, without_entries
+from memlore.markdown.edits import (
+    add_bullet,
+    add_record,
+    bullet_lines,
+    lines_of,
+    record_lines,
+    with_section,
+    without_entries,
+)
 from memlore.markdown.entries import NUMBERED_TITLE, title_of
 from memlore.markdown.scanner import scan
 from memlore.search.ids import check_one_id
 from memlore.store.gitignore import keep_private_files_ignored
 from memlore.store.marks import note_recalled
 from memlore.store.project import Store
-from memlore.store.reader import archived_entries, kept_entries, parse
-from memlore.store.record_edits import Revision, lines_of, revised, with_status, without_parts
+from memlore.store.reader import Located, archived_and_kept_entries, kept_entries, parse
+from memlore.store.record_edits import Revision, revised, with_status, without_lines_and_dividers
 from memlore.store.sources import source_for
 from memlore.store.writes import edit
 from memlore.text.dates import today
 from memlore.text.document import Document, read_document
 
-Held = tuple[Source, Entry]
-
 SHORTEST_ID = 4
+# The provenance key for the heading above an archived entry's own.
 _UNDER = "under"
-# On an archived version of a record that is still in use.
+# The provenance key that marks an earlier version of a record which is still in use.
 UPDATED = "updated"
-_OF_A_REPLACEMENT = ("replaced", "by", "was", "role", "status", "beside", _UNDER, UPDATED, KEYS)
+_REPLACEMENT_KEYS = ("replaced", "by", "was", "role", "status", "beside", _UNDER, UPDATED, OTHER_KEYS)
 
 
-def current_entries(store: Store, warn: Warn) -> list[Held]:
-    """The entries that can be replaced."""
-    return [held for held in kept_entries(store, warn) if is_replaceable(store, held)]
-
-
-def is_replaceable(store: Store, held: Held) -> bool:
-    source, entry = held
-    only_read = (store.root / name for name in store.layout[entry.role].other_files)
-    return not entry.noted("replaced") and source.path not in only_read
-
-
-def entries_named(entries: Sequence[Held], identity: str) -> list[Held]:
-    """The entry with an id, which may be cut short, and any copies of it."""
-    start = str(identity).strip().casefold().partition(".")[0]
-    found = [held for held in entries if len(start) >= SHORTEST_ID and held[1].id.startswith(start)]
-    if not found:
-        raise NotFoundError(f"No fact that memlore keeps has the id {identity!r}. `memlore list` gives the ids.")
-    check_one_id(identity, (entry.id for _, entry in found))
-    return found
-
-
-def check_reach(olds: Iterable[Held], scope: str) -> None:
-    """Refuse to take a fact from everyone for the sake of one that only this user sees."""
-    if scope == "private" and (shared := next((entry for source, entry in olds if source.scope != "private"), None)):
-        raise InputError(f"{shared.id} is shared, so a private fact cannot replace it. Save the new fact as shared.")
-
-
-def retire(store: Store, old: Held, successor: Entry | None) -> None:
+def retire(store: Store, old: Located, successor: Entry | None) -> None:
     """Move an entry to the archive; a numbered decision stays, with a new status. The caller holds the lock."""
     source, entry = old
     provenance = _as_replaced(entry, successor)
@@ -80,7 +63,7 @@ def retire(store: Store, old: Held, successor: Entry | None) -> None:
     remove_entry(store, source, lambda other: other.id == entry.id)
 
 
-def revise(store: Store, old: Held, revision: Revision, warn: Warn) -> Entry:
+def revise(store: Store, old: Located, revision: Revision, warn: Warn) -> Entry:
     """Change a record where it stands, and give it as it is then. The caller holds the lock."""
     source, entry = old
     written = []
@@ -96,9 +79,89 @@ def revise(store: Store, old: Held, revision: Revision, warn: Warn) -> Entry:
     edit(store.confined(source.path), change)
     if not revision.is_version:
         pass_on_history(store, entry.id, written[-1].id, warn)
-    # Whoever updates a record has use for it.
+    # An update counts as a use, so `review` does not call the record never recalled.
     note_recalled(store, [written[-1].id])
     return written[-1]
+
+
+def bring_back(store: Store, identity: str, warn: Warn) -> Located:
+    """Undo a replacement: the entry holds again as it was, beside its successor. The caller holds the store's lock.
+
+    An earlier version of an updated record takes that record's place.
+    """
+    replaced = archived_and_kept_entries(store, warn)
+    replaced = [each for each in replaced if each.entry.noted("replaced") and each.entry.noted("was")]
+    known_as = [Located(source, entry._replace(id=entry.noted("was") or "")) for source, entry in replaced]
+    try:
+        wanted = entries_named([*replaced, *known_as], identity)
+    except NotFoundError:
+        raise NotFoundError(f"No replaced fact has the id {identity!r}. `memlore show ID` gives a history.") from None
+    source, entry = max(reversed(wanted), key=lambda located: located.entry.noted("replaced") or "")
+    # The note keeps the same successor from replacing it again.
+    provenance = (*_own_provenance(entry), ("beside", entry.noted("by") or ""))
+    if source.role != ARCHIVE:
+        located = next(located for located in replaced if located.source == source and located.entry.line == entry.line)
+        return Located(source, _set_status(store, located, entry.noted("status") or "Accepted", provenance))
+    role = next((role for role in store.layout if role == entry.noted("role")), "project")
+    back = entry._replace(role=role, provenance=provenance)
+    restored = _revert(store, source, back, warn) if entry.noted(UPDATED) else None
+    keys = [_replacement_key(entry)]
+    if not restored:
+        # The successor's new number gives it a new id, which the archived copy then names.
+        keys += [(entry.noted("was"), by, entry.date) for by in _free_number(store, back, warn)]
+        restored = _restore_to_file(store, source, back, dict(entry.provenance))
+    day = entry.noted("replaced")
+    remove_entry(store, source, lambda other: _replacement_key(other) in keys and other.noted("replaced") == day)
+    return restored
+
+
+def pass_on_history(store: Store, old_id: str, new_id: str, warn: Warn) -> None:
+    """What `old_id` replaced becomes the history of `new_id`, its new wording. The caller holds the lock."""
+    earlier = archived_and_kept_entries(store, warn) if old_id != new_id else ()
+    mention = re.compile(rf"(<!-- memlore [^<>]*\bby=){old_id}\b")
+    for path in {source.path for source, entry in earlier if entry.noted("by") == old_id}:
+        edit(_writable(store, path), lambda old: old._replace(raw=mention.sub(rf"\g<1>{new_id}", old.raw)))
+
+
+def remove_entry(store: Store, source: Source, is_unwanted: Callable[[Entry], bool]) -> None:
+    """Delete the unwanted entries from a file, without archiving them. The caller holds the lock."""
+
+    def change(document: Document) -> Document:
+        entries = list(filter(is_unwanted, parse(document, source)))
+        if source.path.suffix == ".json":
+            return document._replace(raw=without_records(document.raw, entries))
+        return without_lines_and_dividers(document, lines_of(entries))
+
+    with record_list_lock(path := _writable(store, source.path)):
+        edit(path, change)
+
+
+def current_entries(store: Store, warn: Warn) -> list[Located]:
+    """The entries that can be replaced."""
+    return [located for located in kept_entries(store, warn) if is_replaceable(store, located)]
+
+
+def is_replaceable(store: Store, located: Located) -> bool:
+    """Whether an entry has not been replaced yet, and is in a file that memlore may change."""
+    source, entry = located
+    only_read = (store.root / name for name in store.layout[entry.role].other_files)
+    return not entry.noted("replaced") and source.path not in only_read
+
+
+def entries_named(entries: Sequence[Located], identity: str) -> list[Located]:
+    """The entry with an id, which may be cut short, and any copies of it."""
+    start = str(identity).strip().casefold().partition(".")[0]
+    found = [located for located in entries if len(start) >= SHORTEST_ID and located.entry.id.startswith(start)]
+    if not found:
+        raise NotFoundError(f"No fact that memlore keeps has the id {identity!r}. `memlore list` gives the ids.")
+    check_one_id(identity, (entry.id for _, entry in found))
+    return found
+
+
+def check_scope(olds: Iterable[Located], scope: str) -> None:
+    """Raise `InputError` if a private fact is to replace a shared one, which the team would then lose."""
+    if scope == "private" and (shared := next((entry for source, entry in olds if source.scope != "private"), None)):
+        raise InputError(f"{shared.id} is shared, so a private fact cannot replace it. Save the new fact as shared.")
 
 
 def _as_replaced(entry: Entry, successor: Entry | None) -> Pairs:
@@ -106,100 +169,66 @@ def _as_replaced(entry: Entry, successor: Entry | None) -> Pairs:
     return (*_own_provenance(entry), *noted)
 
 
-def _copy_to_archive(store: Store, old: Held, provenance: Pairs) -> None:
+def _copy_to_archive(store: Store, old: Located, provenance: Pairs) -> None:
     source, entry = old
     archive = _archive_of(store, old)
-    copy = entry._replace(provenance=(*provenance, (_UNDER, _outer_heading(store, entry)), *kept_keys(source, entry)))
+    copy = entry._replace(
+        provenance=(*provenance, (_UNDER, _outer_heading(store, entry)), *keys_as_provenance(source, entry))
+    )
 
     def add(document: Document) -> Document:
-        # A run that was cut short has left its copy already. One from before a record's return to this version stays.
-        held = parse(document, archive)
+        # A run that was cut short has left a copy, which this one replaces. But a record may have had this version
+        # before and returned to it, and the copy from that time stays.
+        archived = parse(document, archive)
         returned = max(
-            (other.line for other in held if other.noted(UPDATED) and other.noted("by") == entry.id), default=0
+            (other.line for other in archived if other.noted(UPDATED) and other.noted("by") == entry.id), default=0
         )
-        twins = [other for other in held if _occasion(other) == _occasion(copy) and other.line > returned]
-        document = without_entries(document, twins) if document.text.strip() else Document("# Replaced\n")
+        copies = [
+            other for other in archived if _replacement_key(other) == _replacement_key(copy) and other.line > returned
+        ]
+        document = without_entries(document, copies) if document.text.strip() else Document("# Replaced\n")
         return _with_entry(document, copy, "", level=2)
 
     edit(_writable(store, archive.path), add)
 
 
-def bring_back(store: Store, identity: str, warn: Warn) -> Held:
-    """Undo a replacement: the entry holds again as it was, beside its successor. The caller holds the store's lock.
-
-    An earlier version of an updated record takes that record's place.
-    """
-    replaced = [*archived_entries(store, warn), *kept_entries(store, warn)]
-    replaced = [(source, entry) for source, entry in replaced if entry.noted("replaced") and entry.noted("was")]
-    known_as = [(source, entry._replace(id=entry.noted("was") or "")) for source, entry in replaced]
-    try:
-        wanted = entries_named([*replaced, *known_as], identity)
-    except NotFoundError:
-        raise NotFoundError(f"No replaced fact has the id {identity!r}. `memlore show ID` gives a history.") from None
-    source, entry = max(reversed(wanted), key=lambda held: held[1].noted("replaced") or "")
-    # The note keeps the same successor from replacing it again.
-    provenance = (*_own_provenance(entry), ("beside", entry.noted("by") or ""))
-    if source.role != ARCHIVE:
-        held = next(held for held in replaced if held[0] == source and held[1].line == entry.line)
-        return source, _set_status(store, held, entry.noted("status") or "Accepted", provenance)
-    role = next((role for role in store.layout if role == entry.noted("role")), "project")
-    back = entry._replace(role=role, provenance=provenance)
-    restored = _revert(store, source, back, warn) if entry.noted(UPDATED) else None
-    occasions = [_occasion(entry)]
-    if not restored:
-        # The successor's new number gives it a new id, which the archived copy then names.
-        occasions += [(entry.noted("was"), by, entry.date) for by in _free_number(store, back, warn)]
-        restored = _put_back(store, source, back, dict(entry.provenance))
-    day = entry.noted("replaced")
-    remove_entry(store, source, lambda other: _occasion(other) in occasions and other.noted("replaced") == day)
-    return restored
-
-
-def pass_on_history(store: Store, old_id: str, new_id: str, warn: Warn) -> None:
-    """What `old_id` replaced becomes the history of `new_id`, its new wording. The caller holds the lock."""
-    earlier = (*archived_entries(store, warn), *kept_entries(store, warn)) if old_id != new_id else ()
-    mention = re.compile(rf"(<!-- memlore [^<>]*\bby=){old_id}\b")
-    for path in {source.path for source, entry in earlier if entry.noted("by") == old_id}:
-        edit(_writable(store, path), lambda old: old._replace(raw=mention.sub(rf"\g<1>{new_id}", old.raw)))
-
-
-def _revert(store: Store, archive: Source, earlier: Entry, warn: Warn) -> Held | None:
+def _revert(store: Store, archive: Source, earlier: Entry, warn: Warn) -> Located | None:
     """Give a record its `earlier` fields again. None when the record is no longer there."""
     records = [
-        (source, entry)
+        Located(source, entry)
         for source, entry in current_entries(store, warn)
         if entry.fields and (entry.role, source.scope) == (earlier.role, archive.scope)
     ]
-    titled = [held for held in records if held[1].heading == earlier.heading]
+    titled = [located for located in records if located.entry.heading == earlier.heading]
     stating = (
-        held for held in (titled if earlier.role == "tools" else records) if held[1].statement == earlier.statement
+        located
+        for located in (titled if earlier.role == "tools" else records)
+        if located.entry.statement == earlier.statement
     )
-    if not (held := next(stating, titled[0] if len(titled) == 1 else None)):
+    if not (located := next(stating, titled[0] if len(titled) == 1 else None)):
         return None
     names = {name.casefold() for name, _ in earlier.fields}
-    values = {name: value for name, value in earlier.fields if value != held[1].field(name.casefold())}
-    values |= {name: "" for name, _ in held[1].fields if name.casefold() not in names}
-    return held[0], revise(store, held, Revision(earlier.heading, values, tuple(dict(earlier.fields))), warn)
+    values = {name: value for name, value in earlier.fields if value != located.entry.field(name.casefold())}
+    values |= {name: "" for name, _ in located.entry.fields if name.casefold() not in names}
+    revision = Revision(earlier.heading, values, tuple(dict(earlier.fields)))
+    return Located(located.source, revise(store, located, revision, warn))
 
 
 def _free_number(store: Store, earlier: Entry, warn: Warn) -> list[str]:
-    """An issue has left its number to the one that replaced it. If both hold after all, that one gets the next.
-
-    Gives the ids that result.
-    """
+    """Renumber the issue that took over the number of `earlier`, which is coming back. Returns its new id, if any."""
     if earlier.role != "issues" or not (number := NUMBERED_TITLE.match(earlier.heading)):
         return []
     ids = []
     for source, entry in current_entries(store, warn):
         taken = NUMBERED_TITLE.match(entry.heading) if entry.fields and entry.role == earlier.role else None
         if taken and taken.groups() == number.groups() and entry.text != earlier.text:
-            free = next_number([read_document(source.path), *sharing_numbers(store, entry.role, source)], taken[1])
+            free = next_number(store, entry.role, source, read_document(source.path), taken[1])
             title = f"{entry.heading[: taken.start(2)]}{free:0{len(taken[2])}}{entry.heading[taken.end(2) :]}"
-            ids.append(revise(store, (source, entry), Revision(title, {}, is_version=False), warn).id)
+            ids.append(revise(store, Located(source, entry), Revision(title, {}, is_version=False), warn).id)
     return ids
 
 
-def _put_back(store: Store, archive: Source, entry: Entry, noted: Mapping[str, str]) -> Held:
+def _restore_to_file(store: Store, archive: Source, entry: Entry, noted: Mapping[str, str]) -> Located:
     role, place, private = entry.role, store.layout[entry.role], archive.scope == "private"
     path, pages = store.path_of(role, private=private), store.archive_folder(private) / role
     if place.is_folder:
@@ -214,7 +243,7 @@ def _put_back(store: Store, archive: Source, entry: Entry, noted: Mapping[str, s
         if copies(document):
             return document
         if path.suffix == ".json":
-            return with_record(document, record_with_keys(entry, noted.get(KEYS, "")), path)[0]
+            return with_record(document, record_with_keys(entry, noted.get(OTHER_KEYS, "")), path)[0]
         document = with_section(document, place.heading, ruled=style.ruled_sections) if place.heading else document
         if outer and not place.heading and not _has_heading(document, outer):
             document = with_section(document, outer)
@@ -225,8 +254,8 @@ def _put_back(store: Store, archive: Source, entry: Entry, noted: Mapping[str, s
 
     if private:
         keep_private_files_ignored(store)
-    with holding_list(real := store.confined(path)):
-        return target, (copies(edit(real, add)) or [entry])[0]
+    with record_list_lock(real := store.confined(path)):
+        return Located(target, (copies(edit(real, add)) or [entry])[0])
 
 
 def _with_entry(document: Document, entry: Entry, section: str, level: int, closing: Sequence[str] = ()) -> Document:
@@ -241,7 +270,7 @@ def _with_entry(document: Document, entry: Entry, section: str, level: int, clos
 
 
 def _outer_heading(store: Store, entry: Entry) -> str:
-    """The archive has only an entry's nearest heading, and "Ports" may stand under "Staging" and under "Production"."""
+    """The heading above the entry's own, since "Ports" may stand under both "Staging" and "Production"."""
     outer = entry.headings[1:-1]
     is_grouped = not entry.fields or entry.role == "rules"
     return outer[-1] if outer and is_grouped and outer[-1] != store.layout[entry.role].heading else ""
@@ -251,7 +280,7 @@ def _has_heading(document: Document, title: str) -> bool:
     return any(block.type == "heading" and title_of(block) == title for block in scan(document.lines))
 
 
-def _archive_of(store: Store, old: Held) -> Source:
+def _archive_of(store: Store, old: Located) -> Source:
     source, entry = old
     private = source.scope == "private"
     name = Path(f"{entry.role}.md")
@@ -267,19 +296,8 @@ def _writable(store: Store, path: Path) -> Path:
     return path
 
 
-def remove_entry(store: Store, source: Source, is_meant: Callable[[Entry], bool]) -> None:
-    def change(document: Document) -> Document:
-        entries = list(filter(is_meant, parse(document, source)))
-        if source.path.suffix == ".json":
-            return document._replace(raw=without_records(document.raw, entries))
-        return without_parts(document, lines_of(entries))
-
-    with holding_list(path := _writable(store, source.path)):
-        edit(path, change)
-
-
-def _set_status(store: Store, held: Held, status: str, provenance: Pairs) -> Entry:
-    source, entry = held
+def _set_status(store: Store, located: Located, status: str, provenance: Pairs) -> Entry:
+    source, entry = located
     lines = [entry.line]
 
     def change(document: Document) -> Document:
@@ -299,9 +317,9 @@ def _superseded_by(successor: Entry | None) -> str:
 
 
 def _own_provenance(entry: Entry) -> Pairs:
-    return tuple(pair for pair in entry.provenance if pair[0] not in _OF_A_REPLACEMENT)
+    return tuple(pair for pair in entry.provenance if pair[0] not in _REPLACEMENT_KEYS)
 
 
-def _occasion(entry: Entry) -> tuple[str | None, ...]:
+def _replacement_key(entry: Entry) -> tuple[str | None, ...]:
     """What tells one replacement from another."""
     return entry.noted("was"), entry.noted("by") or None, entry.date

@@ -7,29 +7,35 @@ import re
 from collections.abc import Sequence
 
 from memlore.entry import CONVERSATIONS, DAILY, DOCUMENTS, LESSONS, Entry, Source
-from memlore.forget.curated_files import Cut, Scrubbed, entry_cuts, scrub_curated, several, whole_file
+from memlore.forget.curated_files import scrub_curated
 from memlore.forget.lessons import scrub_lessons
-from memlore.forget.target import NEUTRAL, Target, is_stock, readable, without_provenance
-from memlore.layouts.agent_studio import without_records
+from memlore.forget.report import Cut, Scrubbed, entry_cuts, several, whole_file
+from memlore.forget.target import (
+    DEFAULT_CATEGORY,
+    Target,
+    is_builtin_name,
+    lines_at,
+    searchable_text,
+    without_provenance,
+)
+from memlore.layouts.agent_studio import CATEGORY_KEY, strings_in, without_records
+from memlore.layouts.reme import without_title
 from memlore.layouts.roles import RECORD_LISTS
 from memlore.layouts.workspace import without_own_part
-from memlore.markdown.edits import without_entries, without_lines
+from memlore.markdown.edits import lines_of, without_entries, without_lines
 from memlore.markdown.markup import escape, unescape
 from memlore.store.reader import parse
-from memlore.store.record_edits import lines_of
 from memlore.store.working_state import STATE_FILE
 from memlore.text.document import Document
 from memlore.text.excerpts import counted
 from memlore.text.phrase_hashes import Phrase, phrase_of, spans_of, without_phrases
 
-_CATEGORY = re.compile(r'("category"\s*:\s*)("(?:[^"\\]|\\.)*")')
-# What memlore writes into every record of a list.
-_STOCK_VALUES = (("area", "main"), ("writeSource", "memlore"), ("dedupStatus", "create"), ("origin", "agent"))
 # What capture puts in the place of an event that it keeps out.
 _WITHHELD_EVENT = {"type": "withheld"}
 
 
 def scrub(document: Document, source: Source, target: Target) -> Scrubbed:
+    """A file without the target, and what was cut from it."""
     path = source.path
     if path.name in RECORD_LISTS:
         return _record_list(document, source, target)
@@ -47,12 +53,7 @@ def scrub(document: Document, source: Source, target: Target) -> Scrubbed:
     if source.role == CONVERSATIONS:
         return _conversation(document, source, target)
     if source.role == DOCUMENTS:
-        is_named = target.is_in_name(path.stem)
-        return (
-            whole_file(path.stem, several(len(document.lines), "line"))
-            if is_named
-            else _document(document, source, target)
-        )
+        return _document(document, source, target)
     if source.role == DAILY or path.name == STATE_FILE:
         return _summary(document, source, target)
     raw = target.relinked(document.raw)
@@ -74,30 +75,21 @@ def _session_of(document: Document) -> str:
     return dict(unescape([first])[1]).get("session", "") if first.startswith("# ") else ""
 
 
-def _taken(document: Document, source: Source, target: Target) -> list[Entry]:
+def _removed_entries(document: Document, source: Source, target: Target) -> list[Entry]:
     lines = document.lines
-    return [entry for entry in parse(document, source) if target.takes(entry, lines)]
-
-
-def _lines_holding(lines: Sequence[str], phrases: Sequence[Phrase], *, cut: bool = False) -> set[int]:
-    text = "\n".join(map(without_provenance, lines))
-    numbers: set[int] = set()
-    line = done = 0
-    for start, end in spans_of(text, phrases, cut=cut):
-        line, done = line + text.count("\n", done, start), start
-        numbers.update(range(line, line + text.count("\n", start, end) + 1))
-    return numbers
+    return [entry for entry in parse(document, source) if target.removes(entry, lines)]
 
 
 def _summary(document: Document, source: Source, target: Target) -> Scrubbed:
-    """A day's summary and a working state have one line for each thing, and it may be cut short."""
-    lines, entries = document.lines, _taken(document, source, target)
+    """Scrub a day's summary or a working state. Their lines may be cut short, so the start of a phrase counts."""
+    lines, entries = document.lines, _removed_entries(document, source, target)
     gone, cuts = lines_of(entries), entry_cuts(entries)
-    for number in sorted(_lines_holding(lines, target.derived, cut=True) - gone):
+    text = "\n".join(map(without_provenance, lines))
+    for number in sorted(lines_at(text, spans_of(text, target.derived, cut=True)) - gone):
         line = lines[number]
-        if line.startswith("## Session ") and " - " in line:
+        if untitled := without_title(line):
             mark = line.removeprefix(without_provenance(line))
-            document = document.splice(number, number + 1, [f"{line.partition(' - ')[0]} - Untitled{mark}"])
+            document = document.splice(number, number + 1, [untitled + mark])
         elif number or not line.startswith("# "):
             gone.add(number)
         else:
@@ -116,7 +108,7 @@ def _conversation(document: Document, source: Source, target: Target) -> Scrubbe
     cuts = []
     lines = document.lines
     for entry in reversed(parse(document, source)):
-        rest = "" if target.takes(entry, []) else without_phrases(entry.text, target.verbatim)
+        rest = "" if target.removes(entry, []) else without_phrases(entry.text, target.verbatim)
         if not rest:
             # With its heading, and the blank line above that.
             del lines[max(entry.line - 3, 1) : entry.end_line]
@@ -130,6 +122,8 @@ def _conversation(document: Document, source: Source, target: Target) -> Scrubbe
 
 
 def _document(document: Document, source: Source, target: Target) -> Scrubbed:
+    if target.is_in_name(source.path.stem):
+        return whole_file(source.path.stem, several(len(document.lines), "line"))
     named = [entry for entry in parse(document, source) if entry.id in target.messages] if target.messages else []
     rest, cuts, *_ = _by_line(without_entries(document, named), target)
     return Scrubbed(rest, [*entry_cuts(named), *cuts])
@@ -144,7 +138,7 @@ def _by_line(document: Document, target: Target) -> Scrubbed:
 
 
 def _lines_cut(line: int, text: str, target: Target) -> Cut:
-    """It shows the first place with the words, and a little of its line before them."""
+    """The cut for lines that were removed from `text`. It shows the first place with the words."""
     spans = spans_of(text, target.verbatim)
     start, end = spans[0]
     shown = text[max(text.rfind("\n", 0, start) + 1, start - 30) : end] + text[end : end + 100].partition("\n")[0]
@@ -171,30 +165,26 @@ def _record_list(document: Document, source: Source, target: Target) -> Scrubbed
     values = _json(document.raw)
     hidden = [value for value in values if _holds(value, target)] if isinstance(values, list) else []
     ids = {entry.id for entry in parse(Document(json.dumps(hidden)), source)}
-    taken = [entry for entry in entries if entry.id in ids or target.takes(entry, [])]
+    taken = [entry for entry in entries if entry.id in ids or target.removes(entry, [])]
     cuts = entry_cuts(taken)
 
-    def neutral(found: re.Match[str]) -> str:
+    def renamed(found: re.Match[str]) -> str:
         name = json.loads(found[2])
-        if is_stock(name) or not spans_of(name, target.phrases):
+        if is_builtin_name(name) or not spans_of(name, target.phrases):
             return found[0]
         cuts.append(Cut(document.raw.count("\n", 0, document.raw.find(found[0])) + 1, "heading", name))
-        return f'{found[1]}"{NEUTRAL}"'
+        return f'{found[1]}"{DEFAULT_CATEGORY}"'
 
-    return Scrubbed(document._replace(raw=_CATEGORY.sub(neutral, without_records(document.raw, taken))), cuts)
+    raw = re.sub(CATEGORY_KEY, renamed, without_records(document.raw, taken))
+    return Scrubbed(document._replace(raw=raw), cuts)
 
 
-def _holds(value: object, target: Target) -> bool:
-    if isinstance(value, dict):
-        said = (pair for pair in value.items() if pair not in _STOCK_VALUES)
-        value = [each for key, each in said if not (key == "category" and isinstance(each, str))]
-    if isinstance(value, list):
-        return any(_holds(each, target) for each in value)
-    return isinstance(value, str) and bool(spans_of(readable(value), target.phrases))
+def _holds(record: object, target: Target) -> bool:
+    return any(spans_of(searchable_text(text), target.phrases) for text in strings_in(record))
 
 
 def _spooled(document: Document, target: Target) -> Scrubbed:
-    """A ledger or a delivery in the inbox, which hold events, or a note in the outbox."""
+    """Scrub a JSON file: a session's cursor or a delivery in the inbox, which hold events, or a note in the outbox."""
     work = _json(document.raw)
     if work is None or (isinstance(work, dict) and "text" in work):
         note = str(work["text"]) if work else document.raw

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from memlore.entry import short_hash
 from memlore.errors import StorageError
-from memlore.forget.curated_files import Cut, Scrubbed
+from memlore.forget.report import Cut, Scrubbed
 from memlore.forget.target import Target, without_provenance
 from memlore.lessons.progress import Progress
 from memlore.lessons.sessions import stored_sessions
@@ -32,29 +32,14 @@ from memlore.text.phrase_hashes import phrase_of, spans_of, without_phrases
 from memlore.text.words import bare
 
 
-def with_lost_evidence(store: Store, target: Target) -> Target:
-    """`target` with the quotes whose message is about to go. Only unswept conversations can tell which."""
-    by_session: dict[str, set[Quote]] = {}
-    lost: set[str] = set()
-    # The sweep names a file that cannot be read.
-    with suppress(StorageError):
-        for quote in (quote for lesson in (*read_lessons(store), *read_history(store)) for quote in lesson.quotes):
-            by_session.setdefault(quote.session, set()).add(quote)
-    for session, quotes in by_session.items() if target.verbatim or target.messages else ():
-        with suppress(StorageError):
-            before, after = _letters(store, session, target)
-            gone = (quote for quote in quotes if bare(quote.text) in before and bare(quote.text) not in after)
-            lost.update(map(_name, gone))
-    return replace(target, evidence=tuple(sorted(lost)))
-
-
 def scrub_lessons(document: Document, target: Target) -> Scrubbed:
+    """A file of lessons without the target, and without the lessons whose every quote goes."""
     lessons, kept, cuts = parse_lessons(document), [], []
     successors: dict[str, Lesson] = {}
     for lesson in lessons:
-        quotes = tuple(quote for quote in lesson.quotes if not _takes_quote(target, quote))
+        quotes = tuple(quote for quote in lesson.quotes if not _removes_quote(target, quote))
         is_unfounded = quotes != lesson.quotes and all(quote.earlier for quote in quotes)
-        if is_unfounded or _takes(target, lesson):
+        if is_unfounded or _removes_lesson(target, lesson):
             cuts.append(Cut(lesson.line, "entry", lesson.text))
             successors |= {lesson.id: lesson} if lesson.retirement else {}
         else:
@@ -70,7 +55,51 @@ def scrub_lessons(document: Document, target: Target) -> Scrubbed:
     return Scrubbed(rest, cuts)
 
 
-def bring_back_wordings(store: Store, gone: Collection[str]) -> None:
+def with_lost_evidence(store: Store, target: Target) -> Target:
+    """`target` with the quotes whose message is about to go. Call it before any file changes."""
+    by_session: dict[str, set[Quote]] = {}
+    lost: set[str] = set()
+    # The sweep names a file that cannot be read.
+    with suppress(StorageError):
+        for quote in (quote for lesson in (*read_lessons(store), *read_history(store)) for quote in lesson.quotes):
+            by_session.setdefault(quote.session, set()).add(quote)
+    for session, quotes in by_session.items() if target.verbatim or target.messages else ():
+        with suppress(StorageError):
+            before, after = _letters_before_and_after(store, session, target)
+            gone = (quote for quote in quotes if bare(quote.text) in before and bare(quote.text) not in after)
+            lost.update(map(_quote_hash, gone))
+    return replace(target, evidence=tuple(sorted(lost)))
+
+
+@contextmanager
+def adjust_learning_progress(store: Store, *, by_id: bool) -> Iterator[None]:
+    """Keep the record of what was learned in step with a `forget` that runs inside, under the capture lock.
+
+    A lesson that goes `by_id` counts as deleted by the user, while one that only loses its evidence may be learned
+    again. A session that was read is not read again just because it has shrunk.
+    """
+    try:
+        progress = Progress(store)
+        progress.note_deletions()
+    except StorageError:
+        yield  # `doctor` names the damaged file, which must not keep anything from being forgotten.
+        return
+    sizes = {name: session.size for name, session in stored_sessions(store).items()}
+    before = {lesson.id for lesson in read_lessons(store)}
+    yield
+    if by_id:
+        progress.note_deletions()
+    else:
+        _bring_back_wordings(store, before - {lesson.id for lesson in read_lessons(store)})
+        progress.note_written(read_lessons(store))
+    for name, session in stored_sessions(store).items():
+        if (reading := progress.sessions.get(name)) and reading.size == sizes.get(name):
+            progress.sessions[name] = reading._replace(size=session.size)
+    if progress.sessions or progress.written or progress.deleted:
+        progress.save()
+
+
+def _bring_back_wordings(store: Store, gone: Collection[str]) -> None:
     """Where a lesson is `gone` with the session that reworded it, its earlier wording holds again."""
     retired = ((lesson, dict(lesson.retirement)) for lesson in read_history(store))
     if back := [
@@ -90,55 +119,28 @@ def _relinked(lesson: Lesson, gone: Mapping[str, Lesson]) -> Lesson:
     return lesson._replace(retirement=tuple(noted.items()))
 
 
-def _letters(store: Store, session: str, target: Target) -> tuple[str, str]:
+def _letters_before_and_after(store: Store, session: str, target: Target) -> tuple[str, str]:
     """What the files of a session that the target touches say, before and after."""
     before, after = [], []
     for path in conversation_paths(store, session):
         document = read_document(path)
         for message in parse_conversation(document.lines) if target.may_be_in(document.text, path.name) else ():
             before.append(bare(message.text))
-            after.append("" if target.takes(message, []) else bare(without_phrases(message.text, target.verbatim)))
+            after.append("" if target.removes(message, []) else bare(without_phrases(message.text, target.verbatim)))
     return " ".join(before), " ".join(after)
 
 
-def _takes(target: Target, lesson: Lesson) -> bool:
+def _removes_lesson(target: Target, lesson: Lesson) -> bool:
     if lesson.id in target.ids or dict(lesson.retirement).get("by") in target.successors:
         return True
     own = "\n|\n".join([lesson.text, *lesson.when, *map(without_provenance, lesson.edited_lines)])
     return phrase_of(lesson.text) in target.facts or bool(spans_of(own, target.derived))
 
 
-def _takes_quote(target: Target, quote: Quote) -> bool:
-    is_lost = target.is_session(quote.session) or _name(quote) in target.evidence
+def _removes_quote(target: Target, quote: Quote) -> bool:
+    is_lost = target.is_session(quote.session) or _quote_hash(quote) in target.evidence
     return is_lost or target.is_in_name(quote.session) or bool(spans_of(quote.text, target.verbatim, cut=True))
 
 
-def _name(quote: Quote) -> str:
+def _quote_hash(quote: Quote) -> str:
     return short_hash(quote.session, quote.text)
-
-
-@contextmanager
-def forgetting_lessons(store: Store, *, by_id: bool) -> Iterator[None]:
-    """Around a `forget`, under the capture lock. A lesson that goes `by_id` counts as deleted by the user.
-
-    One that only loses its evidence may be learned again. Sessions that were read do not wait again for having shrunk.
-    """
-    try:
-        progress = Progress(store)
-        progress.note_deletions()
-    except StorageError:
-        yield  # `doctor` names the damaged file, which must not keep anything from being forgotten.
-        return
-    sizes = {name: session.size for name, session in stored_sessions(store).items()}
-    before = {lesson.id for lesson in read_lessons(store)}
-    yield
-    if by_id:
-        progress.note_deletions()
-    else:
-        bring_back_wordings(store, before - {lesson.id for lesson in read_lessons(store)})
-        progress.note_written(read_lessons(store))
-    for name, session in stored_sessions(store).items():
-        if (reading := progress.sessions.get(name)) and reading.size == sizes.get(name):
-            progress.sessions[name] = reading._replace(size=session.size)
-    if progress.sessions or progress.written or progress.deleted:
-        progress.save()

@@ -1,53 +1,85 @@
-"""The copies that are not memlore's to change. Each is named only where it is, or may be."""
+"""Find what `forget` leaves alone, such as git history and other people's files, and say what to do about each."""
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from memlore.entry import CAPTURED_ROLES, CONVERSATIONS, DOCUMENTS, Source
-from memlore.errors import StorageError
+from memlore.errors import MemloreError, StorageError, Warn
 from memlore.forget.report import Copy
-from memlore.forget.selection import unmarked_copies
+from memlore.forget.selection import saved_entries
 from memlore.forget.target import Target
 from memlore.git import git_output, worktrees_of
+from memlore.importers.origins import past_transcripts
+from memlore.index.store_index import StoreIndex
+from memlore.index.sync import with_added_folders
 from memlore.layouts.roles import STORE_FOLDER
+from memlore.personal.personal_memory import PersonalMemory
 from memlore.store.project import Store
-from memlore.store.reader import parse
-from memlore.store.sources import is_own, project_sources
+from memlore.store.reader import archived_entries, kept_entries, parse
+from memlore.store.sources import is_editable, project_sources
+from memlore.team.project_name import kept_name
 from memlore.text.document import read_document
+from memlore.text.excerpts import one_line
 from memlore.text.phrase_hashes import spans_of
 
 _IN_HISTORY = "Rewrite it with a tool such as git filter-repo, in every clone."
 _PATCHES = ("--unified=0", "--no-color", "--no-ext-diff", "--no-textconv")
+_QUOTED_CHARACTERS = 60
 
 
 def copies_elsewhere(
-    store: Store, target: Target, changed: Sequence[Source], others: Sequence[Source], *, has_transcripts: bool
+    store: Store, index: StoreIndex, target: Target, changed: Sequence[Source], warn: Warn
 ) -> list[Copy]:
-    """`changed` are the files that lose something, and `others` all that search reads in and for the project."""
-    found = [*unmarked_copies(store, target), *_in_files(store, target, others)]
-    found += [*_in_worktrees(store, target, others), *_in_git(store, target, changed)]
+    """The places that still hold the target, or may. `changed` are the files that lose something."""
+    sources = project_sources(store, warn)
+    searched = index.catalog.run(lambda connection: with_added_folders(connection, sources))
+    found = [*_sessionless_entries(store, target), *_in_files(store, target, searched)]
+    found += [*_in_worktrees(store, target, searched), *_in_git(store, target, changed)]
     roles = {source.role for source in changed}
-    if has_transcripts or CONVERSATIONS in roles:
+    if past_transcripts(store) or CONVERSATIONS in roles:
         advice = "may hold it, as may any chat log or mail that you imported. Delete them where they are."
         found.append(Copy("Your agents' own transcripts", advice))
     if DOCUMENTS in roles:
         found.append(Copy("The originals of imported documents", "may hold it. Edit them yourself."))
-    return found
+    if kept_name(store):
+        found.append(Copy("The team's database", "keeps what was pushed until the next `memlore team push`."))
+    return [*found, *_in_personal_memory(warn, target)]
+
+
+def orphaned_facts(store: Store, warn: Warn) -> Iterator[Copy]:
+    """Facts whose replacement is gone. They stay in the archive, where no search would find them."""
+    archived = [entry for _, entry in archived_entries(store, warn)]
+    entries = [*archived, *(entry for _, entry in kept_entries(store, warn))] if archived else []
+    known = {entry.id for entry in entries} | {entry.noted("was") for entry in entries} | {None}
+    for entry in (entry for entry in entries if entry.noted("replaced") and entry.noted("by") not in known):
+        advice = f"has lost the fact that replaced it. `memlore remember --bring-back {entry.id}` restores it."
+        yield Copy(f'"{one_line(entry.statement, _QUOTED_CHARACTERS)}"', advice)
+
+
+def _sessionless_entries(store: Store, target: Target) -> Iterator[Copy]:
+    """The entries that were saved while the session ran and that stay, since someone else may have saved them."""
+    sessionless = set(target.sessionless)
+    for source, entry in saved_entries(store, lambda _: None) if sessionless else ():
+        if entry.id in sessionless and not target.removes(entry, []):
+            said = one_line(entry.statement, _QUOTED_CHARACTERS)
+            advice = f'may be from this session, but names none: "{said}" `memlore forget {entry.id}` removes it.'
+            yield Copy(f"{store.shown(source.path)}:L{entry.line}", advice)
 
 
 def _in_files(store: Store, target: Target, sources: Sequence[Source]) -> Iterator[Copy]:
     for source in sources:
         with suppress(StorageError):
             document, shown = read_document(source.path), store.shown(source.path)
-            if not is_own(store, source):
+            if not is_editable(store, source):
                 if spans_of(document.raw, target.verbatim):
                     yield Copy(shown, "holds it, and memlore only reads that file. Edit it yourself.")
             elif target.quotes and source.role not in CAPTURED_ROLES:
                 lines = document.lines
                 for entry in parse(document, source):
-                    if spans_of(entry.text, target.quotes) and not target.takes(entry, lines):
+                    if spans_of(entry.text, target.quotes) and not target.removes(entry, lines):
                         advice = f"says this and more, so it stays. `memlore forget {entry.id}` removes it."
                         yield Copy(f"{shown}:L{entry.line}", advice)
 
@@ -65,7 +97,7 @@ def _holds(source: Source, target: Target) -> bool:
     with suppress(StorageError):
         document = read_document(source.path)
         lines = document.lines
-        return target.is_in(document.raw) or any(target.takes(entry, lines) for entry in parse(document, source))
+        return target.is_in(document.raw) or any(target.removes(entry, lines) for entry in parse(document, source))
     return False
 
 
@@ -89,3 +121,16 @@ def _in_git(store: Store, target: Target, changed: Sequence[Source]) -> Iterator
 def _is_added_in(patches: str, target: Target) -> bool:
     text = "\n".join(line.removeprefix("+") for line in patches.split("\n") if not line.startswith("+++"))
     return target.is_in(text) or bool(spans_of(text, target.facts))
+
+
+def _in_personal_memory(warn: Warn, target: Target) -> Iterator[Copy]:
+    personal, phrases = PersonalMemory(on_warning=warn), target.verbatim
+    with suppress(MemloreError):
+        for each in personal.preferences().preferences:
+            if spans_of(f"{each.description} | {each.applies_when} | {each.do_not_apply_when}", phrases):
+                yield Copy("Personal memory", f"holds it. `memlore profile delete --id {each.id}` deletes it there.")
+    with suppress(MemloreError):
+        for topic in personal.procedures():
+            if spans_of(topic.text, phrases):
+                command = f"memlore procedure delete {shlex.quote(topic.topic)}"
+                yield Copy("Personal memory", f"holds it. `{command}` deletes the topic, or one `--step` of it.")

@@ -1,10 +1,13 @@
-"""What `forget` returns, and the same in words."""
+"""What `forget` removes from each file, the result that it returns, and that result in words."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from memlore.entry import Entry
+from memlore.text.document import Document
 from memlore.text.excerpts import counted
 
 _FILES_SHOWN = 25
@@ -24,10 +27,11 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class Removal:
-    """`what` is entry, message, lines, heading, name, section, file or backup, and `text` the start of it. It is
-    `along` for an entry that goes as a part of a record or a page. `extent` counts what `text` does not show.
+    """One thing that was removed from a file.
 
-    `path` is relative to the project when it is inside, as a hit's is. `label` is the file's short name, for people.
+    `what` is entry, message, lines, heading, name, section, file or backup, or `along` for an entry that goes as a part
+    of a record or a page. `text` is the start of it, and `extent` counts what that does not show. `path` is relative to
+    the project when it is inside, and `label` is the file's short name, for people.
     """
 
     path: str
@@ -60,13 +64,36 @@ class Forgotten:
     earlier_versions: int
 
 
+class Cut(NamedTuple):
+    """What goes from a file. The fields are those of a `Removal`."""
+
+    line: int
+    what: str
+    text: str
+    extent: str = ""
+
+
+class Scrubbed(NamedTuple):
+    """A file with the target taken out. `document` is None when the whole file goes.
+
+    With `moves`, the file's name is forgotten, and `document` goes to the default file for rules. With `relinked`, a
+    replaced fact in it has a new successor.
+    """
+
+    document: Document | None
+    cuts: Sequence[Cut] = ()
+    moves: bool = False
+    relinked: bool = False
+
+
 def described(result: Forgotten) -> str:
+    """The result as the command prints it."""
     files: dict[str, list[Removal]] = {}
     for removal in result.removed:
         files.setdefault(removal.path, []).append(removal)
     lines = [_headline(result, len(files))]
     for removals in list(files.values())[:_FILES_SHOWN]:
-        lines += _about_file(removals)
+        lines += _file_lines(removals)
     if len(files) > _FILES_SHOWN:
         lines.append(f"  and {counted(len(files) - _FILES_SHOWN, 'more file')}, which --json lists")
     if result.unreached:
@@ -75,7 +102,7 @@ def described(result: Forgotten) -> str:
 
 
 def staying_out(result: Forgotten) -> str:
-    """It does not repeat the phrase, since what a command prints may be kept."""
+    """The notice that capture now leaves the phrase out. It does not quote the phrase, since output may be kept."""
     if not result.kept_out:
         return ""
     leave = "would leave" if result.dry_run else "leave"
@@ -85,6 +112,19 @@ def staying_out(result: Forgotten) -> str:
     )
 
 
+def whole_file(text: str = "", extent: str = "") -> Scrubbed:
+    return Scrubbed(None, [Cut(1, "file", text, extent)])
+
+
+def entry_cuts(entries: Iterable[Entry], what: str = "entry") -> list[Cut]:
+    return [Cut(entry.line, what, entry.statement, several(entry.text.count("\n") + 1, "line")) for entry in entries]
+
+
+def several(number: int, noun: str) -> str:
+    """A count such as "3 lines", or nothing for one."""
+    return counted(number, noun) if number > 1 else ""
+
+
 def _headline(result: Forgotten, files: int) -> str:
     if not files:
         return "NOTHING to remove from memlore's files."
@@ -92,7 +132,7 @@ def _headline(result: Forgotten, files: int) -> str:
     return f"{verb} {counted(len(result.removed), 'place')} in {counted(files, 'file')}:"
 
 
-def _about_file(removals: Sequence[Removal]) -> list[str]:
+def _file_lines(removals: Sequence[Removal]) -> list[str]:
     lines = []
     for removal in removals[:_SHOWN_PER_FILE]:
         place = removal.label if removal.what in ("file", "name", "backup") else f"{removal.label}:L{removal.line}"

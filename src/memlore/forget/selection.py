@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, timedelta
@@ -11,19 +11,17 @@ from datetime import UTC, timedelta
 from memlore.entry import CONVERSATIONS, DAILY, DOCUMENTS, Entry, Source, short_hash
 from memlore.errors import InputError, StorageError, Warn
 from memlore.facts.remember_requests import requested_fact
-from memlore.forget.report import Copy
 from memlore.forget.target import Target, may_hold
 from memlore.index.queries import Row
 from memlore.redaction.redact import Intake
 from memlore.store.conversations import conversation_paths
 from memlore.store.findings import findings_sources
 from memlore.store.project import Store
-from memlore.store.reader import archived_entries, kept_entries, read_all
-from memlore.store.sources import captured_sources, is_own, project_sources
+from memlore.store.reader import Located, archived_entries, kept_entries, read_all
+from memlore.store.sources import captured_sources, is_editable, project_sources
 from memlore.text.dates import local_time
 from memlore.text.document import read_document
 from memlore.text.encoding import storable
-from memlore.text.excerpts import one_line
 from memlore.text.phrase_hashes import Phrase, phrase_of, spans_of
 from memlore.text.words import is_unspaced, split_terms
 
@@ -31,17 +29,17 @@ from memlore.text.words import is_unspaced, split_terms
 _SHORTEST_PHRASE = 3
 # Text with fewer words than this is said by chance: "use pnpm", "yes please".
 _QUOTE_WORDS = 3
-_ECHO_WORDS = 5
+_SENTENCE_WORDS = 5
 # A finding has these in common with other findings, and with the prompt and commands of its session.
 _SHARED_FIELDS = ("Task", "Files", "Command")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|[。！？\n]")
 
-# Calls to memlore are not captured, so in a turn that was broken off the last of them follows the last message.
+# How long after a session's last message an entry may still be from it. Calls to memlore are not captured as messages.
 _AFTER_THE_LAST = timedelta(minutes=30)
-_QUOTED_CHARACTERS = 60
 
 
-def aim_at_text(text: object) -> Target:
+def target_of_text(text: object) -> Target:
+    """The target for a phrase that the user typed."""
     if not isinstance(text, str):
         raise InputError(f"The phrase must be text, not {type(text).__name__}.")
     # Not redacted: a secret that slipped into a file is a good thing to forget.
@@ -51,22 +49,24 @@ def aim_at_text(text: object) -> Target:
     return Target(phrases=(phrase_of(text, typed=True),))
 
 
-def aim_at_session(store: Store, session: str, warn: Warn) -> Target:
-    """The session, the facts that its prompts asked to remember, and what else may have come from it."""
+def target_of_session(store: Store, session: str, warn: Warn) -> Target:
+    """The target for a session: all that came from it, and the facts that its prompts asked to remember."""
     name = Intake().name(session, "The session's id")
     if not name:
         raise InputError("The session's id is empty. Nothing was changed.")
     parts = [Source(path, CONVERSATIONS, "message", "private") for path in conversation_paths(store, name)]
     messages = [entry for _, entry in read_all(parts, warn)]
     facts = (requested_fact(entry.text) for entry in messages if entry.noted("role") == "user")
-    unmarked = saved_during(store, messages, warn)
-    return Target(facts=_phrases(filter(None, facts)), sessions=(short_hash(name),), unmarked=unmarked)
+    sessionless = _saved_during(store, messages, warn)
+    return Target(facts=_phrases(filter(None, facts)), sessions=(short_hash(name),), sessionless=sessionless)
 
 
-def aim_at_rows(store: Store, rows: Sequence[Row], warn: Warn) -> Target:
-    """The entries, their earlier versions, and what quotes them."""
+def target_of_rows(store: Store, rows: Sequence[Row], warn: Warn) -> Target:
+    """The target for entries: they, their earlier versions, and whatever quotes them."""
     captured = captured_sources(store)
-    sources = {source.path: source for source in (*project_sources(store, warn), *captured) if is_own(store, source)}
+    sources = {
+        source.path: source for source in (*project_sources(store, warn), *captured) if is_editable(store, source)
+    }
     for row in rows:
         if row.path not in sources:
             place = f"{store.shown(row.path)}, line {row.line}"
@@ -77,16 +77,21 @@ def aim_at_rows(store: Store, rows: Sequence[Row], warn: Warn) -> Target:
     named = [entry for entry in entries if entry.id in ids]
     successors, earlier = _earlier_versions(named, entries)
     # A value that was replaced may have become true again since.
-    holding = {entry.statement for entry in entries if entry.id not in ids and _is_current(entry)}
-    said = [entry for entry in (*named, *earlier) if not (entry.noted("replaced") and entry.statement in holding)]
+    current = {entry.statement for entry in entries if entry.id not in ids and _is_current(entry)}
+    said = [entry for entry in (*named, *earlier) if not (entry.noted("replaced") and entry.statement in current)]
     is_message = {entry.id: entry.role in (CONVERSATIONS, DOCUMENTS) for entry in named}
     return replace(
-        _aim_at_words([entry for entry in said if entry.role != DAILY or entry.shape != "record"], captured, warn),
+        _target_of_words([entry for entry in said if entry.role != DAILY or entry.shape != "record"], captured, warn),
         ids=tuple(identity for identity in is_message if not is_message[identity]),
         messages=tuple(identity for identity in is_message if is_message[identity]),
         successors=tuple(sorted(successors)),
-        talks=tuple(sorted({short_hash(row.path.name) for row in rows if row.role == CONVERSATIONS})),
+        conversation_files=tuple(sorted({short_hash(row.path.name) for row in rows if row.role == CONVERSATIONS})),
     )
+
+
+def saved_entries(store: Store, warn: Warn) -> list[Located]:
+    """The curated, archived and captured entries that a command may have saved."""
+    return [*kept_entries(store, warn), *archived_entries(store, warn), *read_all(findings_sources(store), warn)]
 
 
 def _is_current(entry: Entry) -> bool:
@@ -94,6 +99,7 @@ def _is_current(entry: Entry) -> bool:
 
 
 def _earlier_versions(named: Sequence[Entry], entries: Sequence[Entry]) -> tuple[set[str], list[Entry]]:
+    """The ids of the `named` entries and of all that they replaced, and those replaced entries."""
     replaced = [entry for entry in entries if entry.noted("replaced")]
     ids: set[str] = set()
     found = list(named)
@@ -103,14 +109,14 @@ def _earlier_versions(named: Sequence[Entry], entries: Sequence[Entry]) -> tuple
     return ids, found
 
 
-def _aim_at_words(entries: Sequence[Entry], captured: Sequence[Source], warn: Warn) -> Target:
-    long = [entry.statement for entry in entries if _words(entry.statement) >= _QUOTE_WORDS]
+def _target_of_words(entries: Sequence[Entry], captured: Sequence[Source], warn: Warn) -> Target:
+    long = [entry.statement for entry in entries if _word_count(entry.statement) >= _QUOTE_WORDS]
     facts = [entry.statement for entry in entries if entry.statement in long or entry.role != CONVERSATIONS]
     sentences = (part for entry in entries for text in _texts(entry) for part in _SENTENCE_BREAK.split(text))
     return Target(
         facts=_phrases(facts),
         quotes=_phrases([*long, *_requests_for(set(facts) - set(long), captured, warn)]),
-        echoes=_phrases(sentence for sentence in sentences if _words(sentence) >= _ECHO_WORDS),
+        sentences=_phrases(sentence for sentence in sentences if _word_count(sentence) >= _SENTENCE_WORDS),
     )
 
 
@@ -121,8 +127,12 @@ def _texts(entry: Entry) -> list[str]:
 def _requests_for(facts: set[str], captured: Sequence[Source], warn: Warn) -> list[str]:
     """The prompts that asked to remember these facts, which are too short to be looked for by themselves."""
     wanted = _phrases(facts)
-    talks = (source for source in captured if wanted and source.role == CONVERSATIONS and _may_hold(source, wanted))
-    prompts = (entry.text for source in talks for _, entry in read_all([source], warn) if entry.origin == "user")
+    conversation_files = (
+        source for source in captured if wanted and source.role == CONVERSATIONS and _may_hold(source, wanted)
+    )
+    prompts = (
+        entry.text for source in conversation_files for _, entry in read_all([source], warn) if entry.origin == "user"
+    )
     asked = ((prompt, requested_fact(prompt)) for prompt in prompts if spans_of(prompt, wanted))
     return [prompt.partition("\n\n")[0] for prompt, fact in asked if fact and phrase_of(fact) in wanted]
 
@@ -134,7 +144,7 @@ def _may_hold(source: Source, phrases: Sequence[Phrase]) -> bool:
     return False
 
 
-def _words(text: str) -> int:
+def _word_count(text: str) -> int:
     return len(split_terms(text)[0])
 
 
@@ -142,7 +152,7 @@ def _phrases(texts: Iterable[str]) -> tuple[Phrase, ...]:
     return tuple(dict.fromkeys(phrase for phrase in map(phrase_of, texts) if phrase.size))
 
 
-def saved_during(store: Store, messages: Sequence[Entry], warn: Warn) -> tuple[str, ...]:
+def _saved_during(store: Store, messages: Sequence[Entry], warn: Warn) -> tuple[str, ...]:
     """The ids of the entries with no session that are from the time of `messages`. Most entries have only a day."""
     times = [time for message in messages if (time := local_time(message.noted("time") or ""))]
     if not times:
@@ -155,18 +165,6 @@ def saved_during(store: Store, messages: Sequence[Entry], warn: Warn) -> tuple[s
         time = local_time(entry.noted("time") or "")
         return entry.date in days and (time is None or first <= time <= last)
 
-    return tuple(entry.id for _, entry in _saved(store, warn) if not entry.noted("session") and is_meanwhile(entry))
-
-
-def unmarked_copies(store: Store, target: Target) -> Iterator[Copy]:
-    """One for each of them that stays. Another session, or the user, may have saved it."""
-    unmarked = set(target.unmarked)
-    for source, entry in _saved(store, lambda _: None) if unmarked else ():
-        if entry.id in unmarked and not target.takes(entry, []):
-            said = one_line(entry.statement, _QUOTED_CHARACTERS)
-            advice = f'may be from this session, but names none: "{said}" `memlore forget {entry.id}` removes it.'
-            yield Copy(f"{store.shown(source.path)}:L{entry.line}", advice)
-
-
-def _saved(store: Store, warn: Warn) -> list[tuple[Source, Entry]]:
-    return [*kept_entries(store, warn), *archived_entries(store, warn), *read_all(findings_sources(store), warn)]
+    return tuple(
+        entry.id for _, entry in saved_entries(store, warn) if not entry.noted("session") and is_meanwhile(entry)
+    )

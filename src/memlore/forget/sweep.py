@@ -1,4 +1,4 @@
-"""Go through every file that memlore wrote, and take a target out. The caller holds both locks, but for a dry run."""
+"""Go through every file that memlore wrote, backups included, and take a target out."""
 
 from __future__ import annotations
 
@@ -14,41 +14,35 @@ from pathlib import Path, PurePosixPath
 
 from memlore.entry import ARCHIVE, CAPTURED_FOLDERS, DAILY, LESSONS, Source
 from memlore.errors import StorageError, Warn, naming_failures
-from memlore.forget.curated_files import NEUTRAL_FILE, Cut, Scrubbed, joined, several, whole_file
+from memlore.forget.curated_files import DEFAULT_RULES_FILE, with_moved_rules
 from memlore.forget.file_formats import scrub, without_shown_state
-from memlore.forget.report import Copy, Removal
+from memlore.forget.report import Copy, Cut, Removal, Scrubbed, several, whole_file
 from memlore.forget.target import Target
-from memlore.layouts.agent_studio import holding_list
+from memlore.layouts.agent_studio import record_list_lock
 from memlore.layouts.roles import LESSONS_FILE, RETIRED_LESSONS_FILE, STORE_FOLDER
-from memlore.maintenance.backup import data_name
-from memlore.maintenance.restore import DAMAGE
-from memlore.store.blocklist import OUTPUTS_FILE, WITHHELD_FILE, phrase_line, read_withheld, withhold
+from memlore.maintenance.backup import ZIP_ERRORS, data_member_name
+from memlore.store.blocklist import BLOCKLIST_FILE, OUTPUTS_FILE
 from memlore.store.logs import fault_log
 from memlore.store.project import Store
-from memlore.store.sources import captured_sources, is_own, project_sources, shared_state
-from memlore.store.spool import INBOX, UNFINISHED
+from memlore.store.sources import captured_sources, is_editable, project_sources, shared_state_path
+from memlore.store.spool import INBOX, UNFINISHED_FORGETS
 from memlore.store.tool_cache import TOOL_CACHE, cache_folders
 from memlore.store.working_state import STATE_FILE, STATES
-from memlore.store.writes import edit, swapped_in
+from memlore.store.writes import atomic_write, edit
 from memlore.text.document import Document, decode, read_bytes, read_document
 from memlore.text.excerpts import one_line
 
 # These hold hashes only, or are erased in their own way.
-_PASSED_OVER = ("index", UNFINISHED, WITHHELD_FILE, "imported.json", "manifest.json", "marks", "progress.json")
+_SKIPPED = ("index", UNFINISHED_FORGETS, BLOCKLIST_FILE, "imported.json", "manifest.json", "marks", "progress.json")
 _TEXT_SUFFIXES = (".md", ".json", ".jsonl", ".txt", ".log")
 _EXCERPT = 100
 
 
-def keep_out(store: Store, target: Target) -> None:
-    """See to it that capture never stores the target again."""
-    known = read_withheld(store)
-    withhold(store, "phrase", *(phrase_line(phrase) for phrase in target.verbatim if phrase not in known.phrases))
-    withhold(store, "entry", *set(target.messages) - known.entries)
-    withhold(store, "session", *set(target.sessions) - known.sessions)
-
-
 class Sweep:
-    """One pass over the files. It can be run again, and one file's fault does not keep it from the others."""
+    """One pass over the files. It can be run again, and a fault in one file does not keep it from the others.
+
+    The caller holds the store's lock and the capture lock, unless it is a dry run.
+    """
 
     def __init__(self, store: Store, target: Target, warn: Warn, *, dry_run: bool) -> None:
         self.removed: list[Removal] = []
@@ -82,8 +76,10 @@ class Sweep:
     def _find_session_files(self) -> None:
         for session in self._target.sessions:
             self._session_folders += (self._store.data_dir / STATES).glob(f"*-{session[:8]}")
-            talks = self._store.data_dir.glob(f"conversations/*/*/*-{session[:8]}*.md")
-            noted = (name for path in talks for name in re.findall(r" output=(\w+)", read_document(path).raw))
+            conversation_files = self._store.data_dir.glob(f"conversations/*/*/*-{session[:8]}*.md")
+            noted = (
+                name for path in conversation_files for name in re.findall(r" output=(\w+)", read_document(path).raw)
+            )
             self._outputs.update(noted)
         for folder in self._session_folders:
             self._outputs.update(read_document(folder / OUTPUTS_FILE).lines)
@@ -91,7 +87,7 @@ class Sweep:
 
     def _sources(self) -> Iterator[Source]:
         store = self._store
-        listed = [source for source in project_sources(store, self._warn) if is_own(store, source)]
+        listed = [source for source in project_sources(store, self._warn) if is_editable(store, source)]
         listed += captured_sources(store)
         yield from listed
         seen = {source.path for source in listed}
@@ -107,7 +103,7 @@ class Sweep:
         for paths in (dict.fromkeys(drafts), logs, cached, rest, _files_below(store.data_dir / INBOX)):
             for path in paths:
                 if path not in seen and not any(map(path.is_relative_to, self._session_folders)):
-                    yield _source_like(path, path.parts[len(store.data_dir.parts) :])
+                    yield _source_of_copy(path, path.parts[len(store.data_dir.parts) :])
 
     def _sweep(self, source: Source) -> None:
         path = source.path
@@ -122,7 +118,7 @@ class Sweep:
                     self._write(source, scrubbed)
                 self._note(path, scrubbed.cuts)
             elif path.is_relative_to(self._store.data_dir):
-                self._clean.add((data_name(self._store, path), zlib.crc32(data), len(data)))
+                self._clean.add((data_member_name(self._store, path), zlib.crc32(data), len(data)))
 
     def _scrubbed(self, data: bytes, source: Source) -> Scrubbed:
         path, untouched = source.path, Scrubbed(Document())
@@ -141,7 +137,7 @@ class Sweep:
             raise
 
     def _scrub(self, document: Document, source: Source) -> Scrubbed:
-        is_shared = source.path == shared_state(self._store)
+        is_shared = source.path == shared_state_path(self._store)
         rest, cuts, *_ = without_shown_state(document, self._states) if is_shared else Scrubbed(document)
         scrubbed = scrub(rest or document, source, self._target)
         return scrubbed._replace(cuts=[*cuts, *scrubbed.cuts])
@@ -157,14 +153,17 @@ class Sweep:
         real = path if is_captured else store.confined(path)
         with naming_failures(path):
             if scrubbed.moves and (moved := scrubbed.document):
-                neutral = path.with_name(NEUTRAL_FILE)
-                edit(neutral if is_captured else store.confined(neutral), lambda document: joined(document, moved))
+                default = path.with_name(DEFAULT_RULES_FILE)
+                edit(
+                    default if is_captured else store.confined(default),
+                    lambda document: with_moved_rules(document, moved),
+                )
             if scrubbed.moves or scrubbed.document is None:
                 for each in {real, path}:
                     each.unlink(missing_ok=True)
                 return
             before = real.stat()
-            with holding_list(real):
+            with record_list_lock(real):
                 edit(real, lambda document: self._scrub(document, source).document or Document())
             if is_captured or path.parent.name == TOOL_CACHE:
                 # Its time says which session is the latest, and when a cached output expires.
@@ -174,12 +173,12 @@ class Sweep:
         try:
             with naming_failures(path), zipfile.ZipFile(path) as archive:
                 changes = dict(self._changed_members(archive, path))
-        except DAMAGE as error:
+        except ZIP_ERRORS as error:
             self.unreached.append(Copy(str(path), f"is damaged ({error}), and may hold it. Delete it."))
             return
         if changes and not self._dry_run:
             before = path.stat()
-            with swapped_in(path) as file, zipfile.ZipFile(path) as old, zipfile.ZipFile(file, "w") as new:
+            with atomic_write(path) as file, zipfile.ZipFile(path) as old, zipfile.ZipFile(file, "w") as new:
                 _copy_members(old, new, changes)
             os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
         self._note(path, [Cut(1, "backup", name, _extent(each)) for name, each in changes.items() if each.cuts])
@@ -188,10 +187,10 @@ class Sweep:
         for member in archive.infolist():
             name = Path(member.filename)
             version = (member.filename, member.CRC, member.file_size)
-            if version in self._clean or name.name in _PASSED_OVER or name.suffix.casefold() not in _TEXT_SUFFIXES:
+            if version in self._clean or name.name in _SKIPPED or name.suffix.casefold() not in _TEXT_SUFFIXES:
                 continue
             try:
-                scrubbed = self._scrubbed(archive.read(member), _source_like(path / name, name.parts))
+                scrubbed = self._scrubbed(archive.read(member), _source_of_copy(path / name, name.parts))
             except StorageError:
                 scrubbed = whole_file()  # It holds the words and cannot be edited, and it is only a copy.
             if scrubbed.cuts or scrubbed.relinked:
@@ -216,13 +215,13 @@ def _copy_members(old: zipfile.ZipFile, new: zipfile.ZipFile, changes: dict[str,
     documents = {name: None if scrubbed.moves else scrubbed.document for name, scrubbed in changes.items()}
     for name, scrubbed in changes.items():
         if scrubbed.moves and scrubbed.document:
-            neutral = str(PurePosixPath(name).with_name(NEUTRAL_FILE))
-            if neutral not in members:
-                members[neutral] = copy(members[name])
-                members[neutral].filename = neutral
-            elif neutral not in documents:
-                documents[neutral] = decode(old.read(neutral), Path(neutral))
-            documents[neutral] = joined(documents.get(neutral) or Document(), scrubbed.document)
+            default = str(PurePosixPath(name).with_name(DEFAULT_RULES_FILE))
+            if default not in members:
+                members[default] = copy(members[name])
+                members[default].filename = default
+            elif default not in documents:
+                documents[default] = decode(old.read(default), Path(default))
+            documents[default] = with_moved_rules(documents.get(default) or Document(), scrubbed.document)
     for name, member in members.items():
         if name not in documents:
             new.writestr(member, old.read(member))
@@ -230,8 +229,8 @@ def _copy_members(old: zipfile.ZipFile, new: zipfile.ZipFile, changes: dict[str,
             new.writestr(member, document.encode())
 
 
-def _source_like(path: Path, parts: tuple[str, ...]) -> Source:
-    """A copy's role shows in the folders that it is in."""
+def _source_of_copy(path: Path, parts: tuple[str, ...]) -> Source:
+    """The source for a file in the data folder or in a backup. Its folders give its role."""
     if "/".join(parts) in (f"data/{LESSONS_FILE}", f"data/{RETIRED_LESSONS_FILE}"):
         return Source(path, LESSONS, "learning", "private")
     folders = parts[:-1]
@@ -241,7 +240,7 @@ def _source_like(path: Path, parts: tuple[str, ...]) -> Source:
 
 
 def _is_draft_of(path: Path, files: set[Path], store: Store) -> bool:
-    """In the project's top folder, a temporary file may well be another program's."""
+    """Whether a temporary file is memlore's. In the project's top folder, it may well be another program's."""
     return path.parent not in (store.root, store.private_root) or any(
         path.name.startswith(f".{file.name}.") for file in files if file.parent == path.parent
     )
@@ -250,5 +249,5 @@ def _is_draft_of(path: Path, files: set[Path], store: Store) -> bool:
 def _files_below(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder) if not folder.is_symlink() else ():
         if parent == str(folder):
-            folders[:], names = (sorted(set(found) - set(_PASSED_OVER)) for found in (folders, names))
+            folders[:], names = (sorted(set(found) - set(_SKIPPED)) for found in (folders, names))
         yield from (path for name in sorted(names) if not (path := Path(parent, name)).is_symlink())

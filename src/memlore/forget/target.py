@@ -1,4 +1,6 @@
-"""What one `forget` is after. It is hashes only, so that it can wait on disk for the run after a killed one.
+"""What one `forget` removes, and the tests for whether a text holds it.
+
+A target is hashes only, so it can be stored on disk for the next run if this one is killed.
 
 A phrase is not looked for in the words that memlore itself puts around an entry: categories, titles and the names of
 fields. They give nothing away, and they stand over entries that have nothing else in common.
@@ -8,7 +10,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from memlore.entry import CONVERSATIONS, DAILY, FINDINGS, Entry, Pairs, short_hash
@@ -19,7 +21,7 @@ from memlore.markdown.markup import unescape
 from memlore.store.blocklist import Withheld
 from memlore.text.phrase_hashes import Phrase, Span, leads_in, phrase_of, spans_of
 
-NEUTRAL = FALLBACK["project"]
+DEFAULT_CATEGORY = FALLBACK["project"]
 """The category for entries that have lost theirs."""
 
 _PLACES = [place for name in LAYOUTS for place in layout_named(name).PLACES.values()]
@@ -28,7 +30,7 @@ _FORMER_CATEGORIES = (
     *("Purpose", "License", "Workflow", "Authentication", "Integrations", "Configuration", "Modules"),
     *("Blockers", "Open Questions", "Progress"),
 )
-_NAMES = {
+_BUILTIN_NAMES = {
     *_FORMER_CATEGORIES,
     *(name for names in CATEGORIES.values() for name in names),
     *FALLBACK.values(),
@@ -40,51 +42,40 @@ _FIELDS = {*(name for name, _ in _FORM_FIELDS), "Lesson", "What", "Why", "Task",
 _DEFAULTS = {*(value for _, value in _FORM_FIELDS if value.isalpha()), "user", "agent"}
 
 _PROVENANCE = re.compile(r" ?<!-- memlore [^<>\n]*-->")
-# The provenance that memlore's own words and hashes fill. A forgotten word there is a coincidence.
+# The provenance keys whose values are memlore's own words and hashes. A forgotten word there is a coincidence.
 _BOOKKEEPING = frozenset(
     {"by", "error", "key", "kind", "origin", "output", "ref", "replaced", "role", "session", "sessions", "shape"}
     | {"time", "turn", "updated", "was"}
 )
-_TELLING_PAIR = re.compile(rf" ((?!(?:{'|'.join(sorted(_BOOKKEEPING))})=)[^\s=<>]+=[^\s<>]*?)(?=\s|-->)")
+_NAMING_PAIR = re.compile(rf" ((?!(?:{'|'.join(sorted(_BOOKKEEPING))})=)[^\s=<>]+=[^\s<>]*?)(?=\s|-->)")
 _SUCCESSOR = re.compile(r"(?<= by=)\w+")
 _QUOTED_NAME = re.compile(r'(?<=["])[^"\n]{1,200}(?=["])')
 
-
-def _any_of(words: Iterable[str]) -> str:
-    return f"(?:{'|'.join(map(re.escape, sorted(words)))})"
-
-
-_NAME = re.compile(_any_of(_NAMES), re.IGNORECASE)
-_WORDING = re.compile(
-    rf"^#+ (?:Tool: )?{_NAME.pattern}(?=(?: \(| - )\d{{4}}-\d\d-\d\d|[ \t]*$)"
+# The words that memlore itself writes in headings and fields.
+_ANY_NAME, _ANY_FIELD, _ANY_DEFAULT = (
+    f"(?:{'|'.join(map(re.escape, sorted(words)))})" for words in (_BUILTIN_NAMES, _FIELDS, _DEFAULTS)
+)
+_BUILTIN_NAME = re.compile(_ANY_NAME, re.IGNORECASE)
+_BUILTIN_WORDING = re.compile(
+    rf"^#+ (?:Tool: )?{_ANY_NAME}(?=(?: \(| - )\d{{4}}-\d\d-\d\d|[ \t]*$)"
     r"|^#+ (?:Tool:|(?:Pattern|Learning)(?= \d)|\[(?:ADR|ISSUE)(?=-\d))"
-    rf"|^- \*\*{_any_of(_FIELDS)}\*\*:(?: {_any_of(_DEFAULTS)}$)?",
+    rf"|^- \*\*{_ANY_FIELD}\*\*:(?: {_ANY_DEFAULT}$)?",
     re.IGNORECASE | re.MULTILINE,
 )
 
 
-def is_stock(name: str) -> bool:
-    """Whether a category, or the stem of a file, is one of memlore's own."""
-    return bool(_NAME.fullmatch(name) or _NAME.fullmatch(name.replace("-", " ")))
-
-
-def telling_spans(markdown: str, phrases: Sequence[Phrase], *, cut: bool = False) -> list[Span]:
-    """Where the phrases are, except wholly within memlore's own words."""
-    spans = spans_of(markdown, phrases, cut=cut)
-    own = [found.span() for found in _WORDING.finditer(markdown)] if spans else []
-    return [(start, end) for start, end in spans if not any(first <= start and end <= last for first, last in own)]
-
-
 @dataclass(frozen=True)
 class Target:
+    """What is to be removed. `pack` stores the fields by position, so a new one goes last."""
+
     phrases: tuple[Phrase, ...] = ()
     """What the user typed. Everything that holds one goes."""
     facts: tuple[Phrase, ...] = ()
     """What the named entries say. An entry that says the same goes."""
     quotes: tuple[Phrase, ...] = ()
     """Those facts that are too long to be said by chance. They go from all that was captured."""
-    echoes: tuple[Phrase, ...] = ()
-    """Their sentences, which go from what memlore drew from conversations."""
+    sentences: tuple[Phrase, ...] = ()
+    """The sentences of the named entries. They go from findings, summaries and working states."""
     ids: tuple[str, ...] = ()
     messages: tuple[str, ...] = ()
     """The ids of messages and of passages in imported documents."""
@@ -92,12 +83,12 @@ class Target:
     """The ids of facts whose earlier versions go."""
     sessions: tuple[str, ...] = ()
     """Hashes of ids."""
-    talks: tuple[str, ...] = ()
+    conversation_files: tuple[str, ...] = ()
     """Hashes of the names of the files that `messages` are in."""
-    unmarked: tuple[str, ...] = ()
-    """The ids of entries that were saved while the session ran, and name none. They stay, and are named."""
-    heirs: tuple[str, ...] = ()
-    """For each replaced fact that stays while its successor goes: its `link_of`, a space, and the next one's id."""
+    sessionless: tuple[str, ...] = ()
+    """The ids of entries that were saved while the session ran but record no session. They are only reported."""
+    relinks: tuple[str, ...] = ()
+    """For each replaced fact that stays while its successor goes: its `replacement_hash`, a space, the new one's id."""
     evidence: tuple[str, ...] = ()
     """Hashes of the lessons' quotes whose message goes."""
 
@@ -109,34 +100,34 @@ class Target:
     @property
     def derived(self) -> tuple[Phrase, ...]:
         """What must not stay in a finding, a summary or a working state."""
-        return self.verbatim + self.echoes
+        return self.verbatim + self.sentences
 
-    def takes(self, entry: Entry, lines: list[str]) -> bool:
-        """Whether `entry`, which was read from `lines`, goes whole."""
+    def removes(self, entry: Entry, lines: list[str]) -> bool:
+        """Whether `entry`, which was read from `lines`, is removed whole."""
         if entry.id in self.ids + self.messages or self.is_session(entry.noted("session") or ""):
             return True
         if entry.noted("replaced") and entry.noted("by") in self.successors:
             return True
         if entry.role == CONVERSATIONS or (entry.role == DAILY and entry.shape == "record"):
-            return bool(spans_of(_telling(entry.provenance), self.phrases))
+            return bool(spans_of(_noted_names(entry.provenance), self.phrases))
         if self.facts and phrase_of(entry.statement) in self.facts:
             return True
         is_derived = entry.role in (FINDINGS, DAILY) or entry.noted("session") is not None
         # The lines, since a secret that someone typed into the file is not in the entry's text.
         own = lines[entry.line - 1 : entry.end_line]
         said = [f"- **{name}**: {value}" for name, value in entry.fields] if own and entry.fields else [entry.text]
-        text = readable("\n|\n".join(["\n".join(own), *said]))
-        return bool(telling_spans(text, self.derived if is_derived else self.phrases, cut=is_derived))
+        text = searchable_text("\n|\n".join(["\n".join(own), *said]))
+        return bool(content_spans(text, self.derived if is_derived else self.phrases, cut=is_derived))
 
     def relinked(self, text: str) -> str:
-        """`text` with each replaced fact naming its heir."""
-        heirs = dict(pair.partition(" ")[::2] for pair in self.heirs)
+        """`text` with each replaced fact whose successor goes pointing to the next one that stays."""
+        relinks = dict(pair.partition(" ")[::2] for pair in self.relinks)
 
         def relink(comment: re.Match[str]) -> str:
-            heir = heirs.get(link_of(unescape([comment[0]])[1]))
-            return _SUCCESSOR.sub(heir, comment[0]) if heir else comment[0]
+            successor = relinks.get(replacement_hash(unescape([comment[0]])[1]))
+            return _SUCCESSOR.sub(successor, comment[0]) if successor else comment[0]
 
-        return _PROVENANCE.sub(relink, text) if heirs else text
+        return _PROVENANCE.sub(relink, text) if relinks else text
 
     def is_session(self, session: str) -> bool:
         return bool(self.sessions and session) and short_hash(session) in self.sessions
@@ -146,7 +137,7 @@ class Target:
 
     def may_be_in(self, conversation: str, name: str) -> bool:
         """Whether the conversation in the file `name` is worth reading message by message."""
-        return short_hash(name) in self.talks or may_hold(conversation, self.verbatim)
+        return short_hash(name) in self.conversation_files or may_hold(conversation, self.verbatim)
 
     def is_in(self, text: str) -> bool:
         """Whether a text of any format holds the words, or names the session."""
@@ -154,17 +145,45 @@ class Target:
             noted = (dict(unescape([comment])[1]).get("session", "") for comment in _PROVENANCE.findall(text))
             if any(map(self.is_session, {*noted, *_QUOTED_NAME.findall(text)})):
                 return True
-        return bool(spans_of(readable(text), self.verbatim))
+        return bool(spans_of(searchable_text(text), self.verbatim))
 
 
-def link_of(provenance: Pairs) -> str:
-    """What tells one replacement from another, in every copy of its file."""
+def pack(target: Target) -> str:
+    """The target as JSON."""
+    return json.dumps(astuple(target))
+
+
+def unpack(stored: object) -> Target | None:
+    """The target that `pack` stored, or None for anything else. It may lack `relinks` and `evidence`."""
+    if not isinstance(stored, list) or len(astuple(Target())) - len(stored) not in (0, 1, 2):
+        return None
+    try:
+        phrases, facts, quotes, sentences = (tuple(map(Phrase._make, group)) for group in stored[:4])
+        return Target(phrases, facts, quotes, sentences, *(tuple(map(str, group)) for group in stored[4:]))
+    except TypeError:
+        return None
+
+
+def is_builtin_name(name: str) -> bool:
+    """Whether a category, or the stem of a file, is one of memlore's own."""
+    return bool(_BUILTIN_NAME.fullmatch(name) or _BUILTIN_NAME.fullmatch(name.replace("-", " ")))
+
+
+def content_spans(markdown: str, phrases: Sequence[Phrase], *, cut: bool = False) -> list[Span]:
+    """Where the phrases are, except wholly within memlore's own words."""
+    spans = spans_of(markdown, phrases, cut=cut)
+    own = [found.span() for found in _BUILTIN_WORDING.finditer(markdown)] if spans else []
+    return [(start, end) for start, end in spans if not any(first <= start and end <= last for first, last in own)]
+
+
+def replacement_hash(provenance: Pairs) -> str:
+    """A hash that identifies one replacement in every copy of its file."""
     noted = dict(provenance)
     return short_hash(*(noted.get(key, "") for key in ("was", "by", "replaced")))
 
 
 def may_hold(conversation: str, phrases: Sequence[Phrase]) -> bool:
-    """A quick look at a conversation's file. When it says no, no message, speaker or agent has one of the phrases."""
+    """A quick test of a conversation's file. If it is false, no message, speaker or agent has one of the phrases."""
     if not phrases:
         return False
     # ASCII without escapes is compared many times faster than other text, so one such message must not slow the rest.
@@ -174,13 +193,13 @@ def may_hold(conversation: str, phrases: Sequence[Phrase]) -> bool:
     for message in conversation.split("\n## "):
         heading, _, text = message.partition("\n")
         headings.append(heading)
-        text = readable(text) if "<!--" in text else text
+        text = searchable_text(text) if "<!--" in text else text
         (plain if text.isascii() and "\\" not in text else others).append(text)
     texts = ("\n|\n".join(plain), "\n|\n".join(others), _names_in("\n".join(headings)))
     return any(leads_in(text, phrases) for text in texts)
 
 
-def readable(text: str) -> str:
+def searchable_text(text: str) -> str:
     """`text` without its provenance comments, followed by the names that they hold."""
     comments = _PROVENANCE.findall(text)
     return "\n|\n".join([without_provenance(text), _names_in(" ".join(comments))]) if comments else text
@@ -190,25 +209,20 @@ def without_provenance(line: str) -> str:
     return _PROVENANCE.sub("", line)
 
 
+def lines_at(text: str, spans: Sequence[Span]) -> set[int]:
+    """The numbers of the lines, counted from 0, that these sorted spans of `text` touch."""
+    numbers: set[int] = set()
+    line = done = 0
+    for start, end in spans:
+        line, done = line + text.count("\n", done, start), start
+        numbers.update(range(line, line + text.count("\n", start, end) + 1))
+    return numbers
+
+
 def _names_in(comments: str) -> str:
-    pairs = " ".join(dict.fromkeys(_TELLING_PAIR.findall(comments)))
-    return _telling(unescape([f"<!-- memlore {pairs} -->"])[1])
+    pairs = " ".join(dict.fromkeys(_NAMING_PAIR.findall(comments)))
+    return _noted_names(unescape([f"<!-- memlore {pairs} -->"])[1])
 
 
-def pack(target: Target) -> str:
-    return json.dumps(astuple(target))
-
-
-def unpack(stored: object) -> Target | None:
-    """None for anything but the JSON of `pack`, which may lack `heirs` and `evidence`."""
-    if not isinstance(stored, list) or len(astuple(Target())) - len(stored) not in (0, 1, 2):
-        return None
-    try:
-        phrases, facts, quotes, echoes = (tuple(map(Phrase._make, group)) for group in stored[:4])
-        return Target(phrases, facts, quotes, echoes, *(tuple(map(str, group)) for group in stored[4:]))
-    except TypeError:
-        return None
-
-
-def _telling(provenance: tuple[tuple[str, str], ...]) -> str:
+def _noted_names(provenance: Pairs) -> str:
     return "\n|\n".join(dict.fromkeys(value for key, value in provenance if key not in _BOOKKEEPING))

@@ -1,24 +1,22 @@
 """Agent Studio's layout, and its `patterns.json` and `gotchas.json`: arrays of records or of bare strings."""
 
-from __future__ import annotations
-
 import json
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.entry import Entry, Pairs, Source, believed, short_hash
+from memlore.entry import Entry, Pairs, Source, short_hash, trusted_provenance
 from memlore.errors import LockTimeoutError, StorageError, naming_failures
 from memlore.layouts import default
 from memlore.layouts.record_forms import Style
 from memlore.layouts.roles import RECORD_LISTS, Extras, Layout, Place, Signs
 from memlore.redaction.redact import redact
 from memlore.text.dates import find_date, today
-from memlore.text.document import Document, read_document
+from memlore.text.document import Document, read_document, split_lines
 from memlore.text.encoding import storable
 
 _STUDIO = ".claude/context/memory"
@@ -35,8 +33,7 @@ EXTRAS = Extras(f"{_STUDIO}/archive")
 SIGNS = Signs(1, tuple(f"{_STUDIO}/{name}" for name in ("decisions.md", "issues.md", "learnings.md", *RECORD_LISTS)))
 STYLE = Style(ruled_records=("decisions", "issues"), dated_headings=("learnings",))
 
-
-# These are Agent Studio's own.
+# Agent Studio uses the same values.
 _POLL_SECONDS = 0.02
 _LOCK_SECONDS = 5.0
 _STALE_SECONDS = 60.0
@@ -45,9 +42,13 @@ _AREA = "main"
 _OWN_KEY = "memlore"
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 _BOOKKEEPING = frozenset({"id", "timestamp", "lastAccessed", "area", "writeSource", "dedupStatus", "source"})
+# What memlore writes into every record.
+_FIXED_VALUES = (("area", _AREA), ("writeSource", _OWN_KEY), ("dedupStatus", "create"), ("origin", "agent"))
 
-# The archive is Markdown, so a record's other keys wait in its provenance, under this name, until it is back.
-KEYS = "keys"
+CATEGORY_KEY = r'("category"\s*:\s*)("(?:[^"\\]|\\.)*")'
+"""A pattern for a record's category in the JSON text: the key with its colon, and the quoted value."""
+OTHER_KEYS = "keys"
+"""The archive is Markdown, so an archived record keeps its JSON keys in its provenance, under this name."""
 
 
 class _Item(NamedTuple):
@@ -64,9 +65,9 @@ def parse_record_list(text: str, source: Source) -> list[Entry]:
     """One entry for each record that has any text."""
     entries = []
     for item in _items(text, str(source.path)):
-        if said := _said(item.value):
+        if said := _text_of(item.value):
             record = item.value if isinstance(item.value, dict) else {}
-            origin, provenance = believed(_noted(record.get(_OWN_KEY)), source)
+            origin, provenance = trusted_provenance(_provenance_of(record.get(_OWN_KEY)), source)
             entries.append(
                 Entry(
                     short_hash(source.role, "", said), source.role, "record", source.kind, origin, said, item.line,
@@ -101,8 +102,77 @@ def with_record(document: Document, record: str, path: Path) -> tuple[Document, 
     return document._replace(raw=before + added + newline + raw[end:].lstrip()), _line_ends(before) + 1
 
 
+def without_records(text: str, entries: Iterable[Entry]) -> str:
+    """The list `text` without the records that `entries` were read from. Every other record keeps its characters."""
+    unwanted = {(entry.line, entry.text) for entry in entries}
+    items = list(_items(text, "The list of records"))
+    kept = [position for position, item in enumerate(items) if (item.line, _text_of(item.value)) not in unwanted]
+    if len(kept) == len(items):
+        return text
+    if not kept:
+        return text[: items[0].start].rstrip() + text[items[-1].end :].lstrip()
+    with_commas = [text[items[position].start : items[position + 1].start] for position in kept[:-1]]
+    last = items[kept[-1]]
+    return "".join([text[: items[0].start], *with_commas, text[last.start : last.end], text[items[-1].end :]])
+
+
+def keys_as_provenance(source: Source, entry: Entry) -> Pairs:
+    """Provenance that holds all the JSON keys of `entry`'s record. It is empty for Markdown or a bare string."""
+    if source.path.suffix != ".json":
+        return ()
+    with suppress(ValueError, RecursionError):
+        for record in json.loads(read_document(source.path).raw):
+            if isinstance(record, dict) and entry.id in (
+                each.id for each in parse_record_list(json.dumps([record]), source)
+            ):
+                # The text is the entry's own, and the provenance is written anew.
+                rest = {key: None if (key, value) == ("text", entry.text) else value for key, value in record.items()}
+                rest.pop(_OWN_KEY, None)
+                return (
+                    (OTHER_KEYS, redact(storable(json.dumps(rest, ensure_ascii=False, separators=(",", ":")))).text),
+                )
+    return ()
+
+
+def record_with_keys(entry: Entry, keys: str) -> str:
+    """An archived entry as JSON: the record that it was, or a new one where its `keys` cannot be read."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(record := json.loads(keys), dict):
+            text = {"text": entry.text} if record.get("text", "") is None else {}
+            return json.dumps({**record, **text, _OWN_KEY: dict(entry.provenance)}, indent=2, ensure_ascii=False)
+    return memory_record(entry.text, entry.date or today(), "", entry.provenance)
+
+
+def merge_record_lists(versions: Sequence[Document]) -> list[str] | None:
+    """Merge the base, our and their version of a list into lines. None if one is no such list, or they conflict."""
+    base, ours, theirs = map(_records_by_text, versions)
+    if base is None or ours is None or theirs is None:
+        return None
+    merged = []
+    for key in {**ours, **theirs}:
+        old, our, their = base.get(key), ours.get(key), theirs.get(key)
+        if old is not None and old not in (our, their) and our != their:
+            return None
+        merged.append(their if our == old else our)
+    text = json.dumps([each for each in merged if each is not None], indent=2, ensure_ascii=False)
+    # JavaScript writes half of a surrogate pair as an escape, which is the only way that a file can hold it.
+    return split_lines(text.encode("utf-8", "backslashreplace").decode())
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Every string in a record, at any depth, but for its category and the values that memlore always writes."""
+    if isinstance(value, dict):
+        pairs = (pair for pair in value.items() if pair not in _FIXED_VALUES)
+        value = [each for key, each in pairs if not (key == "category" and isinstance(each, str))]
+    if isinstance(value, list):
+        for each in value:
+            yield from strings_in(each)
+    elif isinstance(value, str):
+        yield value
+
+
 @contextmanager
-def holding_list(path: Path) -> Iterator[None]:
+def record_list_lock(path: Path) -> Iterator[None]:
     """Hold Agent Studio's lock on a list, which is a folder beside it. Other files need none."""
     if path.name not in RECORD_LISTS:
         yield
@@ -111,7 +181,7 @@ def holding_list(path: Path) -> Iterator[None]:
     deadline = time.monotonic() + _LOCK_SECONDS
     with naming_failures(lock):
         path.parent.mkdir(parents=True, exist_ok=True)
-        while not _take(lock):
+        while not _try_lock(lock):
             if time.monotonic() > deadline:
                 raise LockTimeoutError(f"Another program has held {lock} for {_LOCK_SECONDS:g} s. Try again.")
             time.sleep(_POLL_SECONDS)
@@ -122,21 +192,8 @@ def holding_list(path: Path) -> Iterator[None]:
             lock.rmdir()
 
 
-def without_records(text: str, entries: Iterable[Entry]) -> str:
-    """The list `text` without the records that `entries` were read from. Every other record keeps its characters."""
-    unwanted = {(entry.line, entry.text) for entry in entries}
-    items = list(_items(text, "The list of records"))
-    kept = [position for position, item in enumerate(items) if (item.line, _said(item.value)) not in unwanted]
-    if len(kept) == len(items):
-        return text
-    if not kept:
-        return text[: items[0].start].rstrip() + text[items[-1].end :].lstrip()
-    with_commas = [text[items[position].start : items[position + 1].start] for position in kept[:-1]]
-    last = items[kept[-1]]
-    return "".join([text[: items[0].start], *with_commas, text[last.start : last.end], text[items[-1].end :]])
-
-
-def _take(lock: Path) -> bool:
+def _try_lock(lock: Path) -> bool:
+    """Create the lock folder, and say whether that worked. A stale one is removed for the next try."""
     with suppress(FileExistsError):
         lock.mkdir()
         return True
@@ -148,12 +205,12 @@ def _take(lock: Path) -> bool:
     return False
 
 
-def _noted(value: object) -> Pairs:
+def _provenance_of(value: object) -> Pairs:
     pairs = value.items() if isinstance(value, dict) else ()
     return tuple((storable(key), redact(storable(str(each))).text) for key, each in pairs)
 
 
-def _said(value: object) -> str:
+def _text_of(value: object) -> str:
     record = value if isinstance(value, dict) else {"text": value}
     values = [value for key, value in record.items() if isinstance(value, str) and key not in _BOOKKEEPING]
     said = str(record["text"]) if isinstance(record.get("text"), str) else "\n".join(values)
@@ -182,26 +239,13 @@ def _line_ends(text: str) -> int:
     return text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
-def kept_keys(source: Source, entry: Entry) -> Pairs:
-    """The provenance that holds the record which `entry` was read from. There is none for Markdown or a bare string."""
-    if source.path.suffix != ".json":
-        return ()
-    with suppress(ValueError, RecursionError):
-        for record in json.loads(read_document(source.path).raw):
-            if isinstance(record, dict) and entry.id in (
-                each.id for each in parse_record_list(json.dumps([record]), source)
-            ):
-                # The text is the entry's own, and the provenance is written anew.
-                rest = {key: None if (key, value) == ("text", entry.text) else value for key, value in record.items()}
-                rest.pop(_OWN_KEY, None)
-                return ((KEYS, redact(storable(json.dumps(rest, ensure_ascii=False, separators=(",", ":")))).text),)
-    return ()
-
-
-def record_with_keys(entry: Entry, keys: str) -> str:
-    """An archived entry as JSON: the record that it was, or a new one where its `keys` cannot be read."""
-    with suppress(ValueError, RecursionError):
-        if isinstance(record := json.loads(keys), dict):
-            text = {"text": entry.text} if record.get("text", "") is None else {}
-            return json.dumps({**record, **text, _OWN_KEY: dict(entry.provenance)}, indent=2, ensure_ascii=False)
-    return memory_record(entry.text, entry.date or today(), "", entry.provenance)
+def _records_by_text(document: Document) -> dict[str, object] | None:
+    """A list's records by their text. None if it is no list, or two records have the same text."""
+    try:
+        values = json.loads(document.text or "[]")
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(values, list) or None in values:
+        return None
+    keyed = {json.dumps(each.get("text", each) if isinstance(each, dict) else each): each for each in values}
+    return keyed if len(keyed) == len(values) else None

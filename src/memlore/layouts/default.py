@@ -1,6 +1,6 @@
 """memlore's own layout, in `.memory/`.
 
-The other layouts keep a role here when their tool has no place for it. So they do with scratch, which hooks write to
+The other layouts keep a role here when their tool has no place for it. They all keep scratch here, which hooks write to
 and `compact` clears.
 """
 

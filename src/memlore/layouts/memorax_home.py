@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from pathlib import Path
 
@@ -30,11 +31,12 @@ def procedures_folder(home: Path) -> Path:
 
 
 def holds_memory(home: Path) -> bool:
+    """Whether the home has preferences or procedures."""
     return holds_files(preferences_path(home).parent) or holds_files(procedures_folder(home))
 
 
 def holds_files(folder: Path) -> bool:
-    """Whether a folder is worth loading its reader for. One that cannot be listed is: the reader reports it."""
+    """Whether a folder has files. One that cannot be listed counts as having some, so that its reader reports it."""
     try:
         return bool(os.listdir(folder))
     except OSError as error:
@@ -44,8 +46,6 @@ def holds_files(folder: Path) -> bool:
 def _named_in(metadata: Path) -> str:
     if not os.path.isfile(metadata):
         return ""
-    import json
-
     try:
         named = json.loads(metadata.read_bytes())["memoraxCodeHome"]
     except (OSError, ValueError, LookupError, TypeError, RecursionError):

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from memlore.errors import LockTimeoutError, naming_failures
 from memlore.system import is_alive, make_private_folder, start_time
 
-# All four are the protocol's, in seconds.
+# In seconds. MemoraX Code uses the same values.
 _RETRY = 0.01
-_PATIENCE = 1.5
+_TIMEOUT = 1.5
 _STALE_AGE = 30
 _START_TOLERANCE = 5
 
@@ -27,25 +27,19 @@ class _Owner(NamedTuple):
     started: float | None = None
 
 
-def timestamp(seconds: float | None = None) -> str:
-    """A time as JavaScript writes it: UTC, with milliseconds and Z. Default: now."""
-    moment = datetime.fromtimestamp(time.time() if seconds is None else seconds, UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
 @contextmanager
 def holding(target: Path) -> Iterator[None]:
     """Hold `<target>.lock`. Other writers wait only 1.5 s, so do nothing slow inside."""
     lock = target.with_name(target.name + ".lock")
     pid = os.getpid()
     owner, started = f"{pid}:{uuid.uuid4()}", start_time(pid) or time.time()
-    deadline = time.monotonic() + _PATIENCE
+    deadline = time.monotonic() + _TIMEOUT
     with naming_failures(target):
         make_private_folder(lock.parent)
         while not _create(lock, owner, started):
             if time.monotonic() >= deadline:
                 raise LockTimeoutError(f"Nothing was changed: timed out waiting for JSON state lock {lock}. Try again.")
-            _reap_if_stale(lock, started)
+            _remove_if_stale(lock, started)
             time.sleep(_RETRY)
     try:
         yield
@@ -53,6 +47,12 @@ def holding(target: Path) -> Iterator[None]:
         with suppress(OSError):
             if _owner(lock.read_bytes()).id == owner:
                 lock.unlink()
+
+
+def timestamp(seconds: float | None = None) -> str:
+    """A time as JavaScript writes it: UTC, with milliseconds and Z. Default: now."""
+    moment = datetime.fromtimestamp(time.time() if seconds is None else seconds, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def _create(lock: Path, owner: str, started: float) -> bool:
@@ -76,7 +76,8 @@ def _create(lock: Path, owner: str, started: float) -> bool:
     return True
 
 
-def _reap_if_stale(lock: Path, started: float) -> None:
+def _remove_if_stale(lock: Path, started: float) -> None:
+    """Remove a lock whose owner is gone. A hard link to it, the claim, keeps two processes from both doing so."""
     claim = lock.with_name(f"{lock.name}.reap-v1-{os.getpid()}-{int(started * 1000)}-{secrets.token_hex(12)}")
     with suppress(OSError):
         content = lock.read_bytes()
@@ -85,7 +86,7 @@ def _reap_if_stale(lock: Path, started: float) -> None:
         _drop_dead_claims(lock)
         os.link(lock, claim)
         try:
-            # A third link is another reaper's; other content is a new owner's.
+            # A third link means that another process is removing the lock, and other content that it has a new owner.
             if claim.stat().st_nlink == 2 and claim.samefile(lock) and claim.read_bytes() == content:
                 lock.unlink()
         finally:
@@ -93,7 +94,7 @@ def _reap_if_stale(lock: Path, started: float) -> None:
 
 
 def _drop_dead_claims(lock: Path) -> None:
-    """A reaper that was killed leaves a link that would keep every later one from its two."""
+    """Remove the claims of processes that were killed, which would keep the lock from ever being removed."""
     for claim in lock.parent.glob(f"{lock.name}.reap-v1-*"):
         pid = claim.name.partition(".reap-v1-")[2].partition("-")[0]
         if pid.isdecimal() and is_alive(int(pid)) is False:

@@ -1,7 +1,5 @@
 """`preferences.md`, read and written as MemoraX Code does. Its reader drops the whole file for one fault."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -72,12 +70,14 @@ def read_profile(path: Path) -> Profile:
 
 
 def refuse_links(path: Path) -> None:
+    """Raise `InvalidProfileError` if the file, or one of the two folders above it, is a symbolic link."""
     for part in (path, path.parent, path.parent.parent):
         if os.path.islink(part):
             raise InvalidProfileError(f"{part} is a symbolic link. Link the whole home instead, or set --home.")
 
 
 def parse_profile(data: bytes, path: Path) -> Profile:
+    """The profile that `data` holds. `path` names it in errors."""
     if len(data) > MAX_BYTES:
         raise InvalidProfileError(f"{path} exceeds {MAX_BYTES} bytes. Shorten it in an editor.")
     try:

@@ -1,7 +1,5 @@
 """The kinds of record that memlore writes, and how a layout's own tool writes them differently."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -62,7 +60,9 @@ FORMS = {
 class Style(NamedTuple):
     """How a layout's own tool writes, where that differs from the default layout.
 
-    With `one_section_each`, no topic of rules and no tool has two headings. `profile` names the fields of the user's.
+    `ruled_sections` puts `---` between sections, and `ruled_records` after each record of these roles. The headings of
+    the roles in `dated_headings` end in a date. With `one_section_each`, each topic of rules and each tool has one
+    heading. `profile` names the fields of the user's profile, where that is a record.
     """
 
     forms: Mapping[str, Form] = FORMS

@@ -26,4 +26,5 @@ LAYOUTS = ("default", "reme", "agent-studio", "workspace")
 
 @cache
 def layout_named(name: str) -> LayoutModule:
+    """The module of a layout."""
     return cast("LayoutModule", import_module(f"memlore.layouts.{name.replace('-', '_')}"))

@@ -47,7 +47,10 @@ STYLE = Style(
     profile=("Name", "Role", "Timezone", "Notes"),
 )
 
+# ReMe's maximum for a day's file.
+MAX_DAY_BYTES = 20_000
 
+# The parts of a session in a daily summary.
 REQUEST = "User Request"
 PROCESSING = "Processing"
 OUTPUT = "Output"
@@ -55,7 +58,7 @@ FILES = "Files Generated"
 FEEDBACK = "User Feedback"
 LEARNING = "Learning"
 
-# Each part's line, and the most lines that it takes: a day should stay under 20 KB, and the conversation has the rest.
+# The form of each part's lines, and how many it takes. That keeps a day small; the conversation has the rest.
 _PARTS = {
     REQUEST: ("- {text}", 12),
     PROCESSING: ("- {text}", 12),
@@ -84,7 +87,7 @@ class Summary(NamedTuple):
 
 
 def add_summary(document: Document, summary: Summary) -> Document:
-    """Add to the session's section. Apart from its times, no line that is there changes."""
+    """A day's file with `summary` added to its session's section. Apart from the times, no line there changes."""
     lines = document.lines
     mark = provenance_comment((("session", summary.session),))
     start = next((n for n, line in enumerate(lines) if line.startswith("## ") and line.endswith(mark)), None)
@@ -92,18 +95,21 @@ def add_summary(document: Document, summary: Summary) -> Document:
         number = 1 + max((int(match[1]) for line in lines if (match := _TITLE.match(line))), default=0)
         title = escape(one_line(summary.title, 70).replace("`", ""))[0] or "Untitled"
         start = end = len(lines)
-        lead, section = _lead(lines, summary, number), [f"## Session {number} - {title}{mark}"]
+        lead, section = _lines_before_session(lines, summary, number), [f"## Session {number} - {title}{mark}"]
     else:
         end = _end_of(lines, start, _SECTION_STARTS)
         lead, section = [], lines[start:end]
     section = _with_times(section, summary)
     for heading, texts in summary.parts.items():
-        _extend(section, heading, texts)
+        _add_to_part(section, heading, texts)
     return document.splice(start, end, [*lead, *section])
 
 
 def parse_daily(lines: Sequence[str], path: Path) -> list[Entry]:
-    """One entry for each session of a day, whose id stays the same while it goes on, and the notes around them."""
+    """The entries of a day's file: one for each session, and the notes around them.
+
+    A session's id stays the same while its section grows.
+    """
     day = find_date(path.stem)
     entries = []
     notes = list(lines)
@@ -135,12 +141,17 @@ def outline(summary: Entry) -> str:
     return " → ".join([title, *output[-1:]]) if is_whole or not later else title
 
 
+def without_title(line: str) -> str | None:
+    """A session's heading with "Untitled" as its title and no comment, or None if `line` is no such heading."""
+    return f"{line.partition(' - ')[0]} - Untitled" if line.startswith("## Session ") and " - " in line else None
+
+
 def _part(lines: Sequence[str], heading: str) -> list[str]:
     start = lines.index(f"{heading}:") + 1 if f"{heading}:" in lines else len(lines)
     return list(takewhile(lambda line: line.removesuffix(":") not in _PARTS, lines[start:]))
 
 
-def _lead(lines: Sequence[str], summary: Summary, number: int) -> list[str]:
+def _lines_before_session(lines: Sequence[str], summary: Summary, number: int) -> list[str]:
     """What goes between the end of a day's file and a new session."""
     if not lines:
         return [f"# {summary.end.date().isoformat()} Session Summary", ""]
@@ -175,7 +186,7 @@ def _with_times(section: list[str], summary: Summary) -> list[str]:
     return [section[0], *times, *rest]
 
 
-def _extend(section: list[str], heading: str, texts: Sequence[str]) -> None:
+def _add_to_part(section: list[str], heading: str, texts: Sequence[str]) -> None:
     form, most = _PARTS[heading]
     for text in filter(None, (one_line(text[: 4 * _LINE_LENGTH], _LINE_LENGTH) for text in texts)):
         if f"### {heading}" not in section:

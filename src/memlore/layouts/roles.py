@@ -1,6 +1,4 @@
-"""The roles that memory is divided into, and the types with which a layout says where each lives."""
-
-from __future__ import annotations
+"""The roles that memory is divided into, the names of its files, and the types in which a layout is written."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,7 +6,6 @@ from typing import NamedTuple
 
 from memlore.entry import FOUND, Source
 from memlore.errors import UsageError
-from memlore.layouts import roles
 
 STORE_FOLDER = ".memory"
 PRIVATE_FOLDER = ".memory/private"
@@ -31,7 +28,7 @@ FOUND_FOLDERS = ("memory", "memory-bank", ".claude/memory", ".claude/context/mem
 RECORD_LISTS = ("patterns.json", "gotchas.json")
 
 # What the entries of a found file are, by the start of its name.
-KIND_BY_FILE_NAME = {
+_KIND_BY_FILE_NAME = {
     "decision": "decision",
     "issues": "issue",
     "learnings": "learning",
@@ -82,14 +79,18 @@ Layout = Mapping[str, Place]
 
 
 class Signs(NamedTuple):
-    """A project has a layout when at least so many of these files are there."""
+    """The files by which a layout is detected. At least `least` of them must be in the project."""
 
     least: int
     files: tuple[str, ...]
 
 
 class Extras(NamedTuple):
-    """A layout's folder for replaced facts, and what it keeps of captured text in the project, if anything."""
+    """A layout's paths besides those of its roles.
+
+    `archive` takes replaced facts. The others are for captured text, and are empty where the layout keeps it out of the
+    project: daily summaries, long tool output and the working state.
+    """
 
     archive: str
     days: str = ""
@@ -107,7 +108,7 @@ def role_named(name: str, roles: tuple[str, ...]) -> str:
 
 
 def found_source(path: Path, scope: str) -> Source:
-    """A file that memlore reads but does not keep."""
+    """The source for a file that memlore searches but does not write. Its name gives the kind of its entries."""
     name = path.name.casefold()
-    kind = next((kind for start, kind in roles.KIND_BY_FILE_NAME.items() if name.startswith(start)), "fact")
+    kind = next((kind for start, kind in _KIND_BY_FILE_NAME.items() if name.startswith(start)), "fact")
     return Source(path, FOUND, kind, scope)

@@ -45,14 +45,15 @@ _HASH_LENGTH = 6
 
 def without_own_part(lines: Sequence[str]) -> list[str]:
     """The file's lines, each still at its own number, with memlore's left empty."""
-    start, end, theirs = _own_part(lines)
-    return [line if not start <= number < end or number in theirs else "" for number, line in enumerate(lines)]
+    start, end, foreign = _own_part(lines)
+    return [line if not start <= number < end or number in foreign else "" for number, line in enumerate(lines)]
 
 
 def with_own_part(document: Document, new: Sequence[str]) -> Document:
+    """The file with `new` as memlore's part. Lines that someone else put into that part move above it."""
     lines = document.lines
-    start, end, theirs = _own_part(lines)
-    above = [lines[number] for number in theirs] if lines else ["# Session State"]
+    start, end, foreign = _own_part(lines)
+    above = [lines[number] for number in foreign] if lines else ["# Session State"]
     gap = [""] if above or (start and lines[start - 1].strip()) else []
     closing = _CLOSING + " ".join([*(_hash(line) for line in new if line), "-->"])
     return document.splice(start, end, [*above, *gap, _OPENING, *new, "", closing])

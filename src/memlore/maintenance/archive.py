@@ -1,8 +1,7 @@
-"""What goes to the archive, where search still finds it: old days, a weekly snapshot, and parts of large files."""
+"""Move old days, and old entries of large files, to the archive, where search still finds them."""
 
 from __future__ import annotations
 
-import shutil
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -13,26 +12,42 @@ from typing import NamedTuple
 
 from memlore.entry import DAILY, Entry, Source
 from memlore.errors import StorageError, Warn, naming_failures
+from memlore.layouts.reme import MAX_DAY_BYTES
 from memlore.layouts.roles import OLD_DAYS_FOLDER
-from memlore.maintenance.backup import project_files, week_of
-from memlore.markdown.edits import heading_line
+from memlore.markdown.edits import heading_line, lines_of
 from memlore.store.project import Store
 from memlore.store.reader import parse
-from memlore.store.record_edits import lines_of, with_their_text, without_parts
+from memlore.store.record_edits import with_full_extent, without_lines_and_dividers
 from memlore.store.sources import curated_sources, memory_files
-from memlore.store.writes import edit, swapped_in
+from memlore.store.writes import edit
 from memlore.text.dates import find_date, today
-from memlore.text.document import Document, read_bytes, read_document
+from memlore.text.document import Document, read_document
 
-SNAPSHOTS = "archive/snapshots"
 RECENT_DAYS = 30
-# ReMe's maximum for a day. One that is larger leaves the recent ones as soon as it is over.
-MAX_DAY_BYTES = 20_000
-_SETTLED_DAYS = 30
-# Room for some weeks of new entries, so that the file does not change every day.
+# A younger entry stays in its file, however large that is.
+_LEAST_AGE_DAYS = 30
+# A file past its maximum is cut to this share of it, so that it need not be cut again for some weeks.
 _SHARE_OF_MAXIMUM = 0.8
 _CLOSED_STATUSES = ("resolved", "closed", "fixed", "won't fix", "已解决")
 _DECORATION = "*_` ✅✔✓\ufe0f"
+
+
+class _Guideline(NamedTuple):
+    """A file's size in bytes. Past `target`, closed entries are archived. Past `maximum`, the oldest are too."""
+
+    target: int
+    maximum: int | None = None
+
+
+# The sizes for MEMORY.md are ReMe's, and those for learnings and records are close to Agent Studio's. A file that is
+# only searched costs no tokens, so it has no maximum.
+_GUIDELINES = {
+    "MEMORY.md": _Guideline(10_000, 50_000),
+    "plans.md": _Guideline(10_000),
+    "learnings.md": _Guideline(40_000),
+    "decisions.md": _Guideline(60_000),
+    "issues.md": _Guideline(60_000),
+}
 
 
 def archive_days(store: Store, warn: Warn, *, dry_run: bool) -> list[str]:
@@ -45,7 +60,7 @@ def archive_days(store: Store, warn: Warn, *, dry_run: bool) -> list[str]:
     with store.capture_lock():
         for path in _old_days(folder, day):
             try:
-                edit(store.data_dir / OLD_DAYS_FOLDER / path.name, partial(_joined, read_document(path)))
+                edit(store.data_dir / OLD_DAYS_FOLDER / path.name, partial(_with_day, read_document(path)))
             except StorageError as error:
                 warn(f"Not archived: {error}")
                 continue
@@ -55,78 +70,14 @@ def archive_days(store: Store, warn: Warn, *, dry_run: bool) -> list[str]:
     return moved
 
 
-def take_snapshot(store: Store, warn: Warn, *, dry_run: bool) -> str | None:
-    """Copy the curated files, unless this week has its snapshot. Gives the new folder."""
-    folder = store.data_dir / SNAPSHOTS / week_of(today())
-    if folder.exists():
-        return None
-    if dry_run:
-        return str(folder)
-    # A snapshot that was cut short must not pass for the week's.
-    draft = store.make_data_dir() / SNAPSHOTS / "unfinished"
-    with store.lock(), naming_failures(folder):
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
-        curated = {source.path for source in curated_sources(store, warn)}
-        for name, path in project_files(store, warn).items():
-            if path in curated:
-                _copy(path, draft / name, warn)
-        draft.rename(folder)
-    return str(folder)
-
-
-def _old_days(folder: Path, day: str) -> list[Path]:
-    first_recent = (date.fromisoformat(day) - timedelta(days=RECENT_DAYS)).isoformat()
-    past = [path for path in memory_files(folder) if find_date(path.stem) == path.stem < day and not path.is_symlink()]
-    return [path for path in past if path.stem < first_recent or path.stat().st_size > MAX_DAY_BYTES]
-
-
-def _joined(day: Document, archived: Document) -> Document:
-    """An import can bring further sessions of a day that is archived already."""
-    if not archived.text.strip():
-        return day
-    body = day.lines[1:] if day.text.startswith("# ") else day.lines
-    if "\n".join(body).strip() in archived.text:
-        return archived
-    return archived.splice(len(archived.lines), len(archived.lines), ["", "---", *body])
-
-
-def _copy(path: Path, target: Path, warn: Warn) -> None:
-    try:
-        data = read_bytes(path) or b""
-    except StorageError as error:
-        warn(f"Not in the snapshot: {error}")
-        return
-    with swapped_in(target) as file:
-        file.write(data)
-
-
-class Guideline(NamedTuple):
-    """In bytes. Past `target`, what is closed goes. Past `maximum`, the oldest entries go too."""
-
-    target: int
-    maximum: int | None = None
-
-
-# MEMORY.md's are ReMe's, and those of learnings and records about Agent Studio's. A file that is only searched costs
-# no tokens, so nothing that still holds has to leave it.
-GUIDELINES = {
-    "MEMORY.md": Guideline(10_000, 50_000),
-    "plans.md": Guideline(10_000),
-    "learnings.md": Guideline(40_000),
-    "decisions.md": Guideline(60_000),
-    "issues.md": Guideline(60_000),
-}
-
-
-def keep_sizes(store: Store, warn: Warn, *, dry_run: bool) -> dict[str, int]:
-    """Count, for each file, the entries that move to the archive."""
+def archive_oversized(store: Store, warn: Warn, *, dry_run: bool) -> dict[str, int]:
+    """Move entries from files that are above their guideline to the archive, and count them by file."""
     moved = {}
     for source, guideline in _over_target(store):
         try:
             path = store.confined(source.path)
             if dry_run:
-                count = len(_spare(read_document(path), source, guideline))
+                count = len(_entries_to_move(read_document(path), source, guideline))
             else:
                 with store.lock():
                     count = _move(store, path, source, guideline)
@@ -147,43 +98,63 @@ def oversized(store: Store) -> list[str]:
     ]
 
 
-def _remedy(source: Source, guideline: Guideline) -> str:
+def _old_days(folder: Path, day: str) -> list[Path]:
+    first_recent = (date.fromisoformat(day) - timedelta(days=RECENT_DAYS)).isoformat()
+    past = [path for path in memory_files(folder) if find_date(path.stem) == path.stem < day and not path.is_symlink()]
+    return [path for path in past if path.stem < first_recent or path.stat().st_size > MAX_DAY_BYTES]
+
+
+def _with_day(day: Document, archived: Document) -> Document:
+    """The archived file with `day` added. An import can bring further sessions of a day that is archived already."""
+    if not archived.text.strip():
+        return day
+    body = day.lines[1:] if day.text.startswith("# ") else day.lines
+    if "\n".join(body).strip() in archived.text:
+        return archived
+    return archived.splice(len(archived.lines), len(archived.lines), ["", "---", *body])
+
+
+def _remedy(source: Source, guideline: _Guideline) -> str:
     with suppress(StorageError):
-        if spare := _spare(read_document(source.path), source, guideline):
-            return f"`memlore maintain` moves {len(spare)} of its entries to the archive."
+        if leaving := _entries_to_move(read_document(source.path), source, guideline):
+            return f"`memlore maintain` moves {len(leaving)} of its entries to the archive."
     return "`memlore review` names what could go."
 
 
-def _over_target(store: Store) -> list[tuple[Source, Guideline]]:
+def _over_target(store: Store) -> list[tuple[Source, _Guideline]]:
     # Whoever reads the entries names a link that is not followed.
     sources = [source for source in curated_sources(store, lambda _: None) if not store.layout[source.role].is_folder]
-    ruled = [(source, rule) for source in sources if (rule := GUIDELINES.get(source.path.name))]
-    return [(source, rule) for source, rule in ruled if source.path.is_file() and _size(source) > rule.target]
+    guided = [(source, guideline) for source in sources if (guideline := _GUIDELINES.get(source.path.name))]
+    return [
+        (source, guideline)
+        for source, guideline in guided
+        if source.path.is_file() and _size(source) > guideline.target
+    ]
 
 
 def _size(source: Source) -> int:
     return source.path.stat().st_size
 
 
-def _spare(document: Document, source: Source, guideline: Guideline) -> list[Entry]:
-    settled = (date.fromisoformat(today()) - timedelta(days=_SETTLED_DAYS)).isoformat()
-    old = [entry for entry in _movable(document, source) if entry.date and entry.date < settled]
-    spare = set(_outermost(filter(_is_closed, old)))
-    gone = lines_of(spare)
-    size = len(without_parts(document, gone).encode())
+def _entries_to_move(document: Document, source: Source, guideline: _Guideline) -> list[Entry]:
+    cutoff = (date.fromisoformat(today()) - timedelta(days=_LEAST_AGE_DAYS)).isoformat()
+    old = [entry for entry in _movable(document, source) if entry.date and entry.date < cutoff]
+    leaving = set(_outermost(filter(_is_closed, old)))
+    gone = lines_of(leaving)
+    size = len(without_lines_and_dividers(document, gone).encode())
     if guideline.maximum and size > guideline.maximum:
         lines = document.lines
         for entry in sorted(old, key=lambda entry: entry.date or ""):
             if size > guideline.maximum * _SHARE_OF_MAXIMUM and not _must_stay(entry):
-                spare.add(entry)
+                leaving.add(entry)
                 size -= len("\n".join(lines[number] for number in lines_of([entry]) - gone).encode())
                 gone |= lines_of([entry])
-    return _outermost(spare)
+    return _outermost(leaving)
 
 
 def _movable(document: Document, source: Source) -> Iterator[Entry]:
-    """A record moves with all that is below its title, or not at all: a rest would seem part of the record above."""
-    entries = with_their_text(document, parse(document, source))
+    """The entries that can move with all that is below their title. A rest would seem part of the record above."""
+    entries = with_full_extent(document, parse(document, source))
     lines = [entry.line for entry in entries]
     for position, entry in enumerate(entries):
         below = entries[position + 1 : bisect_right(lines, entry.end_line)]
@@ -213,19 +184,19 @@ def _must_stay(entry: Entry) -> bool:
     return entry.kind == "rule" or entry.role in ("core", "user") or entry.done is False
 
 
-def _move(store: Store, path: Path, source: Source, guideline: Guideline) -> int:
+def _move(store: Store, path: Path, source: Source, guideline: _Guideline) -> int:
     document = read_document(path)
-    if not (spare := _spare(document, source, guideline)):
+    if not (leaving := _entries_to_move(document, source, guideline)):
         return 0
     private = source.scope == "private"
     # The name starts like the file's own, which keeps an archived record's number from being given again.
     archive = store.archive_folder(private) / f"{source.path.stem}-moved-{today()[:4]}.md"
     if private:
         store.make_data_dir()
-    edit(archive if private else store.confined(archive), lambda old: _with_entries(old, document, spare, source))
+    edit(archive if private else store.confined(archive), lambda old: _with_entries(old, document, leaving, source))
     # If an editor has saved meanwhile, the next run finishes the move.
-    rest = without_parts(document, lines_of(spare))
-    return len(spare) if edit(path, lambda now: rest if now == document else now) == rest else 0
+    rest = without_lines_and_dividers(document, lines_of(leaving))
+    return len(leaving) if edit(path, lambda now: rest if now == document else now) == rest else 0
 
 
 def _with_entries(archive: Document, document: Document, entries: Sequence[Entry], source: Source) -> Document:
@@ -247,5 +218,5 @@ def _with_entries(archive: Document, document: Document, entries: Sequence[Entry
 
 
 def _heading_above(entry: Entry, *, has_title: bool) -> str:
-    """The headings that group a record, such as an audit's name and date, leave the file with their last record."""
+    """The heading that an entry gets in the archive. For a record, it joins all those that grouped it."""
     return " / ".join(entry.headings[has_title:-1]) if entry.shape == "record" else entry.heading or "Notes"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -23,7 +23,7 @@ from memlore.store.logs import fault_log, read_faults
 from memlore.store.project import Store, is_trusted
 from memlore.store.reader import has_conflict, read_all
 from memlore.store.sources import captured_sources, project_sources
-from memlore.store.spool import INBOX, OUTBOX, UNFINISHED, waiting
+from memlore.store.spool import INBOX, OUTBOX, UNFINISHED_FORGETS, waiting
 from memlore.text.dates import local_time
 from memlore.text.document import read_document
 from memlore.text.excerpts import counted
@@ -34,24 +34,32 @@ _LOCK_SECONDS = 2.0
 _INDEX = "Run `memlore index`."
 _REBUILD = "Run `memlore index --rebuild`. No memory is lost: the index is made from the files."
 
+# The status, the detail and the remedy of each check of one part.
+_Results = Iterator[tuple[str, str, str]]
+
 
 def examine(store: Store) -> list[Check]:
-    """A part that cannot even be looked at is a fault too."""
+    """Check each part of the store. A part whose check fails with an error is reported as a fault."""
+    parts = {
+        "store": _check_store,
+        "files": _check_files,
+        "capture": _check_capture,
+        "index": _check_index,
+        "model": _check_model,
+        "hooks": _check_hooks,
+    }
     checks: list[Check] = []
-    for name, look in _PARTS.items():
+    for name, check in parts.items():
         try:
-            checks += [Check(name, *finding) for finding in look(store)]
+            checks += [Check(name, *result) for result in check(store)]
         except (MemloreError, OSError) as error:
             checks.append(Check(name, "fault", str(error)))
     return checks
 
 
-Findings = Iterator[tuple[str, str, str]]
-
-
-def _project(store: Store) -> Findings:
-    if refusal := _refusal(store.confined(store.root / STORE_FOLDER)):
-        yield "fault", refusal, "Make the folder writable."
+def _check_store(store: Store) -> _Results:
+    if problem := _write_error(store.confined(store.root / STORE_FOLDER)):
+        yield "fault", problem, "Make the folder writable."
         return
     try:
         with store.lock(_LOCK_SECONDS):
@@ -60,7 +68,7 @@ def _project(store: Store) -> Findings:
         yield "fault", str(error), "If it lasts, end the memlore process that hangs."
 
 
-def _files(store: Store) -> Findings:
+def _check_files(store: Store) -> _Results:
     warnings: list[str] = []
     sources = project_sources(store, warnings.append)
     entries = read_all(sources, warnings.append)
@@ -70,18 +78,18 @@ def _files(store: Store) -> Findings:
     yield from (("fault", warning, "") for warning in dict.fromkeys(warnings))
     if not warnings:
         yield "ok", f"{len(entries)} entries can be read.", ""
-    for path in waiting(store.data_dir / UNFINISHED):
+    for path in waiting(store.data_dir / UNFINISHED_FORGETS):
         remedy = f"Run the same `memlore forget` again. If you have forgotten it in another way, delete {path}."
         yield "fault", "A `forget` has not ended, so copies of its text may be left.", remedy
 
 
-def _capture(store: Store) -> Findings:
+def _check_capture(store: Store) -> _Results:
     if ignored := store.user_settings().ignored:
         yield "warning", f"config.toml in {store.home} has keys that memlore does not use: {', '.join(ignored)}.", ""
     if not is_trusted(store):
         yield "fault", "Hooks do nothing here, since you have not run `init` in this project.", "Run `memlore init`."
-    elif refusal := _refusal(store.data_dir):
-        yield "fault", refusal, "Make the folder writable, or set MEMLORE_HOME to another."
+    elif problem := _write_error(store.data_dir):
+        yield "fault", problem, "Make the folder writable, or set MEMLORE_HOME to another."
     elif read_withheld(store).paused:
         yield "warning", "Capture is paused.", "Run `memlore capture --resume`."
     elif count := sum(len(waiting(store.data_dir / box)) for box in (INBOX, OUTBOX)):
@@ -94,7 +102,7 @@ def _capture(store: Store) -> Findings:
         yield "ok", f"Hooks capture into {store.data_dir}.", ""
 
 
-def _catalog(store: Store) -> Findings:
+def _check_index(store: Store) -> _Results:
     # Hooks catch up with the project's own files by themselves, but not with a history.
     path, captured = index_paths(store)[0], captured_sources(store)
     verdict, unread = "ok", len(captured)
@@ -115,7 +123,7 @@ def _catalog(store: Store) -> Findings:
         yield "ok", f"{path} is sound." if path.exists() else "There is no index yet; the next search makes it.", ""
 
 
-def _vectors(store: Store) -> Findings:
+def _check_model(store: Store) -> _Results:
     space = space_of(store)
     if not model_is_ready(space):
         yield "warning", f"The model {space.model} is not here, so search is by keyword only.", _INDEX
@@ -133,7 +141,7 @@ def _vectors(store: Store) -> Findings:
         yield "ok", f"{state} {worker}", ""
 
 
-def _hook_faults(store: Store) -> Findings:
+def _check_hooks(store: Store) -> _Results:
     since = datetime.now().astimezone() - timedelta(days=_FAULT_DAYS)
     ours = [
         fault
@@ -150,20 +158,10 @@ def _hook_faults(store: Store) -> Findings:
         yield "ok", f"No hook has failed in the last {_FAULT_DAYS} days.", ""
 
 
-def _refusal(folder: Path) -> str:
+def _write_error(folder: Path) -> str:
     try:
         with tempfile.TemporaryFile(dir=folder, buffering=0) as file:
             file.write(b"probe")
     except OSError as error:
         return f"{folder} cannot be written: {error.strerror}."
     return ""
-
-
-_PARTS: dict[str, Callable[[Store], Findings]] = {
-    "store": _project,
-    "files": _files,
-    "capture": _capture,
-    "index": _catalog,
-    "model": _vectors,
-    "hooks": _hook_faults,
-}

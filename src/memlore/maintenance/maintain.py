@@ -20,9 +20,9 @@ from memlore.facts.promotion import Promotion, promote_recurring
 from memlore.index.catalog import tidy
 from memlore.index.store_index import StoreIndex
 from memlore.lessons.runbook import count_sessions
-from memlore.maintenance.archive import archive_days, keep_sizes, oversized, take_snapshot
-from memlore.maintenance.backup import BACKUPS, FULL, list_backups, take_backup
-from memlore.maintenance.pointers import keep_pointers
+from memlore.maintenance.archive import archive_days, archive_oversized, oversized
+from memlore.maintenance.backup import BACKUPS, FULL, list_backups, take_backup, take_snapshot
+from memlore.maintenance.pointers import update_pointers
 from memlore.maintenance.schedule import set_stamp
 from memlore.store.blocklist import read_withheld
 from memlore.store.logs import log_fault
@@ -33,15 +33,16 @@ from memlore.store.working_state import STATE_FILE, STATES, read_state_file
 from memlore.system import take_lock
 from memlore.text.dates import today
 
-T = TypeVar("T")
+_T = TypeVar("_T")
 
 # A session that is resumed later than this is only given some of its memory a second time.
 _IDLE_SECONDS = 14 * 24 * 3600
-_MARKS = ("given", "owed", "scope-")
-# A ledger with this time has been seen to, so that it is not read again every day.
+# The starts of the names of the files in which hooks note what a session was given.
+_INJECTION_FILES = ("given", "owed", "scope-")
+# A closed session's cursor file gets this time, so that it is not read again every day.
 _EXPIRED = 0
 # A few seconds of embedding. A larger backlog is left to the worker, which gives way to queries.
-_EMBEDDED_IN_PASSING = 200
+_MOST_EMBEDDED = 200
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Maintenance:
 
 
 def maintain(store: Store, index: StoreIndex, warn: Warn, *, dry_run: bool) -> Maintenance:
+    """Run the daily chores, unless another process is doing so."""
     with ExitStack() as stack:
         if not dry_run:
             with naming_failures(store.data_dir):
@@ -83,7 +85,7 @@ def maintain(store: Store, index: StoreIndex, warn: Warn, *, dry_run: bool) -> M
 def _run(store: Store, index: StoreIndex, warn: Warn, dry_run: bool) -> Maintenance:
     faults: list[str] = []
 
-    def step(what: str, work: Callable[[], T], otherwise: T) -> T:
+    def step(what: str, work: Callable[[], _T], otherwise: _T) -> _T:
         try:
             return work()
         except (MemloreError, OSError) as error:
@@ -102,12 +104,12 @@ def _run(store: Store, index: StoreIndex, warn: Warn, dry_run: bool) -> Maintena
         backup=step("take the backup", lambda: _daily_backup(store, warn, dry_run), None),
         snapshot=step("take the snapshot", lambda: take_snapshot(store, warn, dry_run=dry_run), None),
         expired_outputs=step("expire the tool cache", lambda: _expire_outputs(store, dry_run), 0),
-        expired_sessions=step("close old sessions", lambda: expire_sessions(store, warn, dry_run=dry_run), 0),
+        expired_sessions=step("close old sessions", lambda: _expire_sessions(store, warn, dry_run=dry_run), 0),
         archived_days=step("archive old days", lambda: archive_days(store, warn, dry_run=dry_run), []),
         promoted=step("promote findings", lambda: promote_recurring(store, warn, dry_run=dry_run), []),
-        moved=step("keep the sizes", lambda: keep_sizes(store, warn, dry_run=dry_run), {}),
+        moved=step("keep the sizes", lambda: archive_oversized(store, warn, dry_run=dry_run), {}),
         oversized=step("measure the files", lambda: oversized(store), []),
-        pointers_changed=step("keep the pointers", lambda: keep_pointers(store, warn, dry_run=dry_run), False),
+        pointers_changed=step("keep the pointers", lambda: update_pointers(store, warn, dry_run=dry_run), False),
         index_compacted=not dry_run and step("compact the index", lambda: _compact_index(store, index), False),
         removed_models=step("remove unknown models", lambda: _remove_models(store, dry_run), []),
         faults=faults,
@@ -138,8 +140,8 @@ def _expire_outputs(store: Store, dry_run: bool) -> int:
     return sum(path.stat().st_mtime < time.time() - KEPT_SECONDS for path in outputs)
 
 
-def expire_sessions(store: Store, warn: Warn, *, dry_run: bool) -> int:
-    """Close the sessions that have long been silent, and count them. Their ledgers still know what they stored."""
+def _expire_sessions(store: Store, warn: Warn, *, dry_run: bool) -> int:
+    """Close the sessions that have long been idle, and count them. Their cursors still say what was stored."""
     top = store.data_dir / STATES
     folders = [Path(folder) for folder in os.scandir(top) if _is_idle(folder.path)] if top.is_dir() else []
     for folder in () if dry_run else folders:
@@ -151,7 +153,9 @@ def expire_sessions(store: Store, warn: Warn, *, dry_run: bool) -> int:
 
 def _is_idle(folder: str) -> bool:
     try:
-        files = [file for file in os.scandir(folder) if file.name == CURSOR_FILE or file.name.startswith(_MARKS)]
+        files = [
+            file for file in os.scandir(folder) if file.name == CURSOR_FILE or file.name.startswith(_INJECTION_FILES)
+        ]
         latest = max((file.stat(follow_symlinks=False).st_mtime for file in files), default=_EXPIRED)
     except OSError:
         return False
@@ -159,7 +163,7 @@ def _is_idle(folder: str) -> bool:
 
 
 def _expire(store: Store, folder: Path, warn: Warn) -> None:
-    if (ledger := folder / CURSOR_FILE).exists():
+    if (cursor := folder / CURSOR_FILE).exists():
         if session := read_state_file(folder / STATE_FILE).session:
             recorder = Recorder(store, session, turn_settler(store, warn), live=False)
             # The host was killed in the middle of this turn, which may still hold a finding.
@@ -167,14 +171,13 @@ def _expire(store: Store, folder: Path, warn: Warn) -> None:
                 recorder.end_turn()
             recorder.ledger.turn, recorder.ledger.before = [], []
             recorder.save()
-        os.utime(ledger, (_EXPIRED, _EXPIRED))
+        os.utime(cursor, (_EXPIRED, _EXPIRED))
     for path in folder.iterdir():
-        if path.name.startswith((*_MARKS, RUNNING_FILE)):
+        if path.name.startswith((*_INJECTION_FILES, RUNNING_FILE)):
             path.unlink(missing_ok=True)
 
 
 def _compact_index(store: Store, index: StoreIndex) -> bool:
-
     count_sessions(store, anew=True)
     with index.turn:
         index.read(tidy)
@@ -182,7 +185,7 @@ def _compact_index(store: Store, index: StoreIndex) -> bool:
         # Filling would fetch a model that is not here.
         if space.table.exists() and model_is_ready(space):
             coverage = index.vectors(lambda engine, space: engine.fill(space, 0))
-            if coverage and coverage.missing <= _EMBEDDED_IN_PASSING:
+            if coverage and coverage.missing <= _MOST_EMBEDDED:
                 index.vectors(lambda engine, space: engine.fill(space, None))
             else:
                 wake(store.home, space)

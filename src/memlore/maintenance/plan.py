@@ -14,8 +14,8 @@ from memlore.entry import ARCHIVE, DAILY, FOUND, LESSONS, Source
 from memlore.errors import StorageError, Warn
 from memlore.hosts.registry import INSTRUCTION_FILES
 from memlore.layouts.roles import BLOCKS, OLD_DAYS_FOLDER
-from memlore.maintenance.archive import RECENT_DAYS, SNAPSHOTS, oversized
-from memlore.maintenance.backup import FULL, KEPT_DAYS, KEPT_WEEKS, list_backups
+from memlore.maintenance.archive import RECENT_DAYS, oversized
+from memlore.maintenance.backup import FULL, KEPT_DAYS, KEPT_WEEKS, SNAPSHOTS, list_backups
 from memlore.maintenance.schedule import last_stamp
 from memlore.store.blocklist import read_withheld
 from memlore.store.capacity import capacity_of, capacity_warning
@@ -27,32 +27,32 @@ from memlore.text.dates import today
 from memlore.text.document import read_document
 from memlore.text.excerpts import one_line, tokens_in
 
-# When, what happens then, and whether it takes the hooks; the others take the tools.
+# Each row says when, what happens then, and whether that needs the hooks. The others need the tools.
 _WRITE_TRIGGERS = (
     ("The user says to remember something", "it is saved to a block", True),
     ("The agent learns a fact or decides something", "it calls `remember`", False),
     ("A turn ends", "the conversation, its findings and the day's summary are stored", True),
     ("A failed command works again", "the fix is stored, and offered when the error returns", True),
 )
-_GUARDS = (
+_COMPACTION_GUARDS = (
     ("Each prompt and tool call", "the task, plan, processes and files go to the working state", True),
     ("The agent verifies a fact or waits for the user", "it calls `state`", False),
     ("After a compaction", "the hot memory and the working state are given again", True),
     ("The next session starts", "it hears where the last one left off", True),
 )
 
-HOT, WARM, SEARCHED, ARCHIVED = "hot", "warm", "searched", "archive"
+_HOT, _WARM, _SEARCHED, _ARCHIVED = "hot", "warm", "searched", "archive"
 
 _TIER_BY_ROLE = {
-    **dict.fromkeys(("rules", "core", "user", "project", "pointers"), HOT),
-    **dict.fromkeys(("plans", "scratch"), WARM),
-    ARCHIVE: ARCHIVED,
+    **dict.fromkeys(("rules", "core", "user", "project", "pointers"), _HOT),
+    **dict.fromkeys(("plans", "scratch"), _WARM),
+    ARCHIVE: _ARCHIVED,
 }
 _LOADED = {
-    HOT: "at each start, and so paid for in every turn",
-    WARM: "at each start as room allows, and after a compaction",
-    SEARCHED: "when a prompt or a search calls for it",
-    ARCHIVED: "when a search asks about the past",
+    _HOT: "at each start, and so paid for in every turn",
+    _WARM: "at each start as room allows, and after a compaction",
+    _SEARCHED: "when a prompt or a search calls for it",
+    _ARCHIVED: "when a search asks about the past",
 }
 # About 30 KB of English, the most that the guides for tiered memory allow in every turn.
 _HOT_TOKENS = 7500
@@ -83,25 +83,8 @@ class Trigger:
     remedy: str
 
 
-def write_triggers(hosts: Sequence[HostLink], hooks_off: str) -> list[Trigger]:
-    """`hooks_off` is the reason why no hook captures in this project, if there is one."""
-    return [_trigger(*row, hosts, hooks_off) for row in _WRITE_TRIGGERS]
-
-
-def guards(hosts: Sequence[HostLink], hooks_off: str) -> list[Trigger]:
-    return [_trigger(*row, hosts, hooks_off) for row in _GUARDS]
-
-
-def _trigger(when: str, does: str, by_hook: bool, hosts: Sequence[HostLink], hooks_off: str) -> Trigger:
-    if by_hook and hooks_off:
-        return Trigger(when, does, False, [], hooks_off)
-    names = [host.name for host in hosts if (host.hooks if by_hook else host.tools)]
-    remedy = "`memlore doctor` says why" if hosts else "run `memlore install`"
-    return Trigger(when, does, bool(names), names, "" if names else remedy)
-
-
 @dataclass(frozen=True)
-class Holding:
+class TierItem:
     """A file, or all files of one role. `tokens_per_turn` is what it adds to a turn, as an estimate."""
 
     name: str
@@ -116,7 +99,7 @@ class Tier:
     loaded: str
     bytes: int
     tokens_per_turn: int
-    holdings: list[Holding]
+    holdings: list[TierItem]
 
 
 @dataclass(frozen=True)
@@ -162,17 +145,33 @@ class Measured(NamedTuple):
 
 
 def advise(store: Store, measured: Measured, hosts: Sequence[HostLink], warn: Warn) -> Plan:
+    """The plan for this store, given what was measured and which hosts are connected."""
     context = measured.context
     by_hosts = {path: tokens for path, tokens in _loaded_by_hosts(store).items() if tokens}
     tiers = _tiers(store, context, by_hosts, warn)
     total = tokens_in(context.xml) + sum(by_hosts.values())
     trusted = is_trusted(store)
-    off = "`memlore init` was not run here" if not trusted else "capture is paused" * read_withheld(store).paused
+    hooks_off = "`memlore init` was not run here" if not trusted else "capture is paused" * read_withheld(store).paused
     return Plan(
-        total, len(context.xml.encode()), CONTEXT_BYTES, tiers, list(_moves(store, context, by_hosts, total, warn)),
-        write_triggers(hosts, off), guards(hosts, off), _search(measured),
-        _schedule(store, trusted and any(host.hooks for host in hosts)),
-    )  # fmt: skip
+        tokens_per_turn=total,
+        context_bytes=len(context.xml.encode()),
+        context_budget=CONTEXT_BYTES,
+        tiers=tiers,
+        moves=list(_moves(store, context, by_hosts, total, warn)),
+        write_triggers=[_trigger(*row, hosts, hooks_off) for row in _WRITE_TRIGGERS],
+        compaction_guards=[_trigger(*row, hosts, hooks_off) for row in _COMPACTION_GUARDS],
+        search=_search(measured),
+        schedule=_schedule(store, trusted and any(host.hooks for host in hosts)),
+    )
+
+
+def _trigger(when: str, does: str, by_hook: bool, hosts: Sequence[HostLink], hooks_off: str) -> Trigger:
+    """One row with the hosts in which it is active. `hooks_off` says why no hook captures here, if none does."""
+    if by_hook and hooks_off:
+        return Trigger(when, does, False, [], hooks_off)
+    names = [host.name for host in hosts if (host.hooks if by_hook else host.tools)]
+    remedy = "`memlore doctor` says why" if hosts else "run `memlore install`"
+    return Trigger(when, does, bool(names), names, "" if names else remedy)
 
 
 def _loaded_by_hosts(store: Store) -> dict[Path, int]:
@@ -189,39 +188,40 @@ def _tiers(store: Store, context: Fitted, by_hosts: Mapping[Path, int], warn: Wa
     for source in (*project_sources(store, warn), *captured_sources(store)):
         if source.role != FOUND or source.path.resolve() not in by_hosts:
             groups.setdefault(_group(store, source), []).append(source.path)
-    groups[WARM, "working state", "where-we-left-off"] = state_files(store)
-    groups[ARCHIVED, "snapshots", ""] = [path for path in (store.data_dir / SNAPSHOTS).rglob("*") if path.is_file()]
-    groups[ARCHIVED, "backups", ""] = [Path(backup.path) for backup in list_backups(store)]
-    held: dict[str, list[Holding]] = {tier: [] for tier in _LOADED}
+    groups[_WARM, "working state", "where-we-left-off"] = state_files(store)
+    groups[_ARCHIVED, "snapshots", ""] = [path for path in (store.data_dir / SNAPSHOTS).rglob("*") if path.is_file()]
+    groups[_ARCHIVED, "backups", ""] = [Path(backup.path) for backup in list_backups(store)]
+    by_tier: dict[str, list[TierItem]] = {tier: [] for tier in _LOADED}
     for (tier, name, tag), paths in groups.items():
         if paths:
             tags = (tag, "learned-rules") if tag == LESSONS else filter(None, [tag])
             given = "".join(context.xml.partition(f"\n<{each}")[2].partition(f"</{each}>")[0] for each in tags)
-            held[tier].append(Holding(name, len(paths), sum(map(_size, paths)), tokens_in(given)))
-    held[HOT] += [Holding(f"{store.shown(path)} (by the host)", 1, _size(path), n) for path, n in by_hosts.items()]
+            by_tier[tier].append(TierItem(name, len(paths), sum(map(_size, paths)), tokens_in(given)))
+    by_tier[_HOT] += [TierItem(f"{store.shown(path)} (by the host)", 1, _size(path), n) for path, n in by_hosts.items()]
     return [
         Tier(tier, _LOADED[tier], sum(item.bytes for item in items), sum(item.tokens_per_turn for item in items), items)
-        for tier, items in held.items()
+        for tier, items in by_tier.items()
     ]
 
 
 def _group(store: Store, source: Source) -> tuple[str, str, str]:
     """A file's tier, the name of its group, and the element of the start context that shows some of it."""
     if source.role == DAILY and source.path.stem == today():
-        return WARM, "today", "today"
+        return _WARM, "today", "today"
     if source.path.is_relative_to(store.data_dir / OLD_DAYS_FOLDER):
-        return ARCHIVED, "old days", ""
+        return _ARCHIVED, "old days", ""
     if source.role == LESSONS:
         is_current = source.path.parent == store.data_dir
-        return (WARM, LESSONS, LESSONS) if is_current else (ARCHIVED, "retired lessons", "")
+        return (_WARM, LESSONS, LESSONS) if is_current else (_ARCHIVED, "retired lessons", "")
     tag = source.role if source.role in _TIER_BY_ROLE else "newest-learnings" * (source.role == "learnings")
-    return _TIER_BY_ROLE.get(source.role, SEARCHED), source.role, tag
+    return _TIER_BY_ROLE.get(source.role, _SEARCHED), source.role, tag
 
 
 def _moves(store: Store, context: Fitted, by_hosts: Mapping[Path, int], total: int, warn: Warn) -> Iterator[str]:
+    """Advice on what to move out of the files that are loaded in every turn."""
     entries = kept_entries(store, warn)
     for role, count in context.omitted.items():
-        if _TIER_BY_ROLE.get(role) == HOT:
+        if _TIER_BY_ROLE.get(role) == _HOT:
             yield (
                 f"The start context has no room for {count} of the entries in {role}, which only a search finds. "
                 "Move what not every task needs to a page, with `memlore remember --to projects`."
@@ -232,8 +232,10 @@ def _moves(store: Store, context: Fitted, by_hosts: Mapping[Path, int], total: i
             yield warning
         elif block == "scratch" and own:
             yield f"Scratch has notes ({len(own)}). `memlore compact` moves the lasting ones to the blocks."
-    long = [pair for pair in entries if _TIER_BY_ROLE.get(pair[1].role) == HOT and len(pair[1].text) > _LONG_ENTRY]
-    for source, entry in sorted(long, key=lambda pair: -len(pair[1].text))[:_ENTRIES_NAMED]:
+    long = [
+        each for each in entries if _TIER_BY_ROLE.get(each.entry.role) == _HOT and len(each.entry.text) > _LONG_ENTRY
+    ]
+    for source, entry in sorted(long, key=lambda each: -len(each.entry.text))[:_ENTRIES_NAMED]:
         where = f'{store.label(source.path)}:L{entry.line} "{one_line(entry.statement, 40)}"'
         yield f"{where} takes about {tokens_in(entry.text)} tokens. Keep one line there, and move the rest to a page."
     if total > _HOT_TOKENS and by_hosts:

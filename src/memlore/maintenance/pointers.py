@@ -17,7 +17,7 @@ from memlore.text.document import Document, read_document
 _MARK = "pointer"
 _HEADING = "Pointers"
 # No counts and no dates: the file is in git, and should change only when a file comes or goes.
-_HOLDS = {
+_DESCRIPTIONS = {
     "decisions": "decision records",
     "issues": "known issues",
     "learnings": "lessons",
@@ -29,12 +29,7 @@ _HOLDS = {
 }
 
 
-def is_pointer(entry: Entry) -> bool:
-    """Whether `entry` is one of the lines that `maintain` keeps."""
-    return entry.noted(_MARK) is not None
-
-
-def keep_pointers(store: Store, warn: Warn, *, dry_run: bool) -> bool:
+def update_pointers(store: Store, warn: Warn, *, dry_run: bool) -> bool:
     """Point at each searched file in git, and at none that is gone. Says whether MEMORY.md changes."""
     source = source_for(store, "pointers", store.path_of("pointers"), private=False)
     path, heading = store.confined(source.path), store.layout["pointers"].heading or _HEADING
@@ -52,11 +47,16 @@ def keep_pointers(store: Store, warn: Warn, *, dry_run: bool) -> bool:
     return True
 
 
+def is_pointer(entry: Entry) -> bool:
+    """Whether `entry` is one of the lines that `maintain` keeps."""
+    return entry.noted(_MARK) is not None
+
+
 def _wanted(store: Store, warn: Warn) -> dict[str, str]:
     """For each role, the path from MEMORY.md to its file or folder."""
     index = store.path_of("pointers")
     paths = {index: "pointers"}
-    for role in _HOLDS:
+    for role in _DESCRIPTIONS:
         if role in store.layout and any(source.scope == "project" for source in role_sources(store, role, warn)):
             paths.setdefault(store.path_of(role), role)
     return {
@@ -80,6 +80,6 @@ def _with_pointers(document: Document, source: Source, heading: str, wanted: Map
             outdated.append(entry)
     document = without_entries(document, outdated) if outdated else document
     for role, path in missing.items():
-        line = bullet_lines(f"`{path}`: {_HOLDS[role]}", None, (("origin", "agent"), (_MARK, role)))
+        line = bullet_lines(f"`{path}`: {_DESCRIPTIONS[role]}", None, (("origin", "agent"), (_MARK, role)))
         document = add_bullet(document, heading, line)[0]
     return document

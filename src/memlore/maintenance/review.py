@@ -12,18 +12,18 @@ from memlore.errors import NotFoundError, StorageError, Warn
 from memlore.facts.drafts import Request
 from memlore.facts.promotion import (
     SESSIONS_TO_RECUR,
-    Lesson,
-    draft_of,
-    not_yet_kept,
-    open_lessons,
+    FindingGroup,
+    not_in_memory,
     promote,
+    promotion_draft,
     read_findings,
     role_for,
+    unpromoted_groups,
 )
 from memlore.facts.remember import remember
-from memlore.facts.replacement import SHORTEST_ID, Held, is_replaceable, retire
+from memlore.facts.replacement import SHORTEST_ID, current_entries, retire
 from memlore.facts.writer import save
-from memlore.layouts.agent_studio import holding_list, without_records
+from memlore.layouts.agent_studio import record_list_lock, without_records
 from memlore.maintenance.duplicates import CONFLICT, DUPLICATE, clashes
 from memlore.maintenance.pointers import is_pointer
 from memlore.markdown.edits import without_entries
@@ -31,11 +31,10 @@ from memlore.search.ids import check_one_id
 from memlore.search.open_conflicts import is_settled, numbered_pairs, open_pairs, settle
 from memlore.search.stale_marks import Staleness
 from memlore.store.findings import findings_path, findings_source
-from memlore.store.lessons import TOOL, drop_lessons, entry_of, lessons_path, read_lessons, retire_lessons
-from memlore.store.lessons import Lesson as Learned
+from memlore.store.lessons import TOOL, Lesson, drop_lessons, entry_of, lessons_path, read_lessons, retire_lessons
 from memlore.store.marks import CONFLICTS, DISMISSED, PROMOTED, add_marks, read_marks, recalled_ids
 from memlore.store.project import Store
-from memlore.store.reader import kept_entries, parse, read_all
+from memlore.store.reader import Located, kept_entries, parse, read_all
 from memlore.store.sources import curated_sources
 from memlore.store.writes import edit
 from memlore.text.dates import today
@@ -43,14 +42,14 @@ from memlore.text.document import Document
 from memlore.text.excerpts import counted
 from memlore.text.words import plain_form
 
-SIMILAR, STALE, NEVER_RECALLED, PROMOTE = "similar", "stale", "never-recalled", "promote"
-KINDS = (CONFLICT, DUPLICATE, SIMILAR, STALE, PROMOTE, NEVER_RECALLED)
+_SIMILAR, _STALE, _NEVER_RECALLED, _PROMOTE = "similar", "stale", "never-recalled", "promote"
+_KINDS = (CONFLICT, DUPLICATE, _SIMILAR, _STALE, _PROMOTE, _NEVER_RECALLED)
 
 # Work on a part of a project comes round about once in a quarter.
-YOUNG_DAYS = 90
+_YOUNG_DAYS = 90
 # These hold whether or not anything asks for them.
-_NEEDING_NO_RECALL = ("rules", "core", "plans", "pointers")
-_LOADED = ("rules", "core", "project")
+_EXEMPT_FROM_RECALL = ("rules", "core", "plans", "pointers")
+_LOADED_ROLES = ("rules", "core", "project")
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ class Review:
 
 def review(store: Store, warn: Warn, apply: Sequence[str] = (), dismiss: Sequence[str] = ()) -> Review:
     """Apply and dismiss the items with these ids, and list what is open after that."""
-    items = open_items(store, warn)
+    items = _open_items(store, warn)
     applied: list[ReviewItem] = []
     skipped: list[ReviewItem] = []
     # A lesson's own id names its promotion, also where that is not proposed.
@@ -96,43 +95,42 @@ def review(store: Store, warn: Warn, apply: Sequence[str] = (), dismiss: Sequenc
     by_item = {item.id: item for item in items}
     chosen, dismissed = _named(by_item | lessons, apply), _named(by_item, dismiss)
     # A finding's own id is noted too, so that `maintain` does not promote it either, in any later wording.
-    passed = [item.entries[0].id for item in dismissed if item.kind == PROMOTE]
+    passed = [item.entries[0].id for item in dismissed if item.kind == _PROMOTE]
     add_marks(store, DISMISSED, [*(item.id for item in dismissed), *passed])
-    settle(store, [[entry.id for entry in item.entries] for item in dismissed if item.kind in (CONFLICT, SIMILAR)])
+    settle(store, [[entry.id for entry in item.entries] for item in dismissed if item.kind in (CONFLICT, _SIMILAR)])
     for item in chosen:
         (applied if item not in dismissed and _apply(store, item, warn) else skipped).append(item)
     if chosen or dismissed:
-        items = open_items(store, warn)
+        items = _open_items(store, warn)
     return Review(items, dict(Counter(item.kind for item in items)), applied, dismissed, skipped)
 
 
-def open_items(store: Store, warn: Warn) -> list[ReviewItem]:
-    """The most pressing kinds first. An entry is to go for one reason at a time."""
+def _open_items(store: Store, warn: Warn) -> list[ReviewItem]:
+    """The items that wait for a decision, the most pressing kinds first. Each entry is the first of at most one."""
     live = [
-        (source, entry)
-        for source, entry in kept_entries(store, warn)
-        if is_replaceable(store, (source, entry))
-        and not (entry.retired or entry.done or entry.role == "scratch" or is_pointer(entry))
+        Located(source, entry)
+        for source, entry in current_entries(store, warn)
+        if not (entry.retired or entry.done or entry.role == "scratch" or is_pointer(entry))
     ]
     lessons = _readable_lessons(store, warn)
     dismissed, recalled = read_marks(store, DISMISSED), recalled_ids(store)
     found = [
-        *_clashing(store, live),
+        *_duplicates_and_conflicts(store, live),
         *_found_by_a_model(store, live, lessons),
         *_unsettled(store, live),
         *_stale(store, live),
         *_lessons_to_promote(store, live, lessons),
-        *_promotable(store, dismissed, recalled, warn),
+        *_findings_to_promote(store, dismissed, recalled, warn),
         *_never_recalled(store, live, recalled),
     ]
     first: dict[tuple[str, str], ReviewItem] = {}
     for item in found:
         if item.id not in dismissed:
             first.setdefault((item.entries[0].path, item.entries[0].id), item)
-    return sorted(first.values(), key=lambda item: KINDS.index(item.kind))
+    return sorted(first.values(), key=lambda item: _KINDS.index(item.kind))
 
 
-def _readable_lessons(store: Store, warn: Warn) -> list[Learned]:
+def _readable_lessons(store: Store, warn: Warn) -> list[Lesson]:
     try:
         return read_lessons(store)
     except StorageError as error:
@@ -140,40 +138,42 @@ def _readable_lessons(store: Store, warn: Warn) -> list[Learned]:
         return []
 
 
-def _clashing(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
+def _duplicates_and_conflicts(store: Store, entries: Sequence[Located]) -> Iterator[ReviewItem]:
     for kind, going, staying, reason in clashes(store, entries):
-        if kind == CONFLICT and is_settled(store, (going[1].id, staying[1].id)):
+        if kind == CONFLICT and is_settled(store, (going.entry.id, staying.entry.id)):
             continue
-        action = "Archive the first" + (
-            ", as replaced by the second." if kind == CONFLICT else ", and keep the second."
-        )
+        action = f"Archive the first, {'as replaced by' if kind == CONFLICT else 'and keep'} the second."
         item = _item(store, kind, [going, staying], reason, action)
         yield replace(item, action="Keep it once.") if _is_repeated_line(item.entries) else item
 
 
-def _found_by_a_model(store: Store, entries: Sequence[Held], lessons: Sequence[Learned]) -> Iterator[ReviewItem]:
-    """A model changes only lessons. What it finds to disagree with a saved fact, or an edited lesson, comes here."""
-    held = {entry.id: (source, entry) for source, entry in (*entries, *(_held(store, each) for each in lessons))}
+def _found_by_a_model(store: Store, entries: Sequence[Located], lessons: Sequence[Lesson]) -> Iterator[ReviewItem]:
+    """What a model found to disagree with a saved fact or an edited lesson. It may change neither itself."""
+    by_id = {each.entry.id: each for each in (*entries, *(_located(store, lesson) for lesson in lessons))}
     for going, _, staying in sorted(pair.partition(":") for pair in read_marks(store, CONFLICTS)):
-        if going in held and staying in held:
+        if going in by_id and staying in by_id:
             action = "Archive the first, as replaced by the second."
-            yield _item(store, CONFLICT, [held[going], held[staying]], "A model found that these disagree.", action)
+            yield _item(store, CONFLICT, [by_id[going], by_id[staying]], "A model found that these disagree.", action)
     for lesson in (lesson for lesson in lessons if lesson.speaker != TOOL):
-        for fact in (held[identity] for identity in lesson.contradicts if identity in held):
-            place = "" if fact[1].role == LESSONS else f", and copy the lesson to {store.label(fact[0].path)}"
+        for fact in (by_id[identity] for identity in lesson.contradicts if identity in by_id):
+            place = "" if fact.entry.role == LESSONS else f", and copy the lesson to {store.label(fact.source.path)}"
             reason = f"A lesson of {lesson.date or 'a session'} disagrees with it."
-            yield _item(store, CONFLICT, [fact, held[lesson.id]], reason, f"Archive the first{place}.")
+            yield _item(store, CONFLICT, [fact, by_id[lesson.id]], reason, f"Archive the first{place}.")
 
 
-def _unsettled(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
+def _unsettled(store: Store, entries: Sequence[Located]) -> Iterator[ReviewItem]:
     """The pairs that `remember` listed as similar, or that differ only in a number, and that nobody has decided on."""
-    held = {entry.id: (source, entry) for source, entry in entries}
-    shared = (entry for source, entry in entries if entry.role in _LOADED and source.scope != "private")
+    by_id = {each.entry.id: each for each in entries}
+    shared = (entry for source, entry in entries if entry.role in _LOADED_ROLES and source.scope != "private")
     pairs = [*open_pairs(store), *numbered_pairs(store, shared)]
-    for old, new in ((held[old], held[new]) for old, new in pairs if old in held and new in held):
-        moves = f", and move the second into git, to {store.label(old[0].path)}" if _would_hide(old[0], new[0]) else ""
+    for old, new in ((by_id[old], by_id[new]) for old, new in pairs if old in by_id and new in by_id):
+        moves = (
+            f", and move the second into git, to {store.label(old.source.path)}"
+            if _would_hide(old.source, new.source)
+            else ""
+        )
         reason = "The second may change the first. Dismiss this if both hold."
-        yield _item(store, SIMILAR, [old, new], reason, f"Archive the first{moves}.")
+        yield _item(store, _SIMILAR, [old, new], reason, f"Archive the first{moves}.")
 
 
 def _would_hide(old: Source, new: Source) -> bool:
@@ -181,7 +181,7 @@ def _would_hide(old: Source, new: Source) -> bool:
     return old.scope != "private" and new.scope == "private"
 
 
-def _lessons_to_promote(store: Store, entries: Sequence[Held], lessons: Sequence[Learned]) -> Iterator[ReviewItem]:
+def _lessons_to_promote(store: Store, entries: Sequence[Located], lessons: Sequence[Lesson]) -> Iterator[ReviewItem]:
     kept, promoted = {plain_form(entry.statement) for _, entry in entries}, read_marks(store, PROMOTED)
     for lesson in sorted(lessons, key=lambda lesson: -lesson.support):
         is_new = lesson.id not in promoted and plain_form(lesson.text) not in kept
@@ -189,33 +189,35 @@ def _lessons_to_promote(store: Store, entries: Sequence[Held], lessons: Sequence
             yield _promotion(store, lesson)
 
 
-def _promotion(store: Store, lesson: Learned) -> ReviewItem:
-    held = _held(store, lesson)
+def _promotion(store: Store, lesson: Lesson) -> ReviewItem:
+    located = _located(store, lesson)
     reason = f"This lesson came up in {counted(lesson.support, 'session')}{', in your own words' * lesson.is_rule}."
-    return _item(store, PROMOTE, [held], reason, f"Copy it to {store.label(store.path_of(role_for(held[1])))}.")
+    return _item(
+        store, _PROMOTE, [located], reason, f"Copy it to {store.label(store.path_of(role_for(located.entry)))}."
+    )
 
 
-def _held(store: Store, lesson: Learned) -> Held:
-    return Source(lessons_path(store), LESSONS, "learning", "private"), entry_of(lesson)
+def _located(store: Store, lesson: Lesson) -> Located:
+    return Located(Source(lessons_path(store), LESSONS, "learning", "private"), entry_of(lesson))
 
 
-def _stale(store: Store, entries: Sequence[Held]) -> Iterator[ReviewItem]:
+def _stale(store: Store, entries: Sequence[Located]) -> Iterator[ReviewItem]:
     staleness = Staleness(store)
     for source, entry in entries:
         # A plan may well name a file that is still to be written.
         if entry.role != "plans" and (reason := staleness.reason(entry.text, entry.date)):
-            yield _item(store, STALE, [(source, entry)], reason, "Archive it.")
+            yield _item(store, _STALE, [Located(source, entry)], reason, "Archive it.")
 
 
-def _never_recalled(store: Store, entries: Sequence[Held], recalled: Collection[str]) -> Iterator[ReviewItem]:
-    young = (date.fromisoformat(today()) - timedelta(days=YOUNG_DAYS)).isoformat()
+def _never_recalled(store: Store, entries: Sequence[Located], recalled: Collection[str]) -> Iterator[ReviewItem]:
+    young = (date.fromisoformat(today()) - timedelta(days=_YOUNG_DAYS)).isoformat()
     if _watched_since(store) >= young:
         return
-    for source, entry in sorted(entries, key=lambda placed: placed[1].date or ""):
-        needs_recall = entry.role not in _NEEDING_NO_RECALL and entry.kind != "rule"
+    for source, entry in sorted(entries, key=lambda placed: placed.entry.date or ""):
+        needs_recall = entry.role not in _EXEMPT_FROM_RECALL and entry.kind != "rule"
         if needs_recall and entry.date and entry.date < young and entry.id not in recalled:
             reason = f"It is from {entry.date}, and no search or hook on this machine has recalled it."
-            yield _item(store, NEVER_RECALLED, [(source, entry)], reason, "Archive it.")
+            yield _item(store, _NEVER_RECALLED, [Located(source, entry)], reason, "Archive it.")
 
 
 def _watched_since(store: Store) -> str:
@@ -226,27 +228,27 @@ def _watched_since(store: Store) -> str:
         return today()
 
 
-def _promotable(
+def _findings_to_promote(
     store: Store, dismissed: Collection[str], recalled: Collection[str], warn: Warn
 ) -> Iterator[ReviewItem]:
-    lessons = open_lessons(store, read_findings(store, warn), dismissed)
-    for lesson in not_yet_kept(store, [lesson for lesson in lessons if _worth(lesson, recalled)], warn):
-        finding = lesson.finding
+    groups = unpromoted_groups(store, read_findings(store, warn), dismissed)
+    for group in not_in_memory(store, [group for group in groups if _reason_to_promote(group, recalled)], warn):
+        finding = group.finding
         source = findings_source(findings_path(store, finding.noted("time") or finding.date or ""))
         action = f"Copy it to {store.label(store.path_of(role_for(finding)))}."
-        yield _item(store, PROMOTE, [(source, finding)], _worth(lesson, recalled), action)
+        yield _item(store, _PROMOTE, [Located(source, finding)], _reason_to_promote(group, recalled), action)
 
 
-def _worth(lesson: Lesson, recalled: Collection[str]) -> str:
+def _reason_to_promote(group: FindingGroup, recalled: Collection[str]) -> str:
     """Why a finding is worth promoting, or nothing."""
-    if lesson.sessions >= SESSIONS_TO_RECUR:
-        return f"It came up in {lesson.sessions} sessions."
-    if lesson.finding.origin == "user":
+    if group.sessions >= SESSIONS_TO_RECUR:
+        return f"It came up in {group.sessions} sessions."
+    if group.finding.origin == "user":
         return "The user said it, and no curated entry holds it."
-    return "It was recalled for later work." if any(id in recalled for id in lesson.ids) else ""
+    return "It was recalled for later work." if any(identity in recalled for identity in group.ids) else ""
 
 
-def _item(store: Store, kind: str, placed: Sequence[Held], reason: str, action: str) -> ReviewItem:
+def _item(store: Store, kind: str, placed: Sequence[Located], reason: str, action: str) -> ReviewItem:
     entries = [
         ReviewedEntry(each.id, each.text, store.shown(source.path), each.line, each.date, each.role, _heading(each))
         for source, each in placed
@@ -257,7 +259,7 @@ def _item(store: Store, kind: str, placed: Sequence[Held], reason: str, action: 
 
 
 def _heading(entry: Entry) -> str:
-    """A record's own heading only repeats what it says."""
+    """The heading to show. A record has none, since its own only repeats what it says."""
     return "" if entry.shape == "record" else entry.heading
 
 
@@ -277,8 +279,8 @@ def _named(items: Mapping[str, ReviewItem], ids: Sequence[str]) -> list[ReviewIt
 
 
 def _apply(store: Store, item: ReviewItem, warn: Warn) -> bool:
-    """Says whether the item's entries were still there."""
-    if item.kind == PROMOTE:
+    """Do what the item's action says. False if one of its entries is no longer there."""
+    if item.kind == _PROMOTE:
         promote(store, item.entries[0].id, None, warn)
         return True
     going, staying = item.entries[0], item.entries[-1]
@@ -289,16 +291,17 @@ def _apply(store: Store, item: ReviewItem, warn: Warn) -> bool:
     with store.lock():
         sources = {store.shown(source.path): source for source in curated_sources(store, warn)}
         files = read_all({sources[entry.path] for entry in item.entries if entry.path in sources}, warn)
-        now = {(store.shown(source.path), entry.id): (source, entry) for source, entry in files}
-        held = [now[entry.path, entry.id] for entry in item.entries if (entry.path, entry.id) in now]
-        if len(held) < len(item.entries):
+        now = {(store.shown(each.source.path), each.entry.id): each for each in files}
+        found = [now[entry.path, entry.id] for entry in item.entries if (entry.path, entry.id) in now]
+        if len(found) < len(item.entries):
             return False
+        old, new = found[0], found[-1]
         if _is_repeated_line(item.entries):
-            _drop_repeats(store, *held[0])
-        elif item.kind == SIMILAR and _would_hide(held[0][0], held[1][0]):
-            remember(store, Request(held[1][1].statement, replaces=(held[0][1].id,)), warn, locked=True)
+            _drop_repeats(store, *old)
+        elif item.kind == _SIMILAR and _would_hide(old.source, new.source):
+            remember(store, Request(new.entry.statement, replaces=(old.entry.id,)), warn, locked=True)
         else:
-            retire(store, held[0], held[1][1] if held[1:] else None)
+            retire(store, old, new.entry if len(found) > 1 else None)
     return True
 
 
@@ -313,11 +316,11 @@ def _retire_lesson(store: Store, going: str, successor: str) -> bool:
 
 def _replace_by_lesson(store: Store, going: str, lesson: str, warn: Warn) -> bool:
     with store.lock():
-        old = next((held for held in kept_entries(store, warn) if held[1].id == going), None)
+        old = next((located for located in kept_entries(store, warn) if located.entry.id == going), None)
         new = next((entry_of(each) for each in read_lessons(store) if each.id == lesson), None)
         if old is None or new is None:
             return False
-        saved = save(store, draft_of(new, old[1].role), warn, private=old[0].scope == "private")
+        saved = save(store, promotion_draft(new, old.entry.role), warn, private=old.source.scope == "private")
         retire(store, old, saved.entry)
     return True
 
@@ -327,7 +330,7 @@ def _is_repeated_line(entries: Sequence[ReviewedEntry]) -> bool:
 
 
 def _drop_repeats(store: Store, source: Source, repeated: Entry) -> None:
-    """The first stays word for word, so there is nothing to archive."""
+    """Delete the later copies of a line under each heading. The first stays, so there is nothing to archive."""
 
     def change(document: Document) -> Document:
         copies = [entry for entry in parse(document, source) if entry.id == repeated.id]
@@ -337,5 +340,5 @@ def _drop_repeats(store: Store, source: Source, repeated: Entry) -> None:
             return document._replace(raw=without_records(document.raw, repeats))
         return without_entries(document, repeats)
 
-    with holding_list(path := store.confined(source.path)):
+    with record_list_lock(path := store.confined(source.path)):
         edit(path, change)

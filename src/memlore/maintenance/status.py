@@ -4,18 +4,12 @@ from __future__ import annotations
 
 from memlore.embeddings.client import DEFAULT_MODEL, model_is_ready
 from memlore.embeddings.languages import looks_english
-from memlore.errors import (
-    Warn,
-)
+from memlore.errors import Warn
 from memlore.index import queries
 from memlore.index.store_index import StoreIndex
 from memlore.layouts.roles import BLOCKS
 from memlore.lessons.learn import learning_status
-from memlore.results import (
-    BlockStatus,
-    Indexed,
-    Status,
-)
+from memlore.results import BlockStatus, Indexed, Status
 from memlore.store.blocklist import read_withheld
 from memlore.store.capacity import capacity_of, capacity_warning
 from memlore.store.logs import read_injections
@@ -34,7 +28,6 @@ _KEPT_OUT = "Kept out of capture: {}. `memlore forget --text PHRASE --allow` let
 
 def status_of(store: Store, index: StoreIndex, warn: Warn) -> Status:
     """Capacity, counts and places. It downloads and embeds nothing."""
-
     scope = queries.Scope(index.view)
     with index.turn:
         roles = index.read(lambda connection: queries.count_entries(connection, scope, "role"))

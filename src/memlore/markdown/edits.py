@@ -12,29 +12,11 @@ from memlore.text.document import Document
 from memlore.text.words import plain_form
 
 
-def bullet_lines(text: str, date: str | None, provenance: Pairs = (), *, checkbox: bool = False) -> list[str]:
-    """`- [2026-03-02] text`, with further lines indented below it."""
-    label = ("[ ] " if checkbox else "") + (f"[{date}] " if date else "")
-    return _item(label, text, provenance)
-
-
-def record_lines(title: str, fields: Pairs, level: int, provenance: Pairs = ()) -> list[str]:
-    """A heading with `- **Field**: value` lines."""
-    lines = [heading_line(title, level, provenance), ""]
-    return lines + [line for name, value in fields for line in _item(f"**{name}**: ", value)]
-
-
-def heading_line(title: str, level: int, provenance: Pairs = ()) -> str:
-    """A heading for a title of one line."""
-    line = f"{'#' * level} {escape(title)[0]}{provenance_comment(provenance)}"
-    # Marks at the end of a heading would be taken for its closing ones.
-    return f"{line} #" if line.rstrip("#").endswith(" ") else line
-
-
 def add_bullet(document: Document, heading: str, bullet: Sequence[str], within: str = "") -> tuple[Document, int]:
-    """Add a bullet under `heading`, creating that at need, last but for labelled lists. Also returns the bullet's line.
+    """Add a bullet under `heading`, which is created if it is missing. Also returns the bullet's line.
 
-    With `within`, the heading is one inside the section of that name, which is there already.
+    The bullet comes last in its section, but above any list with a label of its own. With `within`, the heading is one
+    inside the section of that name, which is there already.
     """
     lines = document.lines
     blocks = scan(lines)
@@ -43,10 +25,10 @@ def add_bullet(document: Document, heading: str, bullet: Sequence[str], within: 
     if not section:
         end, level = (outer[-1].end, min(outer[0].level + 1, 6)) if outer else (len(lines), 2)
         return _insert(document, lines, end, [heading_line(heading, level), "", *bullet], skip=2)
-    last = _above_labels(section)[-1]
+    last = _without_labelled_lists(section)[-1]
     if last.type == "item" and (mark := lines[last.start].lstrip(" ")[:2]) in ("- ", "* ", "+ "):
         # Another mark would start a new list.
-        bullet = clear_of_what_follows([mark[0] + bullet[0][1:], *bullet[1:]], lines, last.end)
+        bullet = _indented_before([mark[0] + bullet[0][1:], *bullet[1:]], lines, last.end)
         # A label straight below would be read as more of the bullet.
         gap = [""] if last is not section[-1] and lines[last.end].strip() else []
         return document.splice(last.end, last.end, [*bullet, *gap]), last.end + 1
@@ -79,7 +61,7 @@ def insert_record(document: Document, at: int, record: Sequence[str]) -> tuple[D
 
 
 def with_section(document: Document, heading: str, *, ruled: bool = False) -> Document:
-    """The document with the section `heading`, added at its end at need. With `ruled`, `---` parts it from others."""
+    """The document with the section `heading`, added at the end if it is missing. `ruled` puts `---` above it."""
     lines = document.lines
     blocks = scan(lines)
     # Deeper down, the same words are a topic within another section.
@@ -89,14 +71,74 @@ def with_section(document: Document, heading: str, *, ruled: bool = False) -> Do
     return _insert(document, lines, len(lines), [*(["---", ""] if parted else []), heading_line(heading, 2)])[0]
 
 
-def clear_of_what_follows(new: Sequence[str], lines: Sequence[str], at: int) -> list[str]:
-    """`new`, to be put before the line `at`, indented so far that an indented heading there is no part of its list."""
+def without_entries(document: Document, entries: Iterable[Entry]) -> Document:
+    """The document without `entries`, which were read from it."""
+    return without_lines(document, lines_of(entries))
+
+
+def without_lines(document: Document, numbers: Iterable[int]) -> Document:
+    """The document without the lines `numbers` (counted from 0), and without the blank lines that set them off.
+
+    A heading that they leave empty goes too, since it can tell what they said. The file's title stays.
+    """
+    if not (gone := set(numbers)):
+        return document
+    blocks = scan(document.lines)
+    gone |= _emptied_sections(blocks, gone)
+    prose = {block.start for block in blocks if block.type in ("paragraph", "heading", "rule")}
+    kept: list[str] = []
+    in_gap = False
+    for number, line in enumerate(document.raw_lines):
+        is_below_text = bool(kept and kept[-1].strip())
+        if number in gone:
+            in_gap = True
+        elif not in_gap or line.strip() or is_below_text:
+            if in_gap and is_below_text and number in prose and _would_join(line.rstrip("\r\n")):
+                kept.append(document.newline)
+            in_gap = in_gap and not line.strip()
+            kept.append(line)
+    if in_gap and kept and not kept[-1].strip():
+        kept.pop()
+    return document._replace(raw="".join(kept))
+
+
+def bullet_lines(text: str, date: str | None, provenance: Pairs = (), *, checkbox: bool = False) -> list[str]:
+    """`- [2026-03-02] text`, with further lines indented below it."""
+    label = ("[ ] " if checkbox else "") + (f"[{date}] " if date else "")
+    return _item(label, text, provenance)
+
+
+def record_lines(title: str, fields: Pairs, level: int, provenance: Pairs = ()) -> list[str]:
+    """A heading with `- **Field**: value` lines."""
+    lines = [heading_line(title, level, provenance), ""]
+    return lines + [line for name, value in fields for line in _item(f"**{name}**: ", value)]
+
+
+def heading_line(title: str, level: int, provenance: Pairs = ()) -> str:
+    """A heading for a title of one line."""
+    line = f"{'#' * level} {escape(title)[0]}{provenance_comment(provenance)}"
+    # Marks at the end of a heading would be taken for its closing ones.
+    return f"{line} #" if line.rstrip("#").endswith(" ") else line
+
+
+def indented(lines: Sequence[str], indent: str) -> list[str]:
+    """`lines` with `indent` before each that is not empty."""
+    return [indent + line if line else "" for line in lines]
+
+
+def lines_of(entries: Iterable[Entry]) -> set[int]:
+    """The numbers of the entries' lines, counted from 0."""
+    return {number for entry in entries for number in range(entry.line - 1, entry.end_line)}
+
+
+def _indented_before(new: Sequence[str], lines: Sequence[str], at: int) -> list[str]:
+    """`new`, indented so far that an indented heading at the line `at` does not become a part of its list."""
     following = next((line for line in lines[at:] if line.strip()), "")
     indent = " " * (len(following) - len(following.lstrip(" ")) - 1)
     return [indent + line if line and not line.startswith("#") else line for line in new]
 
 
-def _above_labels(section: Sequence[Block]) -> Sequence[Block]:
+def _without_labelled_lists(section: Sequence[Block]) -> Sequence[Block]:
     """The section without the lists at its end that have a title of their own, such as "Deprecated:"."""
     end = next((n for n in range(1, len(section) - 1) if _is_bold_title(section[n], section[n + 1])), len(section))
     for position in reversed(range(end)):
@@ -120,7 +162,7 @@ def _only_line(block: Block) -> str:
 
 def _item(label: str, text: str, provenance: Pairs = ()) -> list[str]:
     first, *rest = escape(text)
-    return [f"- {label}{first}{provenance_comment(provenance)}", *(f"  {line}" if line else "" for line in rest)]
+    return [f"- {label}{first}{provenance_comment(provenance)}", *indented(rest, "  ")]
 
 
 def _section(blocks: Sequence[Block], heading: str, *, with_subsections: bool, deepest: int = 6) -> list[Block]:
@@ -149,40 +191,8 @@ def _insert(
     """Insert `new` set off by blank lines, and give the number of its line `skip`."""
     before = [""] if at and lines[at - 1].strip() else []
     after = [""] if at < len(lines) and lines[at].strip() else []
-    return document.splice(at, at, [*before, *clear_of_what_follows(new, lines, at), *after]), at + len(
-        before
-    ) + skip + 1
-
-
-def without_entries(document: Document, entries: Iterable[Entry]) -> Document:
-    """The document without `entries`, which were read from it."""
-    return without_lines(document, (n for entry in entries for n in range(entry.line - 1, entry.end_line)))
-
-
-def without_lines(document: Document, numbers: Iterable[int]) -> Document:
-    """The document without the lines `numbers` (counted from 0), and without the blank lines that set them off.
-
-    A heading that they leave empty goes too, since it can tell what they said. The file's title stays.
-    """
-    if not (gone := set(numbers)):
-        return document
-    blocks = scan(document.lines)
-    gone |= _emptied(blocks, gone)
-    prose = {block.start for block in blocks if block.type in ("paragraph", "heading", "rule")}
-    kept: list[str] = []
-    in_gap = False
-    for number, line in enumerate(document.raw_lines):
-        is_below_text = bool(kept and kept[-1].strip())
-        if number in gone:
-            in_gap = True
-        elif not in_gap or line.strip() or is_below_text:
-            if in_gap and is_below_text and number in prose and _would_join(line.rstrip("\r\n")):
-                kept.append(document.newline)
-            in_gap = in_gap and not line.strip()
-            kept.append(line)
-    if in_gap and kept and not kept[-1].strip():
-        kept.pop()
-    return document._replace(raw="".join(kept))
+    inserted = [*before, *_indented_before(new, lines, at), *after]
+    return document.splice(at, at, inserted), at + len(before) + skip + 1
 
 
 def _would_join(line: str) -> bool:
@@ -190,8 +200,8 @@ def _would_join(line: str) -> bool:
     return not interrupts(line) or not line.strip("- \t")
 
 
-def _emptied(blocks: Sequence[Block], gone: Set[int]) -> set[int]:
-    """The lines of the sections that had entries and keep none, each with one of the rules that set it off."""
+def _emptied_sections(blocks: Sequence[Block], gone: Set[int]) -> set[int]:
+    """The lines of the sections that lose all their entries, each with one of the rules that set it off."""
     lines: set[int] = set()
 
     def is_gone(block: Block) -> bool:
@@ -206,7 +216,7 @@ def _emptied(blocks: Sequence[Block], gone: Set[int]) -> set[int]:
         while end < len(blocks) and not (blocks[end].type == "heading" and blocks[end].level <= heading.level):
             end += 1
         below = [block for block in blocks[position + 1 : end] if block.type != "rule"]
-        # A comment opens what is no entry, such as memlore's part of a `SESSION-STATE.md`.
+        # A section that opens with a comment holds more than entries, such as memlore's part of a `SESSION-STATE.md`.
         if below and below[0].type != "comment" and all(map(is_gone, below)):
             lines.update(range(heading.start, blocks[end - 1].end))
             if end == len(blocks) and blocks[-1].type != "rule" and blocks[position - 1].type == "rule":

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from memlore.entry import Entry, Pairs, Source, believed, short_hash
+from memlore.entry import Entry, Pairs, Source, short_hash, trusted_provenance
 from memlore.markdown.markup import unescape
 from memlore.markdown.scanner import Block, scan
 from memlore.text.dates import find_date, split_leading_date
@@ -31,11 +31,13 @@ _RECORD_FIELDS = frozenset(
 )
 # A line this short that ends in a colon only names the list below it.
 _LONGEST_LABEL = 50
-# Every entry below a heading carries it, so an endless one would cost its length again for each.
+# Every entry stores the headings above it, so a very long one would be stored many times.
 _LONGEST_TITLE = 1000
+# Such a label counts as a heading below Markdown's six levels.
+_LABEL_LEVEL = 7
 
 
-class Heading(NamedTuple):
+class _Heading(NamedTuple):
     level: int
     title: str
     date: str | None
@@ -52,15 +54,10 @@ class _Body(NamedTuple):
     fields: Pairs = ()
 
 
-def title_of(heading: Block) -> str:
-    """The text of a heading."""
-    return unescape(heading.content)[0].strip()[:_LONGEST_TITLE]
-
-
 def parse_markdown(lines: Sequence[str], source: Source) -> list[Entry]:
     """The entries of a Markdown file, in order."""
     blocks = _with_bold_titles(scan(lines))
-    trail = [Heading(0, "", find_date(source.path.stem))]
+    trail = [_Heading(0, "", find_date(source.path.stem))]
     entries = []
     position = 0
     while position < len(blocks):
@@ -68,16 +65,16 @@ def parse_markdown(lines: Sequence[str], source: Source) -> list[Entry]:
         if block.type == "heading":
             title = title_of(block)
             trail = [heading for heading in trail if heading.level < block.level]
-            trail.append(Heading(block.level, title, find_date(title) or trail[-1].date))
+            trail.append(_Heading(block.level, title, find_date(title) or trail[-1].date))
         elif block.type == "front-matter":
             trail[0], described = _front_matter(block, trail[0])
             entries += [_entry(body, line, line + 1, trail, source) for line, body in described]
         elif _is_label(blocks, position):
-            trail = [heading for heading in trail if heading.level < 7]
-            trail.append(Heading(7, block.content[0].strip("*_:： "), trail[-1].date))
+            trail = [heading for heading in trail if heading.level < _LABEL_LEVEL]
+            trail.append(_Heading(_LABEL_LEVEL, block.content[0].strip("*_:： "), trail[-1].date))
             position += 1
             continue
-        elif block.type != "item" and trail[-1].level == 7:
+        elif block.type != "item" and trail[-1].level == _LABEL_LEVEL:
             trail.pop()
         body, taken = _body_at(blocks, position)
         if body and body.text:
@@ -88,8 +85,13 @@ def parse_markdown(lines: Sequence[str], source: Source) -> list[Entry]:
     return entries
 
 
+def title_of(heading: Block) -> str:
+    """The text of a heading."""
+    return unescape(heading.content)[0].strip()[:_LONGEST_TITLE]
+
+
 def _with_bold_titles(blocks: list[Block]) -> list[Block]:
-    """A bold line above a list of fields is a record's heading in all but its marks."""
+    """The blocks, with each bold line above a list of fields turned into a heading."""
     for position, block in enumerate(blocks[:-1]):
         bold = _BOLD_LINE.fullmatch(block.content[0]) if block.type == "paragraph" and len(block.content) == 1 else None
         if bold and blocks[position + 1].type == "item" and FIELD.match(blocks[position + 1].content[0]):
@@ -125,6 +127,7 @@ def _bullet(content: tuple[str, ...]) -> _Body:
 
 
 def _record(blocks: Sequence[Block], start: int) -> tuple[_Body | None, int]:
+    """The record that the heading at `start` opens, if it opens one, and how many blocks it takes."""
     title, in_title = unescape(blocks[start].content)
     provenance = list(in_title)
     fields: list[tuple[str, str]] = []
@@ -180,7 +183,8 @@ def _is_label(blocks: Sequence[Block], position: int) -> bool:
     return bool(following and following.type == "item") and block.content[0].rstrip("*_ ").endswith((":", "："))
 
 
-def _front_matter(block: Block, top: Heading) -> tuple[Heading, list[tuple[int, _Body]]]:
+def _front_matter(block: Block, top: _Heading) -> tuple[_Heading, list[tuple[int, _Body]]]:
+    """`top` with the title and date that the front matter gives, and its description with that line's number."""
     described = []
     for line, content in enumerate(block.content, start=1):
         key, _, value = content.partition(":")
@@ -194,10 +198,10 @@ def _front_matter(block: Block, top: Heading) -> tuple[Heading, list[tuple[int, 
     return top, described
 
 
-def _entry(body: _Body, start: int, end: int, trail: Sequence[Heading], source: Source) -> Entry:
+def _entry(body: _Body, start: int, end: int, trail: Sequence[_Heading], source: Source) -> Entry:
     headings = tuple(heading.title for heading in trail if heading.title)
     role, kind = _role_and_kind(body, trail, source)
-    origin, provenance = believed(body.provenance, source)
+    origin, provenance = trusted_provenance(body.provenance, source)
     identity = short_hash(role, headings[-1] if headings else "", body.text)
     date = body.date or trail[-1].date
     return Entry(
@@ -206,7 +210,7 @@ def _entry(body: _Body, start: int, end: int, trail: Sequence[Heading], source: 
     )  # fmt: skip
 
 
-def _section_of(trail: Sequence[Heading], source: Source) -> tuple[str, str] | None:
+def _section_of(trail: Sequence[_Heading], source: Source) -> tuple[str, str] | None:
     """The role and kind of the outermost section that has one. A file's title counts last, and only as a whole."""
     for heading in sorted(trail, key=lambda heading: heading.level < 2):
         title = heading.title.casefold()
@@ -217,7 +221,7 @@ def _section_of(trail: Sequence[Heading], source: Source) -> tuple[str, str] | N
     return None
 
 
-def _role_and_kind(body: _Body, trail: Sequence[Heading], source: Source) -> tuple[str, str]:
+def _role_and_kind(body: _Body, trail: Sequence[_Heading], source: Source) -> tuple[str, str]:
     role, kind = (source.sections and _section_of(trail, source)) or (source.role, source.kind)
     if kind != "fact":
         is_template = (

@@ -37,50 +37,6 @@ class Block(NamedTuple):
     level: int = 0
 
 
-def scan(lines: Sequence[str]) -> list[Block]:
-    """The top-level blocks of a file, in order."""
-    scanner = _Scanner(lines)
-    blocks = [front] if (front := _front_matter(lines)) else []
-    position = blocks[0].end if blocks else 0
-    while position < len(lines):
-        if lines[position].strip():
-            blocks.append(scanner.block_at(position))
-            position = blocks[-1].end
-        else:
-            position += 1
-    return blocks
-
-
-def _front_matter(lines: Sequence[str]) -> Block | None:
-    fence = lines[0].rstrip() if lines else ""
-    if fence not in ("---", "+++") or len(lines) < 2:
-        return None
-    if fence == "---" and not _FRONT_MATTER_KEY.match(lines[1]):
-        return None
-    for end in range(1, len(lines)):
-        if lines[end].rstrip() in (fence, "..."):
-            return Block("front-matter", 0, end + 1, tuple(lines[1:end]))
-        if not lines[end - 1].strip() and (_HEADING.match(lines[end]) or _ITEM.match(lines[end])):
-            break  # It was never closed, and the next `---` would be a rule in the text.
-    return None
-
-
-def _indent(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
-
-
-def _dedent(line: str, width: int) -> str:
-    if line.startswith(" " * width):
-        return line[width:]
-    return " " * max(_indent(line) - width, 0) + line.lstrip(" \t")
-
-
-def interrupts(line: str) -> bool:
-    """Whether `line` starts a new block even straight below a paragraph."""
-    item = _ITEM.match(line)
-    return bool(item or _HEADING.match(line) or FENCE.match(line) or _RULE.match(line) or line.startswith("<!--"))
-
-
 class _Scanner:
     def __init__(self, lines: Sequence[str]) -> None:
         self.lines = lines
@@ -106,13 +62,14 @@ class _Scanner:
             line = lines[position]
             if not line.strip():
                 continue
-            if not (line[0] in " \t" and _indent(line) >= least) and not self._runs_on(position, end):
+            if not (line[0] in " \t" and _indent(line) >= least) and not self._continues_item(position, end):
                 break
             end = position + 1
         rest = (_dedent(line, width) for line in lines[start + 1 : end])
         return Block("item", start, end, (lines[start][marker.end() :], *rest))
 
-    def _runs_on(self, position: int, end: int) -> bool:
+    def _continues_item(self, position: int, end: int) -> bool:
+        """Whether the unindented line at `position` goes on with the list item that reaches to `end`."""
         line, above = self.lines[position], self.lines[position - 1].rstrip()
         if position != end or interrupts(line) or line.startswith((">", "|", "**", "[")):
             return False
@@ -131,7 +88,10 @@ class _Scanner:
         return Block("code", start, end + 1, tuple(self.lines[start : end + 1]))
 
     def _longest_closer(self, mark: str, deepest: int, start: int) -> int:
-        """Known for every line at once, so that a file full of fences without an end is still read in one pass."""
+        """The length of the longest closing fence from the line `start` on.
+
+        It is computed for all lines at once, so that a file full of unclosed fences is still read in one pass.
+        """
         if (mark, deepest) not in self._longest_closers:
             lengths = (
                 len(line.strip()) if mark in line and closes_fence(line, mark) and _indent(line) <= deepest else 0
@@ -162,6 +122,50 @@ class _Scanner:
         while end < len(lines) and lines[end].strip() and not interrupts(lines[end]):
             end += 1
         return Block("paragraph", start, end, tuple(lines[start:end]))
+
+
+def scan(lines: Sequence[str]) -> list[Block]:
+    """The top-level blocks of a file, in order."""
+    scanner = _Scanner(lines)
+    blocks = [front] if (front := _front_matter(lines)) else []
+    position = blocks[0].end if blocks else 0
+    while position < len(lines):
+        if lines[position].strip():
+            blocks.append(scanner.block_at(position))
+            position = blocks[-1].end
+        else:
+            position += 1
+    return blocks
+
+
+def interrupts(line: str) -> bool:
+    """Whether `line` starts a new block even straight below a paragraph."""
+    item = _ITEM.match(line)
+    return bool(item or _HEADING.match(line) or FENCE.match(line) or _RULE.match(line) or line.startswith("<!--"))
+
+
+def _front_matter(lines: Sequence[str]) -> Block | None:
+    fence = lines[0].rstrip() if lines else ""
+    if fence not in ("---", "+++") or len(lines) < 2:
+        return None
+    if fence == "---" and not _FRONT_MATTER_KEY.match(lines[1]):
+        return None
+    for end in range(1, len(lines)):
+        if lines[end].rstrip() in (fence, "..."):
+            return Block("front-matter", 0, end + 1, tuple(lines[1:end]))
+        if not lines[end - 1].strip() and (_HEADING.match(lines[end]) or _ITEM.match(lines[end])):
+            break  # It was never closed, and the next `---` would be a rule in the text.
+    return None
+
+
+def _indent(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip(" \t"))].expandtabs(4))
+
+
+def _dedent(line: str, width: int) -> str:
+    if line.startswith(" " * width):
+        return line[width:]
+    return " " * max(_indent(line) - width, 0) + line.lstrip(" \t")
 
 
 def _without_closing_marks(title: str) -> str:

@@ -1,12 +1,10 @@
-"""The tables by which secrets are known: providers' key formats, the text around a secret, and the names of secrets.
-
-A key format is a kind, literal prefixes (space apart), and a pattern for the rest. A key is at least `SHORTEST_KEY`
-characters of letters, digits, "_", "-" and ".".
+"""The tables by which secrets and personal data are known: formats, the text around them, and the names of secrets.
 
 A repeat that can be followed by a failure must be bounded or consume what it reads, or hostile text would make the
 search quadratic.
 """
 
+# A key has at least this many letters, digits, "_", "-" and ".".
 SHORTEST_KEY = 16
 
 _ALNUM = "[A-Za-z0-9]"
@@ -17,6 +15,8 @@ _END = f"(?!{_ALNUM})"
 # After a prefix that also begins ordinary names, ask for a digit and a capital.
 _MIXED = r"(?=\w{0,40}\d)(?=\w{0,40}[A-Z])"
 
+# Each row has a kind, literal prefixes with spaces between them, and a pattern for the rest.
+# A narrow format comes before a broad one.
 KEY_FORMATS = (
     ("Anthropic API key", "sk-ant-", _URL64 + "{10,}"),
     ("OpenRouter API key", "sk-or-", _URL64 + "{20,}"),
@@ -115,8 +115,8 @@ _QUOTE = r"(?:\\?[\"'`])?"
 _ASSIGN = rf"{_QUOTE}\]?[ \t]{{0,8}}[:=,][ \t]{{0,8}}{_QUOTE}"
 _ARGUMENTS = r"[^\n|;&]{0,160}?"
 
-# Under a gate that one cheap search can rule out: kind, cue, the pattern that is matched at the cue in the lower-cased
-# text, and the test that its `value` must pass.
+# The rows of a group are tried only in a text that holds the group's key. Each has a kind, a cue, the pattern that is
+# matched at the cue in the lower-cased text, and the test that its `value` must pass.
 IN_CONTEXT = {
     "hook": (
         (
@@ -220,6 +220,7 @@ REST_OF_VALUE = rf"(?:(?![&;,]){_BARE})*+"
 NEXT_PARAMETER = r"[&;,](?:[\w.-]{1,40}+[=:]|[&;])|</|\)[.\[]"
 END_OF_LINE = r"[ \t]{0,40}(?:#|[\r\n]|\\n|\Z)"
 
+# What a value looks like.
 PLACEHOLDER = (
     r"(?i)^(?:[$%@]\(|\$[a-z_]+\d?$|\$env:|\$\d$|(?-i:\$[A-Z_][A-Z0-9_]*+(?![a-z]))|[{<\[(].*[}>\])]$|%\w*%$|%[sdv]$"
     r"|#\{|#[0-9a-f]{6}$|[\W_]+$|x{3,}$|(?:your|insert|replace|enter|put)[-_ ]|your[a-z]+$|(?:env|op|vault):)"
@@ -251,6 +252,7 @@ ENVIRONMENT_NAME = r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"
 WORDS = r"(?:[A-Z]?[a-z]++|[A-Z]++|[-_./:]++(?:v?\d{1,2}(?![^-_./:]))?)++[?!]?$"
 VARIABLE_OR_TYPE = r"[a-z]+(?:_[a-z]+)+_?\d{1,2}$|[a-z]+(?:[A-Z][a-z]+)+\d$|[A-Z]\w*(?:Key|Token|Secret|Types?)$"
 
+# Personal data.
 EMAIL_DOMAIN = r"@(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,6}(?P<top>[a-z]{2,24}+)(?![\w(-]|:[\w~/]|/\w|\.git\b)"
 
 # The user@host of a URL or a remote shell is no address.
@@ -327,7 +329,7 @@ def _words(text: str) -> frozenset[str]:
 # Lexers have tokens too, and `fetch` has credentials.
 AMBIGUOUS_NAMES = _words("token Token credential credentials Credentials")
 TEST_RESULTS = _words("PASS Pass")
-# These also mean a test's result or the working directory, so they need a qualifier or a telling value.
+# These also mean a test's result or the working directory, so they need a qualifier or a value that looks secret.
 SHORT_PASSWORD_NAMES = _words("pass pwd pw")
 PASSWORD_QUALIFIERS = _words(
     "db database mysql pg postgres redis mongo smtp mail email ftp ssh admin root user login auth proxy default wifi"
@@ -339,12 +341,12 @@ KEY_QUALIFIERS = _words(
 PLAIN_KEY_QUALIFIERS = _words(
     "public pub publishable cache primary foreign partition sort idempotency object storage gpg"
 )
-# A tokenizer's or a pager's token opens nothing.
+# A tokenizer's or a pager's token is no secret.
 PLAIN_TOKEN_QUALIFIERS = _words(
     "page next continuation pagination sync cancel cancellation eos bos pad unk sep cls mask stop start end special "
     "max min per first last design color idempotency key"
 )
-# What may follow the telling word: SECRET_KEY_BASE, API_KEY_PROD.
+# What may follow the word that makes a name a secret's: SECRET_KEY_BASE, API_KEY_PROD.
 NAME_SUFFIXES = _words("base value prod production dev staging test live local old new hex b str string plain raw data")
 
 NOT_VALUES = _words(

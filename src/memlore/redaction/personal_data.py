@@ -16,6 +16,7 @@ _LABEL_REACH = 32
 
 
 def email_addresses(view: View) -> Iterator[Span]:
+    """The e-mail addresses of people."""
     lower = view.lower
     for at in positions(lower, "@"):
         mailbox = run_before(lower, at, _MAILBOX_CHARACTERS).lstrip(".+-%")
@@ -27,12 +28,8 @@ def email_addresses(view: View) -> Iterator[Span]:
             yield start, host.end(), "e-mail address"
 
 
-def _is_login(lower: str, start: int) -> bool:
-    """Whether user@host belongs to a URL or a remote shell command."""
-    return compiled(patterns.BEFORE_LOGIN).search(lower, max(0, start - 80), start) is not None
-
-
 def personal_numbers(view: View) -> Iterator[Span]:
+    """The phone numbers and card numbers."""
     shape = view.narrow.translate(_DIGITS_TO_ZERO)
     if shape.count(b"0") < _FEWEST_DIGITS:
         return
@@ -45,6 +42,11 @@ def personal_numbers(view: View) -> Iterator[Span]:
         for phone in compiled(patterns.PHONE).finditer(*window):
             if _is_phone(phone):
                 yield phone.start(), phone.end(), "phone number"
+
+
+def _is_login(lower: str, start: int) -> bool:
+    """Whether user@host belongs to a URL or a remote shell command."""
+    return compiled(patterns.BEFORE_LOGIN).search(lower, max(0, start - 80), start) is not None
 
 
 def _is_card(number: re.Match[str]) -> bool:

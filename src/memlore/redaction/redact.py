@@ -1,7 +1,5 @@
 """The one step that every text passes before it is stored."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -22,11 +20,11 @@ from memlore.text.excerpts import one_line
 _SECRET_FINDERS = (private_spans, private_keys, provider_keys, credentials_in_context, assigned_secrets)
 _ALL_FINDERS = (*_SECRET_FINDERS, email_addresses, personal_numbers)
 
-# A removal can uncover another, by giving it a word boundary. Real text settles in two passes.
+# A removal can uncover another secret, by giving it a word boundary. Real text needs two passes at most.
 _MAX_PASSES = 8
 
 # A memory is a fact or a record, not a document: one this long would fill the whole start context.
-MAX_TEXT = 10_000
+_MAX_TEXT = 10_000
 MAX_NAME = 200
 # Redaction reads this far past a cut, so that no secret is cut in two and missed.
 CUT_MARGIN = 4000
@@ -55,31 +53,29 @@ def redact(text: str, *, personal: bool = False, keep_lines: bool = False) -> Re
             return Redacted(text, tuple(kinds))
         text, removed = _without(text, spans, keep_lines)
         kinds += removed
-    # Only text built to uncover one secret per pass gets here. Dropping it keeps both promises above.
+    # Only text built to uncover one secret per pass gets here. Dropping all of it leaves no secret, in linear time.
     return Redacted(MARK, tuple(kinds))
 
 
-def _without(text: str, spans: list[Span], keep_lines: bool) -> tuple[str, list[str]]:
-    """Cut the spans out; those that overlap count as one removal."""
-    pieces, kinds, done = [], [], 0
-    for start, end, kind in sorted(spans, key=lambda span: span[0]):
-        if start >= done:
-            pieces += [text[done:start], MARK]
-            kinds.append(kind)
-        if keep_lines:
-            pieces.append("\n" * text.count("\n", max(done, start), end))
-        done = max(done, end)
-    return "".join(pieces) + text[done:], kinds
+def safe_start(text: str, limit: int) -> str:
+    """At most `limit` characters of `text`, redacted."""
+    if not text:
+        return ""
+    safe = redact(storable(text[: limit + CUT_MARGIN]), personal=True).text
+    if len(text) > limit + CUT_MARGIN and len(safe) < limit + CUT_MARGIN // 2:
+        # So much was removed that the cut has moved up, with whatever half of a secret stands before it.
+        safe = re.sub(r"(?<![!-~])[!-~]++\Z", "", safe)
+    return safe[:limit]
 
 
 class Intake:
-    """Admits the texts of one request, and keeps count of what it redacted from them."""
+    """Checks and redacts the texts of one request, and lists the kinds that it redacted from them."""
 
     def __init__(self, *, personal: bool = False) -> None:
         self.redacted: list[str] = []
         self._personal = personal
 
-    def text(self, value: object, what: str, limit: int = MAX_TEXT) -> str:
+    def text(self, value: object, what: str, limit: int = _MAX_TEXT) -> str:
         """`value` as it may be stored. `what` names it in an error."""
         if not isinstance(value, str):
             raise InputError(f"{what} must be text, not {type(value).__name__}.")
@@ -98,12 +94,14 @@ class Intake:
         return [f"Redacted before saving: {', '.join(dict.fromkeys(self.redacted))}."] if self.redacted else []
 
 
-def safe_start(text: str, limit: int) -> str:
-    """At most `limit` characters of `text`, redacted."""
-    if not text:
-        return ""
-    safe = redact(storable(text[: limit + CUT_MARGIN]), personal=True).text
-    if len(text) > limit + CUT_MARGIN and len(safe) < limit + CUT_MARGIN // 2:
-        # So much was removed that the cut has moved up, with whatever half of a secret stands before it.
-        safe = re.sub(r"(?<![!-~])[!-~]++\Z", "", safe)
-    return safe[:limit]
+def _without(text: str, spans: list[Span], keep_lines: bool) -> tuple[str, list[str]]:
+    """Cut the spans out; those that overlap count as one removal."""
+    pieces, kinds, done = [], [], 0
+    for start, end, kind in sorted(spans, key=lambda span: span[0]):
+        if start >= done:
+            pieces += [text[done:start], MARK]
+            kinds.append(kind)
+        if keep_lines:
+            pieces.append("\n" * text.count("\n", max(done, start), end))
+        done = max(done, end)
+    return "".join(pieces) + text[done:], kinds

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 MARK = "[REDACTED]"
 
+_LONGEST_RUN = 64
+
 Span = tuple[int, int, str]
 """Start, end and kind of something to remove."""
 
@@ -32,15 +34,16 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 
 def positions(text: str, cue: str) -> Iterator[int]:
+    """Each offset at which `cue` is in `text`."""
     at = text.find(cue)
     while at >= 0:
         yield at
         at = text.find(cue, at + len(cue))
 
 
-def run_before(text: str, end: int, characters: str, limit: int = 64) -> str:
-    """The longest run of `characters`, up to `limit`, that ends at `end`."""
-    start = max(0, end - limit)
+def run_before(text: str, end: int, characters: str) -> str:
+    """The run of `characters` that ends at `end`, or the last `_LONGEST_RUN` of them."""
+    start = max(0, end - _LONGEST_RUN)
     start += len(text[start:end].rstrip(characters))
     # In escaped text, the "n" of a line break is no part of the word after it.
     if start and text[start - 1 : start + 1] in ("\\n", "\\r", "\\t"):

@@ -1,7 +1,7 @@
 """Find secrets in a text: by their markers, their format, the text around them, and the name they are given."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -16,16 +16,33 @@ _SEPARATORS_TO_SPACES = bytes.maketrans(b"_-.", b"   ")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 # Under a name that is only sometimes a secret's ("key", "auth"), a value must be as long as a generated key.
 _SHORTEST_GENERATED = 20
-# About a sentence.
+# How far before a quoted value a word such as "key" may stand: about a sentence.
 _NEARBY = 80
 # Shorter values are counts, flags and abbreviations.
 _SHORTEST_PASSWORD, _SHORTEST_PIN, _SHORTEST_TOKEN = 3, 4, 6
-
 # Shorter mixes of letters and digits are mostly names: "utf8", "user1".
 _SHORTEST_OPAQUE = 6
 
 
+class _Name(NamedTuple):
+    text: str
+    kind: str
+    # "sure": any literal is a secret. "likely": an opaque one is. "possible": a long generated one is.
+    certainty: str
+
+
+class _Value(NamedTuple):
+    text: str
+    start: int
+    quoted: bool
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
 def private_spans(view: View) -> Iterator[Span]:
+    """The `<private>` parts of a text. One that is not closed reaches to the end."""
     if "<private" not in view.lower:
         return
     depth = start = 0
@@ -44,6 +61,7 @@ def private_spans(view: View) -> Iterator[Span]:
 
 
 def private_keys(view: View) -> Iterator[Span]:
+    """The PEM blocks that hold a private key."""
     if "private key" not in view.lower:
         return
     text, done = view.text, 0
@@ -57,6 +75,7 @@ def private_keys(view: View) -> Iterator[Span]:
 
 
 def provider_keys(view: View) -> Iterator[Span]:
+    """The keys that have one of the formats in `KEY_FORMATS`."""
     # Only formats whose first two characters begin a part of some long word are tried: that makes a broad table cheap.
     long_words = _long_words(view.narrow)
     if not long_words:
@@ -73,9 +92,32 @@ def provider_keys(view: View) -> Iterator[Span]:
                 yield key.start(), key.end(), kind
 
 
+def credentials_in_context(view: View) -> Iterator[Span]:
+    """The secrets that the text around them gives away, as in a URL, a header or a command line."""
+    for gate, rows in patterns.IN_CONTEXT.items():
+        if gate in view.lower:
+            for row in rows:
+                if row[1] in view.lower:
+                    yield from _at_cue(view, *row)
+
+
+def assigned_secrets(view: View) -> Iterator[Span]:
+    """The values of names such as `password` and `API_KEY`, in code, settings and prose."""
+    text = view.text
+    for cue in patterns.NAME_CUES:
+        if cue in view.lower:
+            yield from _after_cue(view, cue)
+    if "`" in text:
+        yield from _quoted_nearby(view)
+    if not text.isascii():
+        for cue, kind in patterns.CHINESE_NAMES:
+            if cue in text:
+                yield from _after_chinese_name(text, _Name(cue, kind, "sure"))
+
+
 @cache
 def _formats_by_head() -> dict[bytes, list[tuple[int, bytes, str, str]]]:
-    """Each row begins with its place in the table, where a narrow format comes before a broad one."""
+    """The key formats by their first two characters, each with its place in the table."""
     formats: dict[bytes, list[tuple[int, bytes, str, str]]] = {}
     for place, (kind, prefixes, rest) in enumerate(patterns.KEY_FORMATS):
         for prefix in prefixes.encode().split():
@@ -84,6 +126,7 @@ def _formats_by_head() -> dict[bytes, list[tuple[int, bytes, str, str]]]:
 
 
 def _long_words(text: bytes) -> bytes:
+    """The words that are long enough to be a key, with spaces between them."""
     find = (text.translate(_KEY_SHAPE) + b" ").find
     found, end = [], 0
     while (start := find(_LONG_RUN, end)) >= 0:
@@ -95,62 +138,25 @@ def _long_words(text: bytes) -> bytes:
     return b" ".join(found)
 
 
-def credentials_in_context(view: View) -> Iterator[Span]:
-    for gate, rows in patterns.IN_CONTEXT.items():
-        if gate in view.lower:
-            for row in rows:
-                if row[1] in view.lower:
-                    yield from _at_cue(view, *row)
-
-
 def _at_cue(view: View, kind: str, cue: str, pattern: str, test: str) -> Iterator[Span]:
+    is_secret = {"literal": _is_literal, "opaque": _is_opaque, "header": _is_header_value, "cookie": _is_cookie}[test]
     at = view.lower.find(cue)
     while at >= 0:
         found = compiled(pattern).match(view.lower, at)
         if found:
             start = found.start("value")
             value = view.text[start : found.end("value")].rstrip(".")
-            if _TESTS[test](value):
+            if is_secret(value):
                 yield start, start + len(value), kind
         at = view.lower.find(cue, found.end() if found else at + 1)
 
 
 def _is_header_value(value: str) -> bool:
-    return is_opaque(value) or (len(value) >= 12 and is_literal(value) and not value.isupper())
+    return _is_opaque(value) or (len(value) >= 12 and _is_literal(value) and not value.isupper())
 
 
 def _is_cookie(value: str) -> bool:
-    return is_literal(value.partition("=")[2].partition(";")[0]) or ";" in value
-
-
-class _Name(NamedTuple):
-    text: str
-    kind: str
-    # "sure": any literal is a secret. "likely": an opaque one is. "possible": a long generated one is.
-    odds: str
-
-
-class _Value(NamedTuple):
-    text: str
-    start: int
-    quoted: bool
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.text)
-
-
-def assigned_secrets(view: View) -> Iterator[Span]:
-    text = view.text
-    for cue in patterns.NAME_CUES:
-        if cue in view.lower:
-            yield from _after_cue(view, cue)
-    if "`" in text:
-        yield from _quoted_nearby(view)
-    if not text.isascii():
-        for cue, kind in patterns.CHINESE_NAMES:
-            if cue in text:
-                yield from _after_chinese_name(text, _Name(cue, kind, "sure"))
+    return _is_literal(value.partition("=")[2].partition(";")[0]) or ";" in value
 
 
 def _after_cue(view: View, cue: str) -> Iterator[Span]:
@@ -177,7 +183,7 @@ def _quoted_nearby(view: View) -> Iterator[Span]:
         before = view.lower[max(quoted.start() - _NEARBY, 0) : quoted.start()]
         if named := compiled(patterns.SECRET_WORD).search(before):
             name, value = _Name(named[0], "key", "possible"), _Value(quoted[1], quoted.start(1), True)
-            if is_literal(value.text) and _is_generated(name, value):
+            if _is_literal(value.text) and _is_generated(name, value):
                 yield _span(view.text, name, value)
 
 
@@ -230,19 +236,19 @@ def _value_at(text: str, at: int) -> _Value | None:
 
 
 def _span(text: str, name: _Name, value: _Value) -> Span:
-    """Only the start of a long unquoted value was read to judge it; all of it goes."""
+    """The span of a secret value. Only the start of a long unquoted one was read, so this finds its end."""
     was_cut = not value.quoted and len(value.text) > patterns.JUDGED_LENGTH // 2
     rest = compiled(patterns.REST_OF_VALUE).match(text, value.end) if was_cut else None
     return value.start, rest.end() if rest else value.end, name.kind
 
 
 def _is_secret(name: _Name, link: re.Match[str], value: _Value) -> bool:
-    if not is_literal(value.text):
+    if not _is_literal(value.text):
         return False
-    if name.odds == "possible":
+    if name.certainty == "possible":
         return _is_generated(name, value)
     if link["sign"] or link["tag"] or name.text.startswith("--"):
-        return _is_given_secret(name, value.text) if value.quoted else _is_bare_secret(name, link, value)
+        return _is_literal_secret(name, value.text) if value.quoted else _is_bare_secret(name, link, value)
     return _is_stated_secret(name, value, linked=bool(link["verb"] or link["chinese"]))
 
 
@@ -253,14 +259,14 @@ def _is_generated(name: _Name, value: _Value) -> bool:
         return False
     # Hashes and UUIDs are everyday keys of caches and tables; only a variable such as MAPS_KEY makes them secret.
     mixed_case = value.text not in (value.text.lower(), value.text.upper())
-    return (mixed_case or is_environment_name(name.text)) and is_opaque(value.text)
+    return (mixed_case or _is_environment_name(name.text)) and _is_opaque(value.text)
 
 
-def _is_given_secret(name: _Name, value: str) -> bool:
-    """Judge a value that its syntax shows to be a literal."""
-    if is_opaque(value):
+def _is_literal_secret(name: _Name, value: str) -> bool:
+    """Whether a value that its syntax shows to be a literal is a secret."""
+    if _is_opaque(value):
         return True
-    if name.odds != "sure" or is_environment_name(value) or _letters(name.text).endswith(_letters(value)):
+    if name.certainty != "sure" or _is_environment_name(value) or _letters(name.text).endswith(_letters(value)):
         return False
     if " " in value or not value.isascii():
         is_phrase = compiled(patterns.PASSPHRASE).fullmatch(value[: patterns.JUDGED_LENGTH]) is not None
@@ -269,16 +275,16 @@ def _is_given_secret(name: _Name, value: str) -> bool:
 
 
 def _is_bare_secret(name: _Name, link: re.Match[str], value: _Value) -> bool:
-    if name.text.isupper() and _is_tight(link, value):
-        return not compiled(patterns.CODE_IN_SETTING).match(value.text) and _is_given_secret(name, value.text)
-    if is_code(value.text) or name.text in patterns.TEST_RESULTS:
+    if name.text.isupper() and _is_unspaced_assignment(link, value):
+        return not compiled(patterns.CODE_IN_SETTING).match(value.text) and _is_literal_secret(name, value.text)
+    if _is_code(value.text) or name.text in patterns.TEST_RESULTS:
         return False
-    if name.odds == "sure" and _is_setting(name, link, value):
-        return _is_given_secret(name, value.text)
-    return is_opaque(value.text) and not compiled(patterns.VARIABLE_OR_TYPE).match(value.text)
+    if name.certainty == "sure" and _is_setting(name, link, value):
+        return _is_literal_secret(name, value.text)
+    return _is_opaque(value.text) and not compiled(patterns.VARIABLE_OR_TYPE).match(value.text)
 
 
-def _is_tight(link: re.Match[str], value: _Value) -> bool:
+def _is_unspaced_assignment(link: re.Match[str], value: _Value) -> bool:
     """Whether this is NAME=value as a shell or a URL has it, and no keyword argument."""
     unspaced = link["sign"] == "=" and link.end() == link.end("rest") + 1
     return unspaced and not link.string.startswith((",", ")"), value.end)
@@ -288,8 +294,12 @@ def _is_setting(name: _Name, link: re.Match[str], value: _Value) -> bool:
     """Whether an unquoted value stands where a flag, a URL or a settings file has a literal, and code has none."""
     is_password = name.kind == "password"
     if name.text.startswith("--"):
-        return not value.text.startswith("-") and not value.text.isupper() and (is_password or _is_tight(link, value))
-    if _is_tight(link, value) or link["tag"] or (is_password and value.text.isdigit()):
+        return (
+            not value.text.startswith("-")
+            and not value.text.isupper()
+            and (is_password or _is_unspaced_assignment(link, value))
+        )
+    if _is_unspaced_assignment(link, value) or link["tag"] or (is_password and value.text.isdigit()):
         return True
     name_start = link.end("rest") - len(name.text)
     indent = link.string[max(0, name_start - 40) : name_start].rpartition("\n")[2]
@@ -302,23 +312,23 @@ def _is_setting(name: _Name, link: re.Match[str], value: _Value) -> bool:
 
 
 def _is_stated_secret(name: _Name, value: _Value, *, linked: bool) -> bool:
-    """Judge "the password is X" (linked) and "with password X" (not linked)."""
-    if is_code(value.text) or not is_literal(value.text):
+    """Whether X is a secret in "the password is X" (`linked`) or in "with password X" (not `linked`)."""
+    if _is_code(value.text) or not _is_literal(value.text):
         return False
     if name.kind != "password":
-        return is_opaque(value.text) if linked else _is_generated(name, value)
-    if name.odds != "sure":
-        return linked and name.text != "pass" and is_opaque(value.text)
+        return _is_opaque(value.text) if linked else _is_generated(name, value)
+    if name.certainty != "sure":
+        return linked and name.text != "pass" and _is_opaque(value.text)
     if value.text.isdigit():
         return len(value.text) >= (_SHORTEST_PIN if linked else _SHORTEST_TOKEN)
-    return is_opaque(value.text) or (linked and value.quoted and _is_given_secret(name, value.text))
+    return _is_opaque(value.text) or (linked and value.quoted and _is_literal_secret(name, value.text))
 
 
 def _letters(text: str) -> str:
     return text.lower().replace("_", "").replace("-", "")
 
 
-def is_literal(value: str) -> bool:
+def _is_literal(value: str) -> bool:
     """Whether the value stands for itself, and not for something kept elsewhere."""
     value = value[: patterns.JUDGED_LENGTH]
     return not (
@@ -329,33 +339,25 @@ def is_literal(value: str) -> bool:
     )
 
 
-def is_code(value: str) -> bool:
+def _is_code(value: str) -> bool:
     """Whether an unquoted value is a call, a subscript or a dotted name."""
     return compiled(patterns.CODE).match(value[: patterns.JUDGED_LENGTH]) is not None
 
 
-def is_opaque(value: str) -> bool:
+def _is_opaque(value: str) -> bool:
     """Whether the value looks like a secret with no help from its syntax: no word, number, name or known term."""
     value = value[: patterns.JUDGED_LENGTH]
     if len(value) < _SHORTEST_OPAQUE or " " in value or not value.isascii() or value.lower() == value.upper():
         return False
     if compiled(patterns.WORDS).match(value):
-        return _is_jumble(value) and is_literal(value)
-    return is_literal(value) and not (compiled(patterns.TECHNICAL).match(value) or is_environment_name(value))
+        return _has_random_case(value) and _is_literal(value)
+    return _is_literal(value) and not (compiled(patterns.TECHNICAL).match(value) or _is_environment_name(value))
 
 
-def is_environment_name(value: str) -> bool:
+def _is_environment_name(value: str) -> bool:
     return compiled(patterns.ENVIRONMENT_NAME).match(value[: patterns.JUDGED_LENGTH]) is not None
 
 
-def _is_jumble(letters: str) -> bool:
+def _has_random_case(letters: str) -> bool:
     """Whether the case changes too often for words. Those of a camelCase name average four letters or more."""
     return len(letters) >= 16 and len(letters) < 3.2 * len(compiled(patterns.NAME_WORD).findall(letters))
-
-
-_TESTS: dict[str, Callable[[str], bool]] = {
-    "literal": is_literal,
-    "opaque": is_opaque,
-    "header": _is_header_value,
-    "cookie": _is_cookie,
-}

@@ -14,19 +14,20 @@ from memlore.text.document import read_document
 if TYPE_CHECKING:
     from memlore.text.phrase_hashes import Phrase
 
-WITHHELD_FILE = "withheld.jsonl"
+BLOCKLIST_FILE = "withheld.jsonl"
 OUTPUTS_FILE = "outputs"
 """In a session's folder, the names of its files in the tool cache."""
 _STILL_PAUSED = float("inf")
-# How far back the present reaches. A transcript lags behind its hooks, and in doubt a thing is kept out.
+# An event this close to now counts as happening now. A transcript lags behind its hooks, so a pause reaches further.
 _PRESENT_SECONDS_PAUSED = 3600
 _PRESENT_SECONDS_RESUMED = 60
 
 
 class Withheld(NamedTuple):
-    """`pauses` are spans in seconds since 1970, `sessions` hashes of ids, and `entries` the ids of captured entries.
+    """The blocklist as it was read.
 
-    The code for `phrases` is loaded only where there are some.
+    `pauses` are spans in seconds since 1970, `sessions` hashes of ids, and `entries` the ids of captured entries. The
+    code for `phrases` is loaded only where there are some.
     """
 
     pauses: tuple[tuple[float, float], ...] = ()
@@ -39,9 +40,10 @@ class Withheld(NamedTuple):
         return bool(self.pauses) and self.pauses[-1][1] == _STILL_PAUSED
 
     def covers_time(self, seconds: float) -> bool:
+        """Whether capture was paused at this time."""
         now = time.time()
         is_present = abs(now - seconds) < (_PRESENT_SECONDS_PAUSED if self.paused else _PRESENT_SECONDS_RESUMED)
-        # A switch that lies ahead shows that the clock was put back. Only its position then speaks for the present.
+        # A pause or resume in the future shows that the clock was put back. Then only the current state can be trusted.
         if is_present and any(now < moment < _STILL_PAUSED for span in self.pauses for moment in span):
             return self.paused
         return any(start <= seconds < end for start, end in self.pauses)
@@ -63,7 +65,10 @@ class Withheld(NamedTuple):
         return bool(name.strip("0123456789abcdef-")) and self.covers_text(name)
 
     def rest_of(self, text: str, *, by_line: bool = False) -> str:
-        """What may be stored of `text`. Unless `by_line`, that is nothing of a short text with something forgotten."""
+        """What may be stored of `text`: the lines without a forgotten phrase.
+
+        A short text that holds one is dropped whole, unless `by_line`.
+        """
         if not self.phrases:
             return text
         from memlore.text.phrase_hashes import SHORT, without_phrases
@@ -72,16 +77,16 @@ class Withheld(NamedTuple):
 
 
 class WithheldFile:
-    """Follows the file, for work that may overlap a `forget`."""
+    """Reads the blocklist again whenever it changes, for work that may overlap a `forget`."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._path = str(store.data_dir / WITHHELD_FILE)
+        self._path = str(store.data_dir / BLOCKLIST_FILE)
         self._size = 0
         self._withheld = Withheld()
 
     def now(self) -> Withheld:
-        """The same object for as long as the file has not changed."""
+        """The current blocklist. It is the same object for as long as the file has not changed."""
         try:
             size = os.stat(self._path).st_size
         except (FileNotFoundError, NotADirectoryError):
@@ -94,8 +99,8 @@ class WithheldFile:
 
 
 def read_withheld(store: Store) -> Withheld:
-    """A line that cannot be read stops capture, since it may be the one that forbids something."""
-    path = store.data_dir / WITHHELD_FILE
+    """Read the blocklist. A damaged line is an error, since it may be the one that forbids something."""
+    path = store.data_dir / BLOCKLIST_FILE
     pauses: list[tuple[float, float]] = []
     hashes: dict[str, set[str]] = {"session": set(), "entry": set()}
     phrases: list[Phrase] = []
@@ -124,7 +129,7 @@ def withhold(store: Store, what: str, *values: object) -> None:
     `allow`, with a phrase's digest, takes that phrase back. The file only grows, which is how readers see a change.
     """
     if values:
-        append(store.make_data_dir() / WITHHELD_FILE, "".join(json.dumps([what, value]) + "\n" for value in values))
+        append(store.make_data_dir() / BLOCKLIST_FILE, "".join(json.dumps([what, value]) + "\n" for value in values))
 
 
 def phrase_line(phrase: "Phrase") -> str:

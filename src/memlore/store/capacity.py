@@ -1,7 +1,5 @@
 """How full the blocks are."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,9 +11,9 @@ from memlore.text.document import read_document
 from memlore.text.excerpts import one_line
 from memlore.text.words import overlap
 
-WARN_PERCENT = 80
+_WARN_PERCENT = 80
 # From this overlap of words, two entries usually speak of the same thing.
-NEAR_COPY = 0.6
+_NEAR_COPY = 0.6
 
 _SUGGESTIONS = 3
 # Comparing every pair is quadratic, so an overfull block is searched for copies among its newest entries only.
@@ -36,7 +34,7 @@ class Capacity(NamedTuple):
 
 
 def capacity_of(store: Store, block: str, entries: Sequence[Entry] | None = None) -> Capacity:
-    """A block that cannot be read counts as empty; whoever reads its entries names the fault.
+    """Count a block's lines. One that cannot be read counts as empty; whoever reads its entries reports the fault.
 
     In a file that roles share, only the lines of the block's `entries` count. They are read if they are not given.
     """
@@ -53,18 +51,19 @@ def capacity_of(store: Store, block: str, entries: Sequence[Entry] | None = None
 
 
 def capacity_warning(capacity: Capacity, entries: Sequence[Entry]) -> str | None:
-    """From 80% on: how full the block is, and what could go."""
-    if capacity.percent < WARN_PERCENT:
+    """A sentence that says how full the block is and which entries could be removed. None below 80%."""
+    if capacity.percent < _WARN_PERCENT:
         return None
     name = f"The {capacity.block} part of {capacity.shared}" if capacity.shared else f"{capacity.block}.md"
     entries = [entry for entry in entries if entry.role == capacity.block]
     state = f"{name} has {capacity.lines} of {capacity.limit} lines ({capacity.percent}%)."
-    named = [f'L{entry.line} "{one_line(entry.statement, 40)}" ({why})' for entry, why in _could_go(entries)]
+    named = [f'L{entry.line} "{one_line(entry.statement, 40)}" ({why})' for entry, why in _removal_candidates(entries)]
     advice = ["Run `memlore compact`."] if capacity.block == "scratch" else []
     return " ".join([state, *advice, *([f"Could go: {'; '.join(named)}."] if named else [])])
 
 
-def _could_go(entries: Sequence[Entry]) -> list[tuple[Entry, str]]:
+def _removal_candidates(entries: Sequence[Entry]) -> list[tuple[Entry, str]]:
+    """A few entries that could be removed, each with the reason."""
     by_age = sorted(entries, key=lambda entry: (entry.date or "", entry.line))
     reasons = {entry: "no longer holds" if entry.retired else "done" for entry in by_age if entry.retired or entry.done}
     recent = by_age[-_COMPARED:]
@@ -72,7 +71,7 @@ def _could_go(entries: Sequence[Entry]) -> list[tuple[Entry, str]]:
         if len(reasons) >= _SUGGESTIONS:
             break
         if twin := next(
-            (other for other in recent[position + 1 :] if overlap(entry.text, other.text) >= NEAR_COPY), None
+            (other for other in recent[position + 1 :] if overlap(entry.text, other.text) >= _NEAR_COPY), None
         ):
             reasons.setdefault(entry, f"much like L{twin.line}")
     for entry in by_age[:_SUGGESTIONS]:

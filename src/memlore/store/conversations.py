@@ -43,22 +43,6 @@ class Message(NamedTuple):
     """Further provenance."""
 
 
-def session_name(session: str) -> str:
-    """A file name for a session's id. The hash keeps ids apart that differ only in case or in odd characters."""
-    readable = re.sub(r"[^A-Za-z0-9]+", "-", session)[:40].strip("-")
-    return f"{readable or 'session'}-{short_hash(session)[:8]}"
-
-
-def conversation_paths(store: Store, session: str) -> list[Path]:
-    """The session's files, in order."""
-    folder, name = store.data_dir / CONVERSATIONS, session_name(session) + ".md"
-    usual = _month_folder(store, today()) / name
-    paths = [usual] if usual.exists() else list(folder.glob(f"*/*/{name}"))[:1]
-    while paths and (following := _part(paths[0], len(paths) + 1)).exists():
-        paths.append(following)
-    return paths
-
-
 def append_messages(store: Store, session: str, messages: Sequence[Message]) -> None:
     """Add messages, already redacted. A new conversation is filed under the month of its first message."""
     if not messages:
@@ -80,14 +64,6 @@ def append_messages(store: Store, session: str, messages: Sequence[Message]) -> 
         append(path, "".join(texts))
 
 
-def _month_folder(store: Store, day: str) -> Path:
-    return store.data_dir / CONVERSATIONS / day[:4] / day[5:7]
-
-
-def _part(first: Path, number: int) -> Path:
-    return first.with_suffix(f".{number}.md")
-
-
 def parse_conversation(lines: Sequence[str]) -> list[Entry]:
     """The messages of a conversation file."""
     session = dict(unescape(lines[:1])[1]).get("session", "")
@@ -107,11 +83,35 @@ def parse_conversation(lines: Sequence[str]) -> list[Entry]:
     return entries
 
 
+def session_name(session: str) -> str:
+    """A file name for a session's id. The hash keeps ids apart that differ only in case or in odd characters."""
+    readable = re.sub(r"[^A-Za-z0-9]+", "-", session)[:40].strip("-")
+    return f"{readable or 'session'}-{short_hash(session)[:8]}"
+
+
+def conversation_paths(store: Store, session: str) -> list[Path]:
+    """The session's files, in order."""
+    folder, name = store.data_dir / CONVERSATIONS, session_name(session) + ".md"
+    usual = _month_folder(store, today()) / name
+    paths = [usual] if usual.exists() else list(folder.glob(f"*/*/{name}"))[:1]
+    while paths and (following := _part(paths[0], len(paths) + 1)).exists():
+        paths.append(following)
+    return paths
+
+
 def as_message(entry: Entry) -> Message:
     """The message that an entry of a conversation was written from."""
     noted = dict(entry.provenance)
     role, speaker, time, ref = (noted.get(key, "") for key in ("role", "speaker", "time", "ref"))
     return Message(role, entry.text, speaker, time, ref, entry.kind)
+
+
+def _month_folder(store: Store, day: str) -> Path:
+    return store.data_dir / CONVERSATIONS / day[:4] / day[5:7]
+
+
+def _part(first: Path, number: int) -> Path:
+    return first.with_suffix(f".{number}.md")
 
 
 def _render(message: Message) -> str:

@@ -1,4 +1,4 @@
-"""Create a store or adopt the one that is there, with the layout that its files show."""
+"""`init`: create a store or adopt the one that is there, register it as this user's, and warn of what git tracks."""
 
 from __future__ import annotations
 
@@ -14,7 +14,15 @@ from memlore.layouts.registry import LAYOUTS, layout_named
 from memlore.layouts.roles import BLOCKS, DAY_NAME, DEFAULT, STORE_FOLDER
 from memlore.settings import BLOCK_LIMITS, FORMAT
 from memlore.store.gitignore import keep_captured_text_ignored, keep_private_files_ignored
-from memlore.store.project import Store, claim_data, data_name, kept_data_name, key_file, store_at, trust_proofs
+from memlore.store.project import (
+    Store,
+    claim_data_folder,
+    data_name,
+    key_file,
+    recorded_data_name,
+    store_at,
+    trust_proofs,
+)
 from memlore.store.reader import read_roles
 from memlore.store.writes import create, edit, overwrite
 from memlore.text.document import Document, read_document
@@ -54,10 +62,10 @@ def create_store(root: Path, layout: str | None = None) -> list[Path]:
     with store_at(root).lock():
         store = store_at(root)
         config = root / STORE_FOLDER / "config.toml"
-        chosen = layout or (store.settings.layout if config.exists() else detect_layout(root))
+        chosen = layout or (store.settings.layout if config.exists() else _detect_layout(root))
         if config.exists() and chosen != store.settings.layout:
-            check_switch(store, chosen)
-            edit(store.confined(config), lambda document: with_layout(document, chosen))
+            _check_switch(store, chosen)
+            edit(store.confined(config), lambda document: _with_layout(document, chosen))
         store = store._replace(settings=store.settings._replace(layout=chosen))
         limits = "\n".join(f"# {block} = {lines}" for block, lines in BLOCK_LIMITS.items())
         files = {config: _CONFIG.format(format=FORMAT, layout=chosen, limits=limits), **_first_files(store)}
@@ -68,16 +76,11 @@ def create_store(root: Path, layout: str | None = None) -> list[Path]:
         return [path for path, text in missing.items() if create(targets[path], text)]
 
 
-def _first_files(store: Store) -> dict[Path, str]:
-    files = {store.path_of(role): f"# {store.layout[role].file_title}\n" for role in (*BLOCKS, "pointers")}
-    return {**files, store.path_of("pointers"): _POINTERS} if store.settings.layout == DEFAULT else files
-
-
 def register(store: Store) -> Store:
     """Give the project its data folder for good, and mark it as one that this user ran `init` in."""
     with store.lock():
         store = store_at(store.root)
-        if store.checkout and not kept_data_name(store.root, store.checkout):
+        if store.checkout and not recorded_data_name(store.root, store.checkout):
             # Until now the key came from the path, which the next project in that place would have too.
             moved = store.data_dir.with_name(data_name(store.private_root, os.urandom(6).hex()))
             overwrite(key_file(store.root, store.checkout), moved.name + "\n")
@@ -87,7 +90,7 @@ def register(store: Store) -> Store:
             store = store._replace(data_dir=moved)
         token = store.make_data_dir() / "trust"
         if store.checkout:
-            claim_data(store.data_dir.name, key_file(store.root, store.checkout))
+            claim_data_folder(store.data_dir.name, key_file(store.root, store.checkout))
         create(token, os.urandom(16).hex() + "\n")
         if (proof := trust_proofs(store)[0]).is_symlink():
             with naming_failures(proof):
@@ -96,7 +99,21 @@ def register(store: Store) -> Store:
     return store
 
 
-def detect_layout(root: Path) -> str:
+def exposure_warnings(store: Store) -> Iterator[str]:
+    """A warning for each place where memlore writes captured text and git tracks the files."""
+    days, state = store.extras.days, store.extras.state
+    if days and _is_tracked(store, f"{days}/{DAY_NAME}"):
+        yield _exposure_warning(f"the daily notes in {days}/", "a summary of each session", f"'{days}/????-??-??.md'")
+    if state and _is_tracked(store, state):
+        yield _exposure_warning(state, "your latest session's working state", state)
+
+
+def _first_files(store: Store) -> dict[Path, str]:
+    files = {store.path_of(role): f"# {store.layout[role].file_title}\n" for role in (*BLOCKS, "pointers")}
+    return {**files, store.path_of("pointers"): _POINTERS} if store.settings.layout == DEFAULT else files
+
+
+def _detect_layout(root: Path) -> str:
     """The layout whose files `root` has. With blocks in `.memory/`, or the files of several tools, the default."""
     if any((root / default.PLACES[block].path).is_file() for block in BLOCKS):
         return DEFAULT
@@ -105,7 +122,7 @@ def detect_layout(root: Path) -> str:
     return shown[0] if len(shown) == 1 else DEFAULT
 
 
-def check_switch(store: Store, layout: str) -> None:
+def _check_switch(store: Store, layout: str) -> None:
     """Refuse a change of layout after which an agent would no longer be given what it is given now."""
     moving = [role for role, place in store.layout.items() if place.path != layout_named(layout).PLACES[role].path]
     faults: list[str] = []
@@ -119,7 +136,7 @@ def check_switch(store: Store, layout: str) -> None:
         )
 
 
-def with_layout(settings: Document, layout: str) -> Document:
+def _with_layout(settings: Document, layout: str) -> Document:
     """The project's settings with another layout."""
     at = next((number for number, line in enumerate(settings.lines) if _LAYOUT_LINE.match(line)), None)
     return settings.splice(at or 0, 0 if at is None else at + 1, [f'layout = "{layout}"'])
@@ -129,19 +146,11 @@ def _has(root: Path, pattern: str) -> bool:
     return any(path.is_file() for path in root.glob(pattern))
 
 
-def exposure_warnings(store: Store) -> Iterator[str]:
-    days, state = store.extras.days, store.extras.state
-    if days and _is_tracked(store, f"{days}/{DAY_NAME}"):
-        yield _warning(f"the daily notes in {days}/", "a summary of each session", f"'{days}/????-??-??.md'")
-    if state and _is_tracked(store, state):
-        yield _warning(state, "your latest session's working state", state)
-
-
 def _is_tracked(store: Store, pattern: str) -> bool:
     return bool(store.checkout and git_output(store.private_root, "ls-files", "--", pattern))
 
 
-def _warning(files: str, text: str, pattern: str) -> str:
+def _exposure_warning(files: str, text: str, pattern: str) -> str:
     return (
         f"git tracks {files}, where memlore writes {text}, so a commit would share it. "
         f"To keep it private, run `git rm --cached {pattern}` and then `memlore init`."

@@ -13,18 +13,30 @@ from memlore.store.sources import memory_files
 from memlore.text.document import Document, read_bytes
 from memlore.text.excerpts import first_sentence
 
-# What a finding says to a reader, after its `What`. The other fields are bookkeeping.
-_SPOKEN = ("Why", "Command", "Error", "Fix")
-# These are searched as a heading is, and cost a hit no room.
-_SETTING = ("task", "files")
+# The fields that follow `What` in a finding's text. The others are bookkeeping.
+_TEXT_FIELDS = ("Why", "Command", "Error", "Fix")
+# These are searched like headings, and so do not make a hit longer.
+_HEADING_FIELDS = ("task", "files")
 _TITLE_LENGTH = 70
 # How a `Status` begins after the user turned down a fix: the finding's only one, or one of several.
 REJECTED = "Rejected"
 AMENDED = "Amended"
 TURNED_DOWN = ". The user turned down: "
 
-# Of each other shape, under 70% helped in a model-labelled sample: see "Capture and injection" in docs/benchmarks.md.
+# The shape of a finding that was handed to `capture`. Of each other shape, under 70% helped in a model-labelled
+# sample: see "Capture and injection" in docs/benchmarks.md.
 NOTE = "note"
+
+
+def parse_findings(lines: Sequence[str], path: Path) -> list[Entry]:
+    """The findings of a file. A finding's kind is its category, and counting an occurrence does not change its id."""
+    return [_as_finding(entry) for entry in parse_markdown(lines, findings_source(path))]
+
+
+def finding_lines(fields: Pairs, provenance: Pairs) -> list[str]:
+    """The record for a finding. Empty fields are left out."""
+    title = first_sentence(dict(fields).get("What", ""), _TITLE_LENGTH).replace("`", "")
+    return record_lines(title, tuple(pair for pair in fields if pair[1]), 2, provenance)
 
 
 def findings_path(store: Store, day: str) -> Path:
@@ -38,12 +50,6 @@ def findings_sources(store: Store) -> list[Source]:
 
 def findings_source(path: Path) -> Source:
     return Source(path, FINDINGS, "learning", "private")
-
-
-def finding_lines(fields: Pairs, provenance: Pairs) -> list[str]:
-    """The record for a finding. Empty fields are left out."""
-    title = first_sentence(dict(fields).get("What", ""), _TITLE_LENGTH).replace("`", "")
-    return record_lines(title, tuple(pair for pair in fields if pair[1]), 2, provenance)
 
 
 def finding_marked(store: Store, mark: str) -> Entry | None:
@@ -62,16 +68,16 @@ def rejected_fix(status: str) -> str:
     return status.partition(TURNED_DOWN)[2]
 
 
-def parse_findings(lines: Sequence[str], path: Path) -> list[Entry]:
-    """The findings of a file. A finding's kind is its category, and counting an occurrence does not change its id."""
-    return [_as_finding(entry) for entry in parse_markdown(lines, findings_source(path))]
+def is_note(shape: str | None) -> bool:
+    """Whether a finding of this `shape` was handed to `capture` or, having none, written by hand."""
+    return not shape or shape == NOTE
 
 
 def _as_finding(entry: Entry) -> Entry:
     what = entry.field("what")
     if not what:
         return entry
-    values = ((name, entry.field(name.casefold())) for name in _SPOKEN)
+    values = ((name, entry.field(name.casefold())) for name in _TEXT_FIELDS)
     text = "\n".join([what, *(f"{name}: {value}" for name, value in values if value and value not in what)])
     category = entry.field("category").casefold()
     return entry._replace(
@@ -79,10 +85,5 @@ def _as_finding(entry: Entry) -> Entry:
         kind=category if category in KINDS else entry.kind,
         origin=entry.noted("origin") or "agent",
         text=text,
-        headings=tuple(filter(None, map(entry.field, _SETTING))),
+        headings=tuple(filter(None, map(entry.field, _HEADING_FIELDS))),
     )
-
-
-def is_note(shape: str | None) -> bool:
-    """Whether a finding of this `shape` was handed to `capture` or, having none, written by hand."""
-    return not shape or shape == NOTE

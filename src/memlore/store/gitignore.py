@@ -1,9 +1,8 @@
-"""Keep captured text out of git: it goes into a project only where git ignores it, or tracks such files already.
+"""Keep private files and captured text out of git.
 
-`init` makes the arrangements. Whoever writes checks them first, and otherwise keeps the text in the data folder.
+Captured text goes into a project only where git ignores it, or tracks such files already. `init` writes the ignore
+rules. Whoever writes captured text checks them first, and otherwise keeps the text in the data folder.
 """
-
-from __future__ import annotations
 
 import os
 from contextlib import suppress
@@ -31,42 +30,69 @@ class _Rule(NamedTuple):
     pattern: str
 
 
+def keep_private_files_ignored(store: Store) -> None:
+    """Make sure that git ignores the store's private files. Call it before writing one."""
+    for root in {store.root, store.private_root}:
+        add_patterns(store.confined(root / STORE_FOLDER) / ".gitignore", *_IGNORED)
+    # `compact` writes this file where there is none, but a clone may bring one that ignores nothing.
+    archives = store.private_root / SCRATCH_ARCHIVES / ".gitignore"
+    if os.path.realpath(archives) == str(archives) and archives.is_file():
+        add_patterns(archives, "*")
+
+
 def keep_captured_text_ignored(store: Store) -> None:
     """Make git ignore what the layout keeps of captured text in the project."""
     extras = store.extras
     if extras.days and not _tracks_days(store):
         _add(_Rule(store.private_root / extras.days / ".gitignore", DAY_NAME))
-    if extras.tool_cache and _is_direct(folder := store.private_root / extras.tool_cache):
+    if extras.tool_cache and _has_no_link(folder := store.private_root / extras.tool_cache):
         with naming_failures(folder):
             folder.parent.mkdir(parents=True, exist_ok=True)
             make_private_folder(folder)
         _add(_Rule(folder / ".gitignore", "*"))
     if extras.state:
-        # Git goes on tracking a file that it tracks, so this needs no question.
+        # An ignore rule does nothing to a file that git tracks already, so it is always safe to add.
         _add(_state_rules(store)[0])
 
 
 def writable_day(store: Store, day: str) -> Path | None:
     """The project's file for a day, if captured text may go there."""
     path = store.private_root / store.extras.days / f"{day}.md"
-    allowed = _holds(_Rule(path.with_name(".gitignore"), DAY_NAME)) or _tracks_days(store)
+    allowed = _is_in_force(_Rule(path.with_name(".gitignore"), DAY_NAME)) or _tracks_days(store)
     return path if allowed and _can_edit(path) else None
 
 
 def writable_cache(store: Store) -> Path | None:
     """The project's folder for tool output, if captured text may go there."""
     folder = store.private_root / store.extras.tool_cache
-    return folder if _holds(_Rule(folder / ".gitignore", "*")) and os.access(folder, os.W_OK) else None
+    return folder if _is_in_force(_Rule(folder / ".gitignore", "*")) and os.access(folder, os.W_OK) else None
 
 
 def writable_state(store: Store) -> Path | None:
     """The project's file for the session's state, if captured text may go there."""
     path = store.private_root / store.extras.state
-    return path if any(map(_holds, _state_rules(store))) and _can_edit(path) else None
+    return path if any(map(_is_in_force, _state_rules(store))) and _can_edit(path) else None
+
+
+def add_patterns(file: Path, *patterns: str) -> None:
+    """Add to a file the patterns that it lacks."""
+    if file.is_symlink():
+        raise StorageError(f"{file} is a link, which neither git nor memlore follows. Remove it and try again.")
+
+    def complete(document: Document) -> Document:
+        end, present = len(document.lines), _patterns_in_force(document)
+        return document.splice(end, end, [pattern for pattern in patterns if pattern not in present])
+
+    edit(file, complete)
+
+
+def literal_pattern(path: str) -> str:
+    """A pattern in which no character of `path` is a wildcard."""
+    return "".join(f"\\{character}" if character in "\\*?[" else character for character in path)
 
 
 def _state_rules(store: Store) -> list[_Rule]:
-    """In git's own folder where there is one, since the project's `.gitignore` is the user's to edit."""
+    """The rules that would ignore the state file. Git's own folder comes first, as `.gitignore` is the user's."""
     beside = _Rule(store.private_root / ".gitignore", f"/{store.extras.state}")
     if store.checkout is None:
         return [beside]
@@ -75,13 +101,13 @@ def _state_rules(store: Store) -> list[_Rule]:
 
 
 def _add(rule: _Rule) -> None:
-    if _is_direct(rule.file):
+    if _has_no_link(rule.file):
         add_patterns(rule.file, rule.pattern)
 
 
-def _holds(rule: _Rule) -> bool:
+def _is_in_force(rule: _Rule) -> bool:
     with suppress(StorageError):
-        return _is_direct(rule.file) and rule.pattern in patterns_in_force(read_document(rule.file))
+        return _has_no_link(rule.file) and rule.pattern in _patterns_in_force(read_document(rule.file))
     return False
 
 
@@ -92,47 +118,20 @@ def _tracks_days(store: Store) -> bool:
     return bool(git_output(store.private_root, "ls-files", "--", days, timeout=_GIT_SECONDS))
 
 
-def _is_direct(path: Path) -> bool:
-    """No link is followed, not even within the project: it could lead to a file that git does not ignore."""
+def _has_no_link(path: Path) -> bool:
+    """Whether no part of `path` is a link. Even one within the project could lead to a file that git tracks."""
     return os.path.realpath(path) == str(path)
 
 
 def _can_edit(path: Path) -> bool:
     with suppress(StorageError):
-        if _is_direct(path) and os.access(path.parent, os.W_OK):
+        if _has_no_link(path) and os.access(path.parent, os.W_OK):
             read_document(path)
             return not path.exists() or os.access(path, os.W_OK)
     return False
 
 
-def add_patterns(file: Path, *patterns: str) -> None:
-    """Add to a file the patterns that it lacks."""
-    if file.is_symlink():
-        raise StorageError(f"{file} is a link, which neither git nor memlore follows. Remove it and try again.")
-
-    def complete(document: Document) -> Document:
-        end, present = len(document.lines), patterns_in_force(document)
-        return document.splice(end, end, [pattern for pattern in patterns if pattern not in present])
-
-    edit(file, complete)
-
-
-def patterns_in_force(ignore_file: Document) -> list[str]:
+def _patterns_in_force(ignore_file: Document) -> list[str]:
     """The lines that no later `!` line can take back."""
     lines = ignore_file.lines
     return lines[max((number + 1 for number, line in enumerate(lines) if line.startswith("!")), default=0) :]
-
-
-def literal_pattern(path: str) -> str:
-    """A pattern in which no character of `path` is a wildcard."""
-    return "".join(f"\\{character}" if character in "\\*?[" else character for character in path)
-
-
-def keep_private_files_ignored(store: Store) -> None:
-    """Make sure that git ignores the store's private files. Call it before writing one."""
-    for root in {store.root, store.private_root}:
-        add_patterns(store.confined(root / STORE_FOLDER) / ".gitignore", *_IGNORED)
-    # `compact` writes this file where there is none, but a clone may bring one that ignores nothing.
-    archives = store.private_root / SCRATCH_ARCHIVES / ".gitignore"
-    if os.path.realpath(archives) == str(archives) and archives.is_file():
-        add_patterns(archives, "*")

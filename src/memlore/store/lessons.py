@@ -8,8 +8,6 @@
 Hooks read the whole file, so it has a parser of its own that looks at each line once.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -78,7 +76,7 @@ class Lesson(NamedTuple):
 
     @property
     def speaker(self) -> str:
-        """The most trusted speaker behind this wording. Whoever edits a lesson stands behind it."""
+        """The most trusted speaker among this wording's quotes. A lesson that was edited counts as the user's."""
         speakers = {quote.speaker for quote in self.quotes if not quote.earlier}
         return USER if self.edited_lines or USER in speakers else AGENT if AGENT in speakers else TOOL
 
@@ -181,7 +179,7 @@ def entry_of(lesson: Lesson) -> Entry:
 
 
 def _spans(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """A lesson is a bullet at the margin, and the indented lines below it."""
+    """The span of lines of each lesson: a bullet at the margin, and the indented lines below it."""
     start = end = -1
     for number, line in enumerate(lines):
         if line[:1] in " \t":
@@ -237,7 +235,7 @@ def _quote(item: str) -> Quote:
 
 
 def _seal(lesson: Lesson) -> str:
-    """What no longer fits once a person has changed the lesson."""
+    """A hash of the lesson as memlore wrote it. It no longer matches once a person has changed the lesson."""
     return short_hash(lesson.text, lesson.kind, str(lesson.always), *lesson.when)[:6]
 
 

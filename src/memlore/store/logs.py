@@ -17,7 +17,7 @@ from memlore.text.excerpts import one_line
 
 _INJECTIONS = "injections.jsonl"
 _FAULTS = "faults.jsonl"
-# A full log becomes the older of two, so a few thousand sessions are on record.
+# A log of this size is renamed to `.old.jsonl`, and a new one begins. The two hold a few thousand sessions.
 _MAX_BYTES = 4_000_000
 _FAULT_LENGTH = 500
 
@@ -47,7 +47,7 @@ def log_injection(store: Store, injection: Injection) -> None:
 
 
 def read_injections(store: Store) -> list[Injection]:
-    """Oldest first."""
+    """What hooks gave to a model, oldest first."""
     found = []
     for record in _records(store.data_dir / _INJECTIONS):
         with suppress(KeyError, TypeError):
@@ -62,7 +62,7 @@ def log_fault(home: Path, project: str, message: str) -> None:
 
 
 def read_faults(home: Path) -> list[Fault]:
-    """Oldest first."""
+    """What went wrong in hooks, oldest first."""
     return [Fault._make(str(record.get(name, "")) for name in Fault._fields) for record in _records(fault_log(home))]
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import shlex
 import shutil
 import subprocess
@@ -13,16 +12,17 @@ from pathlib import Path
 
 from memlore.errors import StorageError, naming_failures
 from memlore.git import Checkout, git_output
+from memlore.layouts.agent_studio import merge_record_lists
 from memlore.layouts.roles import STORE_FOLDER
 from memlore.markdown.merge import CONFLICT_START, merge_lines
 from memlore.store.gitignore import add_patterns, literal_pattern
 from memlore.store.project import Store
-from memlore.text.document import Document, read_document, split_lines
+from memlore.text.document import Document, read_document
 
 _ATTRIBUTE = "merge=memlore"
 _SETTING = "merge.memlore.driver"
-# Git takes a driver that cannot start for a conflict, so the command outlasts memlore. -P keeps the project's own
-# modules off Python's path.
+# Git takes a driver that cannot start for a conflict, so the command must also work once memlore is uninstalled.
+# -P keeps the project's own modules off Python's path.
 _COMMAND = (
     "if {python} -P -c 'import memlore.store.merge_driver' 2>/dev/null; "
     "then {python} -P -m memlore merge-driver -- %O %A %B %P; "
@@ -31,34 +31,52 @@ _COMMAND = (
 )
 
 
+def register_driver(store: Store) -> None:
+    """Make git merge the store's files with memlore.
+
+    A clone gets the attributes but not the command, and merges line by line until `init` is run there.
+    """
+    if (checkout := store.checkout) is None:
+        return
+    add_patterns(store.confined(store.root / STORE_FOLDER) / ".gitattributes", f"*.md {_ATTRIBUTE}")
+    if patterns := _outside_patterns(store, checkout):
+        add_patterns(checkout.git_folder / "info/attributes", *(f"{pattern} {_ATTRIBUTE}" for pattern in patterns))
+    command = _COMMAND.format(python=shlex.quote(sys.executable).replace("%", "%%"))
+    config = checkout.git_folder / "config"
+    setting = ("config", "--file", str(config), _SETTING)
+    is_due = shutil.which("git") and git_output(store.root, *setting) != f"{command}\n"
+    if is_due and git_output(store.root, *setting, command) is None:
+        raise StorageError(f"{config} cannot be written, so git merges memory files line by line.")
+
+
 def merge_files(base: Path, ours: Path, theirs: Path, name: Path) -> bool:
     """Merge into `ours`, and say whether that went without a conflict. `name` is the file's path in the repository."""
     try:
         versions = [read_document(path) for path in (base, ours, theirs)]
     except StorageError:
-        return _by_line(base, ours, theirs)
+        return _merge_by_line(base, ours, theirs)
     # Git marks the conflicts of several common ancestors in the base that it makes of them.
     if any(line.startswith(CONFLICT_START[:-1]) for version in versions for line in version.lines):
-        return _by_line(base, ours, theirs)
+        return _merge_by_line(base, ours, theirs)
     if name.suffix == ".json":
-        lines, is_clean = _merged_records(versions), True
+        lines, is_clean = merge_record_lists(versions), True
     else:
         lines, is_clean, numbers = merge_lines(*(version.lines for version in versions))
         for (kind, old), new in numbers.items():
             print(f"memlore: in {name}, both sides have {kind} {old}. The one merged in is now {new}.", file=sys.stderr)
     if lines is None:
-        return _by_line(base, ours, theirs)
+        return _merge_by_line(base, ours, theirs)
     with naming_failures(ours):
-        ours.write_bytes(_with_lines(_model(*versions), lines).encode())
+        ours.write_bytes(_with_lines(_format_source(*versions), lines).encode())
     return is_clean
 
 
-def _by_line(base: Path, ours: Path, theirs: Path) -> bool:
+def _merge_by_line(base: Path, ours: Path, theirs: Path) -> bool:
     labels = ("-L", "ours", "-L", "base", "-L", "theirs")
     return subprocess.run(["git", "merge-file", *labels, "--", ours, base, theirs], check=False).returncode == 0
 
 
-def _model(base: Document, ours: Document, theirs: Document) -> Document:
+def _format_source(base: Document, ours: Document, theirs: Document) -> Document:
     """The version whose encoding and line ends the result has: ours, unless only they changed them."""
     old, our, their = ((each.encoding, each.mark, "\r\n" in each.raw) for each in (base, ours, theirs))
     return theirs if not ours.raw or (base.raw and our == old != their) else ours
@@ -75,57 +93,17 @@ def _with_lines(document: Document, lines: Sequence[str]) -> Document:
     return document._replace(raw=text.rstrip("\r\n") if is_open else text)
 
 
-def _merged_records(versions: Sequence[Document]) -> list[str] | None:
-    """The lines of a merged `patterns.json` or `gotchas.json`. None if one is no such list, or they conflict."""
-    base, ours, theirs = map(_records, versions)
-    if base is None or ours is None or theirs is None:
-        return None
-    merged = []
-    for key in {**ours, **theirs}:
-        old, our, their = base.get(key), ours.get(key), theirs.get(key)
-        if old is not None and old not in (our, their) and our != their:
-            return None
-        merged.append(their if our == old else our)
-    text = json.dumps([each for each in merged if each is not None], indent=2, ensure_ascii=False)
-    # JavaScript writes half of a surrogate pair as an escape, which is the only way that a file can hold it.
-    return split_lines(text.encode("utf-8", "backslashreplace").decode())
-
-
-def _records(document: Document) -> dict[str, object] | None:
-    """Each record by its text. None where that does not tell them apart."""
-    try:
-        values = json.loads(document.text or "[]")
-    except (ValueError, RecursionError):
-        return None
-    if not isinstance(values, list) or None in values:
-        return None
-    keyed = {json.dumps(each.get("text", each) if isinstance(each, dict) else each): each for each in values}
-    return keyed if len(keyed) == len(values) else None
-
-
-def register_driver(store: Store) -> None:
-    """A clone gets the attributes but not the command, and merges line by line until `init` is run there."""
-    if (checkout := store.checkout) is None:
-        return
-    add_patterns(store.confined(store.root / STORE_FOLDER) / ".gitattributes", f"*.md {_ATTRIBUTE}")
-    if patterns := _outside_patterns(store, checkout):
-        add_patterns(checkout.git_folder / "info/attributes", *(f"{pattern} {_ATTRIBUTE}" for pattern in patterns))
-    command = _COMMAND.format(python=shlex.quote(sys.executable).replace("%", "%%"))
-    config = checkout.git_folder / "config"
-    setting = ("config", "--file", str(config), _SETTING)
-    is_due = shutil.which("git") and git_output(store.root, *setting) != f"{command}\n"
-    if is_due and git_output(store.root, *setting, command) is None:
-        raise StorageError(f"{config} cannot be written, so git merges memory files line by line.")
-
-
 def _outside_patterns(store: Store, checkout: Checkout) -> list[str]:
     """The layout's files that `.memory/.gitattributes` has no say over."""
     top = store.root.relative_to(checkout.root)
     paths = [*(place.path for place in store.layout.values() if place.in_git), f"{store.extras.archive}/"]
     outside = (path for path in dict.fromkeys(paths) if not path.startswith(f"{STORE_FOLDER}/"))
-    return [f"/{_literal((top / path).as_posix())}" + ("/**/*.md" if path.endswith("/") else "") for path in outside]
+    return [
+        f"/{_attribute_pattern((top / path).as_posix())}" + ("/**/*.md" if path.endswith("/") else "")
+        for path in outside
+    ]
 
 
-def _literal(path: str) -> str:
+def _attribute_pattern(path: str) -> str:
     # A space would end the pattern, and cannot be escaped.
     return "".join("?" if each.isspace() else each for each in literal_pattern(path))

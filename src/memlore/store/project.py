@@ -1,7 +1,5 @@
 """One project's store: the folders that it spans, its settings and its lock."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator
@@ -25,7 +23,7 @@ LOCK_SECONDS = 30.0
 _DATA_NAME = re.compile(r"[\w.-]+-[0-9a-f]{12}")
 _LONGEST_KEY = 1000
 # What a Markdown file's link may lead to: notes, or rules such as `.cursorrules`, but not `.env` or a script.
-_NOTES = (".md", ".mdc", ".mdx", ".markdown", ".txt", "rules")
+_NOTE_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt", "rules")
 
 
 class Store(NamedTuple):
@@ -47,7 +45,7 @@ class Store(NamedTuple):
         return layout_named(self.settings.layout).EXTRAS
 
     def path_of(self, role: str, *, private: bool = False) -> Path:
-        """A role's file or folder. With `private`, a role that is in git gives its ignored twin."""
+        """A role's file or folder. With `private`, a role that is in git gives its counterpart that git ignores."""
         place = self.layout[role]
         if not place.in_git:
             return self.private_root / place.path
@@ -60,7 +58,7 @@ class Store(NamedTuple):
         return self.data_dir / REPLACED_FOLDER if private else self.root / self.extras.archive
 
     def confined(self, path: Path) -> Path:
-        """Where memlore may keep the file `path`: as `followed`, but a private file that git tracks is refused."""
+        """The real path at which memlore may write `path`: as `followed`, but a private file in git is refused too."""
         real = self.followed(path)
         if is_tracked_private(path, self.private_root, self.checkout):
             raise StorageError(
@@ -75,7 +73,7 @@ class Store(NamedTuple):
         roots = (root for root in (self.private_root, self.root) if real.is_relative_to(root))
         if all(".git" in map(str.lower, real.relative_to(root).parts) for root in roots):
             raise StorageError(f"{path} is a link to a place outside the project, which memlore does not follow.")
-        if path.name.lower().endswith(".md") and not real.name.lower().endswith(_NOTES):
+        if path.name.lower().endswith(".md") and not real.name.lower().endswith(_NOTE_SUFFIXES):
             raise StorageError(f"{path} is a link to {real.name}, which is not Markdown. memlore does not follow it.")
         return real
 
@@ -130,26 +128,6 @@ class Store(NamedTuple):
             yield
 
 
-def existing_folder(path: str | os.PathLike[str]) -> Path:
-    """`path` as an absolute folder with its links resolved."""
-    folder = os.path.expanduser(path)
-    if not os.path.isdir(folder or "."):
-        raise InputError(f"{os.path.abspath(folder)} is not a folder.")
-    return Path(os.path.realpath(folder))
-
-
-def find_root(folder: Path) -> Path | None:
-    """The nearest folder at or above `folder` that has a store, looking no further than its checkout."""
-    checkout = find_checkout(folder)
-    for candidate in (folder, *folder.parents):
-        # A worktree on a branch from before `init` has no store folder of its own.
-        if any((root / STORE_FOLDER).is_dir() for root in (candidate, _in_main(candidate, checkout))):
-            return candidate
-        if checkout and candidate == checkout.root:
-            break
-    return None
-
-
 def find_store(path: str | os.PathLike[str]) -> Store:
     """The store of the project that holds the folder `path`."""
     folder = existing_folder(path)
@@ -158,18 +136,52 @@ def find_store(path: str | os.PathLike[str]) -> Store:
     return store_at(root)
 
 
+def find_root(folder: Path) -> Path | None:
+    """The nearest folder at or above `folder` that has a store, looking no further than its checkout."""
+    checkout = find_checkout(folder)
+    for candidate in (folder, *folder.parents):
+        # A worktree on a branch from before `init` has no store folder of its own.
+        if any((root / STORE_FOLDER).is_dir() for root in (candidate, _in_main_worktree(candidate, checkout))):
+            return candidate
+        if checkout and candidate == checkout.root:
+            break
+    return None
+
+
 def store_at(root: Path) -> Store:
     """The store of the project whose top folder is `root`. No folder is created."""
     checkout = find_checkout(root)
     home = data_home()
-    private_root = _in_main(root, checkout)
-    name = kept_data_name(root, checkout) or data_name(private_root, short_hash(str(private_root)))
+    private_root = _in_main_worktree(root, checkout)
+    name = recorded_data_name(root, checkout) or data_name(private_root, short_hash(str(private_root)))
     store = Store(root, private_root, home / "projects" / name, home, ProjectSettings(), checkout)
     path = root / STORE_FOLDER / "config.toml"
     settings = parse_project_settings(read_document(store.confined(path)).text, path)
     if settings.layout not in LAYOUTS:
         raise ConfigError(f"{path}: there is no layout {settings.layout!r}. The layouts are {', '.join(LAYOUTS)}.")
     return store._replace(settings=settings)
+
+
+def existing_folder(path: str | os.PathLike[str]) -> Path:
+    """`path` as an absolute folder with its links resolved."""
+    folder = os.path.expanduser(path)
+    if not os.path.isdir(folder or "."):
+        raise InputError(f"{os.path.abspath(folder)} is not a folder.")
+    return Path(os.path.realpath(folder))
+
+
+def is_trusted(store: Store) -> bool:
+    """Whether this user ran `init` here. The proof is a random token, which a clone cannot know."""
+    token = read_document(store.data_dir / "trust").text
+    proofs = (proof for proof in trust_proofs(store) if not proof.is_symlink())
+    return bool(token) and any(read_document(proof).text == token for proof in proofs)
+
+
+def trust_proofs(store: Store) -> list[Path]:
+    """The files that may hold the project's copy of the token. `init` writes the first."""
+    # The second place serves a project outside git, also after a later `git init`.
+    in_git = [key_file(store.root, store.checkout).with_suffix(".trust")] if store.checkout else []
+    return [*in_git, store.confined(store.private_root / STORE_FOLDER) / ".trust"]
 
 
 def data_name(root: Path, key: str) -> str:
@@ -183,16 +195,18 @@ def key_file(root: Path, checkout: Checkout) -> Path:
     return checkout.git_folder / "memlore" / f"key-{short_hash(root.relative_to(checkout.root).as_posix())}"
 
 
-def kept_data_name(root: Path, checkout: Checkout | None) -> str | None:
+def recorded_data_name(root: Path, checkout: Checkout | None) -> str | None:
     """The data folder's name as `init` recorded it in the git folder. A copy of a project has none of its own yet."""
     name = read_document(key_file(root, checkout)).text.strip() if checkout else ""
-    return name if checkout and _DATA_NAME.fullmatch(name) and claim_data(name, key_file(root, checkout)) else None
+    return (
+        name if checkout and _DATA_NAME.fullmatch(name) and claim_data_folder(name, key_file(root, checkout)) else None
+    )
 
 
-def claim_data(name: str, key: Path) -> bool:
-    """Note in the data folder `name` that it goes with the file `key`. False if another such file has it, and lives.
+def claim_data_folder(name: str, key: Path) -> bool:
+    """Record that the data folder `name` belongs to the key file `key`. False if another that exists has it.
 
-    A project that was moved so takes its data along, and one that was copied does not.
+    So a project that was moved keeps its data, and one that was copied does not.
     """
     note = data_home() / "projects" / name / "owner"
     with suppress(OSError, ValueError):
@@ -211,18 +225,5 @@ def _readable(path: Path) -> str:
     return path.as_posix().encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
-def _in_main(folder: Path, checkout: Checkout | None) -> Path:
+def _in_main_worktree(folder: Path, checkout: Checkout | None) -> Path:
     return checkout.main / folder.relative_to(checkout.root) if checkout else folder
-
-
-def is_trusted(store: Store) -> bool:
-    """Whether this user ran `init` here. The proof is a random token, which a clone cannot know."""
-    token = read_document(store.data_dir / "trust").text
-    proofs = (proof for proof in trust_proofs(store) if not proof.is_symlink())
-    return bool(token) and any(read_document(proof).text == token for proof in proofs)
-
-
-def trust_proofs(store: Store) -> list[Path]:
-    # The second place serves a project outside git, also after a later `git init`.
-    in_git = [key_file(store.root, store.checkout).with_suffix(".trust")] if store.checkout else []
-    return [*in_git, store.confined(store.private_root / STORE_FOLDER) / ".trust"]

@@ -1,10 +1,9 @@
-"""A file to its entries, whatever its format. Secrets that someone typed into a file stop here."""
-
-from __future__ import annotations
+"""Read a file's entries, whatever its format. Secrets that someone typed into a file are redacted here."""
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from memlore.entry import ARCHIVE, CONVERSATIONS, DAILY, FINDINGS, FOUND, LESSONS, Entry, Source
 from memlore.errors import StorageError, Warn
@@ -19,9 +18,11 @@ from memlore.store.working_state import STATE_FILE
 from memlore.text.document import Document, read_document, split_lines
 
 
-def safe_lines(document: Document) -> list[str]:
-    """The document's lines, redacted, each still at its own number."""
-    return split_lines(redact(document.text, keep_lines=True).text)
+class Located(NamedTuple):
+    """An entry, with the file that it was read from."""
+
+    source: Source
+    entry: Entry
 
 
 def parse(document: Document, source: Source) -> list[Entry]:
@@ -48,7 +49,54 @@ def parse(document: Document, source: Source) -> list[Entry]:
         # memlore's part is a copy of the working state, which is not searched.
         return parse_markdown(safe_lines(Document("\n".join(without_own_part(document.lines)))), source)
     lines = _without_conflict_marks(safe_lines(document))
-    return parse_markdown(_without_threads(lines) if source.path.name.startswith("scratch-") else lines, source)
+    return parse_markdown(_without_session_lines(lines) if source.path.name.startswith("scratch-") else lines, source)
+
+
+def safe_lines(document: Document) -> list[str]:
+    """The document's lines, redacted, each still at its own number."""
+    return split_lines(redact(document.text, keep_lines=True).text)
+
+
+def read_all(sources: Iterable[Source], warn: Warn) -> list[Located]:
+    """The entries of several files. One that cannot be read is named and skipped."""
+    found = []
+    for source in sources:
+        try:
+            found += [Located(source, entry) for entry in parse(read_document(source.path), source)]
+        except StorageError as error:
+            warn(f"Skipped: {error}")
+    return found
+
+
+def read_role(store: Store, role: str, warn: Warn) -> list[Located]:
+    """A role's entries, straight from disk. For a role with a whole file, those of other roles in it are included."""
+    found = read_all(role_sources(store, role, warn), warn)
+    return [each for each in found if each.entry.role == role] if store.layout[role].heading else found
+
+
+def read_roles(store: Store, roles: Collection[str], warn: Warn) -> list[Located]:
+    """The entries of exactly these roles, each once. A file that they share is read once."""
+    places = {(store.layout[role].path, store.layout[role].other_files): role for role in roles}
+    sources = dict.fromkeys(source for role in places.values() for source in role_sources(store, role, warn))
+    return [each for each in read_all(sources, warn) if each.entry.role in roles]
+
+
+def kept_entries(store: Store, warn: Warn) -> list[Located]:
+    """The entries of every role, straight from disk."""
+    return read_all(curated_sources(store, warn), warn)
+
+
+def archived_entries(store: Store, warn: Warn) -> list[Located]:
+    """The replaced entries that are in the shared archive or the private one."""
+    folder = store.archive_folder(private=False)
+    shared = [source for source in project_sources(store, warn) if source.path.is_relative_to(folder)]
+    private = [Source(path, ARCHIVE, "fact", "private") for path in memory_files(store.archive_folder(private=True))]
+    return [each for each in read_all([*shared, *private], warn) if each.entry.noted("replaced")]
+
+
+def archived_and_kept_entries(store: Store, warn: Warn) -> list[Located]:
+    """The entries of the archives, followed by those of every role."""
+    return [*archived_entries(store, warn), *kept_entries(store, warn)]
 
 
 def has_conflict(lines: Sequence[str]) -> bool:
@@ -56,72 +104,33 @@ def has_conflict(lines: Sequence[str]) -> bool:
     return all(any(line.startswith(mark) for line in lines) for mark in ("<<<<<<< ", ">>>>>>> "))
 
 
-def _without_conflict_marks(lines: list[str]) -> list[str]:
-    """Both sides are read, and the marks belong to no entry, so that no edit moves them."""
-    marks = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
-    return (
-        ["" if line.startswith(marks) or line == "=======" else line for line in lines]
-        if has_conflict(lines)
-        else lines
-    )
-
-
-def _without_threads(lines: list[str]) -> list[str]:
-    """The line below a scratch archive's title says who compacted it, and is no note."""
-    return [
-        "" if line.startswith(SCRATCH_THREAD) and above.startswith(SCRATCH_ARCHIVE_TITLE) else line
-        for above, line in pairwise(["", *lines])
-    ]
-
-
-def read_all(sources: Iterable[Source], warn: Warn) -> list[tuple[Source, Entry]]:
-    """The entries of several files. One that cannot be read is named and skipped."""
-    found = []
-    for source in sources:
-        try:
-            found += [(source, entry) for entry in parse(read_document(source.path), source)]
-        except StorageError as error:
-            warn(f"Skipped: {error}")
-    return found
-
-
-def read_role(store: Store, role: str, warn: Warn) -> list[tuple[Source, Entry]]:
-    """A role's entries, straight from disk. A role that has a whole file takes in the roles of its sections."""
-    found = read_all(role_sources(store, role, warn), warn)
-    return [pair for pair in found if pair[1].role == role] if store.layout[role].heading else found
-
-
-def read_roles(store: Store, roles: Collection[str], warn: Warn) -> list[tuple[Source, Entry]]:
-    """The entries of exactly these roles, each once. A file that they share is read once."""
-    places = {(store.layout[role].path, store.layout[role].other_files): role for role in roles}
-    sources = dict.fromkeys(source for role in places.values() for source in role_sources(store, role, warn))
-    return [pair for pair in read_all(sources, warn) if pair[1].role in roles]
-
-
-def kept_entries(store: Store, warn: Warn) -> list[tuple[Source, Entry]]:
-    """The entries of every role, straight from disk."""
-    return read_all(curated_sources(store, warn), warn)
-
-
-def archived_entries(store: Store, warn: Warn) -> list[tuple[Source, Entry]]:
-    """The replaced entries that are in the shared archive or the private one."""
-    folder = store.archive_folder(private=False)
-    shared = [source for source in project_sources(store, warn) if source.path.is_relative_to(folder)]
-    private = [Source(path, ARCHIVE, "fact", "private") for path in memory_files(store.archive_folder(private=True))]
-    return [(source, entry) for source, entry in read_all([*shared, *private], warn) if entry.noted("replaced")]
-
-
 class ReadOnce:
-    """The curated files as they are while the store's lock is held and nothing is written. Each is read once."""
+    """A cache of the curated files' entries. It is valid while the store's lock is held and nothing is written."""
 
     def __init__(self, store: Store, warn: Warn) -> None:
         self._store = store
         self._warn = warn
-        self._entries: dict[Source, list[tuple[Source, Entry]]] = {}
+        self._entries: dict[Source, list[Located]] = {}
 
-    def files_of(self, roles: Iterable[str], without: Path | None = None) -> list[tuple[Source, Entry]]:
+    def files_of(self, roles: Iterable[str], without: Path | None = None) -> list[Located]:
         """All entries of the files that hold these roles, also those of other roles in them."""
         sources = dict.fromkeys(source for role in roles for source in role_sources(self._store, role, self._warn))
         wanted = [source for source in sources if source.path != without]
         self._entries |= {source: read_all([source], self._warn) for source in wanted if source not in self._entries}
-        return [pair for source in wanted for pair in self._entries[source]]
+        return [each for source in wanted for each in self._entries[source]]
+
+
+def _without_conflict_marks(lines: list[str]) -> list[str]:
+    """`lines` with git's conflict marks blanked. Both sides are then read, and no edit moves the marks."""
+    marks = ("<<<<<<< ", "||||||| ", ">>>>>>> ")
+    if not has_conflict(lines):
+        return lines
+    return ["" if line.startswith(marks) or line == "=======" else line for line in lines]
+
+
+def _without_session_lines(lines: list[str]) -> list[str]:
+    """A scratch archive's `lines` with those blanked that name the session which compacted it."""
+    return [
+        "" if line.startswith(SCRATCH_THREAD) and above.startswith(SCRATCH_ARCHIVE_TITLE) else line
+        for above, line in pairwise(["", *lines])
+    ]

@@ -1,7 +1,5 @@
 """A record in a Markdown file: the lines that belong to it, and changes to its title, fields and status in place."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,19 +8,18 @@ from typing import NamedTuple
 
 from memlore.entry import Entry, Pairs, Source
 from memlore.errors import InputError, NotFoundError
-from memlore.markdown.edits import without_lines
+from memlore.markdown.edits import indented, without_lines
 from memlore.markdown.markup import escape, provenance_comment
 from memlore.markdown.scanner import Block, scan
 from memlore.store.reader import parse, safe_lines
 from memlore.text.document import Document
 
 _LABEL = re.compile(r"([ \t]*(?:(?:[-*+•]|\d{1,9}[.)])[ \t]+)?)\*\*([^*\n]{1,60}?)(?:\*\*\s?[:：]|[:：]\*\*)")
-
 _STATUS = re.compile(r"(?:[-*+] +)?\*\*status(?:\*\*\s?[:：]|[:：]\*\*)", re.IGNORECASE)
 _FIELD = re.compile(r"([-*+] +)?\*\*")
 _PROVENANCE = re.compile(r" ?<!-- memlore [^>]*-->")
 
-_RULE = "---"
+_DIVIDER = "---"
 # A bold line that titles a record ranks below every heading.
 _BOLD_LEVEL = 7
 
@@ -30,7 +27,8 @@ _BOLD_LEVEL = 7
 class Revision(NamedTuple):
     """A record's new title and values, and the usual order of its fields.
 
-    With `is_version`, what it said goes to its history. `origin` is given when its text is replaced, and says by whom.
+    With `is_version`, the old record is kept in the archive. `origin` is given when its text is replaced, and says by
+    whom.
     """
 
     title: str
@@ -41,7 +39,7 @@ class Revision(NamedTuple):
 
 
 class _Field(NamedTuple):
-    """The lines `start:end`, which open with `label`, of which `mark` is the list's."""
+    """A field on the lines `start:end`. `label` is all that stands before its value, and `mark` the bullet in that."""
 
     name: str
     mark: str
@@ -58,7 +56,7 @@ def revised(document: Document, source: Source, old: Entry, revision: Revision) 
     document = with_title(with_fields(document, record, revision.values, revision.order), record, revision.title)
     if revision.origin not in ("", record.origin):
         noted = (pair for pair in record.provenance if pair[0] != "origin")
-        document = with_provenance(document, record, (("origin", revision.origin), *noted))
+        document = _with_provenance(document, record, (("origin", revision.origin), *noted))
     after = parse(document, source)
     new = next((entry for entry in after if entry.line == record.line and entry.fields), None)
     values = revision.values.items()
@@ -76,7 +74,9 @@ def with_fields(document: Document, record: Entry, values: Mapping[str, str], or
     for name, value in values.items():
         lines, safe = document.lines, safe_lines(document)
         fields = _fields_in(safe, record.line, last)
-        field = next((field for field in fields if field.name == name.casefold()), None) or _new(fields, name, order)
+        field = next((field for field in fields if field.name == name.casefold()), None) or _new_field(
+            fields, name, order
+        )
         if lines[field.start : field.end] != safe[field.start : field.end]:
             raise InputError(
                 f"The field {name} of {record.id} has a secret or private part that would be lost. "
@@ -90,14 +90,53 @@ def with_fields(document: Document, record: Entry, values: Mapping[str, str], or
 
 
 def with_title(document: Document, record: Entry, title: str) -> Document:
+    """The document with another title on `record`."""
     if title == record.heading:
         return document
     heading = document.lines[record.line - 1].replace(escape(record.heading)[0], escape(title)[0], 1)
     return document.splice(record.line - 1, record.line, [heading])
 
 
-def indented(lines: Sequence[str], indent: str) -> list[str]:
-    return [indent + line if line else "" for line in lines]
+def with_status(document: Document, record: Entry, status: str, provenance: Pairs) -> Document:
+    """The document with the record's status line set, or added, and with `provenance` on its title."""
+    body = document.lines[record.line : record.end_line]
+    value = escape(" ".join(status.split()))[0]
+    labels = ((number, label) for number, line in enumerate(body) if (label := _STATUS.match(line)))
+    if found := next(labels, None):
+        at = record.line + found[0]
+        document = document.splice(at, at + 1, [f"{found[1][0]} {value}"])
+    else:
+        number, mark = next(((n, field[1]) for n, line in enumerate(body) if (field := _FIELD.match(line))), (0, "- "))
+        document = document.splice(record.line + number, record.line + number, [f"{mark or ''}**Status**: {value}"])
+    return _with_provenance(document, record, provenance)
+
+
+def without_lines_and_dividers(document: Document, numbers: Iterable[int]) -> Document:
+    """The document without these lines, and without a `---` that then divides nothing."""
+    gone = set(numbers)
+    document = _with_rules_promoted(document, gone)
+    last, in_gap = "", False
+    for number, line in enumerate(document.lines):
+        if number in gone:
+            in_gap = True
+        elif line.strip():
+            if in_gap and line.rstrip() == _DIVIDER and (last == _DIVIDER or last.startswith("# ")):
+                gone.add(number)
+            last, in_gap = line.rstrip(), False
+    return without_lines(document, gone)
+
+
+def with_full_extent(document: Document, entries: Sequence[Entry]) -> list[Entry]:
+    """All of a document's `entries`, each record reaching to the end of the prose, lists and subsections below it."""
+    blocks = scan(document.lines)
+    starts = [block.start for block in blocks]
+    records = {entry.line - 1 for entry in entries if entry.shape == "record"}
+    return [
+        entry._replace(end_line=max(entry.end_line, _record_end(blocks, bisect_left(starts, entry.line - 1), records)))
+        if entry.shape == "record"
+        else entry
+        for entry in entries
+    ]
 
 
 def _fields_in(lines: Sequence[str], first: int, last: int) -> list[_Field]:
@@ -119,7 +158,8 @@ def _text_end(lines: Sequence[str], start: int, end: int) -> int:
     return 1 + max(number for number in range(start, end) if lines[number].strip())
 
 
-def _new(fields: Sequence[_Field], name: str, order: Sequence[str]) -> _Field:
+def _new_field(fields: Sequence[_Field], name: str, order: Sequence[str]) -> _Field:
+    """A field with no lines yet, at the place where `order` puts it."""
     if not fields:
         raise InputError(f"The record has no field that {name} could follow. Nothing was changed. Edit it by hand.")
     names = [each.casefold() for each in order]
@@ -128,47 +168,13 @@ def _new(fields: Sequence[_Field], name: str, order: Sequence[str]) -> _Field:
     return _Field(name.casefold(), fields[-1].mark, f"{fields[-1].mark}**{name}**:", at, at)
 
 
-def with_status(document: Document, record: Entry, status: str, provenance: Pairs) -> Document:
-    """The document with the record's status line set, or added, and with `provenance` on its title."""
-    body = document.lines[record.line : record.end_line]
-    value = escape(" ".join(status.split()))[0]
-    labels = ((number, label) for number, line in enumerate(body) if (label := _STATUS.match(line)))
-    if found := next(labels, None):
-        at = record.line + found[0]
-        document = document.splice(at, at + 1, [f"{found[1][0]} {value}"])
-    else:
-        number, mark = next(((n, field[1]) for n, line in enumerate(body) if (field := _FIELD.match(line))), (0, "- "))
-        document = document.splice(record.line + number, record.line + number, [f"{mark or ''}**Status**: {value}"])
-    return with_provenance(document, record, provenance)
-
-
-def with_provenance(document: Document, record: Entry, provenance: Pairs) -> Document:
+def _with_provenance(document: Document, record: Entry, provenance: Pairs) -> Document:
     marked = _PROVENANCE.sub("", document.lines[record.line - 1]).rstrip() + provenance_comment(provenance)
     return document.splice(record.line - 1, record.line, [marked])
 
 
-def lines_of(entries: Iterable[Entry]) -> set[int]:
-    """The numbers of the entries' lines, counted from 0."""
-    return {number for entry in entries for number in range(entry.line - 1, entry.end_line)}
-
-
-def without_parts(document: Document, numbers: Iterable[int]) -> Document:
-    """The document without these lines, and without a rule that then has nothing left to close."""
-    gone = set(numbers)
-    document = _with_rules_lifted(document, gone)
-    last, in_gap = "", False
-    for number, line in enumerate(document.lines):
-        if number in gone:
-            in_gap = True
-        elif line.strip():
-            if in_gap and line.rstrip() == _RULE and (last == _RULE or last.startswith("# ")):
-                gone.add(number)
-            last, in_gap = line.rstrip(), False
-    return without_lines(document, gone)
-
-
-def _with_rules_lifted(document: Document, gone: set[int]) -> Document:
-    """Rules that stay below a heading that goes take its level, or they would fall to the topic above."""
+def _with_rules_promoted(document: Document, gone: set[int]) -> Document:
+    """Give the rules below a removed heading its level. Otherwise they would join the topic above."""
     lines = document.lines
     level = _BOLD_LEVEL
     for block, below in pairwise(scan(lines)):
@@ -182,20 +188,7 @@ def _with_rules_lifted(document: Document, gone: set[int]) -> Document:
     return document
 
 
-def with_their_text(document: Document, entries: Sequence[Entry]) -> list[Entry]:
-    """All of a document's `entries`, each record reaching to the end of the prose, lists and subsections below it."""
-    blocks = scan(document.lines)
-    starts = [block.start for block in blocks]
-    records = {entry.line - 1 for entry in entries if entry.shape == "record"}
-    return [
-        entry._replace(end_line=max(entry.end_line, _end(blocks, bisect_left(starts, entry.line - 1), records)))
-        if entry.shape == "record"
-        else entry
-        for entry in entries
-    ]
-
-
-def _end(blocks: Sequence[Block], title: int, records: set[int]) -> int:
+def _record_end(blocks: Sequence[Block], title: int, records: set[int]) -> int:
     level = blocks[title].level if blocks[title].type == "heading" else _BOLD_LEVEL
     end = blocks[title].end
     for position in range(title + 1, len(blocks)):

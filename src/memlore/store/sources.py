@@ -24,42 +24,12 @@ _CAPTURED_FOLDERS = (
     (DAILY, DAILY, "summary"),
     (DOCUMENTS, DOCUMENTS, "fact"),
 )
-# Of two names for one file, results give the first, so those in the top folder lead.
+# When two names lead to one file, results show the first. So the names in the top folder come first.
 _FOUND_FILES = sorted(
     (name for name in (*INSTRUCTION_FILES, *roles.FOUND_FILES) if name not in roles.FOUND_PRIVATE_FILES),
     key=lambda name: "/" in name,
 )
 _LESSON_FILES = (roles.RETIRED_LESSONS_FILE, roles.LESSONS_FILE)
-
-
-def source_for(store: Store, role: str, path: Path, *, private: bool) -> Source:
-    """The file `path` of a role in the layout. Roles that share a file get the same source."""
-    sharing = [(name, place) for name, place in store.layout.items() if place.path == store.layout[role].path]
-    owner, place = next(pair for pair in sharing if pair[1].takes_the_rest or not pair[1].heading)
-    sections = tuple(
-        (heading, name, other.kind)
-        for name, other in sharing
-        for heading in (other.heading, *other.other_headings)
-        if heading
-    )
-    return Source(path, owner, place.kind, "private" if private or not place.in_git else "project", sections)
-
-
-def role_sources(store: Store, role: str, warn: Warn) -> list[Source]:
-    """The files that a role has now, its private twins included."""
-    place = store.layout[role]
-    found = []
-    for private in (False, True) if place.in_git else (True,):
-        path = store.path_of(role, private=private)
-        paths = _project_files(store, path, warn) if place.is_folder else project_file(store, path, warn)
-        found += [
-            source_for(store, role, file, private=private)
-            for file in paths
-            if not private or _is_own(store, file, warn)
-        ]
-    for name in place.other_files:
-        found += [Source(file, role, place.kind, "project") for file in project_file(store, store.root / name, warn)]
-    return found
 
 
 def project_sources(store: Store, warn: Warn) -> list[Source]:
@@ -72,7 +42,7 @@ def project_sources(store: Store, warn: Warn) -> list[Source]:
     ):
         found += [Source(path, ARCHIVE, "fact", scope) for path in _project_files(store, folder, warn)]
     if store.settings.layout != roles.DEFAULT:
-        found += _days(store, warn) + _left_behind(store, warn)
+        found += _daily_notes(store, warn) + _default_layout_files(store, warn)
     for names, scope in ((_FOUND_FILES, "project"), (roles.FOUND_PRIVATE_FILES, "private")):
         found += [found_source(path, scope) for name in names for path in project_file(store, root / name, warn)]
     for folder, scope in (
@@ -101,6 +71,41 @@ def captured_sources(store: Store) -> list[Source]:
     return found + lesson_sources(store)
 
 
+def curated_sources(store: Store, warn: Warn) -> list[Source]:
+    """The files of the layout's roles, each once."""
+    return list({source.path: source for role in store.layout for source in role_sources(store, role, warn)}.values())
+
+
+def role_sources(store: Store, role: str, warn: Warn) -> list[Source]:
+    """The files that a role has now, shared and private."""
+    place = store.layout[role]
+    found = []
+    for private in (False, True) if place.in_git else (True,):
+        path = store.path_of(role, private=private)
+        paths = _project_files(store, path, warn) if place.is_folder else project_file(store, path, warn)
+        found += [
+            source_for(store, role, file, private=private)
+            for file in paths
+            if not private or _is_untracked(store, file, warn)
+        ]
+    for name in place.other_files:
+        found += [Source(file, role, place.kind, "project") for file in project_file(store, store.root / name, warn)]
+    return found
+
+
+def source_for(store: Store, role: str, path: Path, *, private: bool) -> Source:
+    """The file `path` of a role in the layout. Roles that share a file get the same source."""
+    sharing = [(name, place) for name, place in store.layout.items() if place.path == store.layout[role].path]
+    owner, place = next(pair for pair in sharing if pair[1].takes_the_rest or not pair[1].heading)
+    sections = tuple(
+        (heading, name, other.kind)
+        for name, other in sharing
+        for heading in (other.heading, *other.other_headings)
+        if heading
+    )
+    return Source(path, owner, place.kind, "private" if private or not place.in_git else "project", sections)
+
+
 def lesson_sources(store: Store) -> list[Source]:
     """The files of retired and of current lessons, as far as they exist."""
     paths = (store.data_dir / name for name in _LESSON_FILES)
@@ -108,9 +113,9 @@ def lesson_sources(store: Store) -> list[Source]:
 
 
 def captured_stamp(store: Store, settled_ns: int) -> str:
-    """What changes whenever a file of `captured_sources` does, at a third of the cost of listing them.
+    """A value that changes whenever a file of `captured_sources` does, at a third of the cost of listing them.
 
-    It is empty while one was changed after `settled_ns`, since that may change again and look the same.
+    It is empty if a file was changed after `settled_ns`, since that one could change again within the same tick.
     """
     waiting = [os.path.join(store.data_dir, folder) for folder, _, _ in _CAPTURED_FOLDERS]
     statuses = [source.path.stat() for source in lesson_sources(store)]
@@ -138,59 +143,6 @@ def memory_files(folder: Path) -> Iterator[Path]:
         waiting += map(parent.joinpath, reversed(folders))
 
 
-def _listing(folder: Path) -> tuple[list[str], list[str]]:
-    """The names of a folder's memory files, and of the folders to enter."""
-    names, folders = [], []
-    with suppress(OSError), os.scandir(folder) as listing:
-        for item in listing:
-            name = item.name
-            if name.startswith(".") or name == "node_modules":
-                continue
-            if item.is_dir(follow_symlinks=False):
-                folders.append(name)
-            elif name[-3:].lower() == ".md" or name in roles.RECORD_LISTS:
-                names.append(name)
-    return sorted(names), sorted(folders)
-
-
-def _days(store: Store, warn: Warn) -> list[Source]:
-    """The daily notes in the project. A worktree may have some of its own besides those of the main checkout."""
-    folders = dict.fromkeys(root / store.extras.days for root in (store.root, store.private_root) if store.extras.days)
-    return [
-        Source(path, DAILY, "summary", "private")
-        for folder in folders
-        for path in _project_files(store, folder, warn)
-        if path.parent == folder and path.match(roles.DAY_NAME)
-    ]
-
-
-def _left_behind(store: Store, warn: Warn) -> list[Source]:
-    """The default layout's files that mean more than their names show: replaced facts, and what git ignores."""
-    archive = store.root / default.EXTRAS.archive
-    found = [Source(path, ARCHIVE, "fact", "project") for path in _project_files(store, archive, warn)]
-    for place in default.PLACES.values():
-        if not place.in_git:
-            paths = (_project_files if place.is_folder else project_file)(store, store.private_root / place.path, warn)
-            found += [found_source(path, "private") for path in paths]
-    return found
-
-
-def _is_own(store: Store, path: Path, warn: Warn) -> bool:
-    """A private file that git tracks is only searched, like any other that is found in the project."""
-    try:
-        store.confined(path)
-    except StorageError as error:
-        warn(str(error))
-        return False
-    return True
-
-
-def _project_files(store: Store, folder: Path, warn: Warn) -> list[Path]:
-    if not project_file(store, folder, warn):
-        return []
-    return [path for path in memory_files(folder) if not path.is_symlink() or project_file(store, path, warn)]
-
-
 def project_file(store: Store, path: Path, warn: Warn) -> list[Path]:
     """`path` alone in a list, or nothing if it is missing or leads out of the project."""
     if not os.path.lexists(path):
@@ -203,20 +155,17 @@ def project_file(store: Store, path: Path, warn: Warn) -> list[Path]:
     return [path]
 
 
-def curated_sources(store: Store, warn: Warn) -> list[Source]:
-    """The files of the layout's roles, each once."""
-    return list({source.path: source for role in store.layout for source in role_sources(store, role, warn)}.values())
-
-
-def is_own(store: Store, source: Source) -> bool:
+def is_editable(store: Store, source: Source) -> bool:
     """Whether memlore may edit the file."""
     folders = (store.root / STORE_FOLDER, store.private_root / STORE_FOLDER)
     if any(source.path == store.root / name for place in store.layout.values() for name in place.other_files):
         return False
-    return source.role != FOUND or source.path == shared_state(store) or any(map(source.path.is_relative_to, folders))
+    return (
+        source.role != FOUND or source.path == shared_state_path(store) or any(map(source.path.is_relative_to, folders))
+    )
 
 
-def shared_state(store: Store) -> Path | None:
+def shared_state_path(store: Store) -> Path | None:
     """The file in the project that shows the latest working state, if the layout has one."""
     return store.private_root / store.extras.state if store.extras.state else None
 
@@ -237,3 +186,56 @@ def day_sources(store: Store, day: str, warn: Warn) -> list[Source]:
     if store.extras.days:
         paths += project_file(store, store.private_root / store.extras.days / f"{day}.md", warn)
     return [Source(path, DAILY, "summary", "private") for path in paths]
+
+
+def _listing(folder: Path) -> tuple[list[str], list[str]]:
+    """The names of a folder's memory files, and of the folders to enter."""
+    names, folders = [], []
+    with suppress(OSError), os.scandir(folder) as listing:
+        for item in listing:
+            name = item.name
+            if name.startswith(".") or name == "node_modules":
+                continue
+            if item.is_dir(follow_symlinks=False):
+                folders.append(name)
+            elif name[-3:].lower() == ".md" or name in roles.RECORD_LISTS:
+                names.append(name)
+    return sorted(names), sorted(folders)
+
+
+def _daily_notes(store: Store, warn: Warn) -> list[Source]:
+    """The daily notes in the project. A worktree may have some of its own besides those of the main checkout."""
+    folders = dict.fromkeys(root / store.extras.days for root in (store.root, store.private_root) if store.extras.days)
+    return [
+        Source(path, DAILY, "summary", "private")
+        for folder in folders
+        for path in _project_files(store, folder, warn)
+        if path.parent == folder and path.match(roles.DAY_NAME)
+    ]
+
+
+def _default_layout_files(store: Store, warn: Warn) -> list[Source]:
+    """The archive and the private files that the default layout left in a project which now has another."""
+    archive = store.root / default.EXTRAS.archive
+    found = [Source(path, ARCHIVE, "fact", "project") for path in _project_files(store, archive, warn)]
+    for place in default.PLACES.values():
+        if not place.in_git:
+            paths = (_project_files if place.is_folder else project_file)(store, store.private_root / place.path, warn)
+            found += [found_source(path, "private") for path in paths]
+    return found
+
+
+def _is_untracked(store: Store, path: Path, warn: Warn) -> bool:
+    """Whether git leaves a private file alone. One that it tracks is only searched, like any other found file."""
+    try:
+        store.confined(path)
+    except StorageError as error:
+        warn(str(error))
+        return False
+    return True
+
+
+def _project_files(store: Store, folder: Path, warn: Warn) -> list[Path]:
+    if not project_file(store, folder, warn):
+        return []
+    return [path for path in memory_files(folder) if not path.is_symlink() or project_file(store, path, warn)]

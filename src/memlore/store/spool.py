@@ -1,4 +1,4 @@
-"""A folder of work that waits for a lock. Putting needs no lock, so a hook never has to wait or lose anything."""
+"""Folders of work that waits for a lock. Adding to one needs no lock, so a hook never waits or loses anything."""
 
 from __future__ import annotations
 
@@ -14,14 +14,13 @@ INBOX = "inbox"
 """Events that wait for the capture lock."""
 OUTBOX = "outbox"
 """Facts that wait for the store's lock."""
-
-UNFINISHED = "forgetting"
-"""The folder for the targets of runs that have not ended."""
+UNFINISHED_FORGETS = "forgetting"
+"""The target of each `forget` that has not ended."""
 
 
 def put(folder: Path, work: object) -> Path:
     """Leave `work`, already redacted, for whoever next holds the lock."""
-    # The name gives the order, so it follows what waits already, also when the clock was put back.
+    # The name gives the order. It must sort after those that wait already, even if the clock was put back.
     places = (name.partition("-")[0] for name in _names(folder))
     place = max(time.time_ns(), 1 + max((int(place) for place in places if place.isdecimal()), default=0))
     path = folder / f"{place:020}-{os.getpid()}.json"
@@ -34,16 +33,16 @@ def waiting(folder: Path) -> list[Path]:
     return [folder / name for name in sorted(_names(folder))]
 
 
-def _names(folder: Path) -> list[str]:
-    try:
-        return [name for name in os.listdir(folder) if name.endswith(".json")]
-    except OSError:
-        return []
-
-
 def read_json(path: Path) -> Any:
     """What one of memlore's own JSON files holds, or None when it is missing or a power cut left it unfinished."""
     try:
         return json.loads(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError, ValueError, RecursionError):
         return None
+
+
+def _names(folder: Path) -> list[str]:
+    try:
+        return [name for name in os.listdir(folder) if name.endswith(".json")]
+    except OSError:
+        return []

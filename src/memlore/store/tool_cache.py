@@ -16,7 +16,7 @@ from memlore.text.encoding import storable
 TOOL_CACHE = "tool_result"
 CACHED_FROM = 1000
 """Output of up to this many characters is not worth a file."""
-MAX_BYTES = 1_000_000
+_MAX_BYTES = 1_000_000
 KEPT_SECONDS = 7 * 24 * 3600
 
 _GAP = "\n[... the middle of this output was left out ...]\n"
@@ -26,29 +26,29 @@ _MARGIN = 100_000
 
 def safe_output(output: str) -> str:
     """`output`, redacted. Past the size limit its start and its end are kept, since errors come last."""
-    reach = MAX_BYTES // 2 + _MARGIN
+    reach = _MAX_BYTES // 2 + _MARGIN
     if len(output) > 2 * reach and "<private" in output.lower():
         # A span that opens in the middle may cover the end.
         output = redact(output).text
     if len(output) > 2 * reach:
         output = output[:reach] + _GAP + output[-reach:]
     data = redact(storable(output), personal=True).text.encode()
-    if len(data) <= MAX_BYTES:
+    if len(data) <= _MAX_BYTES:
         return data.decode()
-    half = (MAX_BYTES - len(_GAP)) // 2
+    half = (_MAX_BYTES - len(_GAP)) // 2
     return data[:half].decode(errors="ignore") + _GAP + data[-half:].decode(errors="ignore")
 
 
 def cache_output(store: Store, safe: str) -> Path:
     """Keep the result of `safe_output`. The same output has the same file."""
-    path = (_in_project(store) or store.make_data_dir() / TOOL_CACHE) / f"{short_hash(safe)}.txt"
+    path = (_project_cache(store) or store.make_data_dir() / TOOL_CACHE) / f"{short_hash(safe)}.txt"
     overwrite_lightly(path, safe)
     return path
 
 
 def cache_folders(store: Store) -> list[Path]:
     """The folders that may hold outputs: one in the data folder, and the layout's own."""
-    return [store.data_dir / TOOL_CACHE, *filter(None, [_in_project(store)])]
+    return [store.data_dir / TOOL_CACHE, *filter(None, [_project_cache(store)])]
 
 
 def expire_outputs(store: Store) -> int:
@@ -62,7 +62,7 @@ def expire_outputs(store: Store) -> int:
     return expired
 
 
-def _in_project(store: Store) -> Path | None:
+def _project_cache(store: Store) -> Path | None:
     if not store.extras.tool_cache:
         return None
     from memlore.store.gitignore import writable_cache

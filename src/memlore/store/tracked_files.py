@@ -31,22 +31,23 @@ def is_tracked_private(path: Path, root: Path, checkout: Checkout | None) -> boo
     except OSError:
         return False
     tracked = _tracked(root, checkout, (status.st_ino, status.st_size, status.st_mtime_ns))
-    return bool(tracked) and not tracked.isdisjoint(((known := _as_git_knows(root, name)), *known.parents))
+    return bool(tracked) and not tracked.isdisjoint(((known := _path_in_git(root, name)), *known.parents))
 
 
 @lru_cache(maxsize=8)
 def _tracked(root: Path, checkout: Checkout, index_version: tuple[int, int, int]) -> frozenset[Path]:
+    """The private files that git tracks. `index_version` only makes the cache miss once the index has changed."""
     links = [folder for folder in [SCRATCH_ARCHIVES.partition("/")[0]] if os.path.islink(root / folder)]
-    paths = (_as_git_knows(root, place) for place in (*_PLACES, *links))
+    paths = (_path_in_git(root, place) for place in (*_PLACES, *links))
     names = [path.relative_to(checkout.main).as_posix() for path in paths if path.is_relative_to(checkout.main)]
-    if not _may_hold(checkout.git_folder, names):
+    if not _index_may_list(checkout.git_folder, names):
         return frozenset()
     listed = git_output(checkout.main, "--literal-pathspecs", "ls-files", "-z", "--", *names, timeout=_GIT_SECONDS)
     return frozenset(checkout.main / name for name in (listed or "").split("\0") if name)
 
 
-def _may_hold(git_folder: Path, names: list[str]) -> bool:
-    """Nearly always the index plainly has none of the names, and no process need be started."""
+def _index_may_list(git_folder: Path, names: list[str]) -> bool:
+    """False if git's index plainly has none of the names. That is the usual case, and saves starting git."""
     try:
         index = (git_folder / "index").read_bytes()
         is_split = any(name.startswith("sharedindex.") for name in os.listdir(git_folder))
@@ -55,7 +56,7 @@ def _may_hold(git_folder: Path, names: list[str]) -> bool:
     return is_split or not index.startswith(_PLAIN_INDEX) or any(os.fsencode(name) in index for name in names)
 
 
-def _as_git_knows(root: Path, name: str) -> Path:
-    """The store's folder may be a link to another one in the project."""
+def _path_in_git(root: Path, name: str) -> Path:
+    """The path under which git tracks `name`. The store's folder may be a link to another one in the project."""
     top, _, rest = name.partition("/")
     return Path(os.path.realpath(root / top), rest) if top == STORE_FOLDER else root / name

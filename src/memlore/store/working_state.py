@@ -43,7 +43,7 @@ LIMITS = {
     TOPICS: (8, 160),
     EXCHANGES: (6, 500),
 }
-# A state that is older than this when it is written comes from an import, and not from the session at work.
+# A state that is older than this when it is written comes from an import, and not from a running session.
 _RUNNING_SECONDS = 600
 
 
@@ -98,12 +98,15 @@ def read_state_file(path: Path) -> WorkingState:
 
 
 def write_state(store: Store, state: WorkingState) -> None:
-    """The caller holds the capture lock. The file's time is the session's, so that an import is not the latest work."""
+    """Write a session's state. The caller holds the capture lock.
+
+    The file gets the session's time, so that an imported session does not look like the latest.
+    """
     path = state_folder(store, state.session) / STATE_FILE
     overwrite_lightly(path, state.render())
     os.utime(path, (state.updated, state.updated))
     if store.extras.state and time.time() - state.updated < _RUNNING_SECONDS:
-        _share(store, state.render().splitlines()[1:])
+        _copy_to_project(store, state.render().splitlines()[1:])
 
 
 def state_files(store: Store, most: int | None = None) -> list[Path]:
@@ -132,8 +135,8 @@ def _parse(document: Document) -> WorkingState:
     return state
 
 
-def _share(store: Store, lines: Sequence[str]) -> None:
-    """Show `lines` in the project's file. They are a copy, so a file that cannot be written is no failure."""
+def _copy_to_project(store: Store, lines: Sequence[str]) -> None:
+    """Put `lines` into the project's state file. They are a copy, so a failure to write is ignored."""
     from memlore.layouts.workspace import with_own_part
     from memlore.store.gitignore import writable_state
 

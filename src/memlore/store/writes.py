@@ -22,8 +22,23 @@ class _ChangedError(Exception):
     """Someone saved the file while its next version was being written."""
 
 
+def edit(path: Path, change: Callable[[Document], Document]) -> Document:
+    """Apply `change` to the file, which may be missing, and return the result once it is on disk.
+
+    If someone saves the file meanwhile, `change` runs again on what they saved.
+    """
+    results: list[Document] = []
+
+    def changed(old: bytes) -> bytes:
+        results.append(change(decode(old, path)))
+        return results[-1].encode()
+
+    _rewrite(path, changed)
+    return results[-1]
+
+
 @contextmanager
-def swapped_in(path: Path, draft_name: str = "", check: Callable[[], None] | None = None) -> Iterator[BinaryIO]:
+def atomic_write(path: Path, draft_name: str = "", check: Callable[[], None] | None = None) -> Iterator[BinaryIO]:
     """A file to write bytes to, which takes the place of `path` once it is whole and on disk, unless `check` raises."""
     # One fixed name, so that the next write clears away what a killed process left.
     draft = path.with_name(f".{draft_name or path.name}.tmp")
@@ -45,24 +60,9 @@ def swapped_in(path: Path, draft_name: str = "", check: Callable[[], None] | Non
         sync_folder(path.parent)
 
 
-def edit(path: Path, change: Callable[[Document], Document]) -> Document:
-    """Apply `change` to the file, which may be missing, and return the result once it is on disk.
-
-    If someone saves the file meanwhile, `change` runs again on what they saved.
-    """
-    results: list[Document] = []
-
-    def changed(old: bytes) -> bytes:
-        results.append(change(decode(old, path)))
-        return results[-1].encode()
-
-    _rewrite(path, changed)
-    return results[-1]
-
-
 def create(path: Path, text: str) -> bool:
     """Write a new file, and say whether it was written. A file that is there already stays as it is."""
-    return not os.path.lexists(path) and _swap_in(path, text.encode(), None)
+    return not os.path.lexists(path) and _write_if_unchanged(path, text.encode(), None)
 
 
 def overwrite(path: Path, text: str) -> None:
@@ -89,7 +89,7 @@ def append(path: Path, text: str, *, sync: bool = True) -> None:
     a whole one, and half a character would hide the file, so Markdown is replaced whole, under the caller's lock.
     """
     if path.suffix == ".md":
-        _rewrite(path, lambda old: _with_more(old, text))
+        _rewrite(path, lambda old: _appended(old, text))
         return
     with naming_failures(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -109,8 +109,8 @@ def append(path: Path, text: str, *, sync: bool = True) -> None:
             sync_folder(path.parent)
 
 
-def _with_more(old: bytes, text: str) -> bytes:
-    """An editor may have saved the file in another encoding."""
+def _appended(old: bytes, text: str) -> bytes:
+    """`old` followed by `text` on a new line, in the encoding that an editor may have given the file."""
     encoding = encoding_of(old)[1]
     is_ended = not old or old.endswith("\n".encode(encoding))
     return old + (text if is_ended else f"\n{text}").encode(encoding)
@@ -120,12 +120,13 @@ def _rewrite(path: Path, change: Callable[[bytes], bytes]) -> None:
     for _ in range(_ATTEMPTS):
         before = read_bytes(path)
         data = change(before or b"")
-        if data == (before or b"") or _swap_in(path, data, before):
+        if data == (before or b"") or _write_if_unchanged(path, data, before):
             return
     raise StorageError(f"{path} keeps changing while memlore writes it. Stop the program that writes it and try again.")
 
 
-def _swap_in(path: Path, data: bytes, expected: bytes | None) -> bool:
+def _write_if_unchanged(path: Path, data: bytes, expected: bytes | None) -> bool:
+    """Replace the file with `data` if it still holds `expected`, and say whether it did."""
     if len(data) > MAX_FILE_BYTES:
         raise StorageError(
             f"{path} would be larger than {MAX_FILE_BYTES >> 20} MB, too large to read. Split it into smaller files."
@@ -138,7 +139,7 @@ def _swap_in(path: Path, data: bytes, expected: bytes | None) -> bool:
             raise _ChangedError
 
     with suppress(_ChangedError):
-        with swapped_in(path, check=check) as file:
+        with atomic_write(path, check=check) as file:
             file.write(data)
         return True
     return False

@@ -23,15 +23,10 @@ _SPELLINGS = (
 )
 _ISO_PREFIX = r"\[(\d{4})-(\d\d)-(\d\d)\] (?![-–—:：]\s)"
 _YEAR = re.compile(r"\d{4}")
-_CLOCK = r"(?:(?:T|,? )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?)?"
+_TIME_OF_DAY = r"(?:(?:T|,? )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|[+-]\d\d:?\d\d))?)?"
 _DAYS_AGO = {"today": "0d", "yesterday": "1d"}
 _SPAN = r"(\d{1,4}) ?([dw])"
-_CLOSERS = {"[": "]", "(": ")", "**": "**", "【": "】", "（": "）"}
-
-
-@cache
-def _any_date() -> re.Pattern[str]:
-    return re.compile(rf"(?<![0-9a-z])(?:{'|'.join(_SPELLINGS)})(?!\d){_CLOCK}", re.IGNORECASE)
+_CLOSING_MARKS = {"[": "]", "(": ")", "**": "**", "【": "】", "（": "）"}
 
 
 def today() -> str:
@@ -88,18 +83,23 @@ def split_leading_date(text: str) -> tuple[str | None, str]:
 
     A date that only begins a sentence ("2026-03-31 is the deadline") stays in the text.
     """
-    if (usual := re.match(_ISO_PREFIX, text)) and (found := _valid(*map(int, usual.groups()))):
+    if (usual := re.match(_ISO_PREFIX, text)) and (found := _iso_date(*map(int, usual.groups()))):
         return found, text[usual.end() :]
     if not _YEAR.search(text, 0, 30):
         return None, text
-    opener = next((mark for mark in _CLOSERS if text.startswith(mark)), "")
+    opener = next((mark for mark in _CLOSING_MARKS if text.startswith(mark)), "")
     match = _any_date().match(text, len(opener))
     if not match or not (found := _to_iso(match)):
         return None, text
-    closer = f":?{re.escape(_CLOSERS[opener])}" if opener else ""
+    closer = f":?{re.escape(_CLOSING_MARKS[opener])}" if opener else ""
     separator = r"\s*(?:[-–—:]\s|：)"
     label_end = re.compile(rf"{closer}(?:{separator}){'?' if opener else ''}\s*").match(text, match.end())
     return (found, text[label_end.end() :]) if label_end else (None, text)
+
+
+@cache
+def _any_date() -> re.Pattern[str]:
+    return re.compile(rf"(?<![0-9a-z])(?:{'|'.join(_SPELLINGS)})(?!\d){_TIME_OF_DAY}", re.IGNORECASE)
 
 
 def _to_iso(match: re.Match[str]) -> str | None:
@@ -108,10 +108,10 @@ def _to_iso(match: re.Match[str]) -> str | None:
     year, day = int(parts["y"]), int(parts["d"])
     # With slashes the month comes first and with dots the day, unless only the other order is a date.
     year_is_last = match["y5"] or match["y6"]
-    return _valid(year, month, day) or (_valid(year, day, month) if year_is_last else None)
+    return _iso_date(year, month, day) or (_iso_date(year, day, month) if year_is_last else None)
 
 
-def _valid(year: int, month: int, day: int) -> str | None:
+def _iso_date(year: int, month: int, day: int) -> str | None:
     try:
         return date(year, month, day).isoformat()
     except ValueError:

@@ -56,6 +56,11 @@ class Document(NamedTuple):
         return self._replace(raw=before + "".join(line + newline for line in lines) + "".join(old[end:]))
 
 
+def read_document(path: Path) -> Document:
+    """The file at `path`; a missing file is an empty document."""
+    return decode(read_bytes(path) or b"", path)
+
+
 def split_lines(text: str) -> list[str]:
     """Lines as an editor numbers them: `str.splitlines` would also split at form feeds and U+2028."""
     return text.removesuffix("\n").split("\n") if text else []
@@ -74,11 +79,6 @@ def read_bytes(path: Path) -> bytes | None:
         return None
     except OSError as error:
         raise StorageError(f"{path} cannot be read: {error.strerror}.") from error
-
-
-def read_document(path: Path) -> Document:
-    """The file at `path`; a missing file is an empty document."""
-    return decode(read_bytes(path) or b"", path)
 
 
 def decode(data: bytes, path: Path) -> Document:

@@ -11,7 +11,7 @@ _SUFFIXES = (
 )
 _FILE_SUFFIXES = frozenset(_SUFFIXES.split())
 _BARE_FILES = frozenset({"Makefile", "Dockerfile", "Gemfile", "Jenkinsfile", "Procfile"})
-_ERROR_ENDS = ("Error", "Exception", "Warning", "Panic")
+_ERROR_SUFFIXES = ("Error", "Exception", "Warning", "Panic")
 # They have the form of a ticket or a file, and name a standard or a product.
 _LOOK_ALIKES = frozenset({"utf", "sha", "iso", "gpt", "aes", "rsa", "md", "x", "node.js", "next.js", "vue.js"})
 # Only words with one of these marks can be a name, which spares looking at ordinary prose.
@@ -19,18 +19,16 @@ _NAME = (
     r"\[\[[^\[\]\n]{1,80}\]\]|(?<![\w&])[#@][\w-]{1,40}|\b(?:PR|pr|[Ii]ssue|pull|issues)[ /]\d{1,7}\b"
     r"|(?<![\w.-])[A-Za-z_.]?[a-z]*+(?:[A-Z_\d]|\.(?=\w)|-(?=[\w-]{1,60}\.\w)|file\b)[\w.-]{0,80}"
 )
-_MOST = 40
-
-
-@cache
-def _names() -> re.Pattern[str]:
-    return re.compile(_NAME, re.ASCII)
+_MOST_NODES = 40
 
 
 def nodes_of(text: str) -> list[str]:
-    """Each as `kind:name`, in order. A file is known by its last part, since people seldom write its whole path."""
-    nodes = (_node(name.rstrip(".-")) for name in dict.fromkeys(_names().findall(text)))
-    return list(dict.fromkeys(filter(None, nodes)))[:_MOST]
+    """The things that `text` names, in order, each as `kind:name`.
+
+    A file is known by the last part of its path, since people seldom write all of it.
+    """
+    nodes = (_node(name.rstrip(".-")) for name in dict.fromkeys(_name_pattern().findall(text)))
+    return list(dict.fromkeys(filter(None, nodes)))[:_MOST_NODES]
 
 
 def named(name: str) -> str:
@@ -39,7 +37,13 @@ def named(name: str) -> str:
 
 
 def session_node(session: str) -> str:
+    """The node of a session."""
     return f"session:{session}"
+
+
+@cache
+def _name_pattern() -> re.Pattern[str]:
+    return re.compile(_NAME, re.ASCII)
 
 
 @lru_cache(maxsize=8192)
@@ -64,7 +68,11 @@ def _code_node(word: str) -> str:
         return ""
     if 7 <= len(word) <= 40 and not word.strip("0123456789abcdef") and not word.isdecimal():
         return f"commit:{word[:7]}"
-    if word.endswith(_ERROR_ENDS) or (word.isupper() and word[-4:].isdecimal() and word[:-4].isalpha()):
-        return "" if word in _ERROR_ENDS else f"error:{word.lower()}"
-    humped = not word[1:].islower() and not word.isupper() and word.isalpha()
-    return f"symbol:{word.lower().strip('_')}" if (humped or "_" in word.strip("_")) and not word[0].isdigit() else ""
+    if word.endswith(_ERROR_SUFFIXES) or (word.isupper() and word[-4:].isdecimal() and word[:-4].isalpha()):
+        return "" if word in _ERROR_SUFFIXES else f"error:{word.lower()}"
+    is_camel_case = not word[1:].islower() and not word.isupper() and word.isalpha()
+    return (
+        f"symbol:{word.lower().strip('_')}"
+        if (is_camel_case or "_" in word.strip("_")) and not word[0].isdigit()
+        else ""
+    )

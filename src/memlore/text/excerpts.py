@@ -6,7 +6,7 @@ import re
 
 _BREAKS = ("\n\n", "\n", ". ", "。", "; ", "；", ", ", "，", " ")
 _SENTENCE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s)|[。！？\n]"
-
+# The starts of the fields that `gist` leaves out of a record.
 _BOOKKEEPING = ("Date: ", "Status: Accepted", "Status: Active", "Learned: ", "Source: ", "Last ", "Occurrences: ")
 
 
@@ -25,7 +25,7 @@ def counted(number: int, noun: str = "", plural: str = "") -> str:
 
 
 def tokens_in(text: str) -> int:
-    """An estimate: four ASCII characters make a token, and any other character makes one."""
+    """Estimate the tokens of `text`: four ASCII characters make one, and so does any other character."""
     plain = len(text.encode("ascii", "ignore"))
     return (plain + 3) // 4 + len(text) - plain
 
@@ -53,6 +53,16 @@ def pieces(text: str, limit: int) -> list[tuple[int, str]]:
     return found
 
 
+def gist(text: str, limit: int | None = None) -> str:
+    """An entry's text on one line, without a record's dates and status, and without a title that its fields repeat."""
+    title, *rest = text.split("\n")
+    kept = [line for line in rest if not line.startswith(_BOOKKEEPING)]
+    number, _, words = title.rpartition("] ")
+    if len(kept) < len(rest) and any(words.rstrip("…") in line for line in kept):
+        title = number and f"{number}]"
+    return one_line(" ".join([title, *kept]), limit)
+
+
 def _piece_end(text: str, start: int, limit: int) -> int:
     left = len(text) - start
     if left <= limit:
@@ -64,13 +74,3 @@ def _piece_end(text: str, start: int, limit: int) -> int:
         if cut > 0:
             return cut + len(mark)
     return start + size
-
-
-def gist(text: str, limit: int | None = None) -> str:
-    """On one line. A record's title goes when its fields say the same."""
-    title, *rest = text.split("\n")
-    kept = [line for line in rest if not line.startswith(_BOOKKEEPING)]
-    number, _, words = title.rpartition("] ")
-    if len(kept) < len(rest) and any(words.rstrip("…") in line for line in kept):
-        title = number and f"{number}]"
-    return one_line(" ".join([title, *kept]), limit)

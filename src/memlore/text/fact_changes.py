@@ -14,9 +14,9 @@ from functools import lru_cache
 
 from memlore.text.words import STOP_WORDS, content_words, is_unspaced, split_terms
 
-Words = tuple[str, ...]
+_Words = tuple[str, ...]
 
-# A longer text says more than one thing.
+# In characters. A longer text says more than one thing.
 _LONGEST_FACT = 300
 # A value is a name or a figure. A longer stretch of words may hold a condition.
 _LONGEST_VALUE = 3
@@ -33,19 +33,19 @@ _MOVED = ("moved", "switched", "migrated", "changed")
 _NO_LONGER = (("no", "longer"), ("不", "再"))
 _CHANGED_TO = r"(.+?)[:：]?(?:现在|已经|已)?(?:[从由](.+?))?(?:改为|改成|改用|换成)了?(.+)"
 _CHINESE_LINK = r"[:：]|是|为|使用|采用|用"
-_ANNOUNCING = (
+_CHANGE_WORDS = (
     r"(?i)\b(?:instead of|rather than|no longer|now|(?:moved|switched|migrated|changed) from)\b|改[为成用]|换成|不再"
 )
 _DENIAL = r"(?i)\b(?:not|no|never)\b|n['’]t\b|不"
 _SENTENCE_END = r"[.!;](?=\s)|[。！；\n]|(?<=[?？])"
-# A message words the subject in its own way. Of one or two words it must have all.
+# The share of a fact's subject that a message must have to repeat it. Of one or two words, that is all.
 _SUBJECT_SHARE = 2 / 3
 
 # A fact opens with its subject, so its first words count double.
 _OPENING_WORDS = 3
 _STEM_LETTERS = 5
 # Chosen on `benchmarks/fact-pairs.txt`, and on real bullets that should list nothing.
-_LEAST_LIKENESS = 0.25
+_LEAST_SIMILARITY = 0.25
 
 
 def is_change(old: str, new: str) -> bool:
@@ -60,13 +60,16 @@ def is_change(old: str, new: str) -> bool:
     return _is_now(before, after, names) or any(rule(before, after) for rule in rules)
 
 
-def announces(text: str) -> bool:
+def mentions_change(text: str) -> bool:
     """Whether the text speaks of a change, as with "now" or "instead of"."""
-    return re.search(_ANNOUNCING, text) is not None
+    return re.search(_CHANGE_WORDS, text) is not None
 
 
-def numbered_subject(text: str, *, anywhere: bool = False) -> Words | None:
-    """For "X is N" and "X: N", all but the number. With `anywhere`, also for a sentence that ends in its one number."""
+def numbered_subject(text: str, *, anywhere: bool = False) -> _Words | None:
+    """The words of "X is N" or "X: N" without the number, or None for any other text.
+
+    With `anywhere`, a sentence that ends in a number counts too.
+    """
     if len(text) > _LONGEST_FACT or not any(map(str.isdigit, text)):
         return None
     words = _words(text)
@@ -74,22 +77,22 @@ def numbered_subject(text: str, *, anywhere: bool = False) -> Words | None:
     return _around_number(words) or (words[:-1] if is_sentence else None)
 
 
-def likeliest(olds: Sequence[str], new: str) -> list[int]:
-    """The positions of the texts that `new` may be about, the likeliest first. A word that few have counts most."""
-    wanted, held = _weights(new), [_weights(old) for old in olds]
-    spread = Counter(stem for weights in held for stem in weights)
+def related_texts(olds: Sequence[str], new: str) -> list[int]:
+    """The positions of the `olds` that `new` may be about, the likeliest first. Rare words count most."""
+    new_weights, old_weights = _weights(new), [_weights(old) for old in olds]
+    frequency = Counter(stem for weights in old_weights for stem in weights)
 
     def size(weights: dict[str, int]) -> float:
         return sum(weight * rarity(stem) for stem, weight in weights.items())
 
     def rarity(stem: str) -> float:
-        return 1 / (1 + math.log(spread[stem] or 1) / 2)
+        return 1 / (1 + math.log(frequency[stem] or 1) / 2)
 
-    scores, own = {}, size(wanted)
-    for position, weights in enumerate(held):
-        if shared := {stem: min(weights[stem], wanted[stem]) for stem in weights.keys() & wanted.keys()}:
-            scores[position] = size(shared) / math.sqrt(own * size(weights))
-    return sorted((position for position in scores if scores[position] >= _LEAST_LIKENESS), key=lambda n: -scores[n])
+    scores, new_size = {}, size(new_weights)
+    for position, weights in enumerate(old_weights):
+        if shared := {stem: min(weights[stem], new_weights[stem]) for stem in weights.keys() & new_weights.keys()}:
+            scores[position] = size(shared) / math.sqrt(new_size * size(weights))
+    return sorted((position for position in scores if scores[position] >= _LEAST_SIMILARITY), key=lambda n: -scores[n])
 
 
 def repeats(text: str, old: str, current: str) -> bool:
@@ -106,19 +109,20 @@ def repeats(text: str, old: str, current: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _words(text: str) -> Words:
-    """In lower case, without "the" and without Markdown's marks. Each Chinese character is a word."""
+def _words(text: str) -> _Words:
+    """The words of `text` in lower case, without "the" and Markdown's marks. Each Chinese character is a word."""
     plain = re.sub(r"\*\*|[`\"“”]", "", text).strip().rstrip(".。!！").lower()
     return tuple(word for word in re.findall(_WORD, re.sub(r"(?<=\d),(?=\d{3})", "", plain)) if word != "the")
 
 
-def _has_new_number(old: Words, new: Words) -> bool:
+def _has_new_number(old: _Words, new: _Words) -> bool:
     """As in "The API port is 8080", then "The API port is 9090"."""
     old, new = (tuple(word for word in words if word != "now") for words in (old, new))
     return old != new and _around_number(old) is not None and _around_number(old) == _around_number(new)
 
 
-def _around_number(words: Words) -> Words | None:
+def _around_number(words: _Words) -> _Words | None:
+    """The subject and the unit of "X is N units", or None for any other statement."""
     link = next((at for at, word in enumerate(words[:-1]) if word in _LINKS and re.match(_NUMBER, words[at + 1])), 0)
     subject, rest = words[:link], " ".join(words[link + 1 :])
     if not subject or subject[0] in _UNSPECIFIC or STOP_WORDS.issuperset(subject) or "not" in subject:
@@ -127,7 +131,7 @@ def _around_number(words: Words) -> Words | None:
     return (*subject, "", *map(_singular, unit))
 
 
-def _is_now(old: Words, new: Words, names: Collection[str]) -> bool:
+def _is_now(old: _Words, new: _Words, names: Collection[str]) -> bool:
     """As in "The default branch is master", then "The default branch is now main"."""
     if "now" not in new[2:] or "for" in new[-2:-1]:
         return False
@@ -146,20 +150,21 @@ def _is_now(old: Words, new: Words, names: Collection[str]) -> bool:
     return is_property or all(value[0] in names for value in values)
 
 
-def _differing(old: Words, new: Words, start: int) -> tuple[Words, Words]:
+def _differing(old: _Words, new: _Words, start: int) -> tuple[_Words, _Words]:
+    """What is left of both from `start` on, without the ending that they share."""
     old, new = old[start:], new[start:]
     while old and new and old[-1] == new[-1]:
         old, new = old[:-1], new[:-1]
     return old, new
 
 
-def _is_instead(old: Words, new: Words) -> bool:
+def _is_instead(old: _Words, new: _Words) -> bool:
     """As in "We use Jest", then "We use Vitest instead of Jest"."""
     new = tuple(word for word in new if word != "now")
-    for start, end in _places(new, _INSTEAD):
+    for start, end in _spans_of(new, _INSTEAD):
         for stop in range(end + 1, min(end + _LONGEST_CHINESE_VALUE, len(new)) + 1):
             rest = tuple(word for word in (*new[:start], *new[stop:]) if word not in (",", "，"))
-            for first, last in _places(old, [new[end:stop]]):
+            for first, last in _spans_of(old, [new[end:stop]]):
                 head, tail = old[:first], old[last:]
                 value = rest[len(head) : len(rest) - len(tail)]
                 if (head or tail) and (*head, *value, *tail) == rest and _is_value(value):
@@ -167,9 +172,9 @@ def _is_instead(old: Words, new: Words) -> bool:
     return False
 
 
-def _has_moved(old: Words, new: Words) -> bool:
+def _has_moved(old: _Words, new: _Words) -> bool:
     """As in "The app runs on Heroku", then "The app moved from Heroku to Fly"."""
-    for start, end in _places(new, [(verb, "from") for verb in _MOVED]):
+    for start, end in _spans_of(new, [(verb, "from") for verb in _MOVED]):
         subject = tuple(word for word in new[:start] if word not in ("has", "have", "was", "were")) or ("we",)
         to = new.index("to", end) if "to" in new[end:] else len(new)
         former, value = new[end:to], new[to + 1 :]
@@ -190,12 +195,12 @@ def _has_moved(old: Words, new: Words) -> bool:
     return False
 
 
-def _is_no_longer(old: Words, new: Words) -> bool:
+def _is_no_longer(old: _Words, new: _Words) -> bool:
     """As in "Sessions are stored in Redis", then "Sessions are no longer stored in Redis"."""
-    return any((*new[:start], *new[end:]) == old for start, end in _places(new, _NO_LONGER))
+    return any((*new[:start], *new[end:]) == old for start, end in _spans_of(new, _NO_LONGER))
 
 
-def _is_changed_to(old: Words, new: Words) -> bool:
+def _is_changed_to(old: _Words, new: _Words) -> bool:
     """As in "包管理器是 npm", then "包管理器改为 pnpm"."""
     change = re.fullmatch(_CHANGED_TO, "".join(new))
     if change is None or not _PUNCTUATION.isdisjoint(change[3]):
@@ -211,12 +216,12 @@ def _is_changed_to(old: Words, new: Words) -> bool:
     return re.fullmatch(f"{re.escape(change[1])}(?:{rest}{labelled})", "".join(old)) is not None
 
 
-def _places(words: Words, phrases: Sequence[Words]) -> Iterator[tuple[int, int]]:
+def _spans_of(words: _Words, phrases: Sequence[_Words]) -> Iterator[tuple[int, int]]:
     for phrase in phrases:
         yield from ((at, at + len(phrase)) for at in range(len(words)) if words[at : at + len(phrase)] == phrase)
 
 
-def _is_value(words: Words) -> bool:
+def _is_value(words: _Words) -> bool:
     longest = _LONGEST_CHINESE_VALUE if words and is_unspaced(words[0][0]) else _LONGEST_VALUE
     return 0 < len(words) <= longest and not any(word in STOP_WORDS or word in _PUNCTUATION for word in words)
 
@@ -227,7 +232,7 @@ def _singular(word: str) -> str:
 
 @lru_cache(maxsize=8192)
 def _weights(text: str) -> dict[str, int]:
-    """The stems of a text's words. Numbers are left out, since a change is likely to be in them."""
+    """The weight of each word stem in `text`. Numbers are left out, since a change is likely to be in them."""
     terms = (term for term in split_terms(text)[0] if term not in STOP_WORDS and not term.isdecimal())
     stems = dict.fromkeys(_singular(term)[:_STEM_LETTERS] for term in terms)
     return {stem: 2 if position < _OPENING_WORDS else 1 for position, stem in enumerate(stems)}

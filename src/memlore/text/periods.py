@@ -49,18 +49,19 @@ class Period(NamedTuple):
 
 
 def periods_in(text: str, today: date) -> list[Period]:
-    """The most exact spelling that the text has decides."""
+    """The periods that `text` names. If it has several kinds, such as a day and a year, only the most exact counts."""
     text = text.casefold()
     if days := [date.fromisoformat(day) for day in find_dates(text)]:
         return [Period(day, day) for day in days]
-    for reader in (_counted, _months, _named, _years):
+    for reader in (_relative_periods, _month_periods, _named_periods, _year_periods):
         with suppress(ValueError, OverflowError):
             if found := list(reader(text, today)):
                 return found
     return []
 
 
-def _counted(text: str, today: date) -> Iterator[Period]:
+def _relative_periods(text: str, today: date) -> Iterator[Period]:
+    """As in "three days ago" and "in the last two weeks"."""
     if not any(unit in text for unit in _DAYS):
         return
     for pattern in (_AGO, _WITHIN):
@@ -71,7 +72,7 @@ def _counted(text: str, today: date) -> Iterator[Period]:
             yield Period(day - slack, day + slack) if pattern is _AGO else Period(day, today)
 
 
-def _months(text: str, today: date) -> Iterator[Period]:
+def _month_periods(text: str, today: date) -> Iterator[Period]:
     words = set(re.findall("[a-z]+", text))
     if "sept" in words or any(name in words or name[:3] in words for name in MONTHS):
         for before, preposition, name, year, after in re.findall(_ENGLISH_MONTH, text):
@@ -87,7 +88,8 @@ def _in_month(year: str, month: int, day: str, today: date) -> Period:
     return Period(first, first if day else _calendar("month", 0, first).last, any_year=not year)
 
 
-def _named(text: str, today: date) -> Iterator[Period]:
+def _named_periods(text: str, today: date) -> Iterator[Period]:
+    """As in "yesterday", "last week" and "on Friday"."""
     if name := next((name for name in _CALENDAR if name in text), None):
         yield _calendar(*_CALENDAR[name], today)
     for number, weekday in enumerate(_WEEKDAYS):
@@ -95,7 +97,7 @@ def _named(text: str, today: date) -> Iterator[Period]:
             yield _calendar("day", (today.weekday() - number) % 7 or 7, today)
 
 
-def _years(text: str, today: date) -> Iterator[Period]:
+def _year_periods(text: str, today: date) -> Iterator[Period]:
     for english, chinese, year, month in re.findall(_YEAR, text) if "20" in text or "19" in text else ():
         yield (
             _in_month(year, int(month), "", today)
@@ -105,6 +107,7 @@ def _years(text: str, today: date) -> Iterator[Period]:
 
 
 def _calendar(unit: str, back: int, today: date) -> Period:
+    """The day, week, month or year that lies `back` of them before `today`."""
     if unit == "year":
         return Period(date(today.year - back, 1, 1), date(today.year - back, 12, 31))
     if unit == "month":

@@ -15,17 +15,17 @@ from typing import NamedTuple
 from memlore.entry import blake2b
 from memlore.text.words import is_unspaced
 
-GAP = "[forgotten]"
+_GAP = "[forgotten]"
 SHORT = 600
-"""A text up to this long is about one thing, and so goes whole. It is one piece of a message in the index."""
+"""A text up to this long is about one thing, so all of it is removed. The index cuts messages to the same length."""
 
-_PASSED_OVER = "\\*_`>-'\"‘’“”‐"
+_IGNORED_MARKS = "\\*_`>-'\"‘’“”‐"
 # Not Cn: a character that this Python does not know yet must give the same hash in one that does.
-_UNSEEN = ("Cc", "Cf", "Co", "Cs", "Zl", "Zp", "Zs")
+_INVISIBLE_CATEGORIES = ("Cc", "Cf", "Co", "Cs", "Zl", "Zp", "Zs")
 _END_PUNCTUATION = b".,;:!?"
 _IDEOGRAPHIC_STOP = {"。": ".", "、": ","}
 _CLASSES = bytes(b"wxyz"[(byte ^ byte >> 2) & 3] for byte in range(256))
-# 24 bits: one false lead in megabytes of text, and too few to read the words from.
+# 24 bits: one false match in megabytes of text, and too few to read the words from.
 _HINT_BYTES = 12
 # About three words: enough to know the start of a text that a summary has cut short.
 _OPENING_BYTES = 16
@@ -38,7 +38,11 @@ Span = tuple[int, int]
 
 
 class Phrase(NamedTuple):
-    """`size` counts the bytes of its letters. A `loose` one counts inside a word too. `spaced`: it has a space."""
+    """The hashes by which a phrase is found.
+
+    `size` counts the bytes of its letters. `opening` is the hash of the first of them, and `digest` that of all. A
+    `loose` phrase is also found inside a word, and a `spaced` one has several words.
+    """
 
     hint: str
     size: int
@@ -49,9 +53,15 @@ class Phrase(NamedTuple):
 
 
 class _Folding(dict[int, str | None]):
+    """A `str.translate` table that reduces each character to the letters by which it is compared."""
+
     def __missing__(self, code: int) -> str | None:
         plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", chr(code)).casefold())
-        kept = (each for each in plain if each not in _PASSED_OVER and unicodedata.category(each) not in _UNSEEN)
+        kept = (
+            each
+            for each in plain
+            if each not in _IGNORED_MARKS and unicodedata.category(each) not in _INVISIBLE_CATEGORIES
+        )
         self[code] = "".join(_IDEOGRAPHIC_STOP.get(each, each) for each in kept) or None
         return self[code]
 
@@ -60,7 +70,7 @@ _FOLDED = _Folding()
 
 
 def phrase_of(text: str, *, typed: bool = False) -> Phrase:
-    """`text` without its end punctuation. A long phrase that the user `typed` is loose."""
+    """The hashes of `text` without its end punctuation. A long phrase that the user `typed` is loose."""
     letters = _letters(text).rstrip(_END_PUNCTUATION)
     hint, loose = letters[:_HINT_BYTES].translate(_CLASSES).decode(), typed and len(letters) >= _LOOSE_BYTES
     return Phrase(hint, len(letters), _digest(letters[:_OPENING_BYTES]), _digest(letters), loose, len(text.split()) > 1)
@@ -71,12 +81,12 @@ def spans_of(text: str, phrases: Sequence[Phrase], *, cut: bool = False) -> list
     found = set()
     for view in _views(text) if phrases else ():
         ends: list[int] = []
-        for phrase, at, whole in _leads(view, phrases):
+        for phrase, at, whole in _openings(view, phrases):
             if not (whole or cut):
                 continue
             ends = ends or list(accumulate(len((_FOLDED[ord(each)] or "").encode()) for each in view))
             start, end = bisect_right(ends, at), bisect_left(ends, at + phrase.size) + 1
-            if whole and _stands_apart(view, start, end, phrase):
+            if whole and _is_at_word_boundaries(view, start, end, phrase):
                 found.add((start, end))
             elif not whole and (ellipsis := view.find("…", start, end)) >= 0 and "\n" not in view[start:ellipsis]:
                 found.add((start, ellipsis))
@@ -85,17 +95,20 @@ def spans_of(text: str, phrases: Sequence[Phrase], *, cut: bool = False) -> list
 
 def leads_in(text: str, phrases: Sequence[Phrase]) -> list[Phrase]:
     """The phrases whose opening is in `text`, in their order: a quick way to rule out the others."""
-    found = {phrase for view in (_views(text) if phrases else ()) for phrase, _, _ in _leads(view, phrases)}
+    found = {phrase for view in (_views(text) if phrases else ()) for phrase, _, _ in _openings(view, phrases)}
     return [phrase for phrase in phrases if phrase in found] if found else []
 
 
 def without_phrases(text: str, phrases: Sequence[Phrase], *, short: int = SHORT) -> str:
-    """`text` with a gap for each line that holds a phrase. It is empty if it was `short`, or if only gaps are left."""
+    """`text` with `[forgotten]` in place of each line that holds a phrase.
+
+    The result is empty if a text of up to `short` characters holds one, or if nothing else is left.
+    """
     # One at a time, so that an import arrives at the same text as several runs of `forget` did.
     for phrase in leads_in(text, phrases):
         if spans := spans_of(text, [phrase]):
             text = _with_gaps(text, spans) if len(text) > short else ""
-            text = text if any(map(str.isalnum, text.replace(GAP, ""))) else ""
+            text = text if any(map(str.isalnum, text.replace(_GAP, ""))) else ""
     return text
 
 
@@ -117,7 +130,7 @@ def _unescaped(escapes: re.Match[str]) -> str:
     return plain.ljust(len(escapes[0]))
 
 
-def _leads(text: str, phrases: Sequence[Phrase]) -> Iterator[tuple[Phrase, int, bool]]:
+def _openings(text: str, phrases: Sequence[Phrase]) -> Iterator[tuple[Phrase, int, bool]]:
     """Each place in the letters where a phrase opens, and whether all of it is there."""
     letters = _letters(text)
     classes = letters.translate(_CLASSES).decode()
@@ -129,7 +142,7 @@ def _leads(text: str, phrases: Sequence[Phrase]) -> Iterator[tuple[Phrase, int, 
             at = classes.find(phrase.hint, at + 1)
 
 
-def _stands_apart(text: str, start: int, end: int, phrase: Phrase) -> bool:
+def _is_at_word_boundaries(text: str, start: int, end: int, phrase: Phrase) -> bool:
     before, first, last, after = text[max(start - 1, 0) : start], text[start], text[end - 1], text[end : end + 2]
     # Port 80 is not port 8080, nor version 3 version 3.1.
     if (before + first).isdecimal() and before:
@@ -153,12 +166,12 @@ def _with_gaps(text: str, spans: Sequence[Span]) -> str:
     parts, done = [], 0
     for start, end in spans:
         if end > done:
-            parts += [text[done : _reach_back(text, start)], GAP] if start >= done else []
-            done = _reach_on(text, end)
+            parts += [text[done : _gap_start(text, start)], _GAP] if start >= done else []
+            done = _gap_end(text, end)
     return "".join([*parts, text[done:]])
 
 
-def _reach_back(text: str, start: int) -> int:
+def _gap_start(text: str, start: int) -> int:
     """The start of the line; in a very long one, that of the sentence."""
     least = max(start - SHORT, 0)
     if (line := text.rfind("\n", least, start) + 1) or not least:
@@ -166,7 +179,8 @@ def _reach_back(text: str, start: int) -> int:
     return max((found.end() for found in re.compile(_SENTENCE_END).finditer(text, least, start)), default=least)
 
 
-def _reach_on(text: str, end: int) -> int:
+def _gap_end(text: str, end: int) -> int:
+    """The end of the line; in a very long one, that of the sentence."""
     most = min(end + SHORT, len(text))
     if (line := text.find("\n", end, most)) >= 0 or most == len(text):
         return most if line < 0 else line

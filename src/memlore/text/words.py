@@ -27,11 +27,11 @@ _CHINESE = """
 
 STOP_WORDS = frozenset(_ENGLISH.split() + _CHINESE.split())
 
-_TURNING = "after all before but down from never no nor not off on once only or out over t to under until up 不是"
-TURNING_WORDS = frozenset(_TURNING.split())
+_POLARITY = "after all before but down from never no nor not off on once only or out over t to under until up 不是"
+TURNING_WORDS = frozenset(_POLARITY.split())
 """Small words that can turn a statement into its opposite."""
 
-_CHORES = """
+_GENERIC = """
 add ahead already anything ask back better branch bug change changes check code commit could create current diff done
 else error everything explain file files fill find first fix follow following get give go going good help implement
 issue keep know last let like look looks main make mean might need new next ok okay one please pr problem project push
@@ -39,30 +39,18 @@ put read really remove repo review right run say see show something start still 
 think time try update us use used using want way well whether without work works write yes
 帮我 请你 看看 看下 修改 代码 问题 现在 需要 应该 然后 还是 就是 如果 时候 已经 没有 文件 提交 测试 当前 这里 目前 实现
 """
-CHORE_WORDS = frozenset(_CHORES.split())
+CHORE_WORDS = frozenset(_GENERIC.split())
 """Words that are in prompts about any project, and so are no sign that a prompt is about a memory."""
-
 
 # Scripts written without spaces between words: Thai, kana, Han and Hangul.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _SUFFIXED = r"(?<![A-Za-z0-9])[A-Za-z](?:\+\+|#)(?![A-Za-z])"
 _ASCII_WORD = re.compile(rf"{_SUFFIXED}|[A-Za-z0-9]+")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-zA-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-# Often all that keeps English text from the quicker pattern.
+_CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z][a-zA-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# These are often the only characters outside ASCII. Without them, the quicker pattern can be used.
 _TYPOGRAPHY = "[—–→←‘’“”…·§]"
 _TERMS, _EXTRAS = itemgetter(0), itemgetter(1)
 _END_PUNCTUATION = ".!?;,。！？；，… "
-
-
-@cache
-def _any_word() -> re.Pattern[str]:
-    # Compiled late: its character classes take milliseconds, and most text is ASCII.
-    return re.compile(rf"{_SUFFIXED}|[{_UNSPACED}]+|[^\W_{_UNSPACED}]+|[\u2600-\u27bf\U0001f300-\U0001faff]")
-
-
-def is_unspaced(character: str) -> bool:
-    """Whether `character` belongs to a script that has no spaces between words."""
-    return "\u3040" <= character <= "\ud7af" or "\u0e00" <= character <= "\u0e7f" or "\uf900" <= character <= "\ufaff"
 
 
 def split_terms(text: str) -> tuple[list[str], list[str]]:
@@ -76,23 +64,9 @@ def split_terms(text: str) -> tuple[list[str], list[str]]:
     return list(chain.from_iterable(map(_TERMS, spellings))), list(chain.from_iterable(map(_EXTRAS, spellings)))
 
 
-@lru_cache(maxsize=32768)
-def _spellings(word: str) -> tuple[Sequence[str], Sequence[str]]:
-    if word.isascii() and word.isalnum() and (word.islower() or word.istitle()):
-        return (word.lower(),), ()
-    if is_unspaced(word[0]):
-        # A search for one character matches the start of a pair, which the last character never is.
-        return [word[start : start + 2] for start in range(max(len(word) - 1, 1))], tuple(word[1:][-1:])
-    parts = _parts(word)
-    return parts, (word.casefold(),) if len(parts) > 1 else ()
-
-
-def _parts(word: str) -> list[str]:
-    if word.endswith(("+", "#")):
-        return [word[0].lower() + ("sharp" if word.endswith("#") else "plusplus")]
-    if not word.isalnum():
-        return [f"emoji{ord(word[0]):x}"]
-    return [part.casefold() for part in _HUMP.split(word)]
+def is_unspaced(character: str) -> bool:
+    """Whether `character` belongs to a script that has no spaces between words."""
+    return "\u3040" <= character <= "\ud7af" or "\u0e00" <= character <= "\u0e7f" or "\uf900" <= character <= "\ufaff"
 
 
 def bare(text: str) -> str:
@@ -133,3 +107,29 @@ def plain_form(text: str) -> str:
         joined.append(word if is_unspaced(word[0]) or is_unspaced(joined[-1][-1]) else " " + word)
     plain = "".join(joined)
     return plain.rstrip(_END_PUNCTUATION) or plain
+
+
+@cache
+def _any_word() -> re.Pattern[str]:
+    # Compiled late: its character classes take milliseconds, and most text is ASCII.
+    return re.compile(rf"{_SUFFIXED}|[{_UNSPACED}]+|[^\W_{_UNSPACED}]+|[\u2600-\u27bf\U0001f300-\U0001faff]")
+
+
+@lru_cache(maxsize=32768)
+def _spellings(word: str) -> tuple[Sequence[str], Sequence[str]]:
+    """The terms of one word, and its extra spellings."""
+    if word.isascii() and word.isalnum() and (word.islower() or word.istitle()):
+        return (word.lower(),), ()
+    if is_unspaced(word[0]):
+        # A search for one character matches the start of a pair, which the last character never is.
+        return [word[start : start + 2] for start in range(max(len(word) - 1, 1))], tuple(word[1:][-1:])
+    parts = _parts(word)
+    return parts, (word.casefold(),) if len(parts) > 1 else ()
+
+
+def _parts(word: str) -> list[str]:
+    if word.endswith(("+", "#")):
+        return [word[0].lower() + ("sharp" if word.endswith("#") else "plusplus")]
+    if not word.isalnum():
+        return [f"emoji{ord(word[0]):x}"]
+    return [part.casefold() for part in _CAMEL_CASE_BREAK.split(word)]
