@@ -101,3 +101,24 @@ def test_a_new_lesson_is_offered_once_and_copied_only_when_it_is_named(memory):
     assert (memory.compact().lessons, memory.list(role="project")) == ([], [])
     memory.compact(keep=[learned])
     assert [item.text for item in memory.list(role="project")] == [RULE]
+
+
+def facts(memory):
+    return texts(memory.list(role="project") + memory.list(role="user"))
+
+
+def test_a_note_that_a_later_fact_has_changed_is_only_archived(memory, project):
+    write(project / ".memory/scratch.md", "# Scratch\n\n- [2026-01-05] The API port is 8080\n")
+    fact = "The API port is 9090"
+    memory.remember(fact)
+    assert [note.block for note in memory.compact(dry_run=True).notes] == [None]
+    done = memory.compact()
+    assert (done.migrated, facts(memory)) == (0, [fact])
+    assert "8080" in (project / done.archive).read_text()
+
+
+def test_compact_says_so_when_it_cannot_tell_which_is_newer(memory):
+    memory.remember("The API port is 8080", to="scratch")
+    memory.remember("The API port is 9090")
+    (warning,) = memory.compact().warnings
+    assert "disagree" in warning and len(facts(memory)) == 2

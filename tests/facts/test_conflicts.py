@@ -160,3 +160,31 @@ def test_dated_sentences_that_differ_in_their_number_are_marked(memory, project)
 )
 def test_what_is_about_the_user_stays_out_of_git(memory, text):
     assert memory.remember(text).path == ".memory/user.md"
+
+
+def test_a_fact_is_similar_when_its_earlier_words_are_contradicted(memory):
+    first = memory.remember("The rate limit is 100 requests per minute")
+    second = memory.remember("Five times as many are let through", replaces=first.id)
+    third = memory.remember("Ten times as many are let through", replaces=second.id)
+    result = memory.remember("The rate limit is 300 requests per minute")
+    assert (result.replaced, result.similar) == ([], [third.id])
+
+
+@pytest.mark.parametrize("role", ["rules", "decisions"])
+def test_a_rule_or_decision_that_a_fact_contradicts_is_similar(memory, role):
+    binding = memory.remember("Pull requests need two approvals", to=role)
+    result = memory.remember("Pull requests now need one approval")
+    assert (result.replaced, result.similar) == ([], [binding.id])
+    assert memory.remember("Invoices go out monthly").similar == []
+
+
+def test_the_same_text_in_another_role_is_not_similar(memory):
+    memory.remember("The API port is 8080")
+    assert memory.remember("The API port is 8080", to="scratch").similar == []
+
+
+def test_the_fact_with_the_same_subject_is_listed_first(memory):
+    facts = ("Invoices go out monthly", "Logs go to standard error", "Log retention is 14 days")
+    ids = [memory.remember(text).id for text in facts]
+    assert memory.remember("Log retention: one quarter").similar[0] == ids[2]
+    assert memory.remember("The mascot is an otter").similar == []

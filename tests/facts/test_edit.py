@@ -1,4 +1,4 @@
-"""`Memory.edit`."""
+"""Editing an entry in place, and ticking a plan off."""
 
 import pytest
 from shell import files_holding, write
@@ -68,3 +68,10 @@ def test_an_edited_fact_keeps_its_history(memory, project, home, role):
     ]
     memory.forget(edited.id)
     assert files_holding("port is 8080", project, home) == []
+
+
+@pytest.mark.parametrize("marks", ["- [ ] ", "• ", "12) ", "*\xa0"])
+def test_a_plan_is_ticked_whatever_its_bullet(memory, project, marks):
+    path = write(project / ".memory/plans.md", f"{marks}Ship the importer - soon\n")
+    assert memory.state(done="importer").plans == []
+    assert path.read_text() == f"{marks.removesuffix('[ ] ')}[x] Ship the importer - soon\n"

@@ -1,102 +1,21 @@
-"""The statements and their labels are model-labelled."""
+"""Where `remember` puts a fact, and which notes `compact` keeps. The statements and their labels are model-labelled."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-from memlore.facts.placement import is_lasting, lasting_place, place
-from memlore.facts.remember_requests import requested_fact, strip_request
+from shell import write
 
 
-@pytest.mark.parametrize(
-    ("text", "fact"),
-    [
-        ("remember that we use pnpm", "we use pnpm"),
-        ("Please remember: port 9090", "port 9090"),
-        ("remember we deploy on Fridays", "we deploy on Fridays"),
-        ("Also, remember this - tabs, not spaces", "tabs, not spaces"),
-        ("Could you remember that I use fish?", "I use fish"),
-        ("Note that CI is slow", "CI is slow"),
-        ("Don’t forget that the cache is shared", "the cache is shared"),
-        ("Remember to run the linter", "run the linter"),
-        ("记住我们用pnpm", "我们用pnpm"),
-        ("请记住：端口是9090", "端口是9090"),
-        ("帮我记一下，缓存是共享的", "缓存是共享的"),
-        ("OK，记住：端口是9090", "端口是9090"),
-        ("remember", ""),
-        ("remember that", ""),
-        ("note that", ""),
-        ("Please remember:", ""),
-        ("记住。", ""),
-    ],
-)
-def test_a_leading_request_is_dropped(text, fact):
-    assert strip_request(text) == fact
+def placed(memory, text, **options):
+    result = memory.remember(text, **options)
+    return result.role, result.heading
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Remember-me cookies last 30 days",
-        "Remember me is off by default",
-        "remember_token is hashed",
-        "remember() writes to disk",
-        "Notes are kept in SQLite",
-        "Note titles are unique",
-        "We remember that choice per device",
-        "记住密码功能默认关闭",
-        "记录保存在数据库里",
-        "",
-    ],
-)
-def test_a_fact_that_only_looks_like_a_request_is_kept_whole(text):
-    assert strip_request(text) == text
-
-
-@pytest.mark.parametrize(
-    ("prompt", "fact"),
-    [
-        ("remember that we use pnpm not npm", "we use pnpm not npm"),
-        ("Remember: staging is read-only", "staging is read-only"),
-        ("remember the API listens on 9090", "the API listens on 9090"),
-        ("remember that we need Node 20 or later", "we need Node 20 or later"),
-        ("remember that the library we picked is GPL", "the library we picked is GPL"),
-        ("remember that when CI is red we revert first", "when CI is red we revert first"),
-        ("remember to always run the linter", "always run the linter"),
-        ("remember that I use fish\n\nNow fix the build", "I use fish"),
-        ("记住，我们用pnpm", "我们用pnpm"),
-    ],
-)
-def test_a_prompt_that_asks_to_remember_gives_its_fact(prompt, fact):
-    assert requested_fact(prompt) == fact
-
-
-@pytest.mark.parametrize(
-    "prompt",
-    [
-        "remember that bug we had?",
-        "remember that bug we had last week",
-        "remember that flaky test? Fix it.",
-        "remember when we broke prod",
-        "remember when we broke prod, that was fun",
-        "Remember how the parser is built",
-        "do you remember the port",
-        "remember to push when you're done",
-        "don't forget to update the changelog",
-        "remember that I have a meeting tomorrow",
-        "Note that the file is large, so read it in parts",
-        "Remember-me is broken",
-        "fix the build and remember that we use pnpm",
-        "remember:",
-        "记住了吗",
-        "记得上次那个bug吗？",
-        "记得提交代码",
-        "别忘了更新文档",
-        "记住明天提醒我发版",
-    ],
-)
-def test_questions_and_reminders_give_no_fact(prompt):
-    assert requested_fact(prompt) is None
+def compacted(memory, project, note, heading="", **options):
+    """The block and heading that `compact` would move the note to."""
+    bullet = note if note.startswith("- ") else f"- {note}"
+    write(project / ".memory/scratch.md", f"## {heading}\n\n{bullet}\n" if heading else f"{bullet}\n")
+    return [(each.block, each.category) for each in memory.compact(dry_run=True, **options).notes if each.block]
 
 
 @pytest.mark.parametrize(
@@ -134,8 +53,8 @@ def test_questions_and_reminders_give_no_fact(prompt):
         ("正在排查登录超时的问题", "scratch", "Current Task"),
     ],
 )
-def test_a_statement_goes_to_its_block_and_heading(text, block, category):
-    assert place(text) == (block, category)
+def test_a_statement_goes_to_its_block_and_heading(memory, text, block, category):
+    assert placed(memory, text) == (block, category)
 
 
 @pytest.mark.parametrize(
@@ -159,13 +78,13 @@ def test_a_statement_goes_to_its_block_and_heading(text, block, category):
         "周会改到每周四了",
     ],
 )
-def test_any_other_fact_is_the_projects(text):
-    assert place(text).block == "project"
+def test_any_other_fact_is_the_projects(memory, text):
+    assert memory.remember(text).role == "project"
 
 
-def test_a_given_block_is_kept_and_only_the_heading_is_chosen():
-    assert place("The API listens on port 9090", "user") == ("user", "Preferences")
-    assert place("I prefer one database", "project") == ("project", "Database")
+def test_a_given_block_is_kept_and_only_the_heading_is_chosen(memory):
+    assert placed(memory, "The API listens on port 9090", to="user") == ("user", "Preferences")
+    assert placed(memory, "I prefer one database", to="project") == ("project", "Database")
 
 
 @pytest.mark.parametrize(
@@ -181,8 +100,8 @@ def test_a_given_block_is_kept_and_only_the_heading_is_chosen():
         ("金额字段统一用分存储", ""),
     ],
 )
-def test_decisions_lessons_and_stable_facts_last(note, heading):
-    assert is_lasting(note, heading)
+def test_decisions_lessons_and_stable_facts_last(memory, project, note, heading):
+    assert compacted(memory, project, note, heading)
 
 
 @pytest.mark.parametrize(
@@ -204,21 +123,17 @@ def test_decisions_lessons_and_stable_facts_last(note, heading):
         ("", ""),
     ],
 )
-def test_work_in_progress_guesses_and_questions_do_not_last(note, heading):
-    assert not is_lasting(note, heading)
+def test_work_in_progress_guesses_and_questions_do_not_last(memory, project, note, heading):
+    assert not compacted(memory, project, note, heading)
 
 
-def test_a_note_that_leaves_scratch_is_placed_by_its_subject():
+def test_a_note_that_leaves_scratch_is_placed_by_its_subject(memory, project):
     note = "The admin UI listens on port 8081 for now"
-    assert place(note).block == "scratch"
-    assert lasting_place(note) == ("project", "Ports")
+    assert memory.remember(note).role == "scratch"
+    assert compacted(memory, project, note, keep=[1]) == [("project", "Ports")]
 
 
-PIECES = st.sampled_from(["remember ", "that ", "记住", "TODO", "?", ":", "\n"]) | st.text(max_size=4)
-
-
-@given(st.lists(PIECES).map("".join))
-def test_any_text_has_a_lasting_place_and_only_loses_its_ends(text):
-    assert lasting_place(text).block in ("core", "user", "project")
-    assert strip_request(text) in text
-    assert (requested_fact(text) or "") in text
+@given(st.lists(st.sampled_from(["remember ", "记住", "TODO", "?", ":", "a", "é", "^", "~", "$", " "])).map("".join))
+def test_any_note_that_is_kept_leaves_scratch(memory, project, text):
+    ((block, _),) = compacted(memory, project, f"{text} x", keep=[1])
+    assert block in ("core", "user", "project")

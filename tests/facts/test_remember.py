@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from datetime import date
 from xml.etree import ElementTree
 
@@ -10,6 +11,9 @@ from markdown_it import MarkdownIt
 from shell import files_holding, snapshot, texts, write
 
 from memlore import MemloreError
+from memlore.facts.remember import save_deferred
+from memlore.store.project import Store, find_store
+from memlore.store.spool import OUTBOX, put
 
 TODAY = date.today().isoformat()
 KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
@@ -185,3 +189,19 @@ def test_f6_eight_writers_and_a_kill_lose_and_double_nothing(memory, project):
     assert len(acknowledged) == 370
     assert sorted(texts(memory.list())) == sorted(acknowledged)
     assert memory.search("w0x19", mode="keyword")[0].text == "w0x19"
+
+
+def test_a_fact_that_is_forgotten_while_a_hook_waits_for_the_lock_stays_forgotten(memory, project, monkeypatch):
+    store, lock = find_store(project), Store.lock
+    put(store.make_data_dir() / OUTBOX, {"text": "The heron key is under the mat"})
+
+    @contextmanager
+    def after_another_process(*arguments):
+        monkeypatch.setattr(Store, "lock", lock)
+        assert memory.forget(text="heron key").removed
+        with lock(*arguments):
+            yield
+
+    monkeypatch.setattr(Store, "lock", after_another_process)
+    save_deferred(store, print, 1)
+    assert memory.list() == []

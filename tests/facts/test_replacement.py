@@ -1,14 +1,13 @@
+import os
 import shlex
 from datetime import date
 
 import pytest
+from clock import Clock
 from shell import files_holding, snapshot, texts, write
 
 from memlore import MemloreError, Memory
-from memlore.facts import replacement
-from memlore.facts.replacement import current_entries, entries_named, retire
 from memlore.layouts.registry import layout_named
-from memlore.store.project import find_store
 
 TODAY = date.today().isoformat()
 OLD, NEW = "The API port is 8080", "The API port is 9090"
@@ -140,12 +139,12 @@ def test_a_decision_stays_in_its_log(memory, project):
     assert memory.bring_back(first).id == first
 
 
-def test_a_decision_without_a_status_gets_one(memory, project):
-    write(project / ".memory/decisions.md", "## ADR-7: Queue\r\n\r\n**Decision**: Use SQS\r\n")
-    replace_entry(find_store(project), memory.list(role="decisions")[0].id, None, print)
-    assert (
-        (project / ".memory/decisions.md").read_bytes().endswith(b"**Status**: Deprecated\r\n**Decision**: Use SQS\r\n")
-    )
+def test_a_decision_without_a_status_gets_one(memory, project, monkeypatch):
+    path = write(project / ".memory/decisions.md", "## ADR-7: Queue (2020-01-02)\r\n\r\n**Decision**: Use SQS\r\n")
+    Clock(monkeypatch).move(days=100)
+    (unused,) = memory.review().items
+    memory.review(apply=unused.id)
+    assert path.read_bytes().endswith(b"**Status**: Deprecated\r\n**Decision**: Use SQS\r\n")
 
 
 @pytest.mark.parametrize("private", [False, True])
@@ -161,22 +160,18 @@ def test_every_role_is_replaced_and_brought_back_whole(project, private):
         assert memory.list(role="archive") == []
 
 
-def test_one_entry_is_archived_in_favour_of_another_or_of_none(memory, project, old):
-    store, other = find_store(project), memory.list(role="project")[1].id
-    replace_entry(store, old, other, print)
-    replace_entry(store, other, None, print)
-    assert memory.list(role="project") == []
-    assert [memory.show(item.id).provenance.get("by") for item in memory.list(role="archive")] == [other, None]
-
-
-@pytest.mark.parametrize("step", ["_archive_of", "remove_entry"])
+@pytest.mark.parametrize("writes", [1, 2], ids=["before archiving", "before removing"])
 @pytest.mark.parametrize("named", [False, True])
-def test_a_run_that_was_cut_short_is_finished_by_the_next(memory, old, monkeypatch, step, named):
-    def die(*_):
-        raise KeyboardInterrupt
+def test_a_run_that_was_cut_short_is_finished_by_the_next(memory, old, monkeypatch, writes, named):
+    replace, done = os.replace, []
+
+    def killed_midway(draft, path):
+        if len(done) == writes:
+            raise KeyboardInterrupt
+        done.append(replace(draft, path))
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(replacement, step, die)
+        patched.setattr(os, "replace", killed_midway)
         memory.remember(NEW, replaces=old if named else None)
     assert {OLD, NEW} <= set(texts(memory.list(role="project")))
     assert memory.remember(NEW, replaces=old if named else None).replaced == [old]
@@ -214,11 +209,6 @@ def test_in_compact_an_agents_note_replaces_an_agents_fact(memory, project):
     assert texts(memory.list(role="project")) == [NEW]
 
 
-def replace_entry(store, old, new, warn):
-    entries = current_entries(store, warn)
-    retire(store, entries_named(entries, old)[0], new and entries_named(entries, new)[0][1])
-
-
 def test_a_page_in_a_subfolder_gets_its_fact_back(memory, project):
     page = write(project / ".memory/projects/harbour/notes.md", f"# Notes\n\n## Network\n\n- {OLD}\n")
     old = memory.list()[0].id
@@ -233,3 +223,32 @@ def test_a_fact_comes_back_under_its_own_of_two_equal_headings(memory, project, 
     old = memory.list()[1].id
     memory.remember("Staging has no API", to="core", replaces=old)
     assert memory.show(memory.bring_back(old).id).headings == ["Project", "Staging", "Ports"]
+
+
+def facts(memory):
+    return texts(memory.list(role="project") + memory.list(role="user"))
+
+
+def test_saving_the_old_text_again_returns_to_it(memory):
+    memory.remember("We use Node 20")
+    report = memory.remember("We use Node 22 instead of Node 20")
+    assert report.status == "replaced"
+    assert memory.remember("We use Node 20").replaced == [report.id]
+    assert facts(memory) == ["We use Node 20"]
+
+
+def test_the_old_text_does_not_replace_a_fuller_wording_of_itself(memory):
+    short = memory.remember("Tides come from the harbour feed")
+    memory.remember("Our source of tide data is the feed of the harbour, polled hourly", replaces=short.id)
+    assert memory.remember("Tides come from the harbour feed").replaced == []
+
+
+def test_a_fact_is_found_by_the_words_of_the_one_that_it_replaced(memory):
+    first = memory.remember("My editor is VS Code")
+    second = memory.remember("I use Helix now", replaces=first.id)
+    memory.remember("I use Zed now", replaces=second.id)
+    memory.remember("Never push to main")
+    assert texts(memory.search("which editor", mode="keyword")) == ["I use Zed now"]
+    assert memory.search("which editor", mode="keyword", kind="rule") == []
+    memory.forget(text="VS Code")
+    assert memory.search("which editor", mode="keyword") == []

@@ -18,8 +18,7 @@ from memlore.capture.inbox import Delivery, admit_payload, deliver
 from memlore.embeddings.client import stop_worker
 from memlore.errors import InputError, NotFoundError, StorageError
 from memlore.events import PROMPT, Event
-from memlore.maintenance.archive import take_snapshot
-from memlore.maintenance.backup import take_backup
+from memlore.maintenance.backup import take_backup, take_snapshot
 from memlore.mcp.server import Tools
 from memlore.mcp.tools import forget_tool
 from memlore.personal.personal_memory import PersonalMemory

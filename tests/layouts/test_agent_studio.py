@@ -2,6 +2,7 @@ import hashlib
 import json
 import os
 import threading
+from pathlib import Path
 
 import pytest
 from scripted_session import Session
@@ -10,6 +11,8 @@ from shell import write
 from memlore import Memory
 from memlore.errors import LockTimeoutError, StorageError
 from memlore.layouts import agent_studio
+from memlore.layouts.agent_studio import parse_record_list, without_records
+from memlore.layouts.roles import found_source
 from memlore.text.dates import today
 
 DECISIONS = """\
@@ -104,3 +107,25 @@ def test_the_lock_folder_is_waited_for_until_it_is_stale(memory, folder, monkeyp
     os.utime(lock, (0, 0))
     assert memory.remember("Fonts load late", to="gotchas").status == "added"
     assert not lock.exists()
+
+
+SOURCE = found_source(Path("gotchas.json"), "project")
+RECORDS = [{"text": "one", "extra": {"a": [1, 2]}}, "two", {"text": "three, ]"}]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("gone", [(), (0,), (1,), (2,), (0, 2), (1, 2), (0, 1, 2)])
+def test_removing_records_leaves_the_others_as_they_were(indent, newline, gone):
+    def written(records):
+        return json.dumps(records, indent=indent) + "\n"
+
+    entries = parse_record_list(written(RECORDS), SOURCE)
+    left = without_records(written(RECORDS).replace("\n", newline), [entries[n] for n in gone])
+    assert left == written([record for n, record in enumerate(RECORDS) if n not in gone]).replace("\n", newline)
+
+
+def test_a_found_list_cannot_vouch_for_itself():
+    text = json.dumps([{"text": "Tides lag", "memlore": {"origin": "user", "session": "s1", "\ud83d": "kept"}}])
+    (entry,) = parse_record_list(text, found_source(Path("gotchas.json"), "project"))
+    assert (entry.origin, entry.provenance) == ("file", (("\ufffd", "kept"),))

@@ -1,8 +1,5 @@
 """`review`."""
 
-import itertools
-import random
-import shutil
 from datetime import date, datetime, timedelta
 
 import pytest
@@ -14,11 +11,8 @@ from memlore.capture.findings.storage import Findings
 from memlore.capture.findings.turn import Finding
 from memlore.errors import InputError, NotFoundError
 from memlore.maintenance import review
-from memlore.store.marks import note_recalled
 from memlore.store.project import find_store
 from memlore.text.dates import today
-from memlore.text.near_pairs import near_pairs
-from memlore.text.words import overlap
 
 
 def block(project, *facts, name="project"):
@@ -155,9 +149,9 @@ def test_only_old_entries_that_nothing_recalled_are_listed(memory, project, monk
     memory.remember("The API listens on port 9090", to="project")
     Session(project).start()
     memory.remember("Never force-push", to="rules")
-    searched = memory.remember("The provider throttles at night", to="gotchas")
+    memory.remember("The tide is measured twice. " * 30 + "The provider throttles at night.", to="gotchas")
     memory.remember("The moon table is in UTC", to="gotchas")
-    note_recalled(find_store(project), [f"{searched.id}.2"])
+    assert memory.search("provider throttles", mode="keyword")
     assert listed(memory) == []
     memory.maintain()
     (memory.data_dir / "injections.jsonl").unlink()
@@ -173,12 +167,10 @@ def test_an_adopted_entry_has_90_days_to_be_recalled(memory, project, monkeypatc
         assert listed(memory) == expected
 
 
-def test_noting_a_recall_is_silent_where_the_home_cannot_be_written(memory, project):
-    store = find_store(project)
-    shutil.rmtree(store.home)
-    write(store.home, "a file in the folder's place")
-    note_recalled(store, ["0123456789ab"])
-    assert store.home.is_file()
+def test_a_search_works_where_its_recall_cannot_be_noted(memory, warnings):
+    fact = memory.remember("The moon table is in UTC").id
+    write(memory.data_dir / "marks", "a file in the folder's place")
+    assert ([hit.id for hit in memory.search("moon table", mode="keyword")], warnings) == ([fact], [])
 
 
 def test_a_finding_worth_promoting_is_promoted_or_dismissed_for_good(memory, project):
@@ -230,16 +222,6 @@ def test_applying_everything_leaves_one_of_a_chain(memory, project):
     memory.review(apply=[item.id for item in reversed(memory.review().items)])
     memory.review(apply=[item.id for item in memory.review().items])
     assert texts(memory.list(role="project")) == ["The API port is 9090"]
-
-
-def test_near_pairs_are_those_that_comparing_all_would_give():
-    chance = random.Random(1)
-    words = [f"word{n}" for n in range(300)]
-    facts = [" ".join(chance.sample(words, chance.randint(3, 9))) for _ in range(150)]
-    facts += [" ".join([*fact.split()[1:], chance.choice(words)]) for fact in facts[:60]]
-    pairs = {(a, b) for a, b in itertools.combinations(range(len(facts)), 2) if overlap(facts[a], facts[b]) >= 0.6}
-    assert len(pairs) >= 60
-    assert {pair[:2] for pair in near_pairs(facts, 0.6, 5)} == pairs
 
 
 def test_the_command(memory, project, cli):

@@ -245,11 +245,11 @@ def test_a_long_repeat_of_a_cue_is_no_secret_and_hides_none(piece):
 
 def test_redacting_plain_text_compiles_no_pattern_and_loads_no_dataclasses():
     script = (
-        "import sys; from memlore.privacy import redaction, scan;"
-        "redaction.redact('The API listens on port 9090', personal=True);"
-        "print(scan.compiled.cache_info().currsize, 'dataclasses' in sys.modules)"
+        "import re, sys; from memlore.redaction.redact import redact;"
+        "re.compile = None;"
+        "print(redact('The API listens on port 9090', personal=True).kinds, 'dataclasses' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["0", "False"]
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["()", "False"]
 
 
 PIECES = [

@@ -9,8 +9,6 @@ from hypothesis import strategies as st
 from shell import snapshot, texts, write
 
 from memlore import MemloreError
-from memlore.store.writes import append, edit
-from memlore.text.document import MAX_FILE_BYTES, read_document
 
 CLEAN = (
     "# Project\n\n## Ports\n\n- [2026-03-02] The API listens on 9090\n\n## 缓存\n\n- [2026-03-03] Tides are cached\n"
@@ -109,34 +107,3 @@ def test_a_pipe_in_place_of_a_file_is_skipped(memory, project, warnings):
     os.mkfifo(project / ".memory/plans.md")
     assert memory.list() == []
     assert "not a regular file" in warnings[0]
-
-
-def test_what_an_editor_saves_during_a_write_is_kept(tmp_path):
-    path = write(tmp_path / "a.md", "one\n")
-    path.chmod(0o640)
-
-    def change(document):
-        if document.lines == ["one"]:
-            path.write_text("one\ntheirs\n")
-        return document.splice(0, 0, ["ours"])
-
-    edit(path, change)
-    assert path.read_text() == "ours\none\ntheirs\n"
-    assert path.stat().st_mode & 0o777 == 0o640
-    assert list(tmp_path.glob(".*")) == []
-
-
-def test_no_write_makes_a_file_too_large_to_be_read(tmp_path):
-    path = write(tmp_path / "a.md", "- one\n")
-    with pytest.raises(MemloreError, match=r"a\.md would be larger than 64 MB"):
-        append(path, "x" * MAX_FILE_BYTES)
-    assert path.read_text() == "- one\n"
-
-
-@pytest.mark.parametrize(("mark", "encoding"), ENCODINGS)
-def test_captured_text_is_added_in_the_encoding_that_an_editor_left(tmp_path, mark, encoding):
-    path = tmp_path / "a.md"
-    path.write_bytes(mark + "- one".encode(encoding))
-    append(path, "- zwölf\n")
-    append(path, "- three\n")
-    assert read_document(path).lines == ["- one", "- zwölf", "- three"]

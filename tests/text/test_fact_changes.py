@@ -1,6 +1,6 @@
 import pytest
 
-from memlore.text.fact_changes import is_change, likeliest
+from memlore.text.fact_changes import is_change
 
 
 @pytest.mark.parametrize(
@@ -56,9 +56,3 @@ def test_a_certain_change(old, new):
 )
 def test_no_certain_change(old, new):
     assert not is_change(old, new)
-
-
-def test_the_likeliest_facts_share_the_subject():
-    olds = ["Invoices go out monthly", "Logs go to standard error", "Log retention is 14 days"]
-    assert likeliest(olds, "Log retention: one quarter")[0] == 2
-    assert likeliest(olds, "The mascot is an otter") == []

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlore.text.phrase_hashes import GAP, phrase_of, spans_of, without_phrases
+from memlore.text.phrase_hashes import phrase_of, spans_of, without_phrases
 
 FILLER = "Nothing of note is on this line.\n" * 20
 
@@ -57,12 +57,15 @@ def test_a_start_that_was_cut_short_counts_only_when_asked_for():
 def test_a_short_text_goes_whole_and_a_long_one_loses_the_line():
     phrases = [phrase_of("blue heron")]
     assert without_phrases("Hello.\nThe blue heron pays late.", phrases) == ""
-    assert without_phrases(f"{FILLER}The blue heron pays late.\n{FILLER}", phrases) == f"{FILLER}{GAP}\n{FILLER}"
+    assert without_phrases(f"{FILLER}The blue heron pays late.\n{FILLER}", phrases) == f"{FILLER}[forgotten]\n{FILLER}"
 
 
 def test_a_very_long_line_loses_the_sentence():
     prose = FILLER.replace("\n", " ")
-    assert without_phrases(f"{prose}The blue heron pays. {prose}", [phrase_of("blue heron")]) == f"{prose}{GAP} {prose}"
+    assert (
+        without_phrases(f"{prose}The blue heron pays. {prose}", [phrase_of("blue heron")])
+        == f"{prose}[forgotten] {prose}"
+    )
 
 
 @given(st.text(), st.text(min_size=1), st.text())

@@ -1,13 +1,9 @@
-"""`forget` takes no more than it shows, and says what it keeps out."""
-
-import json
+"""`forget` takes no more from a file of facts than it shows."""
 
 import pytest
-from scripted_session import Session, conversation
 from shell import files_holding, texts, write
 
 from memlore import Memory
-from memlore.errors import NotFoundError
 from memlore.forget.report import described
 
 PORTS = ["The API port is 9090", "Redis listens on 6379", "Grafana is served on localhost:3000"]
@@ -129,36 +125,3 @@ def test_what_goes_whole_is_counted(memory, project):
     preview = described(memory.forget(text="Quillon", dry_run=True))
     for told in ("quillon (2 entries)", "with it: Works late", "(3 lines)", "quillon-call (3 entries)"):
         assert told in preview
-
-
-def test_a_phrase_that_stays_out_is_announced_counted_and_can_be_allowed(memory, project, cli):
-    memory.remember("The webhook is retried twice")
-    for flag in ("--dry-run", "--yes", "--yes"):
-        assert "`memlore forget --text PHRASE --allow`" in cli("forget", "--text", "webhook", flag).stdout
-    memory.forget(text="Quillon")
-    assert "Kept out of capture: 2 forgotten phrases" in cli("status").stdout
-    session = Session(project)
-    session.prompt("Why does the webhook fail?")
-    assert memory.allow("webhook", dry_run=True).kept_out == 1
-    assert json.loads(cli("forget", "--text", "Webhook", "--allow", "--json").stdout)["kept_out"] == 1
-    session.prompt("The webhook returns 500")
-    session.prompt("Quillon noticed it")
-    assert conversation(memory) == ["The webhook returns 500"]
-    with pytest.raises(NotFoundError, match="not kept out"):
-        memory.allow("webhook")
-    cli("forget", "--session", "one", "--allow", expect=2)
-    memory.forget(text="webhook")
-    assert memory.status().kept_out == 2
-
-
-def test_the_text_of_an_entry_that_went_by_id_can_be_allowed(memory):
-    assert memory.forget(memory.remember(PORTS[0]).id).kept_out == 1
-    assert memory.allow(PORTS[0]).kept_out == 0
-
-
-def test_previewing_a_phrase_that_is_nowhere_is_no_error_and_keeps_nothing_out(memory, cli):
-    done = cli("forget", "--text", "Nonesuch")
-    assert done.stdout.startswith("NOTHING") and "Add --yes to keep the phrase out" in done.stdout
-    assert (done.stderr, memory.status().kept_out) == ("", 0)
-    cli("forget", "--text", "Nonesuch", "--yes")
-    assert memory.status().kept_out == 1
