@@ -1,4 +1,7 @@
-"""Captured findings on disk: records in one file for each month."""
+"""Captured findings on disk: records in one file for each month.
+
+Every tool hook loads this module and few read a finding, so the Markdown parser is imported where it is used.
+"""
 
 from __future__ import annotations
 
@@ -6,8 +9,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from memlore.entry import FINDINGS, KINDS, Entry, Pairs, Source, short_hash
-from memlore.markdown.edits import record_lines
-from memlore.markdown.entries import parse_markdown
 from memlore.store.project import Store
 from memlore.store.sources import memory_files
 from memlore.text.document import Document, read_bytes
@@ -30,11 +31,15 @@ NOTE = "note"
 
 def parse_findings(lines: Sequence[str], path: Path) -> list[Entry]:
     """The findings of a file. A finding's kind is its category, and counting an occurrence does not change its id."""
+    from memlore.markdown.entries import parse_markdown
+
     return [_as_finding(entry) for entry in parse_markdown(lines, findings_source(path))]
 
 
 def finding_lines(fields: Pairs, provenance: Pairs) -> list[str]:
     """The record for a finding. Empty fields are left out."""
+    from memlore.markdown.edits import record_lines
+
     title = first_sentence(dict(fields).get("What", ""), _TITLE_LENGTH).replace("`", "")
     return record_lines(title, tuple(pair for pair in fields if pair[1]), 2, provenance)
 
