@@ -12,16 +12,18 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from statistics import mean
+from unittest.mock import patch
 
 import sets
 from vector_cache import cache_vectors
 
 from memlore import Hit, Memory
-from memlore.search.duplicates import varied, without_noise
+from memlore.memory import store_of
+from memlore.search.duplicates import without_duplicates
 from memlore.search.hits import hits_of
-from memlore.search.query import parse_query, scope_for
-from memlore.search.ranking import in_order, weighed
-from memlore.search.search import Found, Search, candidates
+from memlore.search.noise import without_noise
+from memlore.search.ranking import best_first, scored
+from memlore.search.search import Found
 
 ABLATED = ("keyword", "vector", "graph", "neighbours", "reply", "session", "speaker", "date", "substance", "recency")
 
@@ -60,15 +62,15 @@ def opened(case: sets.Case, given: argparse.Namespace) -> Memory:
 
 def ablations(memory: Memory, question: str, limit: int) -> Iterator[tuple[str, list[Hit]]]:
     """The same candidates, ranked with one signal at zero."""
-    index, store = memory._index, memory._store
-    asked = Search(parse_query(question), scope_for(store), limit)
-    ranked, evidence = index.read(lambda connection: candidates(index, connection, asked, by_meaning=True))
-    ranked = without_noise(ranked, evidence)
+    with patch("memlore.search.search.without_noise", wraps=without_noise) as spy:
+        memory.search(question, limit)
+    candidates, evidence = spy.call_args.args
+    ranked, store = without_noise(candidates, evidence), store_of(memory)
     for name in ABLATED:
-        reordered = in_order([weighed(item.row, item.signals._replace(**{name: 0.0})) for item in ranked])
+        reordered = best_first([scored(item.row, item.signals._replace(**{name: 0.0})) for item in ranked])
         yield (
             f"without {name}",
-            hits_of(store, Found(list(islice(varied(reordered, evidence), limit)), {}), explain=False),
+            hits_of(store, Found(list(islice(without_duplicates(reordered, evidence), limit)), {}), explain=False),
         )
     yield "with near copies", hits_of(store, Found(ranked[:limit], {}), explain=False)
 

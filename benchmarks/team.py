@@ -28,8 +28,8 @@ from memlore.search.query import parse_query
 from memlore.settings import TeamSettings
 from memlore.store.project import find_store
 from memlore.team.models import Model
-from memlore.team.push import Embedder, Wishes
-from memlore.team.search import Asked
+from memlore.team.push import Embedder, PushOptions
+from memlore.team.search import TeamSearch
 from memlore.team.team import Team
 
 WIDTH, WORDS, WORDS_PER_ENTRY, FILES = 384, 30_000, 16, 2000
@@ -103,7 +103,7 @@ def push(options: argparse.Namespace, client: int) -> int:
         def embed(_keys: list[int], texts: list[str], vectors: np.ndarray = vectors) -> Embedded:
             return Embedded([vectors[int(text.split()[1])].tolist() for text in texts], [1.0] * WIDTH)
 
-        pushed = Team(find_store(root)).push(None, Embedder("synthetic", embed), Wishes(), print)
+        pushed = Team(find_store(root)).push(None, Embedder("synthetic", embed), PushOptions(), print)
         changed += len(pushed.added) + len(pushed.removed)
     return changed
 
@@ -116,10 +116,10 @@ def search(options: argparse.Namespace, client: int) -> list[tuple[float, list[t
     for number, (text, vector) in enumerate(zip(texts, vectors.tolist(), strict=True)):
         scope = Scope("", since=f"2026-{SINCE_MONTH}-01" if number % 2 else None)
         start = time.perf_counter()
-        found = team.search(Asked(parse_query(text), scope, "hybrid", 10, model, vector)).candidates
+        found = team.search(TeamSearch(parse_query(text), scope, "hybrid", 10, model, vector)).candidates
         seconds = time.perf_counter() - start
-        found.sort(key=lambda each: -each.outsider.cosine)
-        results.append((seconds, [tuple(map(int, each.outsider.row.text.split()[:2])) for each in found]))
+        found.sort(key=lambda each: -each.entry.cosine)
+        results.append((seconds, [tuple(map(int, each.entry.row.text.split()[:2])) for each in found]))
     return results
 
 

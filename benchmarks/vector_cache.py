@@ -23,14 +23,14 @@ def cache_vectors(path: Path) -> Iterator[None]:
     encode = Encoder._encode
 
     def cached(encoder: Encoder, texts: list[str]) -> np.ndarray:
-        keys = [hashlib.sha256(f"{encoder.facts.fingerprint} {text}".encode()).digest()[:16] for text in texts]
+        keys = [hashlib.sha256(f"{encoder.info.fingerprint} {text}".encode()).digest()[:16] for text in texts]
         found = {key: cache.execute("SELECT vector FROM vectors WHERE key = ?", (key,)).fetchone() for key in keys}
         if new := {key: text for key, text in zip(keys, texts, strict=True) if found[key] is None}:
             rows = [(key, vector.tobytes()) for key, vector in zip(new, encode(encoder, [*new.values()]), strict=True)]
             with cache:
                 cache.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
             found.update((key, (data,)) for key, data in rows)
-        return np.array([np.frombuffer(found[key][0], np.float32) for key in keys]).reshape(-1, encoder.facts.width)
+        return np.array([np.frombuffer(found[key][0], np.float32) for key in keys]).reshape(-1, encoder.info.width)
 
     with patch.object(Encoder, "_encode", cached), patch.dict(os.environ, MEMLORE_WORKER="0"):
         yield

@@ -14,41 +14,25 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from memlore.embeddings.client import model_is_ready, wake
+from memlore.embeddings.client import wake
+from memlore.embeddings.models import model_is_ready
 from memlore.embeddings.space import Progress
 from memlore.entry import CONVERSATIONS, DAILY
-from memlore.errors import (
-    InputError,
-    NotFoundError,
-    StorageError,
-    UsageError,
-    Warn,
-)
+from memlore.errors import InputError, NotFoundError, StorageError, UsageError, Warn
 from memlore.index import queries
 from memlore.index.store_index import StoreIndex
-from memlore.personal.search import personal_outsiders, personal_row
-from memlore.results import (
-    Allowed,
-    Check,
-    FoundFinding,
-    Indexed,
-    Offloaded,
-    Remembered,
-    Replacement,
-    State,
-    Status,
-)
+from memlore.personal.search import personal_candidates, personal_row
+from memlore.results import Allowed, Check, FoundFinding, Indexed, Offloaded, Remembered, Replacement, State, Status
 from memlore.search.hits import Hit, Item, hits_of, items_of
 from memlore.search.ids import id_of, names_in
 from memlore.search.query import check_limit, parse_query, scope_for
 from memlore.search.search import MODES, Search, search
 from memlore.store.blocklist import withhold
-from memlore.store.creation import create_store, register
+from memlore.store.marks import note_recalled
 from memlore.store.project import Store, existing_folder, find_store, store_at
 from memlore.store.spool import INBOX, OUTBOX, waiting
 from memlore.store.tool_cache import CACHED_FROM, cache_output, expire_outputs, safe_output
@@ -77,7 +61,7 @@ Folder = str | os.PathLike[str]
 Ids = str | Sequence[str]
 Texts = str | Sequence[str]
 
-# Whoever holds a lock longer than this records what waits when it is done.
+# How long a read waits to record what hooks have queued. A process that holds the lock longer records it itself.
 _LOCK_SECONDS = 2.0
 
 
@@ -113,7 +97,7 @@ class Memory:
         on_progress: Progress | None = None,
     ) -> Self:
         """Create the store in the folder `path`, or adopt the one that is there. No file is overwritten."""
-        from memlore.store.creation import exposure_warnings
+        from memlore.store.creation import create_store, exposure_warnings, register
         from memlore.store.merge_driver import register_driver
 
         root = Path(path).expanduser().resolve()
@@ -292,22 +276,20 @@ class Memory:
         scope = scope_for(self._store, kind=kind, since=since, as_of=as_of)
         parsed, limit = parse_query(storable(query)), check_limit(limit)
         shared = []
-        # Both go past `_warn`, which says each thing once: every answer that is incomplete has to say so.
+        # Not `_warn`, which says each thing once: every answer that is incomplete has to say so.
         if team:
-            from memlore.team.local_memory import team_candidates
+            from memlore.team import local_memory
 
             self._record_waiting()
-            shared = team_candidates(self._store, self._index, self._on_warning, parsed, scope, mode, limit)
-        outsiders = [*personal_outsiders(self._warn), *(candidate.outsider for candidate in shared)]
+            shared = local_memory.team_candidates(
+                self._store, self._index, self._on_warning, parsed, scope, mode, limit
+            )
+        unindexed = [*personal_candidates(self._warn), *(candidate.entry for candidate in shared)]
         with self._reading():
-            found = search(self._index, Search(parsed, scope, limit, mode, deep, outsiders), self._on_warning)
+            found = search(self._index, Search(parsed, scope, limit, mode, deep, unindexed), self._on_warning)
             hits = hits_of(self._store, found, explain=explain)
         self._note_recalled(hits)
-        for place, ranked in enumerate(found.ranked if shared else ()):
-            # Ranking gives a row a number, and leaves the rest as it is.
-            for candidate in (each for each in shared if each.outsider.row[1:] == ranked.row[1:]):
-                hits[place] = replace(hits[place], project=candidate.project, author=candidate.author)
-        return hits
+        return local_memory.with_authors(hits, found.ranked, shared) if team else hits
 
     def list(
         self,
@@ -330,13 +312,13 @@ class Memory:
 
         `id` may be cut short, or be a place such as `project.md:L42`. `team` also looks among the team's entries.
         """
-        from memlore.search.details import details_of, find_row, personal_details
+        from memlore.search.details import bare_details, details_of, find_row
 
         (name,) = names_in([id])
         # A long entry is read on by the ids of its pieces.
         name = re.sub(r"(?<=^[0-9a-f]{12})\.\d+$", "", name)
         if row := personal_row(self._store, name, self._warn):
-            return personal_details(self._store, row)
+            return bare_details(self._store, row)
         try:
             with self._reading():
                 return details_of(self._store, self._index, find_row(self._index, self._id_of(name)), self._warn)
@@ -368,8 +350,8 @@ class Memory:
         user's usual one. With `prompt` it sends nothing, and the result's `request` has the text to answer; give that
         `answer` in the next call. `retry` takes back what was set aside. Raises `LearnError` at the first failure.
         """
-        from memlore.lessons import learn as run
         from memlore.lessons.exchange import Exchange, Learned
+        from memlore.lessons.learn import learn_all, next_request, take_answer
         from memlore.lessons.progress import Progress
 
         if (command is not None) + (agent is not None) + bool(prompt) + (answer is not None) > 1:
@@ -381,11 +363,11 @@ class Memory:
         if retry:
             Exchange(store, self._warn, result).retry()
         if prompt:
-            run.next_request(store, self._warn, result)
+            next_request(store, self._warn, result)
         elif answer is not None:
-            run.take_answer(store, answer if isinstance(answer, str) else json.dumps(answer), self._warn, result)
+            take_answer(store, answer if isinstance(answer, str) else json.dumps(answer), self._warn, result)
         else:
-            run.learn_all(store, command, agent, self._warn, self._index.progress, result)
+            learn_all(store, command, agent, self._warn, self._index.progress, result)
         result.waiting = sum(1 for _ in Progress(store).waiting())
         return result
 
@@ -480,9 +462,8 @@ class Memory:
 
         self._record_waiting()
         change = StateChange(task, topic, fact, pending, process, pid, plan, done)
-        return state_of(
-            self._store, change_state(self._store, session, change, self._warn, self._on_warning), self._warn
-        )
+        changed = change_state(self._store, session, change, self._warn, self._on_warning)
+        return state_of(self._store, changed, self._warn)
 
     def index(self, *, rebuild: bool = False, source: Folder | None = None) -> Indexed:
         """Bring the index fully up to date, and return when the vectors are complete.
@@ -594,7 +575,7 @@ class Memory:
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
-        """Take this thread's turn at the index, once all that hooks have brought is in the files."""
+        """Lock the index for this thread, and first record what hooks have queued."""
         with self._index.turn:
             self._record_waiting()
             yield
@@ -615,21 +596,20 @@ class Memory:
         result = Importer(self._store, self._warn, self._index.progress).run(origins)
         count_sessions(self._store)
         with self._reading():
-            self._index.read(lambda _: None)
+            self._index.sync()
         wake(self._store.home, self._index.space)
         return result
 
     def _note_recalled(self, hits: Sequence[Hit]) -> None:
-        """`review` lists what is never recalled. Personal memory leaves no trace."""
+        """Note which hits were recalled, since `review` lists those that never are. Personal ones leave no trace."""
         kept = [
             hit.id for hit in hits if hit.scope in ("project", "private") and hit.role not in (CONVERSATIONS, DAILY)
         ]
         if kept:
-            from memlore.store.marks import note_recalled
-
             note_recalled(self._store, kept)
 
     def _record_waiting(self) -> None:
+        """Write the events and facts that hooks have queued into the files."""
         if not (waiting(self.data_dir / INBOX) or waiting(self.data_dir / OUTBOX)):
             return
         from memlore.capture.inbox import record_waiting
@@ -648,5 +628,5 @@ class Memory:
 
 
 def store_of(memory: Memory) -> Store:
-    """For memlore's own front ends. It is no property, since each of `Memory`'s names is a promise."""
+    """Return the store, for memlore's own front ends. It is no property, since all of `Memory`'s are public."""
     return memory._store

@@ -21,7 +21,8 @@ from memlore.results import (
 )
 from memlore.search.hits import Hit, Item
 from memlore.search.open_conflicts import settle_request
-from memlore.store import working_state as headings
+from memlore.store import working_state
+from memlore.store.reader import archived_entries, kept_entries, read_role
 from memlore.text.excerpts import counted, one_line
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def place(memory: Memory, item: Item) -> str:
 
 
 def remembered(memory: Memory, result: Remembered, *, flag: str = "--replaces") -> str:
-    """`flag` is what the reader calls the option that replaces a fact."""
+    """Say what `remember` did. `flag` is what the reader calls the option that replaces a fact."""
     if result.status == "duplicate":
         return f"DUPLICATE in {result.role}: {result.summary}{_occurrences(memory, result)}"
     former = result.former if isinstance(result, Replacement) else {}
@@ -64,46 +65,15 @@ def remembered(memory: Memory, result: Remembered, *, flag: str = "--replaces") 
     return "\n".join(lines)
 
 
-def settling(memory: Memory, result: Remembered) -> str:
+def settle_text(memory: Memory, result: Remembered) -> str:
+    """Ask an agent to say which of the similar facts still hold."""
     return settle_request(similar_facts(memory, result), result.role)
-
-
-def _occurrences(memory: Memory, result: Remembered) -> str:
-    entry = _saved_entry(memory, result) if result.role == "errors" else None
-    return f"\n  Occurrences: {one_line(count)}" if entry and (count := entry.field("occurrences")) else ""
-
-
-def _updates(memory: Memory, result: Remembered) -> dict[str, list[str]]:
-    """For the id that an updated record had, a line for each field that has changed."""
-    from memlore.facts.replacement import UPDATED
-    from memlore.store.reader import archived_entries
-
-    if not (new := _saved_entry(memory, result)) or not new.fields:
-        return {}
-    return {
-        was: [
-            f"  {name}: {one_line(earlier, _LISTED_CHARACTERS) or '(none)'} → {one_line(value, _LISTED_CHARACTERS)}"
-            for name, value in new.fields
-            if (earlier := old.field(name.casefold())) != value
-        ]
-        for _, old in archived_entries(store_of(memory), lambda _: None)
-        if old.noted(UPDATED) and old.noted("by") == new.id and (was := old.noted("was") or "") in result.replaced
-    }
-
-
-def _saved_entry(memory: Memory, result: Remembered) -> Entry | None:
-    from memlore.store.reader import read_role
-
-    entries = read_role(store_of(memory), result.role, lambda _: None)
-    return next((entry for _, entry in entries if entry.id == result.id), None)
 
 
 def similar_facts(memory: Memory, result: Remembered) -> dict[str, str]:
     """What each of the ids in `similar` says, in one line."""
     if not result.similar:
         return {}
-    from memlore.store.reader import kept_entries
-
     # Saving has warned of any file that cannot be read.
     said = {entry.id: entry.statement for _, entry in kept_entries(store_of(memory), lambda _: None)}
     return {identity: one_line(said[identity], _LISTED_CHARACTERS) for identity in result.similar if identity in said}
@@ -130,11 +100,6 @@ def results(memory: Memory, query: str, hits: Sequence[Hit], *, with_ids: bool =
         lines += [f"   STALE: {hit.stale}"] if hit.stale else []
         lines += ["   " + ", ".join(f"{name} {part:+.2f}" for name, part in hit.parts.items())] if hit.parts else []
     return "\n".join(lines if hits else [*lines, "Nothing in memory matches."])
-
-
-def _said(hit: Hit) -> str:
-    """A message's "I" and "yesterday" mean little without this."""
-    return f"   SAID: by {one_line(hit.speaker or hit.origin, _SPEAKER_CHARACTERS)}, {hit.date or 'undated'}"
 
 
 def listing(memory: Memory, items: Sequence[Item]) -> str:
@@ -186,20 +151,6 @@ def compaction(result: Compaction) -> str:
     return "\n".join([_compacted(result), *lines])
 
 
-def _compacted(result: Compaction) -> str:
-    if result.archive is None:
-        return "scratch.md is empty: nothing to compact."
-    if not result.dry_run:
-        migrated = f"MIGRATED: {result.migrated} facts to core/user/project"
-        return f"ARCHIVED: scratch.md → {result.archive}\n{migrated}\nCLEARED: scratch.md"
-    moving = counted(result.migrated, "fact")
-    lines = [f"PLAN: archive scratch.md → {result.archive}, and move {moving}. Nothing was changed."]
-    for note in result.notes:
-        fate = f"move to {note.block} ({note.category})" if note.block else "archive only"
-        lines.append(f"L{note.line} {fate}: {one_line(note.text, _LISTED_CHARACTERS)}")
-    return "\n".join(lines)
-
-
 def learned(result: Learned) -> str:
     from memlore.lessons.exchange import set_aside_text
 
@@ -218,21 +169,6 @@ def learned(result: Learned) -> str:
     lines += [f"  {result.dropped} dropped:", *(f"    {reason}" for reason in result.reasons)] if result.dropped else []
     lines += [set_aside_text(result.set_aside)] if result.set_aside else []
     return "\n".join(lines + ([f"{_waiting(result.waiting)}."] if result.waiting and not result.dry_run else []))
-
-
-def _waiting(sessions: int) -> str:
-    return f"{counted(sessions, 'session')} {'waits' if sessions == 1 else 'wait'} to be learned from"
-
-
-def _learning(status: LearningStatus) -> list[str]:
-    how = f"in the background, through {status.background}" if status.background else "only when you ask"
-    spent = f"{counted(status.tokens_today, 'token')} spent today"
-    lines = [f"Lessons: {status.lessons}; {_waiting(status.waiting)}; {spent}", f"Learning: {how}"]
-    return lines + (
-        ["Learning has stopped or set sessions aside. `memlore doctor` says why."]
-        if status.stopped or status.set_aside
-        else []
-    )
 
 
 def indexed(result: Indexed) -> str:
@@ -275,15 +211,15 @@ def findings(query: str, found: Sequence[FoundFinding]) -> str:
 
 def state(report: State) -> str:
     lists = {
-        headings.TASK: [report.task] if report.task else [],
-        headings.PLAN: report.steps,
-        headings.PENDING: report.pending,
-        headings.PROCESSES: report.processes,
-        headings.FACTS: report.facts,
-        headings.FILES: report.files,
-        headings.COMMANDS: report.commands,
-        headings.TOPICS: report.topics,
-        headings.EXCHANGES: report.exchanges,
+        working_state.TASK: [report.task] if report.task else [],
+        working_state.PLAN: report.steps,
+        working_state.PENDING: report.pending,
+        working_state.PROCESSES: report.processes,
+        working_state.FACTS: report.facts,
+        working_state.FILES: report.files,
+        working_state.COMMANDS: report.commands,
+        working_state.TOPICS: report.topics,
+        working_state.EXCHANGES: report.exchanges,
         "Open plans": [f"{one_line(plan.text)} ({plan.id})" for plan in report.plans],
     }
     blocks = ["\n".join([f"{name}:", *(f"- {item}" for item in items)]) for name, items in lists.items() if items]
@@ -313,6 +249,67 @@ def offloaded(result: Offloaded) -> str:
     if result.path is None:
         return result.text.removesuffix("\n")
     return f"Tool output (truncated):\n{result.text}\n...\n📄 Full output saved to: {result.path}"
+
+
+def _occurrences(memory: Memory, result: Remembered) -> str:
+    entry = _saved_entry(memory, result) if result.role == "errors" else None
+    return f"\n  Occurrences: {one_line(count)}" if entry and (count := entry.field("occurrences")) else ""
+
+
+def _updates(memory: Memory, result: Remembered) -> dict[str, list[str]]:
+    """For the id that an updated record had, a line for each field that has changed."""
+    from memlore.facts.replacement import UPDATED
+
+    if not (new := _saved_entry(memory, result)) or not new.fields:
+        return {}
+    return {
+        was: [
+            f"  {name}: {one_line(earlier, _LISTED_CHARACTERS) or '(none)'} → {one_line(value, _LISTED_CHARACTERS)}"
+            for name, value in new.fields
+            if (earlier := old.field(name.casefold())) != value
+        ]
+        for _, old in archived_entries(store_of(memory), lambda _: None)
+        if old.noted(UPDATED) and old.noted("by") == new.id and (was := old.noted("was") or "") in result.replaced
+    }
+
+
+def _saved_entry(memory: Memory, result: Remembered) -> Entry | None:
+    entries = read_role(store_of(memory), result.role, lambda _: None)
+    return next((entry for _, entry in entries if entry.id == result.id), None)
+
+
+def _said(hit: Hit) -> str:
+    """Say who wrote a message and when. Its "I" and "yesterday" mean little without that."""
+    return f"   SAID: by {one_line(hit.speaker or hit.origin, _SPEAKER_CHARACTERS)}, {hit.date or 'undated'}"
+
+
+def _compacted(result: Compaction) -> str:
+    if result.archive is None:
+        return "scratch.md is empty: nothing to compact."
+    if not result.dry_run:
+        migrated = f"MIGRATED: {result.migrated} facts to core/user/project"
+        return f"ARCHIVED: scratch.md → {result.archive}\n{migrated}\nCLEARED: scratch.md"
+    moving = counted(result.migrated, "fact")
+    lines = [f"PLAN: archive scratch.md → {result.archive}, and move {moving}. Nothing was changed."]
+    for note in result.notes:
+        fate = f"move to {note.block} ({note.category})" if note.block else "archive only"
+        lines.append(f"L{note.line} {fate}: {one_line(note.text, _LISTED_CHARACTERS)}")
+    return "\n".join(lines)
+
+
+def _waiting(sessions: int) -> str:
+    return f"{counted(sessions, 'session')} {'waits' if sessions == 1 else 'wait'} to be learned from"
+
+
+def _learning(status: LearningStatus) -> list[str]:
+    how = f"in the background, through {status.background}" if status.background else "only when you ask"
+    spent = f"{counted(status.tokens_today, 'token')} spent today"
+    lines = [f"Lessons: {status.lessons}; {_waiting(status.waiting)}; {spent}", f"Learning: {how}"]
+    return lines + (
+        ["Learning has stopped or set sessions aside. `memlore doctor` says why."]
+        if status.stopped or status.set_aside
+        else []
+    )
 
 
 def _injection(record: Mapping[str, object]) -> str:

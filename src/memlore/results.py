@@ -1,4 +1,4 @@
-"""What the facade's calls report. `dataclasses.asdict` of each is the command's JSON."""
+"""What `Memory`'s methods return. `dataclasses.asdict` of each is the command's JSON."""
 
 from __future__ import annotations
 
@@ -20,6 +20,13 @@ class Remembered:
     summary: str
     redacted: list[str]
     warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Replacement(Remembered):
+    """What `remember` returns when its `status` is `replaced`. `former` has what each replaced id said."""
+
+    former: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -142,10 +149,3 @@ class State:
     topics: list[str]
     exchanges: list[str]
     plans: list[OpenPlan]
-
-
-@dataclass(frozen=True)
-class Replacement(Remembered):
-    """What `remember` returns when its `status` is `replaced`. `former` has what each replaced id said."""
-
-    former: dict[str, str]

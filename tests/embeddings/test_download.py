@@ -11,10 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from memlore.embeddings.client import model_is_ready
 from memlore.embeddings.download import ensure_model
 from memlore.embeddings.local_engine import LocalEngine
-from memlore.embeddings.models import cache_folder, source_of
+from memlore.embeddings.models import cache_folder, model_is_ready, source_of
 from memlore.errors import SemanticError
 
 # In a child, because the hub's client reads its settings once, on import.
@@ -22,13 +21,14 @@ FETCH = """
 import json, sys
 from pathlib import Path
 from memlore.errors import SemanticError
-from memlore.semantic import cache, hub
-from memlore.semantic.space import Space
+from memlore.embeddings import download
+from memlore.embeddings.space import Space
 
-hub._ANSWER_SECONDS = float(sys.argv[2])
+download._ANSWER_SECONDS = float(sys.argv[2])
 reports, error = [], None
 try:
-    cache.ensure_model(Space(Path(), Path(), "acme/tiny", Path(sys.argv[1])), lambda *report: reports.append(report))
+    space = Space(Path(), Path(), "acme/tiny", Path(sys.argv[1]))
+    download.ensure_model(space, lambda *report: reports.append(report))
 except SemanticError as caught:
     error = str(caught)
 print(json.dumps({"error": error, "reports": reports, "client": "huggingface_hub" in sys.modules}))

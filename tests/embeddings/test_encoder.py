@@ -35,8 +35,8 @@ def test_a_vector_does_not_depend_on_the_texts_beside_it(space):
 
 
 def test_e5_gets_its_prefixes_and_its_length(space):
-    facts = ensure_model(space)
-    assert (facts.query_prefix, facts.passage_prefix, facts.max_tokens) == ("query: ", "passage: ", 512)
+    info = ensure_model(space)
+    assert (info.query_prefix, info.passage_prefix, info.max_tokens) == ("query: ", "passage: ", 512)
 
 
 def test_pooling_length_and_prompts_come_from_the_models_own_files(tiny, checkpoint, tmp_path):

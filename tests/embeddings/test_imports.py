@@ -10,7 +10,8 @@ FILL = """
 import sys
 from pathlib import Path
 from memlore.errors import SemanticError
-from memlore.semantic.engine import Space, open_engine
+from memlore.embeddings.client import open_engine
+from memlore.embeddings.space import Space
 
 table, catalog, model, models = sys.argv[1:]
 try:

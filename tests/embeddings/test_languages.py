@@ -29,3 +29,11 @@ def test_the_majority_of_the_texts_whose_language_shows_decides(text):
 @pytest.mark.parametrize("texts", [[], CODE, ["The café in Los Angeles is closed and we moved"]])
 def test_without_evidence_of_another_language_it_is_english(texts):
     assert looks_english(texts)
+
+
+def test_status_suggests_the_multilingual_model_for_a_store_that_is_not_english(memory):
+    memory.remember("The API listens on port 9090")
+    assert memory.status().advice == []
+    for fact in ("我们用pnpm管理依赖", "预报数据每六小时同步一次", "Die Daten werden nicht mit dem Server geteilt"):
+        memory.remember(fact)
+    assert "multilingual" in memory.status().advice[0]

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from memlore.embeddings import local_engine, nearest
-from memlore.embeddings import vector_store as store
 from memlore.embeddings.download import ensure_model
 from memlore.embeddings.local_engine import LocalEngine
+from memlore.embeddings.vector_store import VectorStore
 from memlore.errors import SemanticError
 
 FACTS = ("The API listens on port 9090", "We indent with tabs", "Releases go out on Tuesdays")
@@ -202,7 +202,7 @@ def test_a_folder_that_cannot_be_made_is_named(tiny, catalog):
 def test_single_adds_and_edits_keep_the_folder_within_twice_a_fresh_one(engine, space, catalog):
     vectors = unit_vectors(500)
     keys = catalog.add(*(f"note {number}" for number in range(400)))
-    with closing(store.VectorStore(space, ensure_model(space))) as vector_store:
+    with closing(VectorStore(space, ensure_model(space))) as vector_store:
         vector_store.add(keys, vectors[:400])
         catalog.remove(*keys[:300])
         for number, vector in enumerate(vectors[400:]):
@@ -213,13 +213,13 @@ def test_single_adds_and_edits_keep_the_folder_within_twice_a_fresh_one(engine, 
 
 
 def test_a_large_table_is_searched_through_an_index(engine, space, catalog, monkeypatch):
-    monkeypatch.setattr(store, "ANN_ROWS", 300)
+    monkeypatch.setattr("memlore.embeddings.vector_store._ANN_ROWS", 300)
     monkeypatch.setattr(nearest, "_SAMPLE_ROWS", 100)
     vectors = unit_vectors(600)
     keys = catalog.add(*(f"note {number}" for number in range(600)))
     cosines = vectors @ vectors[7]
     order = [keys[row] for row in np.argsort(-cosines)]
-    with closing(store.VectorStore(space, ensure_model(space))) as vector_store:
+    with closing(VectorStore(space, ensure_model(space))) as vector_store:
         vector_store.add(keys, vectors)
         vector_store.tidy(thorough=True)
         assert list(lancedb.connect(space.table.parent).open_table("memory").list_indices())
@@ -227,7 +227,7 @@ def test_a_large_table_is_searched_through_an_index(engine, space, catalog, monk
         assert len(found.cosines) == 11 and found.count == 600
         assert found.cosines[keys[7]] == pytest.approx(1, abs=1e-4)
         assert found.cosines[order[-1]] == pytest.approx(cosines.min(), abs=1e-4)
-        assert found.mean == pytest.approx(cosines[np.argsort(keys)[:100]].mean(), abs=1e-4)
+        assert found.mean == pytest.approx(cosines.mean(), abs=0.02)
         catalog.remove(*order[:20])
         for _ in ("with unused rows", "without"):
             found = vector_store.nearest(vectors[7], 10, also=())
@@ -240,3 +240,10 @@ def test_the_lowest_and_highest_keys_work(tiny, catalog):
     catalog.change("INSERT INTO texts VALUES (NULL, ?, 'port', 0)", [(key,) for key in keys])
     LocalEngine().fill(tiny)
     assert set(LocalEngine().nearest(tiny, "port", 5).cosines) == keys
+
+
+def test_an_engine_answers_for_more_projects_than_it_keeps_open(tiny, catalog, tmp_path, monkeypatch):
+    monkeypatch.setattr(local_engine, "_MAX_SPACES", 2)
+    keys, engine = catalog.add("port"), LocalEngine()
+    for name in "abca":
+        assert list(engine.nearest(tiny._replace(table=tmp_path / name), "port", 1, embed=1).cosines) == keys

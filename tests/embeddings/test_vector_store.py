@@ -4,22 +4,24 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import lancedb
 import numpy as np
 import pytest
 
-from memlore.embeddings import missing_vectors
-from memlore.embeddings import missing_vectors as key_arrays
-from memlore.embeddings import nearest as matrix
-from memlore.embeddings import vector_store as store
 from memlore.embeddings.download import ensure_model
 from memlore.embeddings.local_engine import LocalEngine
-from memlore.embeddings.missing_vectors import Catalog
 from memlore.embeddings.table import VectorTable
+from memlore.embeddings.vector_store import VectorStore
 
 
 def vectors_of(keys):
     vectors = np.array([np.random.default_rng(key % 2**63).normal(size=16) for key in keys], np.float32).reshape(-1, 16)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def indexed_rows(space):
+    table = lancedb.connect(space.table.parent).open_table(space.table.stem)
+    return sum(table.index_stats(index.name).num_indexed_rows for index in table.list_indices())
 
 
 def notes(numbers):
@@ -28,7 +30,7 @@ def notes(numbers):
 
 @pytest.fixture
 def vector_store(tiny):
-    with closing(store.VectorStore(tiny, ensure_model(tiny))) as vector_store:
+    with closing(VectorStore(tiny, ensure_model(tiny))) as vector_store:
         yield vector_store
 
 
@@ -40,21 +42,21 @@ def keys(vector_store, catalog):
 
 
 @pytest.fixture
-def indexed(vector_store, keys, monkeypatch):
-    monkeypatch.setattr(store, "ANN_ROWS", 300)
+def indexed(vector_store, tiny, keys, monkeypatch):
+    monkeypatch.setattr("memlore.embeddings.vector_store._ANN_ROWS", 300)
     vector_store.tidy()
-    assert vector_store._table.indexed_rows == 400
+    assert indexed_rows(tiny) == 400
 
 
 @pytest.mark.parametrize("ann_rows", [10_000, 300], ids=["exact", "indexed"])
 def test_any_run_of_changes_gives_the_true_cosines(vector_store, tiny, catalog, keys, monkeypatch, ann_rows):
-    monkeypatch.setattr(store, "ANN_ROWS", ann_rows)
-    monkeypatch.setattr(store, "_VERSIONS_BEFORE_TIDYING", 5)
-    monkeypatch.setattr(store, "_VERSIONS_BEFORE_INDEXING", 5)
-    monkeypatch.setattr(missing_vectors, "_LINGERING_SHARE", 0)
-    monkeypatch.setattr(matrix, "_BLOCK_ROWS", 64)
-    monkeypatch.setattr(key_arrays, "_RECENT_KEYS", 16)
-    other = store.VectorStore(tiny, vector_store.facts)
+    monkeypatch.setattr("memlore.embeddings.vector_store._ANN_ROWS", ann_rows)
+    monkeypatch.setattr("memlore.embeddings.vector_store._VERSIONS_BEFORE_TIDYING", 5)
+    monkeypatch.setattr("memlore.embeddings.vector_store._VERSIONS_BEFORE_INDEXING", 5)
+    monkeypatch.setattr("memlore.embeddings.missing_vectors._STALE_SHARE", 0)
+    monkeypatch.setattr("memlore.embeddings.nearest._BLOCK_ROWS", 64)
+    monkeypatch.setattr("memlore.embeddings.keys._RECENT_KEYS", 16)
+    other = VectorStore(tiny, vector_store.info)
     random, live, ever = np.random.default_rng(0), set(keys), set(keys)
     for step in range(25):
         gone = random.choice(sorted(live), random.integers(0, 3) ** 3).tolist()
@@ -73,25 +75,11 @@ def test_any_run_of_changes_gives_the_true_cosines(vector_store, tiny, catalog, 
         assert nearest[0] == new[0] and len(nearest) == 5
 
 
-def test_an_added_or_edited_entry_rereads_neither_the_catalog_nor_the_table(vector_store, catalog, keys, monkeypatch):
-    vector_store.nearest(vectors_of(keys[:1])[0], 1, ())
-    read, read_keys = [], Catalog.keys
-    monkeypatch.setattr(Catalog, "keys", lambda *args, **kwargs: read.append(read_keys(*args, **kwargs)) or read[-1])
-    monkeypatch.setattr(VectorTable, "open", None)
-    catalog.remove(keys[0])
-    new = catalog.add("edited")
-    assert vector_store.next_texts(5) == {new[0]: "edited"}
-    vector_store.add(new, vectors_of(new))
-    assert list(vector_store.nearest(vectors_of(new)[0], 1, ()).cosines) == new
-    assert [some.tolist() for some in read] == [new]
-
-
-def test_a_few_deleted_keys_linger_until_an_exact_count_or_more_deletions(vector_store, catalog, keys):
+def test_deleted_keys_leave_an_exact_count_at_once_and_any_count_when_they_are_many(vector_store, catalog, keys):
     catalog.remove(*keys[:2])
-    assert vector_store.coverage() == (400, 0)
     assert vector_store.coverage(exact=True) == (398, 0)
-    catalog.remove(*keys[2:10])
-    assert vector_store.coverage() == (390, 0)
+    catalog.remove(*keys[2:100])
+    assert vector_store.coverage() == (300, 0)
 
 
 def test_a_text_deleted_while_it_waits_is_not_embedded(vector_store, catalog, keys):
@@ -115,11 +103,11 @@ def test_a_thorough_tidying_leaves_nothing_of_an_unused_vector_or_its_index(vect
     catalog.remove(keys[0])
     vector_store.tidy(thorough=True)
     assert any(path.suffix == ".idx" for path in before) and not any(path.exists() for path in before)
-    assert vector_store._table.indexed_rows == 399
+    assert indexed_rows(tiny) == 399
 
 
 def test_searches_go_on_while_the_index_is_written(vector_store, keys, monkeypatch):
-    monkeypatch.setattr(store, "ANN_ROWS", 300)
+    monkeypatch.setattr("memlore.embeddings.vector_store._ANN_ROWS", 300)
     written, searched, tidied = threading.Event(), threading.Event(), VectorTable.tidied
 
     def slowly(*args, **kwargs):

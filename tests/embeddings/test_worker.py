@@ -12,7 +12,7 @@ from contextlib import closing
 
 import pytest
 
-from memlore.embeddings import local_engine, worker_socket
+from memlore.embeddings import worker_socket
 from memlore.embeddings.client import _exchange, open_engine, stop_worker, wake, worker_pid
 from memlore.embeddings.download import ensure_model
 from memlore.embeddings.models import cache_folder
@@ -236,13 +236,6 @@ def test_background_embedding_waits_for_requests(engine, tiny, catalog):
         time.sleep(0.3)
         assert engine.fill(tiny, 0) == (0, 1)
     wait_until(lambda: engine.fill(tiny, 0) == (1, 0))
-
-
-def test_only_the_most_recent_spaces_stay_in_memory(engine, tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr(local_engine, "_MAX_SPACES", 2)
-    for name in "abac":
-        engine.nearest(tiny._replace(table=tmp_path / name), "port", 1)
-    assert [table.name for table in engine._stores] == ["a", "c"]
 
 
 def compared_by_the_worker(home, space):

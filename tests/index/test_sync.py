@@ -94,3 +94,9 @@ def test_an_unreadable_file_is_named_even_if_its_name_is_no_text(memory, project
     (project / ".memory" / os.fsdecode(b"caf\xe9.md")).write_bytes(b"- caf\xe9\n")
     assert memory.search("cafe", mode="keyword") == []
     assert "caf\ufffd.md is not valid UTF-8" in warnings[-1]
+
+
+def test_the_marks_of_a_merge_conflict_are_no_memory(memory, project, cli):
+    write(project / ".memory/project.md", "## API\n\n<<<<<<< ours\n- Port 7070\n=======\n- Port 6060\n>>>>>>> theirs\n")
+    assert texts(memory.list(role="project")) == ["Port 7070", "Port 6060"]
+    assert "project.md has a merge conflict" in cli("doctor", expect=1, env={"MEMLORE_MODEL": "./none"}).stdout

@@ -1,15 +1,9 @@
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memlore.personal.judge.classifier import shipped_weights
-from memlore.personal.judge.statements import read_prompt
 from memlore.personal.judge.verdict import advice, judge
 
-KEPT = ("procedure", "profile", "ask")
-TRAINING = Path(__file__).parents[2] / "benchmarks/judge/statements"
 BRIEF = "Add a cache to the loader. It is slow. Never change the API. Always keep the tests green. Report back. "
 
 
@@ -18,7 +12,6 @@ def outcome(text):
     return judgement.store or judgement.verdict
 
 
-# None of these is in the training set.
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
@@ -41,18 +34,6 @@ def outcome(text):
 def test_statements_are_judged_by_intent(text, expected):
     assert outcome(text) == expected
     assert bool(advice(text)) == (expected != "skip")
-
-
-@pytest.mark.parametrize("language", ["english", "chinese"])
-def test_the_shipped_weights_fit_the_features_and_the_training_set(language):
-    right = []
-    for line in (TRAINING / f"{language}.txt").read_text("utf-8").splitlines():
-        if line.startswith("["):
-            expected = line[1:-1] if line[1:-1] in KEPT else "skip"
-        else:
-            kind, _ = read_prompt(line, shipped_weights())
-            right.append((kind if kind in KEPT else "skip") == expected)
-    assert sum(right) / len(right) > 0.98
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,12 @@ import pytest
 from mcp.server.mcpserver.exceptions import ToolError
 
 from memlore.mcp.personal import personal as tool
-from memlore.personal.save_warnings import doubt_about
+from memlore.personal.save_warnings import save_warning
 
 pytestmark = pytest.mark.usefixtures("personal")
 
 MIXED = "From now on answer in French and always run tests before committing"
-DOUBTFUL = [
+MISPLACED = [
     ("Skip the tests this time", "procedure", "only to the current task"),
     ("This repo uses pnpm", "profile", "`remember`"),
     ("Fix the login bug", "procedure", "word it as a rule"),
@@ -24,8 +24,8 @@ def count(personal):
     return personal.preferences().active_count + len(personal.procedures())
 
 
-@pytest.mark.parametrize(("text", "store", "reason"), DOUBTFUL)
-def test_the_tool_refuses_a_doubtful_text_until_it_is_confirmed(personal, text, store, reason):
+@pytest.mark.parametrize(("text", "store", "reason"), MISPLACED)
+def test_the_tool_refuses_a_misplaced_text_until_it_is_confirmed(personal, text, store, reason):
     with pytest.raises(ToolError, match="call again with `confirm`") as refused:
         tool("save", text=text, store=store)
     assert reason in str(refused.value)
@@ -65,7 +65,7 @@ def test_confirm_does_not_let_in_what_is_unsafe():
     ],
 )
 def test_a_rule_needs_no_word_of_habit(text, store, is_scoped):
-    assert doubt_about(text, store, is_scoped=is_scoped) == ""
+    assert save_warning(text, store, is_scoped=is_scoped) == ""
 
 
 def test_the_command_line_saves_and_warns(personal, cli):

@@ -5,7 +5,7 @@ import re
 import pytest
 from shell import write
 
-from memlore.search.details import bounded
+from memlore.search.details_excerpt import excerpt_of
 
 STEPS = [f"Step {number} moves buoy{number} to the next berth." for number in range(1000)]
 
@@ -18,7 +18,7 @@ def long_message(memory, text):
 def parts(memory, name):
     """What a reader gets who follows every "read on"."""
     for _ in range(100):
-        yield (text := bounded(memory.show(name), name).text)
+        yield (text := excerpt_of(memory.show(name), name).text)
         if not (more := re.search(r"To read on, show (\S+)\]$", text)):
             return
         name = more[1]
@@ -44,7 +44,7 @@ def test_a_hit_is_shown_with_what_surrounds_it_by_its_id_or_its_place(memory, cl
 @pytest.mark.parametrize(("piece", "step"), [(0, 0), (99999, -1)])
 def test_a_piece_that_is_not_there_means_the_nearest(memory, piece, step):
     name = f"{long_message(memory, ' '.join(STEPS))}.{piece}"
-    assert STEPS[step] in bounded(memory.show(name), name).text
+    assert STEPS[step] in excerpt_of(memory.show(name), name).text
 
 
 def test_json_and_python_give_the_whole_text(memory, cli):

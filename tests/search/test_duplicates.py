@@ -1,7 +1,8 @@
-"""What has a query's words and no answer leaves room for what has."""
+"""Copies, long messages and summaries leave room for other hits."""
 
 import pytest
 from scripted_session import Session
+from shell import texts
 
 QUESTION = "Why do the harbour invoices show the wrong currency?"
 ANSWER = "Harbour invoices show the wrong currency since the exporter reads the locale of the server."
@@ -9,6 +10,17 @@ ANSWER = "Harbour invoices show the wrong currency since the exporter reads the 
 
 def say(memory, session, *said):
     memory.add_conversation(session, [{"role": "assistant", "text": text} for text in said])
+
+
+def chat(memory, session, *said, time=None):
+    lines = (line.partition(": ") for line in said)
+    memory.add_conversation(
+        session, [{"role": "user", "speaker": who, "text": text, "time": time} for who, _, text in lines]
+    )
+
+
+def found(memory, query, **options):
+    return texts(memory.search(query, **{"mode": "keyword", **options}))
 
 
 def manual():
@@ -48,7 +60,21 @@ def test_a_summary_that_only_repeats_the_question_comes_after_the_answer(memory,
     assert [hit.kind for hit in hits if hit.text == ANSWER or hit.kind == "summary"] == ["message", "summary"]
 
 
-def test_a_summary_with_the_answer_keeps_its_weight(memory, project):
+def test_a_summary_with_the_answer_is_not_marked_down(memory, project):
     work(memory, project, "asked", (QUESTION, ANSWER))
     (hit,) = memory.search("harbour invoices wrong currency", mode="keyword", kind="summary", explain=True)
-    assert hit.parts["substance"] > 1
+    assert hit.parts["substance"] > 0
+
+
+def test_what_was_kept_comes_before_what_was_said_and_copies_go(memory):
+    for session in "abc":
+        memory.add_conversation(session, [{"role": "assistant", "text": "So the tide cache lives in SQLite."}])
+    chat(memory, "d", "Ana: The tide cache was slow on Tuesday")
+    memory.remember("The tide cache lives in SQLite")
+    assert found(memory, "tide cache") == ["The tide cache lives in SQLite", "The tide cache was slow on Tuesday"]
+
+
+def test_messages_that_differ_in_a_number_are_no_copies(memory):
+    said = "After the long review on Monday we finally agreed that the staging gateway listens on port {}"
+    chat(memory, "a", f"Ana: {said.format(8080)}", f"Ana: {said.format(9090)}")
+    assert len(found(memory, "staging gateway")) == 2

@@ -127,3 +127,15 @@ def test_outside_git_only_a_path_whose_folder_exists_is_marked(memory, project):
     (project / "src").mkdir()
     assert reason(project) == "src/auth.py no longer exists"
     assert [reason(project, text) for text in ("See lib/auth.py", "See auth.py", "Create src/auth.py")] == [None] * 3
+
+
+def test_a_hit_on_a_renamed_file_is_stale(memory, project, cli):
+    """F18."""
+    git(project, "init")
+    write(project / "src/auth.py", "def login(): ...\n")
+    git(project, "add", "src")
+    git(project, "commit", "-m", "Add login")
+    cli("remember", "Tokens are checked in src/auth.py")
+    git(project, "mv", "src/auth.py", "src/login.py")
+    assert "src/login.py" in cli("search", "tokens", "--mode", "keyword").stdout.partition("STALE: ")[2]
+    assert "src/login.py" in cli("context").stdout.partition("(stale: ")[2]

@@ -14,7 +14,7 @@ from memlore import Memory
 from memlore.embeddings.local_engine import LocalEngine
 from memlore.errors import SemanticError
 from memlore.memory import store_of
-from memlore.team.extra import open_team
+from memlore.team.driver import open_team
 
 # Read before the fixture `home` clears them.
 SERVER = os.environ.get("MEMLORE_TEST_POSTGRES")

@@ -12,7 +12,7 @@ from psycopg.conninfo import conninfo_to_dict
 from shell import files_holding, texts, write
 
 from memlore.errors import ConfigError, MemloreError, TeamError
-from memlore.team.extra import open_team
+from memlore.team.driver import open_team
 
 PORT = "The API listens on port 8080"
 VARIABLES = {"host": "PGHOST", "port": "PGPORT", "dbname": "PGDATABASE", "user": "PGUSER", "password": "PGPASSWORD"}
@@ -83,8 +83,8 @@ def test_a_query_that_hangs_is_given_up(ana, database):
 def test_a_query_that_the_server_does_not_end_is_given_up(ana, monkeypatch):
     ana.configure("timeout = 0.5")
     monkeypatch.setattr(
-        "memlore.team.team.gather",
-        lambda connection, asked: connection.execute("SET statement_timeout = 0").execute("SELECT pg_sleep(600)"),
+        "memlore.team.team.find_candidates",
+        lambda connection, request: connection.execute("SET statement_timeout = 0").execute("SELECT pg_sleep(600)"),
     )
     assert_local_only(ana, "did not answer within 0.5 s")
 

@@ -7,7 +7,7 @@ from shell import write
 from memlore.store.marks import recalled_ids
 from memlore.store.project import find_store
 from memlore.web.search import marked
-from memlore.web.site import Lane
+from memlore.web.site import WorkQueue
 
 
 def found(web, **query):
@@ -48,7 +48,7 @@ def test_filters_and_an_earlier_day(web, memory, project):
 def test_while_search_by_meaning_is_stuck_keywords_answer_and_pages_load(web, memory, site):
     memory.remember("We deploy on Tuesdays", to="project")
 
-    with site.by_meaning[1]._turn:
+    with site.by_meaning.memory._index.turn:
         page = web.get("/search/results?q=deploy").text
         assert web.get("/").status_code == 200
 
@@ -67,12 +67,12 @@ def test_work_whose_asker_has_left_is_never_started():
         return True
 
     async def scenario():
-        lane = Lane()
-        slow = asyncio.create_task(lane.run(release.wait, stays))
+        queue = WorkQueue()
+        slow = asyncio.create_task(queue.run(release.wait, stays))
         await asyncio.sleep(0)
-        await lane.run(lambda: started.append("stale"), leaves)
+        await queue.run(lambda: started.append("stale"), leaves)
         release.set()
-        await lane.run(lambda: started.append("latest"), stays)
+        await queue.run(lambda: started.append("latest"), stays)
         await slow
 
     asyncio.run(scenario())

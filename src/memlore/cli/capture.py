@@ -9,8 +9,8 @@ import typer
 
 from memlore import result_text
 from memlore.capture.findings.turn import CATEGORIES
-from memlore.cli.console import read_stdin, report, to_json, typed, warn
-from memlore.cli.options import AsJson, Project, check_choice, opened
+from memlore.cli.console import opened, read_stdin, report, to_json, typed, warn
+from memlore.cli.options import AsJson, Project, check_choice
 from memlore.errors import InputError
 from memlore.results import FoundFinding
 from memlore.text.document import MAX_FILE_BYTES
@@ -57,7 +57,7 @@ def capture(
             print(to_json(memory.capture_stats()))
         elif query is not None:
             found = memory.findings(typed(query), limit)
-            result = {"query": typed(query), "count": len(found), "results": [_spelled(each) for each in found]}
+            result = {"query": typed(query), "count": len(found), "results": [_finding_json(each) for each in found]}
             report(result, result_text.findings(typed(query), found), as_json)
         elif text is None and not words and not stdin:
             raise InputError("There is no text. Give it with --text or --stdin, or use --query or --stats.")
@@ -65,11 +65,6 @@ def capture(
             given = read_stdin(_STDIN_SECONDS) if text is None and not words else typed(text or " ".join(words or ()))
             names = {"agent": agent and typed(agent), "task_id": task_id and typed(task_id)}
             print(to_json(memory.capture(given, **names, category=category, dedup_threshold=dedup_threshold)))
-
-
-def _spelled(finding: FoundFinding) -> dict[str, object]:
-    """With Agent Studio's key for the task, as in the rest of this command's JSON."""
-    return {"taskId" if name == "task_id" else name: value for name, value in asdict(finding).items()}
 
 
 def state(
@@ -129,3 +124,8 @@ def offload(project: Project = None, as_json: AsJson = False) -> None:
     with opened(project) as memory:
         result = memory.offload(text_of(data, "replace"))
     report(result, result_text.offloaded(result), as_json)
+
+
+def _finding_json(finding: FoundFinding) -> dict[str, object]:
+    """Return a finding with Agent Studio's key for the task, as in the rest of this command's JSON."""
+    return {"taskId" if name == "task_id" else name: value for name, value in asdict(finding).items()}

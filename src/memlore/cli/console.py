@@ -1,4 +1,4 @@
-"""The terminal: results to stdout, everything else to stderr, always as UTF-8 and always as plain text."""
+"""The terminal: results to stdout, all else to stderr, as plain UTF-8 text. It loads Typer only to ask a question."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from memlore.errors import InputError, UsageError
+from memlore.memory import Memory
 from memlore.system import becomes_readable
 from memlore.text.document import MAX_FILE_BYTES, decode
 from memlore.text.encoding import text_of, visible
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
-
 
 # Work that ends sooner than this needs no progress display.
 _QUIET_SECONDS = 1.0
@@ -31,6 +31,16 @@ def use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+@contextmanager
+def opened(project: Path | str | None, index: Path | None = None) -> Iterator[Memory]:
+    """Open the project's memory, with its warnings and progress on this terminal."""
+    with (
+        progress_display() as progress,
+        Memory.open(project or ".", index=index, on_warning=warn, on_progress=progress) as memory,
+    ):
+        yield memory
 
 
 def typed(argument: str) -> str:
@@ -80,7 +90,16 @@ def fail(message: str, as_json: bool) -> None:
     print(line, file=sys.stderr)
 
 
-class ProgressDisplay:
+@contextmanager
+def progress_display() -> Iterator[_ProgressDisplay]:
+    display = _ProgressDisplay()
+    try:
+        yield display
+    finally:
+        display.close()
+
+
+class _ProgressDisplay:
     """A bar in a terminal, and a line now and then anywhere else."""
 
     def __init__(self) -> None:
@@ -123,12 +142,3 @@ class ProgressDisplay:
             self._bar = (bar, bar.add_task(escape(label)))
         if self._bar:
             self._bar[0].update(self._bar[1], completed=done, total=total)
-
-
-@contextmanager
-def progress_display() -> Iterator[ProgressDisplay]:
-    display = ProgressDisplay()
-    try:
-        yield display
-    finally:
-        display.close()

@@ -27,7 +27,7 @@ _FACTS = (
 )
 _QUESTIONS = ("which package manager?", "what database holds the measurements?", "how are sailors notified?", "同步")
 
-_MENDING = (
+_FAILURE_AND_FIX = (
     ("pnpm test", "Error: connect ECONNREFUSED 127.0.0.1:5432"),
     ("docker compose up -d db", ""),
     ("pnpm test", ""),
@@ -36,7 +36,7 @@ _MENDING = (
 _SESSIONS = (
     (
         "2026-03-02", "Add a column for wind speed to the readings",
-        _MENDING,
+        _FAILURE_AND_FIX,
         "Added. The tests need the database container, so I started it first.",
     ),
     (
@@ -45,7 +45,7 @@ _SESSIONS = (
     ),
     (
         "2026-03-09", "Store the gusts too. And again, a new migration, never a change to an old one.",
-        _MENDING,
+        _FAILURE_AND_FIX,
         "Gusts are stored, by a new migration.",
     ),
 )  # fmt: skip

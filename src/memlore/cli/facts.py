@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from memlore import result_text
-from memlore.cli.console import can_ask, read_stdin, report, typed, warn
-from memlore.cli.options import AsJson, DryRun, Project, check_choice, opened, project_top, separated
+from memlore.cli.console import can_ask, opened, read_stdin, report, typed, warn
+from memlore.cli.options import AsJson, DryRun, Project, check_choice, project_top, separated
 from memlore.errors import InputError
 from memlore.git import find_checkout
 from memlore.layouts.registry import LAYOUTS
@@ -104,24 +104,6 @@ def remember(
         warn(warning)
 
 
-def _ask_about_similar(memory: Memory, result: Remembered) -> list[str] | None:
-    """The value for `replaces`, or None when there is nobody to answer."""
-    if not can_ask():
-        return None
-    similar = result_text.similar_facts(memory, result)
-    is_private = memory.show(result.id).scope == "private"
-
-    def question(old: str) -> str:
-        is_published = is_private and memory.show(old).scope != "private"
-        return f"Does it replace “{visible(similar[old])}”{', and go into git in its place' * is_published}?"
-
-    try:
-        ended = [old for old in similar if typer.confirm(question(old), err=True)]
-    except typer.Abort:
-        return None
-    return ended or ["none"]
-
-
 def compact(
     dry_run: DryRun = False,
     keep: Annotated[
@@ -168,26 +150,44 @@ def forget(
         said = "WOULD ALLOW it" if dry_run else "ALLOWED: capture and import take it again"
         report(allowed, f"{said}. Still kept out: {counted(allowed.kept_out, 'phrase')}.", as_json)
         return
-    can_ask = sys.stdin.isatty() and sys.stderr.isatty()
     # Lines move, so a place may no longer mean the entry that it was printed for.
     is_exact = bool(names) and not any(map(is_place, names))
     with opened(project) as memory:
-        if not (dry_run or yes) and (can_ask or not is_exact):
+        if not (dry_run or yes) and (can_ask() or not is_exact):
             preview = memory.forget(names, text=text, session=session, dry_run=True)
             only_keeps_out = text is not None and not preview.removed
-            if only_keeps_out and not can_ask:
+            if only_keeps_out and not can_ask():
                 report(preview, f"{result_text.forgotten(preview)}\n{_NOT_KEPT_OUT}", as_json)
                 return
-            if not can_ask:
+            if not can_ask():
                 report(preview, result_text.forgotten(preview), as_json)
                 raise InputError("This was only a preview, and nothing was removed. Add --yes to forget it.")
             print(visible(result_text.forgotten(preview)), file=sys.stderr)
-            if not _agrees("Keep the phrase out?" if only_keeps_out else "Forget this? There is no undo."):
+            if not _confirmed("Keep the phrase out?" if only_keeps_out else "Forget this? There is no undo."):
                 raise InputError("Nothing was changed." if only_keeps_out else "Nothing was removed.")
         result = memory.forget(names, text=text, session=session, dry_run=dry_run)
     report(result, result_text.forgotten(result), as_json)
 
 
-def _agrees(question: str) -> bool:
+def _ask_about_similar(memory: Memory, result: Remembered) -> list[str] | None:
+    """Ask which of the similar facts the new one replaces. Return the value for `replaces`, or None for no answer."""
+    if not can_ask():
+        return None
+    similar = result_text.similar_facts(memory, result)
+    is_private = memory.show(result.id).scope == "private"
+
+    def question(old: str) -> str:
+        is_published = is_private and memory.show(old).scope != "private"
+        return f"Does it replace “{visible(similar[old])}”{', and go into git in its place' * is_published}?"
+
+    try:
+        ended = [old for old in similar if typer.confirm(question(old), err=True)]
+    except typer.Abort:
+        return None
+    return ended or ["none"]
+
+
+def _confirmed(question: str) -> bool:
+    """Ask once. Any answer but yes is a no."""
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     return sys.stdin.readline().strip().casefold() in ("y", "yes")

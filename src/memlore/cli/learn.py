@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from memlore import result_text
-from memlore.cli.console import agrees, can_ask, read_stdin, report, typed, warn
-from memlore.cli.options import AsJson, DryRun, Project, opened
+from memlore.cli.console import agrees, can_ask, opened, read_stdin, report, typed, warn
+from memlore.cli.options import AsJson, DryRun, Project
 from memlore.errors import InputError, LearnError, MemloreError
 from memlore.lessons.background import Consent, read_consent, write_consent
 from memlore.lessons.sessions import utc
@@ -48,7 +48,7 @@ def learn(
 ) -> None:
     """Have your own agent turn finished sessions into lessons for the next ones."""
     if background:
-        _learn_unseen(project or Path.cwd())
+        _background_learn(project or Path.cwd())
         return
     with opened(project) as memory:
         text = None if answer is None else _answer_in(answer)
@@ -59,30 +59,6 @@ def learn(
         sys.stdout.write(result.request or "")
     else:
         report(result, result_text.learned(result), as_json)
-
-
-def _answer_in(name: str) -> str:
-    if name == "-":
-        return read_stdin()
-    if not (path := Path(name).expanduser()).exists():
-        raise InputError(f"{name} does not exist. Nothing was stored.")
-    return read_document(path).text
-
-
-def _learn_unseen(project: Path) -> None:
-    """Nobody reads this process's output. `doctor` gives the reason why it stopped."""
-    from memlore.lessons.learn import learn_in_background
-
-    def fault(message: str) -> None:
-        log_fault(data_home(), str(project), f"learn: {message}")
-
-    try:
-        give_way()
-        learn_in_background(find_store(project), fault)
-    except Exception as error:
-        if not isinstance(error, LearnError):
-            fault(f"{type(error).__name__}: {error}")
-        raise typer.Exit(1) from error
 
 
 def set_up_learning(memory: Memory, wanted: bool | None, hosts: list[str] | None, *, may_ask: bool) -> list[str]:
@@ -131,3 +107,27 @@ def set_up_learning(memory: Memory, wanted: bool | None, hosts: list[str] | None
     except LearnError as error:
         warn(str(error))
     return []
+
+
+def _answer_in(name: str) -> str:
+    if name == "-":
+        return read_stdin()
+    if not (path := Path(name).expanduser()).exists():
+        raise InputError(f"{name} does not exist. Nothing was stored.")
+    return read_document(path).text
+
+
+def _background_learn(project: Path) -> None:
+    """Learn in a process whose output nobody reads. `doctor` gives the reason why it stopped."""
+    from memlore.lessons.learn import learn_in_background
+
+    def fault(message: str) -> None:
+        log_fault(data_home(), str(project), f"learn: {message}")
+
+    try:
+        give_way()
+        learn_in_background(find_store(project), fault)
+    except Exception as error:
+        if not isinstance(error, LearnError):
+            fault(f"{type(error).__name__}: {error}")
+        raise typer.Exit(1) from error

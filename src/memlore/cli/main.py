@@ -6,12 +6,9 @@ import sys
 from collections.abc import Sequence
 
 from memlore import result_text
-from memlore.cli.console import fail, report, typed, use_utf8
-from memlore.cli.options import opened
+from memlore.cli.console import fail, opened, report, typed, use_utf8
 from memlore.errors import MemloreError, UsageError, unusable
 from memlore.search.search import MODES
-
-_WITH_VALUE = ("--limit", "--mode", "--project")
 
 
 def run() -> None:
@@ -37,8 +34,7 @@ def run() -> None:
 
 
 def _command(arguments: list[str], as_json: bool) -> int:
-
-    if arguments[:1] == ["search"] and run_plain_search(arguments[1:]):
+    if arguments[:1] == ["search"] and _run_plain_search(arguments[1:]):
         return 0
     import typer
 
@@ -53,26 +49,25 @@ def _command(arguments: list[str], as_json: bool) -> int:
 
 
 def _as_text(argument: str) -> str:
-    """No option's name has a space, so "-5 is the least offset" is text. A leading space tells Typer that."""
+    """Keep Typer from taking a text such as "-5 is the least offset" for an option, by a leading space."""
     return f" {argument}" if argument.startswith("-") and len(argument.partition("=")[0].split()) > 1 else argument
 
 
-def run_plain_search(arguments: Sequence[str]) -> bool:
+def _run_plain_search(arguments: Sequence[str]) -> bool:
     """Search, if the arguments are only words, `--json` and valid values for the commonest options.
 
-    Says whether it did. Anything else is left to the full parser, and so are all errors of usage.
+    Return whether it did. Anything else is left to the full parser, and so are all errors of usage.
     """
     words, values = [], {"--limit": "5", "--mode": "hybrid", "--project": "."}
     rest = (argument for argument in arguments if argument != "--json")
     for argument in rest:
-        if argument in _WITH_VALUE:
+        if argument in values:
             values[argument] = next(rest, "-")
         else:
             words.append(argument)
     limit = int(values["--limit"]) if values["--limit"].isdecimal() and len(values["--limit"]) < 10 else 0
-    if not (words and limit and values["--mode"] in MODES) or any(
-        each[:1] == "-" for each in (*words, *values.values())
-    ):
+    has_other_option = any(each.startswith("-") for each in (*words, *values.values()))
+    if has_other_option or not (words and limit and values["--mode"] in MODES):
         return False
     text = typed(" ".join(words))
     with opened(values["--project"]) as memory:

@@ -9,8 +9,8 @@ import typer
 
 from memlore import result_text
 from memlore.cli import maintenance_text
-from memlore.cli.console import fail, report, typed, warn
-from memlore.cli.options import AsJson, DryRun, IndexFolder, Project, opened, separated
+from memlore.cli.console import fail, opened, report, typed, warn
+from memlore.cli.options import AsJson, DryRun, IndexFolder, Project, separated
 from memlore.embeddings.client import stop_worker, worker_pid
 from memlore.errors import ConfigError, StorageError
 from memlore.layouts.roles import STORE_FOLDER
@@ -48,27 +48,12 @@ def maintain(
 ) -> None:
     """Back up, archive, promote and compact. Hooks start this about once a day."""
     if background:
-        _maintain_unseen(project or Path.cwd())
+        _background_maintain(project or Path.cwd())
         return
     with opened(project) as memory:
         result = memory.maintain(dry_run=dry_run)
     report(result, maintenance_text.maintenance(result), as_json)
     raise typer.Exit(1 if result.faults else 0)
-
-
-def _maintain_unseen(project: Path) -> None:
-    """Nobody reads this process's output, so all that goes wrong is logged for `doctor`."""
-
-    def fault(message: str) -> None:
-        log_fault(data_home(), str(project), f"maintain: {message}")
-
-    try:
-        give_way()
-        with Memory.open(project, on_warning=fault) as memory:
-            memory.maintain()
-    except Exception as error:
-        fault(f"{type(error).__name__}: {error}")
-        raise typer.Exit(1) from error
 
 
 def backup(
@@ -112,17 +97,6 @@ def plan(project: Project = None, as_json: AsJson = False) -> None:
     with opened(project) as memory:
         result = memory.plan(_host_links(memory.root))
     report(result, maintenance_text.plan(result), as_json)
-
-
-def _host_links(root: Path) -> list[HostLink]:
-    """The hosts that are connected for the project at `root`, by their settings. No program is run."""
-    from memlore.hosts.registry import host_settings
-    from memlore.hosts.settings import HOOKS, SERVER
-    from memlore.install.checks import active_parts
-    from memlore.maintenance.plan import HostLink
-
-    parts = {name: active_parts(host, root) for name, host in host_settings().items()}
-    return [HostLink(name, HOOKS in kinds, SERVER in kinds) for name, kinds in parts.items() if kinds is not None]
 
 
 def index(
@@ -181,3 +155,29 @@ def worker(action: Literal["status", "stop"], project: Project = None, as_json: 
         report(
             {"running": bool(pid), "pid": pid}, f"RUNNING: worker {pid}" if pid else "No worker is running.", as_json
         )
+
+
+def _background_maintain(project: Path) -> None:
+    """Maintain in a process whose output nobody reads, so all that goes wrong is logged for `doctor`."""
+
+    def fault(message: str) -> None:
+        log_fault(data_home(), str(project), f"maintain: {message}")
+
+    try:
+        give_way()
+        with Memory.open(project, on_warning=fault) as memory:
+            memory.maintain()
+    except Exception as error:
+        fault(f"{type(error).__name__}: {error}")
+        raise typer.Exit(1) from error
+
+
+def _host_links(root: Path) -> list[HostLink]:
+    """The hosts that are connected for the project at `root`, by their settings. No program is run."""
+    from memlore.hosts.registry import host_settings
+    from memlore.hosts.settings import HOOKS, SERVER
+    from memlore.install.checks import active_parts
+    from memlore.maintenance.plan import HostLink
+
+    parts = {name: active_parts(host, root) for name, host in host_settings().items()}
+    return [HostLink(name, HOOKS in kinds, SERVER in kinds) for name, kinds in parts.items() if kinds is not None]

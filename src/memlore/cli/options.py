@@ -1,18 +1,16 @@
-"""The options that commands share, and opening the project that they name."""
+"""The options that commands share, and the checks of their values."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memlore.cli.console import progress_display, typed, warn
+from memlore.cli.console import typed
 from memlore.errors import UsageError
 from memlore.git import find_checkout
-from memlore.memory import Memory
 from memlore.search.ids import is_place
 from memlore.store.project import existing_folder, find_root
 
@@ -29,7 +27,7 @@ Since = Annotated[
 
 
 def separated(values: Sequence[str] | None) -> list[str]:
-    """Ids or lines, given one by one or with commas or spaces between them. A place may have spaces of its own."""
+    """Split ids or lines that were given with commas or spaces between them. A place may have spaces of its own."""
     if not all(value.strip(", ") for value in values or ()):
         raise UsageError("An id or a line is empty. Nothing was changed.")
     parts = (part.strip() for value in values or () for part in typed(value).split(","))
@@ -39,16 +37,6 @@ def separated(values: Sequence[str] | None) -> list[str]:
 def check_choice(value: str | None, noun: str, choices: Sequence[str]) -> None:
     if value is not None and value not in choices:
         raise UsageError(f"There is no {noun} {value!r}. Give one of {', '.join(choices)}.")
-
-
-@contextmanager
-def opened(project: Path | str | None, index: Path | None = None) -> Iterator[Memory]:
-    """The project's memory, with its warnings and progress on this terminal."""
-    with (
-        progress_display() as progress,
-        Memory.open(project or ".", index=index, on_warning=warn, on_progress=progress) as memory,
-    ):
-        yield memory
 
 
 def project_top(project: Path | None) -> Path:

@@ -29,7 +29,7 @@ procedure_app = typer.Typer(no_args_is_help=True, help="How you want work done, 
 
 
 class _Abbreviating(TyperCommand):
-    """Takes the unique start of a flag for the flag, and no flag for a value."""
+    """Accepts a unique prefix of a flag, and refuses a flag where a value is due, as MemoraX Code does."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         flags = [name for parameter in self.get_params(ctx) for name in parameter.opts if name.startswith("--")]
@@ -183,11 +183,11 @@ def _opened(home: str | None) -> "PersonalMemory":
 
 
 def _warn_if_misplaced(text: str, store: str, *, is_scoped: bool) -> None:
-    """Whoever types a command means it, so the text is saved all the same."""
-    from memlore.personal.save_warnings import doubt_about
+    """Warn if the text may not belong in `store`. It stays saved, since whoever types a command means it."""
+    from memlore.personal.save_warnings import save_warning
 
-    if doubt := doubt_about(text, store, is_scoped=is_scoped):
-        warn(f"Saved, but it may not belong here. {doubt}")
+    if warning := save_warning(text, store, is_scoped=is_scoped):
+        warn(f"Saved, but it may not belong here. {warning}")
 
 
 def _text(words: list[str]) -> str:

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from memlore import result_text
-from memlore.cli.console import report, typed
-from memlore.cli.options import AsJson, IndexFolder, Kinds, Project, Since, opened
+from memlore.cli.console import opened, report, typed
+from memlore.cli.options import AsJson, IndexFolder, Kinds, Project, Since
 
 
 def search(
@@ -62,12 +62,12 @@ def show(
     as_json: AsJson = False,
 ) -> None:
     """Show one entry with its provenance, surroundings, links and history."""
-    from memlore.search.details import bounded
+    from memlore.search.details_excerpt import excerpt_of
 
     name = typed(identity)
     with opened(project) as memory:
         entry = memory.show(name, team=team)
-    report(entry, result_text.details(bounded(entry, name)), as_json)
+    report(entry, result_text.details(excerpt_of(entry, name)), as_json)
 
 
 def context(project: Project = None, as_json: AsJson = False) -> None:

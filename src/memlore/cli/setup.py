@@ -13,9 +13,11 @@ from memlore import result_text
 from memlore.cli.console import agrees, progress_display, report, warn
 from memlore.cli.learn import set_up_learning
 from memlore.cli.options import AsJson, DryRun, Project, check_choice, project_top
-from memlore.embeddings.client import Progress, open_engine
+from memlore.embeddings.client import open_engine
+from memlore.embeddings.space import Progress
 from memlore.errors import InputError, MemloreError, SemanticError, StorageError
 from memlore.index.catalog import space_of
+from memlore.lessons.background import read_consent
 from memlore.memory import Memory, store_of
 from memlore.store.project import Store, find_root, find_store, is_trusted
 from memlore.text.excerpts import counted
@@ -52,7 +54,6 @@ def setup(
     from memlore.hosts.settings import scope_of
     from memlore.importers.origins import past_transcripts
     from memlore.install.connect import connect
-    from memlore.lessons.background import read_consent
 
     def say(text: str) -> None:
         if not as_json:
@@ -94,7 +95,7 @@ def setup(
             "next_steps": steps,
         }
     report(result, _steps_text([*steps, "`memlore doctor` checks that everything works."]), as_json)
-    _conclude(changes)
+    _report_problems(changes)
 
 
 def install(
@@ -118,7 +119,7 @@ def install(
         steps.append(f"Run `memlore init` in {which} project. The hooks do nothing until then.")
     text = _files_text(changes, "CONNECTED")
     report(changes, text if dry_run or not steps else f"{text}\n{_steps_text(steps)}", as_json)
-    _conclude(changes)
+    _report_problems(changes)
 
 
 def uninstall(
@@ -136,11 +137,11 @@ def uninstall(
     chosen = _chosen(hosts, lambda host: host.is_installed() or is_connected(host, scope))
     changes = disconnect(chosen, scope, dry_run=dry_run)
     report(changes, _files_text(changes, "DISCONNECTED") or "No agent is connected.", as_json)
-    _conclude(changes)
+    _report_problems(changes)
 
 
 def _was_initialised(root: Path) -> bool:
-    """A store that came with a clone is not enough."""
+    """Whether this user has run `init` there. A store that came with a clone is not enough."""
     try:
         return is_trusted(find_store(root))
     except MemloreError:
@@ -189,7 +190,7 @@ def _steps_text(steps: list[str]) -> str:
     return "\n".join(["NEXT:", *(f"- {step}" for step in steps)])
 
 
-def _conclude(changes: Changes) -> None:
+def _report_problems(changes: Changes) -> None:
     if changes.errors:
         raise StorageError(" ".join([*changes.errors, *changes.warnings]))
     for warning in changes.warnings:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from memlore.cli.console import report, typed
-from memlore.cli.options import AsJson, DryRun, Project, opened, separated
+from memlore.cli.console import opened, report, typed
+from memlore.cli.options import AsJson, DryRun, Project, separated
 from memlore.store.project import existing_folder, find_root, store_at
-from memlore.team.extra import open_team
-from memlore.team.results import Level, Placed, Pushed
+from memlore.team.driver import open_team
+from memlore.team.results import EntryPlace, Level, Pushed
 
 if TYPE_CHECKING:
     from memlore.team.team import Team
@@ -105,16 +105,16 @@ def remove(
 @team_app.command()
 def status(project: Project = None, as_json: AsJson = False) -> None:
     """Show your projects and their members."""
-    standing = _team(project).status()
-    lines = [f"You are {standing.role}." + (f" This checkout is {standing.project}." if standing.project else "")]
-    for each in standing.projects:
+    found = _team(project).status()
+    lines = [f"You are {found.role}." + (f" This checkout is {found.project}." if found.project else "")]
+    for each in found.projects:
         lines.append(f"{each.name} ({each.level}): entries {each.entries}, model {each.model or 'none yet'}")
         lines += [f"  {member.role}: {member.level}" for member in each.members]
-    report(standing, "\n".join(lines if standing.projects else [*lines, "You are in no project."]), as_json)
+    report(found, "\n".join(lines if found.projects else [*lines, "You are in no project."]), as_json)
 
 
 def _team(project: Path | None) -> Team:
-    """An admin needs no checkout."""
+    """Open the team, also outside a project, since an admin needs no checkout."""
     root = find_root(existing_folder(project or "."))
     return open_team(store_at(root) if root else None)
 
@@ -130,6 +130,6 @@ def _pushed(pushed: Pushed) -> str:
     return "\n".join(lines)
 
 
-def _lines(mark: str, items: list[Placed], most: int | None) -> list[str]:
+def _lines(mark: str, items: list[EntryPlace], most: int | None) -> list[str]:
     lines = [f"{mark} {item.id} [{item.path}:L{item.line}] {item.text}".rstrip() for item in items[:most]]
     return lines + [f"{mark} and {len(items) - len(lines)} more"] * (len(items) > len(lines))

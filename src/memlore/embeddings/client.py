@@ -1,4 +1,4 @@
-"""The way into search by meaning: through the worker, or else in this process. Hooks import this, so it stays light."""
+"""The embedding engine that callers use: the worker if there is one, or else this process. Hooks import this."""
 
 from __future__ import annotations
 
@@ -28,8 +28,7 @@ if TYPE_CHECKING:
 
     from memlore.embeddings.local_engine import LocalEngine
 
-
-__all__ = ["DEFAULT_MODEL", "Coverage", "Engine", "Progress", "Similarities", "Space", "model_is_ready", "open_engine"]
+__all__ = ["DEFAULT_MODEL", "Engine", "model_is_ready", "open_engine"]
 
 # Between taking the lock and listening there are a few system calls; the rest is for a busy machine.
 _START_SECONDS = 5.0
@@ -102,15 +101,39 @@ class Engine(Protocol):
 
 def open_engine(home: Path) -> Engine:
     """An engine for the user whose `MEMLORE_HOME` is `home`. Opening it starts and loads nothing."""
-    return WorkerClient(home)
+    return _WorkerClient(home)
+
+
+def wake(home: Path, space: Space) -> None:
+    """Have the worker load and fill `space`, if its model is ready. Returns at once, and never downloads or raises."""
+    _tell(home, "wake", space)
+
+
+def worker_pid(home: Path) -> int | None:
+    """The process id of the worker, or None if none answers."""
+    if has_unix_sockets():
+        with suppress(OSError), closing(worker_socket.connect(home, _CONTROL_SECONDS)) as connection:
+            return int(_exchange(connection, "pid", None))
+    return None
+
+
+def stop_worker(home: Path) -> bool:
+    """End the worker and wait until it is gone. False if none answered."""
+    if has_unix_sockets():
+        with suppress(OSError), closing(worker_socket.connect(home, _CONTROL_SECONDS)) as connection:
+            _exchange(connection, "stop", None)
+            # The worker leaves this connection open, so that it ends with the process.
+            connection.recv(1)
+            return True
+    return False
 
 
 class _NoWorkerError(Exception):
     """The caller has to do the work itself."""
 
 
-class WorkerClient:
-    """Implements `Engine` through the worker, and in this process once the worker has let it down."""
+class _WorkerClient:
+    """Implements `Engine` through the worker, and in this process once the worker has failed."""
 
     def __init__(self, home: Path) -> None:
         self._home = home
@@ -216,35 +239,12 @@ class WorkerClient:
         return self._engine
 
 
-def wake(home: Path, space: Space) -> None:
-    """Have the worker load and fill `space`, if its model is ready. Returns at once, and never downloads or raises."""
-    _tell(home, "wake", space)
-
-
-def worker_pid(home: Path) -> int | None:
-    """The process id of the worker, or None if none answers."""
-    if has_unix_sockets():
-        with suppress(OSError), closing(worker_socket.connect(home, _CONTROL_SECONDS)) as connection:
-            return int(_exchange(connection, "pid", None))
-    return None
-
-
-def stop_worker(home: Path) -> bool:
-    """End the worker and wait until it is gone. False if none answered."""
-    if has_unix_sockets():
-        with suppress(OSError), closing(worker_socket.connect(home, _CONTROL_SECONDS)) as connection:
-            _exchange(connection, "stop", None)
-            # The worker leaves this connection open, so that it ends with the process.
-            connection.recv(1)
-            return True
-    return False
-
-
 def _worker_is_allowed() -> bool:
     return has_unix_sockets() and os.environ.get("MEMLORE_WORKER") != "0"
 
 
 def _tell(home: Path, method: str, space: Space, *arguments: object) -> None:
+    """Send the worker a request without waiting for its answer. Nothing is raised."""
     with suppress(Exception):
         if _worker_is_allowed() and model_is_ready(space):
             with closing(worker_socket.connect_or_start(home, _WAKE_SECONDS)) as connection:
@@ -258,6 +258,7 @@ def _exchange(
     *arguments: object,
     progress: Progress | None = None,
 ) -> Any:
+    """Send one request, pass on its progress, and return its result."""
     worker_socket.send(connection, method, worker_socket.pack_space(space) if space else None, *arguments)
     for kind, value in worker_socket.receive(connection):
         if kind == "result":

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from memlore.embeddings.models import Facts, cache_folder, source_of, verified_facts
+from memlore.embeddings.models import ModelInfo, cache_folder, source_of, verified_info
 from memlore.embeddings.space import Progress, Space, explained
 from memlore.errors import SemanticError
 from memlore.system import locked, make_private_folder
@@ -33,21 +33,21 @@ _ANSWER_SECONDS = 8.0
 _REMEDY = "check the network and the model's name, or set the model to a folder, then run `memlore index`"
 
 
-def ensure_model(space: Space, progress: Progress | None = None, *, retry: bool = False) -> Facts:
+def ensure_model(space: Space, progress: Progress | None = None, *, retry: bool = False) -> ModelInfo:
     """Download and convert the model unless it is cached. A recent failure is repeated at once, unless `retry`."""
     folder = cache_folder(space)
-    if facts := verified_facts(folder):
-        return facts
+    if info := verified_info(folder):
+        return info
     source = source_of(space.model)
     if isinstance(source, Path) and not os.path.isdir(source):
         raise SemanticError(f"The model folder {source} does not exist; correct the model setting.")
     with explained(f"The model cannot be saved in {space.models}", "make that folder writable"):
         make_private_folder(space.models)
         with locked(folder.with_suffix(".lock"), _LOCK_SECONDS):
-            if not verified_facts(folder):
+            if not verified_info(folder):
                 _install(source, folder, progress, retry)
-    if facts := verified_facts(folder):
-        return facts
+    if info := verified_info(folder):
+        return info
     raise SemanticError(f"The model in {folder} cannot be read back; check the disk and delete that folder.")
 
 
@@ -78,14 +78,14 @@ def _install(source: Path | str, folder: Path, progress: Progress | None, retry:
 
 
 def _fetch(model: str, scratch: Path, target: Path, progress: Progress | None) -> None:
-    checkpoint = download(model, scratch, progress)
+    checkpoint = _download(model, scratch, progress)
     try:
         _convert(checkpoint, model, target, progress)
     except SemanticError as error:
         # Only a file that could not be parsed, and that the user's own cache supplied, may be better a second time.
         if isinstance(error.__cause__, ImportError | None) or checkpoint.is_relative_to(scratch.resolve()):
             raise
-        _convert(download(model, scratch, progress, afresh=True), model, target, progress)
+        _convert(_download(model, scratch, progress, afresh=True), model, target, progress)
 
 
 def _convert(checkpoint: Path, name: str, target: Path, progress: Progress | None) -> None:
@@ -112,7 +112,7 @@ def _network_settings() -> str:
     return str(zlib.crc32(ascii([os.environ.get(name) for name in _NETWORK_VARIABLES]).encode()))
 
 
-def download(model: str, scratch: Path, progress: Progress | None, *, afresh: bool = False) -> Path:
+def _download(model: str, scratch: Path, progress: Progress | None, *, afresh: bool = False) -> Path:
     """The folder with the model's files: in the user's Hugging Face cache if they named one, else in `scratch`."""
     with explained(f"The model {model} cannot be downloaded", _REMEDY):
         _quieten_client()

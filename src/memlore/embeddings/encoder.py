@@ -6,7 +6,6 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from memlore.embeddings.languages import is_readable
-from memlore.embeddings.models import GRAPH, TOKENIZER, Facts
+from memlore.embeddings.models import GRAPH, TOKENIZER, ModelInfo
 from memlore.embeddings.space import explained
 
 T = TypeVar("T")
@@ -28,6 +27,7 @@ _REMEDY = "delete that folder and run `memlore index`"
 
 Vectors = NDArray[np.float32]
 
+# Sentences on no subject in particular. A query's cosine with them is what chance alone gives.
 _EVERYDAY = (
     "The river floods each spring", "She plays the cello on Sundays", "Add salt and simmer gently",
     "The king died without an heir", "Cells divide by mitosis", "The match ended in a draw",
@@ -36,27 +36,27 @@ _EVERYDAY = (
 )  # fmt: skip
 
 
-class Network:
+class _Network:
     """A tokenizer and a graph. Safe to share between threads.
 
     Each text runs alone, and several run side by side. In a batch, texts share their quantisation ranges, which
     moved vectors to a cosine of 0.994 from themselves and saved time only on texts of a few words.
     """
 
-    def __init__(self, folder: Path, facts: Facts) -> None:
-        self.facts = facts
+    def __init__(self, folder: Path, info: ModelInfo) -> None:
+        self.info = info
         self._folder = folder
-        self._session = open_session(folder)
+        self._session = _open_session(folder)
         with explained(f"The model in {folder} cannot be loaded", _REMEDY):
             from tokenizers import Tokenizer, Truncation
 
             tokenizer = Tokenizer.from_file(folder / TOKENIZER)
             tokenizer.padding = None
-            tokenizer.truncation = Truncation(facts.max_tokens)
+            tokenizer.truncation = Truncation(info.max_tokens)
             self._tokenizer = tokenizer.compile()
 
     def _each(self, work: Callable[[str], T], texts: Sequence[str]) -> list[T]:
-        with failing(self._folder):
+        with explained(f"The model in {self._folder} failed", _REMEDY):
             if len(texts) <= 1:
                 return [work(text) for text in texts]
             with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
@@ -64,41 +64,19 @@ class Network:
 
     def _run(self, text: str, second: str | None = None) -> NDArray[np.float32]:
         """The graph's output for one text or one pair."""
-        tokens = self._tokenizer.encode(valid_text(text) if second is None else (valid_text(text), valid_text(second)))
+        tokens = self._tokenizer.encode(
+            _valid_text(text) if second is None else (_valid_text(text), _valid_text(second))
+        )
         ids = np.array([tokens.ids], np.int64)
         types = np.zeros_like(ids) if second is None else np.array([tokens.type_ids], np.int64)
         return np.asarray(self._session.run(None, {"ids": ids, "types": types})[0][0])
 
 
-def open_session(folder: Path) -> Any:
-    """ONNX Runtime's session for the graph in `folder`."""
-    # ONNX Runtime reports usage unless this is set before it loads.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    with explained(f"The model in {folder} cannot be loaded", _REMEDY):
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(_THREADS_PER_TEXT, os.cpu_count() or 1)
-        # A thread that spins while it waits doubled a query's time on a busy machine.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.log_severity_level = 3
-        return onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
-
-
-def failing(folder: Path) -> AbstractContextManager[None]:
-    return explained(f"The model in {folder} failed", _REMEDY)
-
-
-def valid_text(text: str) -> str:
-    """A command line can carry lone surrogates, which a tokenizer refuses."""
-    return text.encode(errors="replace").decode()
-
-
-class Encoder(Network):
+class Encoder(_Network):
     """A loaded embedding model."""
 
-    def __init__(self, folder: Path, facts: Facts) -> None:
-        super().__init__(folder, facts)
+    def __init__(self, folder: Path, info: ModelInfo) -> None:
+        super().__init__(folder, info)
         self._expected: dict[str, Vectors] = {}
         self._query_lock = threading.Lock()
 
@@ -117,33 +95,53 @@ class Encoder(Network):
 
     @cached_property
     def everyday(self) -> Vectors:
-        """The mean vector of everyday sentences: a query's cosine with it is what chance gives."""
+        """The mean vector of the everyday sentences."""
         return np.asarray(self.passages(_EVERYDAY).mean(axis=0), np.float32)
 
     def queries(self, texts: Sequence[str]) -> Vectors:
         """A row for each question, or for each of several texts that are compared as equals."""
-        return self._encode([self.facts.query_prefix + text for text in texts])
+        return self._encode([self.info.query_prefix + text for text in texts])
 
     def passages(self, texts: Sequence[str]) -> Vectors:
         """A row for each text that questions should find."""
-        return self._encode([self.facts.passage_prefix + text for text in texts])
+        return self._encode([self.info.passage_prefix + text for text in texts])
 
     def _encode(self, texts: list[str]) -> Vectors:
-        return np.array(self._each(self._vector, texts), np.float32).reshape(len(texts), self.facts.width)
+        return np.array(self._each(self._vector, texts), np.float32).reshape(len(texts), self.info.width)
 
     def _vector(self, text: str) -> Vectors:
         states = self._run(text)
-        pooled = states[0] if self.facts.pooling == "cls" else states.mean(axis=0)
+        pooled = states[0] if self.info.pooling == "cls" else states.mean(axis=0)
         return np.asarray(pooled / np.linalg.norm(pooled), np.float32)
 
 
-class Reranker(Network):
+class Reranker(_Network):
     """A loaded cross-encoder."""
 
     def scores(self, query: str, texts: Sequence[str]) -> list[float | None]:
         """A logit for each text, or None where the model cannot read it or the query."""
-        if not is_readable(query, self.facts.scripts):
+        if not is_readable(query, self.info.scripts):
             return [None] * len(texts)
-        readable = [text for text in dict.fromkeys(texts) if is_readable(text, self.facts.scripts)]
+        readable = [text for text in dict.fromkeys(texts) if is_readable(text, self.info.scripts)]
         logits = dict(zip(readable, self._each(lambda text: float(self._run(query, text)[0]), readable), strict=True))
         return [logits.get(text) for text in texts]
+
+
+def _open_session(folder: Path) -> Any:
+    """ONNX Runtime's session for the graph in `folder`."""
+    # ONNX Runtime reports usage unless this is set before it loads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    with explained(f"The model in {folder} cannot be loaded", _REMEDY):
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = min(_THREADS_PER_TEXT, os.cpu_count() or 1)
+        # A thread that spins while it waits doubled a query's time on a busy machine.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.log_severity_level = 3
+        return onnxruntime.InferenceSession(folder / GRAPH, options, ["CPUExecutionProvider"])
+
+
+def _valid_text(text: str) -> str:
+    """Replace lone surrogates, which a command line can carry and a tokenizer refuses."""
+    return text.encode(errors="replace").decode()

@@ -30,14 +30,7 @@ with contextlib.suppress(OSError):
 """
 
 _lock = threading.Lock()
-_verdicts: dict[str, str | None] = {}
-
-
-def start_probe(cache: Path) -> threading.Thread:
-    """Probe in the background, so that the answer is there when `import_lancedb` needs it."""
-    thread = threading.Thread(target=_fault, args=(cache,), daemon=True)
-    thread.start()
-    return thread
+_faults: dict[str, str | None] = {}
 
 
 def import_lancedb(cache: Path) -> ModuleType:
@@ -58,7 +51,15 @@ def import_lancedb(cache: Path) -> ModuleType:
             gc.enable()
 
 
+def start_probe(cache: Path) -> threading.Thread:
+    """Probe in the background, so that the answer is there when `import_lancedb` needs it."""
+    thread = threading.Thread(target=_fault, args=(cache,), daemon=True)
+    thread.start()
+    return thread
+
+
 def _fault(cache: Path) -> str | None:
+    """Return why LanceDB cannot be imported, or None if it can."""
     if "lancedb" in sys.modules:
         return None
     try:
@@ -71,9 +72,9 @@ def _fault(cache: Path) -> str | None:
         return str(error)
     mark = cache / f"lancedb-{zlib.crc32(os.fsencode(installation)):08x}.ok"
     with _lock:
-        if installation not in _verdicts:
-            _verdicts[installation] = None if os.path.exists(mark) else _try_import(mark)
-        return _verdicts[installation]
+        if installation not in _faults:
+            _faults[installation] = None if os.path.exists(mark) else _try_import(mark)
+        return _faults[installation]
 
 
 def _try_import(mark: Path) -> str | None:

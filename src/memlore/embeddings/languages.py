@@ -44,17 +44,6 @@ def looks_english(texts: Iterable[str]) -> bool:
     return sum(map(_vote, texts)) >= 0
 
 
-def _vote(text: str) -> int:
-    """1 for English, -1 for another language, and 0 when it does not show."""
-    text = text[:_CHARACTERS_READ]
-    if not is_readable(text, ["LATIN"]):
-        return -1
-    # Split at spaces only, so that the parts of `de.json` or `ls -la` are no words.
-    words = (word.strip(".,;:!?¿¡()") for word in re.sub(r"`[^`]*`", " ", text).lower().split())
-    balance = sum(1 if _IS_ENGLISH[word] else -1 for word in words if word in _IS_ENGLISH)
-    return (balance > 0) - (balance < 0)
-
-
 def known_scripts(vocabulary: Iterable[str]) -> list[str]:
     """The scripts that a tokenizer's vocabulary has real words for, not only a few stray letters."""
     counts = Counter(script for token in vocabulary for script in set(map(_script, filter(str.isalpha, token))))
@@ -70,6 +59,17 @@ def is_readable(text: str, scripts: Collection[str]) -> bool:
         weight = count * (_WIDE_LETTER_WEIGHT if unicodedata.east_asian_width(letter) == "W" else 1)
         balance += weight if _script(letter) in scripts else -weight
     return balance >= 0
+
+
+def _vote(text: str) -> int:
+    """1 for English, -1 for another language, and 0 when it does not show."""
+    text = text[:_CHARACTERS_READ]
+    if not is_readable(text, ["LATIN"]):
+        return -1
+    # Split at spaces only, so that the parts of `de.json` or `ls -la` are no words.
+    words = (word.strip(".,;:!?¿¡()") for word in re.sub(r"`[^`]*`", " ", text).lower().split())
+    balance = sum(1 if _IS_ENGLISH[word] else -1 for word in words if word in _IS_ENGLISH)
+    return (balance > 0) - (balance < 0)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The engine that does the work in this process."""
+"""The embedding engine that does the work in this process."""
 
 from __future__ import annotations
 
@@ -11,10 +11,11 @@ import numpy as np
 
 from memlore.embeddings.download import ensure_model
 from memlore.embeddings.encoder import Encoder, Reranker, Vectors
+from memlore.embeddings.keys import Keys, Numbering
 from memlore.embeddings.lancedb_import import start_probe
 from memlore.embeddings.languages import is_readable
-from memlore.embeddings.missing_vectors import Catalog, Keys, Numbering
-from memlore.embeddings.models import FACTS, Facts, cache_folder, model_is_ready, read_facts, verified_facts
+from memlore.embeddings.missing_vectors import CatalogReader
+from memlore.embeddings.models import INFO_FILE, ModelInfo, cache_folder, model_is_ready, read_info, verified_info
 from memlore.embeddings.space import (
     DEFAULT_MODEL,
     RERANKER,
@@ -59,22 +60,22 @@ class LocalEngine:
         ensure_model(space, progress, retry=True)
         probe.join()
 
-    def obtain(self, space: Space, progress: Progress | None = None) -> Facts:
-        """Like `prepare`, for a caller in a hurry: it waits for no probe, and does not repeat a failed download."""
+    def obtain(self, space: Space, progress: Progress | None = None) -> ModelInfo:
+        """Like `prepare`, but it does not wait for the trial import of LanceDB, or repeat a failed download."""
         start_probe(space.models)
         return self._model(space, progress)
 
     def fill(self, space: Space, limit: int | None = None, progress: Progress | None = None) -> Coverage:
-        facts = read_facts(cache_folder(space))
-        if facts is None:
+        info = read_info(cache_folder(space))
+        if info is None:
             waiting = _count_texts(space)
             if limit == 0 or (not waiting and limit is not None):
                 return Coverage(0, waiting)
             if not waiting:
                 self.drop(space)
                 return Coverage(0, 0)
-            facts = self.obtain(space, progress)
-        store = self._store(space, facts)
+            info = self.obtain(space, progress)
+        store = self._store(space, info)
         if limit == 0:
             return store.coverage(exact=True)
         if limit is not None:
@@ -99,7 +100,7 @@ class LocalEngine:
                 encoder = self._encoder(space, for_table=True)
                 encoder.expect(query)
                 if space.table not in self._stores:
-                    self._store(space, encoder.facts).coverage()
+                    self._store(space, encoder.info).coverage()
 
     def nearest(
         self,
@@ -111,27 +112,27 @@ class LocalEngine:
         progress: Progress | None = None,
     ) -> Similarities:
         encoder = self._encoder(space, progress, for_table=True)
-        store = self._store(space, encoder.facts)
+        store = self._store(space, encoder.info)
         if embed > 0 and store.coverage().missing:
             store = self._embed(store, embed, progress)
-        if not is_readable(query, encoder.facts.scripts):
+        if not is_readable(query, encoder.info.scripts):
             return Similarities({}, 0.0, 0.0, *store.coverage())
         vector = encoder.query(query)
         return store.nearest(vector, limit, also)._replace(unrelated=float(vector @ encoder.everyday))
 
     def embed_query(self, space: Space, query: str, progress: Progress | None = None) -> Embedded:
         encoder = self._encoder(space, progress, for_table=True)
-        vector = encoder.expect(query).tolist() if is_readable(query, encoder.facts.scripts) else None
+        vector = encoder.expect(query).tolist() if is_readable(query, encoder.info.scripts) else None
         return Embedded([vector], encoder.everyday.tolist())
 
     def embed_texts(
         self, space: Space, keys: Sequence[int], texts: Sequence[str], progress: Progress | None = None
     ) -> Embedded:
         encoder = self._encoder(space, progress, for_table=True)
-        store = self._store(space, encoder.facts)
+        store = self._store(space, encoder.info)
         vectors = store.stored(keys)
         absent = {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}
-        if new := {key: text for key, text in absent.items() if is_readable(text, encoder.facts.scripts)}:
+        if new := {key: text for key, text in absent.items() if is_readable(text, encoder.info.scripts)}:
             made = encoder.passages(list(new.values()))
             vectors.update(zip(new, made, strict=True))
             if not store.is_indexing():
@@ -152,7 +153,7 @@ class LocalEngine:
         if not others:
             return []
         encoder = self._encoder(space)
-        readable = [each for each in dict.fromkeys([text, *others]) if is_readable(each, encoder.facts.scripts)]
+        readable = [each for each in dict.fromkeys([text, *others]) if is_readable(each, encoder.info.scripts)]
         if text not in readable:
             return [0.0] * len(others)
         vectors = encoder.queries(readable)
@@ -167,7 +168,7 @@ class LocalEngine:
         space = space._replace(model=RERANKER)
         folder = cache_folder(space)
         with self._reranker_lock:
-            if self._reranker is None or self._reranker.facts != read_facts(folder):
+            if self._reranker is None or self._reranker.info != read_info(folder):
                 self._reranker = Reranker(folder, self._model(space, progress))
             reranker = self._reranker
         return reranker.scores(query, texts)
@@ -190,8 +191,8 @@ class LocalEngine:
 
     def _embed(self, store: VectorStore, limit: int | None, progress: Progress | None) -> VectorStore:
         encoder = self._encoder(store.space, progress, for_table=True)
-        if encoder.facts.fingerprint != store.facts.fingerprint:
-            store = self._store(store.space, encoder.facts)
+        if encoder.info.fingerprint != store.info.fingerprint:
+            store = self._store(store.space, encoder.info)
         done = 0
         seen = Numbering()
         restarts = 0
@@ -200,7 +201,7 @@ class LocalEngine:
             left = missing if limit is None else min(missing, limit - done)
             if progress:
                 progress("Embedding", done, done + left)
-            # A caller with a limit is in a hurry.
+            # A caller with a limit must not wait minutes for the index.
             if left <= 0 or (limit is not None and store.is_indexing()):
                 return store
             texts = store.next_texts(min(left, _TEXTS_PER_WRITE))
@@ -219,22 +220,22 @@ class LocalEngine:
             if limit is None or not self._serving:
                 store.tidy()
 
-    def _model(self, space: Space, progress: Progress | None) -> Facts:
+    def _model(self, space: Space, progress: Progress | None) -> ModelInfo:
         if not self._serving:
             return ensure_model(space, progress)
         folder = cache_folder(space)
-        if facts := verified_facts(folder):
-            return facts
+        if info := verified_info(folder):
+            return info
         # The quick check of callers cannot see damage. Without this file they see that the model must be fetched.
         with suppress(OSError):
-            (folder / FACTS).unlink()
+            (folder / INFO_FILE).unlink()
         raise SemanticError(f"The model {space.model} is not downloaded; run `memlore index`.")
 
     def _encoder(self, space: Space, progress: Progress | None = None, *, for_table: bool = False) -> Encoder:
         folder = cache_folder(space)
         with self._encoders_lock:
             encoder = self._encoders.pop(folder, None)
-            if encoder is None or encoder.facts != read_facts(folder):
+            if encoder is None or encoder.info != read_info(folder):
                 if space.model == RERANKER:
                     raise SemanticError(
                         f"The model {space.model} makes no vectors; choose one such as {DEFAULT_MODEL}."
@@ -247,13 +248,13 @@ class LocalEngine:
                 del self._encoders[next(iter(self._encoders))]
             return encoder
 
-    def _store(self, space: Space, facts: Facts) -> VectorStore:
+    def _store(self, space: Space, info: ModelInfo) -> VectorStore:
         with self._stores_lock:
             store = self._stores.pop(space.table, None)
-            if store is None or store.space != space or store.facts.fingerprint != facts.fingerprint:
+            if store is None or store.space != space or store.info.fingerprint != info.fingerprint:
                 if store:
                     store.close()
-                store = VectorStore(space, facts)
+                store = VectorStore(space, info)
             self._stores[space.table] = store
             if len(self._stores) > _MAX_SPACES:
                 self._stores.pop(next(iter(self._stores))).close()
@@ -261,5 +262,5 @@ class LocalEngine:
 
 
 def _count_texts(space: Space) -> int:
-    with closing(Catalog(space.catalog)) as catalog, catalog.explaining():
+    with closing(CatalogReader(space.catalog)) as catalog, catalog.naming_errors():
         return len(catalog.keys())

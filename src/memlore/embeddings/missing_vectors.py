@@ -10,81 +10,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from memlore.embeddings.keys import NO_KEYS, Keys, Numbering, among, distinct
 from memlore.embeddings.languages import is_readable
 from memlore.embeddings.space import Coverage, explained
 
-Keys = NDArray[np.int64]
-NO_KEYS: Keys = np.empty(0, np.int64)
-
-# Inserting among this many takes microseconds, and sorting a million again is rare enough not to count.
-_RECENT_KEYS = 8192
-
 # Below the 999 parameters that the oldest SQLite builds allow.
 _KEYS_PER_QUERY = 900
-_MARK = """SELECT (SELECT value FROM meta WHERE name = 'birth'), (SELECT value FROM meta WHERE name = 'generation'),
+_VERSION = """SELECT (SELECT value FROM meta WHERE name = 'birth'), (SELECT value FROM meta WHERE name = 'generation'),
     (SELECT value FROM meta WHERE name = 'removed'), coalesce((SELECT max(number) FROM embeddable), 0)"""
 
-# Only reading every key shows which ones left. Waiting for this share makes that 100 keys read for each row deleted.
-_LINGERING_SHARE = 0.01
-_TRIAGED = np.dtype([("key", np.int64), ("priority", np.int64), ("readable", np.bool_)])
+# Only a read of every key shows which were deleted. It is put off until this share of the rows has gone.
+_STALE_SHARE = 0.01
+_CLASSIFIED = np.dtype([("key", np.int64), ("priority", np.int64), ("readable", np.bool_)])
 
 
-def among(keys: Keys, ascending: Keys) -> NDArray[np.bool_]:
-    """For each of `keys`, whether it is in `ascending`."""
-    if not len(ascending):
-        return np.zeros(len(keys), np.bool_)
-    return np.asarray(ascending.take(ascending.searchsorted(keys), mode="clip") == keys)
-
-
-def distinct(keys: Keys) -> Keys:
-    """Each key once, in ascending order. `np.unique` hashes, which takes many times as long."""
-    keys = np.sort(keys)
-    return keys[np.append(True, keys[1:] != keys[:-1])] if len(keys) else keys
-
-
-class Numbering:
-    """Numbers keys in the order of their arrival. Adding one costs about the same at every size."""
-
-    def __init__(self, keys: Keys = NO_KEYS) -> None:
-        self._settled = _by_key(keys, np.arange(len(keys)))
-        self._recent = NO_KEYS, NO_KEYS
-
-    def __len__(self) -> int:
-        return len(self._settled[0]) + len(self._recent[0])
-
-    def extend(self, keys: Keys) -> None:
-        """Give the next numbers to keys that have none yet."""
-        self._recent = _merged(self._recent, _by_key(keys, np.arange(len(self), len(self) + len(keys))))
-        if len(self._recent[0]) > _RECENT_KEYS:
-            self._settled, self._recent = _merged(self._settled, self._recent), (NO_KEYS, NO_KEYS)
-
-    def numbers(self, keys: Keys) -> Keys:
-        """The number of each key, or -1."""
-        found = np.full(len(keys), -1)
-        for ascending, numbers in (self._settled, self._recent):
-            if len(ascending):
-                places = np.minimum(ascending.searchsorted(keys), len(ascending) - 1)
-                found = np.where(ascending[places] == keys, numbers[places], found)
-        return found
-
-    def ascending(self) -> Keys:
-        return np.insert(self._settled[0], self._settled[0].searchsorted(self._recent[0]), self._recent[0])
-
-
-def _by_key(keys: Keys, numbers: Keys) -> tuple[Keys, Keys]:
-    order = np.argsort(keys)
-    return keys[order], numbers[order]
-
-
-def _merged(first: tuple[Keys, Keys], second: tuple[Keys, Keys]) -> tuple[Keys, Keys]:
-    places = first[0].searchsorted(second[0])
-    return np.insert(first[0], places, second[0]), np.insert(first[1], places, second[1])
-
-
-class Mark(NamedTuple):
-    """A moment in a catalog's life. Two of them tell what happened in between."""
+class _Version(NamedTuple):
+    """The catalog's state at one moment. Two of them tell what changed in between."""
 
     birth: object
     """Differs for a rebuilt catalog, and for a copy that was put in its place."""
@@ -95,7 +37,7 @@ class Mark(NamedTuple):
     """The highest number of a row. Later rows have higher ones."""
 
 
-class Catalog:
+class CatalogReader:
     """A read-only view of the catalog that survives the file being replaced. One thread at a time."""
 
     def __init__(self, path: Path) -> None:
@@ -103,17 +45,17 @@ class Catalog:
         self._connection: sqlite3.Connection | None = None
         self._file: tuple[int, int] | None = None
 
-    def explaining(self) -> AbstractContextManager[None]:
+    def naming_errors(self) -> AbstractContextManager[None]:
         """Report a failure inside as the catalog's."""
         return explained(f"The catalog {self._path} cannot be read", "run `memlore index --rebuild`")
 
-    def mark(self) -> Mark:
+    def version(self) -> _Version:
         status = self._path.stat()
         if self._file != (status.st_dev, status.st_ino):
             self.close()
             self._file = status.st_dev, status.st_ino
-        birth, *counts = self._open().execute(_MARK).fetchall()[0]
-        return Mark((self._file, birth), *counts)
+        birth, *counts = self._open().execute(_VERSION).fetchall()[0]
+        return _Version((self._file, birth), *counts)
 
     def keys(self, after: int | None = None) -> Keys:
         """The distinct keys, ascending, of all rows or of those with a number above `after`."""
@@ -144,55 +86,55 @@ class Catalog:
         return self._connection
 
 
-class Ledger:
-    """Follows the catalog at a cost in proportion to its changes. One thread at a time."""
+class MissingVectors:
+    """Tracks the keys that lack a vector, reading only what changed in the catalog. One thread at a time."""
 
-    def __init__(self, catalog: Catalog, scripts: Collection[str]) -> None:
+    def __init__(self, catalog: CatalogReader, scripts: Collection[str]) -> None:
         self.unused = NO_KEYS
         """The stored keys that the catalog is known not to have, ascending."""
         self._catalog = catalog
         self._scripts = scripts
         self._missing = self._priorities = NO_KEYS  # By ascending key.
         self._unreadable = NO_KEYS
-        self._marks: tuple[Mark, Mark] | None = None  # Of the last reading of every key, and of the last of any.
+        self._versions: tuple[_Version, _Version] | None = None  # At the last full read, and at the last of any kind.
 
     def coverage(self, stored: Numbering) -> Coverage:
         return Coverage(len(stored) - len(self.unused), len(self._missing))
 
     def expire(self) -> None:
         """Make the next `catch_up` read every key, because the table changed in an unknown way."""
-        self._marks = None
+        self._versions = None
 
     def catch_up(self, stored: Numbering, *, exact: bool) -> None:
         """Take in new rows. Unless `exact`, the keys of a few deleted rows may still count as used."""
-        with self._catalog.explaining():
+        with self._catalog.naming_errors():
             # Taken before the reading that it stands for, so that a write in between shows next time.
-            now = self._catalog.mark()
-            marks, self._marks = self._marks, None
-            lingering = 0 if exact else _LINGERING_SHARE * len(stored)
-            if marks is None or now.birth != marks[0].birth or now.removed - marks[0].removed > lingering:
+            now = self._catalog.version()
+            versions, self._versions = self._versions, None
+            tolerated = 0 if exact else _STALE_SHARE * len(stored)
+            if versions is None or now.birth != versions[0].birth or now.removed - versions[0].removed > tolerated:
                 self._read_all(stored)
-                marks = now, now
-            elif now != marks[1]:
-                self._read_new(stored, self._catalog.keys(after=marks[1].last))
-            self._marks = marks[0], now
+                versions = now, now
+            elif now != versions[1]:
+                self._read_new(stored, self._catalog.keys(after=versions[1].last))
+            self._versions = versions[0], now
 
     def next_texts(self, limit: int) -> dict[int, str]:
-        """The most urgent of the texts that lack a vector. Keys whose rows turn out to be gone are struck off."""
+        """The most urgent of the texts that lack a vector. Keys whose rows turn out to be gone are dropped."""
         texts: dict[int, str] = {}
         while limit > 0 and len(self._missing) and not texts:
             keys = self._missing[np.argpartition(-self._priorities, min(limit, len(self._missing)) - 1)[:limit]]
-            with self._catalog.explaining():
+            with self._catalog.naming_errors():
                 texts = {key: text for key, text, _ in self._catalog.texts(keys)}
-            self.strike_off(np.array([key for key in keys.tolist() if key not in texts], np.int64))
+            self.remove(np.array([key for key in keys.tolist() if key not in texts], np.int64))
         return texts
 
     def lacks(self, keys: Keys) -> Keys:
-        """The places in `keys` of those that are missing."""
+        """Return the positions in `keys` of those that lack a vector."""
         return np.flatnonzero(among(keys, self._missing))
 
-    def strike_off(self, keys: Keys) -> None:
-        """These keys are no longer missing."""
+    def remove(self, keys: Keys) -> None:
+        """Note that these keys no longer lack a vector."""
         places = self._missing.searchsorted(keys[self.lacks(keys)])
         self._missing, self._priorities = np.delete(self._missing, places), np.delete(self._priorities, places)
 
@@ -200,20 +142,20 @@ class Ledger:
         wanted, held = self._catalog.keys(), stored.ascending()
         self.unused = held[~among(held, wanted)]
         lacking = wanted[~among(wanted, held)]
-        self.strike_off(self._missing[~among(self._missing, lacking)])
+        self.remove(self._missing[~among(self._missing, lacking)])
         self._unreadable = self._unreadable[among(self._unreadable, lacking)]
-        self._triage(lacking[~among(lacking, self._missing)])
+        self._classify(lacking[~among(lacking, self._missing)])
 
     def _read_new(self, stored: Numbering, keys: Keys) -> None:
         self.unused = self.unused[~among(self.unused, keys)]
         # A key that was missing before may have become more urgent.
-        self.strike_off(keys)
-        self._triage(keys[stored.numbers(keys) < 0])
+        self.remove(keys)
+        self._classify(keys[stored.numbers(keys) < 0])
 
-    def _triage(self, keys: Keys) -> None:
+    def _classify(self, keys: Keys) -> None:
         """List keys that have no vector as missing, or as in a script that the model cannot read."""
         texts = self._catalog.texts(keys[~among(keys, self._unreadable)])
-        rows = np.fromiter(((key, rank, is_readable(text, self._scripts)) for key, text, rank in texts), _TRIAGED)
+        rows = np.fromiter(((key, rank, is_readable(text, self._scripts)) for key, text, rank in texts), _CLASSIFIED)
         if not rows["readable"].all():
             self._unreadable = distinct(np.append(self._unreadable, rows["key"][~rows["readable"]]))
         rows = rows[rows["readable"]]

@@ -1,4 +1,4 @@
-"""Name a model, find its converted copy in the cache, and keep what is known of it. Standard library only."""
+"""The model cache: where a converted model is, what is known of it, and whether it is whole."""
 
 # No postponed annotations: NamedTuple would compile each one, which takes a hook milliseconds.
 import json
@@ -15,7 +15,7 @@ PRESETS = {"multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM
 
 GRAPH = "model.onnx"
 TOKENIZER = "tokenizer.json"
-FACTS = "facts.json"
+INFO_FILE = "facts.json"
 # Raise this when the conversion changes, so that cached models are converted again.
 _FORMAT = 1
 _BYTES_AT_ONCE = 1 << 20
@@ -23,7 +23,7 @@ _BYTES_AT_ONCE = 1 << 20
 _RETIRED = "mDeBERTa-v3-base-mnli-xnli"
 
 
-class Facts(NamedTuple):
+class ModelInfo(NamedTuple):
     """How to use a converted model. Written last, so its presence says that the conversion finished."""
 
     fingerprint: str
@@ -60,47 +60,47 @@ def cache_folder(space: Space) -> Path:
     return space.models / f"{label}-{zlib.crc32(os.fsencode(identity)):08x}-v{_FORMAT}"
 
 
-def read_facts(folder: Path) -> Facts | None:
-    """The facts of the converted model in `folder`, or None if it is absent or incomplete."""
+def read_info(folder: Path) -> ModelInfo | None:
+    """Return what is known of the converted model in `folder`, or None if it is absent or incomplete."""
     try:
-        facts = Facts(**json.loads((folder / FACTS).read_bytes()))
-        complete = all((folder / name).stat().st_size == facts.sizes[name] for name in {GRAPH, TOKENIZER, *facts.sizes})
+        info = ModelInfo(**json.loads((folder / INFO_FILE).read_bytes()))
+        complete = all((folder / name).stat().st_size == info.sizes[name] for name in {GRAPH, TOKENIZER, *info.sizes})
     except (OSError, ValueError, TypeError, KeyError):
         return None
-    return facts if complete else None
+    return info if complete else None
 
 
-def verified_facts(folder: Path) -> Facts | None:
-    """Like `read_facts`, but reads every byte of the model to rule out damage."""
-    facts = read_facts(folder)
+def verified_info(folder: Path) -> ModelInfo | None:
+    """Like `read_info`, but reads every byte of the model to rule out damage."""
+    info = read_info(folder)
     try:
-        if facts and all(_checksum(folder / name) == crc for name, crc in facts.checksums.items()):
-            return facts
+        if info and all(_checksum(folder / name) == crc for name, crc in info.checksums.items()):
+            return info
     except OSError:
         pass
     return None
 
 
-def write_facts(folder: Path, facts: Facts) -> None:
+def write_info(folder: Path, info: ModelInfo) -> None:
     """Finish a conversion: add the fingerprint, and the size and checksum of each file in `folder`."""
     import hashlib
 
-    digest = hashlib.sha256(json.dumps(facts).encode())
+    digest = hashlib.sha256(json.dumps(info).encode())
     for path in sorted(folder.iterdir()):
         for chunk in _chunks(path):
             digest.update(chunk)
-        facts.sizes[path.name], facts.checksums[path.name] = path.stat().st_size, _checksum(path)
-    facts = facts._replace(fingerprint=digest.hexdigest()[:16])
-    (folder / FACTS).write_text(json.dumps(facts._asdict(), indent=2), encoding="utf-8")
+        info.sizes[path.name], info.checksums[path.name] = path.stat().st_size, _checksum(path)
+    info = info._replace(fingerprint=digest.hexdigest()[:16])
+    (folder / INFO_FILE).write_text(json.dumps(info._asdict(), indent=2), encoding="utf-8")
 
 
 def model_is_ready(space: Space) -> bool:
     """Whether the model can be used without a download or a conversion."""
-    return read_facts(cache_folder(space)) is not None
+    return read_info(cache_folder(space)) is not None
 
 
 def unknown_models(models: Path) -> list[Path]:
-    """What the cache holds of retired models and of outdated conversions. One that the user may choose again stays."""
+    """Return the cached files of retired models and outdated conversions, which can be deleted."""
     names = ((path, re.fullmatch(r"(.*)-[0-9a-f]{8}-v(\d+)(?:\.\w+)?", path.name)) for path in models.glob("*-v*"))
     return sorted(path for path, name in names if name and (name[1] == _RETIRED or int(name[2]) < _FORMAT))
 

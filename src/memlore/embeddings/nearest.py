@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from memlore.embeddings.encoder import Vectors
-from memlore.embeddings.missing_vectors import NO_KEYS, Keys, Numbering, among, distinct
+from memlore.embeddings.keys import NO_KEYS, Keys, Numbering, among, distinct
 from memlore.embeddings.table import VectorTable
 
 # Growing by a block copies nothing, so the memory in use never doubles on the way.
@@ -15,47 +15,12 @@ _BLOCK_ROWS = 8192
 _SAMPLE_ROWS = 2048
 
 
-class Matrix:
-    """Rows in the order of their arrival. Adding costs in proportion to what is added."""
-
-    def __init__(self, width: int) -> None:
-        self._width = width
-        self.clear()
-
-    def clear(self) -> None:
-        self.keys = NO_KEYS
-        self.rows = Numbering()
-        self._blocks: list[Vectors] = []
-
-    def add(self, keys: Keys, vectors: Vectors) -> None:
-        """Append the vectors of keys that are not held yet."""
-        done = 0
-        while done < len(keys):
-            start = (len(self.keys) + done) % _BLOCK_ROWS
-            if not start:
-                self._blocks.append(np.empty((_BLOCK_ROWS, self._width), np.float32))
-            some = vectors[done : done + _BLOCK_ROWS - start]
-            self._blocks[-1][start : start + len(some)] = some
-            done += len(some)
-        self.keys = np.append(self.keys, keys)
-        self.rows.extend(keys)
-
-    def cosines(self, vector: Vectors) -> Vectors:
-        """One for each of `keys`."""
-        cosines = np.empty(len(self.keys), np.float32)
-        for start, block in zip(range(0, len(cosines), _BLOCK_ROWS), self._blocks, strict=True):
-            part = cosines[start : start + _BLOCK_ROWS]
-            # Not `@`: that wakes BLAS threads, which costs more than it saves on a busy machine.
-            np.vecdot(block[: len(part)], vector, out=part)
-        return cosines
-
-
 class Neighbours:
     """Holds in memory what a search needs of a table. One thread at a time."""
 
     def __init__(self, width: int) -> None:
-        self._held = Matrix(width)  # The rows that no index covers: in a small table, all.
-        self._sample = Matrix(width)  # Of a table with an index.
+        self._held = _Matrix(width)  # The rows that no index covers: in a small table, all.
+        self._sample = _Matrix(width)  # Of a table with an index.
         self._is_current = False
 
     def expire(self) -> None:
@@ -95,7 +60,42 @@ class Neighbours:
         return (ranked, float(population.mean()), float(population.std())) if len(population) else (ranked, 0.0, 0.0)
 
 
-def _hold(matrix: Matrix, table: VectorTable, keys: Keys) -> None:
+class _Matrix:
+    """Vectors in memory, in the order in which they were added. Adding never copies the earlier ones."""
+
+    def __init__(self, width: int) -> None:
+        self._width = width
+        self.clear()
+
+    def clear(self) -> None:
+        self.keys = NO_KEYS
+        self.rows = Numbering()
+        self._blocks: list[Vectors] = []
+
+    def add(self, keys: Keys, vectors: Vectors) -> None:
+        """Append the vectors of keys that are not held yet."""
+        done = 0
+        while done < len(keys):
+            start = (len(self.keys) + done) % _BLOCK_ROWS
+            if not start:
+                self._blocks.append(np.empty((_BLOCK_ROWS, self._width), np.float32))
+            some = vectors[done : done + _BLOCK_ROWS - start]
+            self._blocks[-1][start : start + len(some)] = some
+            done += len(some)
+        self.keys = np.append(self.keys, keys)
+        self.rows.extend(keys)
+
+    def cosines(self, vector: Vectors) -> Vectors:
+        """One for each of `keys`."""
+        cosines = np.empty(len(self.keys), np.float32)
+        for start, block in zip(range(0, len(cosines), _BLOCK_ROWS), self._blocks, strict=True):
+            part = cosines[start : start + _BLOCK_ROWS]
+            # Not `@`: that wakes BLAS threads, which costs more than it saves on a busy machine.
+            np.vecdot(block[: len(part)], vector, out=part)
+        return cosines
+
+
+def _hold(matrix: _Matrix, table: VectorTable, keys: Keys) -> None:
     """Make `matrix` hold just these keys. A key's vector never changes, so it is only added to if it has no others."""
     absent = keys[matrix.rows.numbers(keys) < 0]
     if len(matrix.keys) + len(absent) != len(keys):
@@ -105,7 +105,8 @@ def _hold(matrix: Matrix, table: VectorTable, keys: Keys) -> None:
         matrix.add(some, vectors)
 
 
-def _used(matrix: Matrix, cosines: Vectors, unused: Keys) -> tuple[Keys, Vectors]:
+def _used(matrix: _Matrix, cosines: Vectors, unused: Keys) -> tuple[Keys, Vectors]:
+    """Return the matrix's keys and their cosines, without the `unused` keys."""
     if not len(unused):
         return matrix.keys, cosines
     rows = matrix.rows.numbers(unused)

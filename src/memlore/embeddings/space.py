@@ -1,6 +1,4 @@
-"""What callers and engines say to each other, errors included. Hooks import this, so it needs no other library."""
-
-from __future__ import annotations
+"""The types that embedding engines take and return, and the wording of their errors. Hooks import this."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -66,13 +64,6 @@ class Coverage(NamedTuple):
     missing: int
 
 
-def cause_of(error: BaseException) -> str:
-    """The gist of an error, to go in brackets inside a sentence."""
-    if isinstance(error, OSError) and error.strerror:
-        return error.strerror
-    return str(error).strip().partition("\n")[0][:_CAUSE_CHARACTERS].rstrip(". ") or type(error).__name__
-
-
 @contextmanager
 def explained(problem: str, remedy: str) -> Iterator[None]:
     """Report any error inside as "problem (cause); remedy." LanceDB and ONNX Runtime have no common base error."""
@@ -83,7 +74,14 @@ def explained(problem: str, remedy: str) -> Iterator[None]:
     except ImportError as error:
         library = error.name or "a library"
         raise SemanticError(
-            f"Search by meaning needs {library}, which cannot be imported ({cause_of(error)}); reinstall memlore."
+            f"Search by meaning needs {library}, which cannot be imported ({_cause_of(error)}); reinstall memlore."
         ) from error
     except Exception as error:
-        raise SemanticError(f"{problem} ({cause_of(error)}); {remedy}.") from error
+        raise SemanticError(f"{problem} ({_cause_of(error)}); {remedy}.") from error
+
+
+def _cause_of(error: BaseException) -> str:
+    """The gist of an error, to go in brackets inside a sentence."""
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror
+    return str(error).strip().partition("\n")[0][:_CAUSE_CHARACTERS].rstrip(". ") or type(error).__name__

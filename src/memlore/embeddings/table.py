@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from memlore.embeddings.encoder import Vectors
+from memlore.embeddings.keys import NO_KEYS, Keys, Numbering, among
 from memlore.embeddings.lancedb_import import import_lancedb
-from memlore.embeddings.missing_vectors import NO_KEYS, Keys, Numbering, among
-from memlore.embeddings.models import Facts
+from memlore.embeddings.models import ModelInfo
 from memlore.embeddings.table_folder import TableFolder
 from memlore.errors import SemanticError, StorageError
 
@@ -32,15 +32,16 @@ _CODE_BITS = 5
 # The codes only shortlist, and true cosines decide. A short list needs some slack for that.
 _SHORTEST_LIST = 64
 
+# For a table of another program, which is imported.
 _FOREIGN_ROWS_PER_READ = 1000
 
 
 class VectorTable:
     """One version of the table; `open` moves to the latest. Methods that write need the folder's lock."""
 
-    def __init__(self, folder: TableFolder, facts: Facts, probe_cache: Path) -> None:
+    def __init__(self, folder: TableFolder, info: ModelInfo, probe_cache: Path) -> None:
         self._folder = folder
-        self._facts = facts
+        self._info = info
         self._probe_cache = probe_cache
         self._table: Any = None
         self.offsets = Numbering()
@@ -72,7 +73,7 @@ class VectorTable:
             else:
                 rows = self._table.take_offsets(some).to_arrow()
             values = rows["vector"].combine_chunks().flatten().to_numpy()
-            yield rows["key"].to_numpy(), values.reshape(len(some), self._facts.width)
+            yield rows["key"].to_numpy(), values.reshape(len(some), self._info.width)
 
     def search(self, vector: Vectors, limit: int) -> tuple[Keys, Vectors]:
         """The keys and cosines of about the `limit` nearest of the rows in the index, or of more."""
@@ -81,7 +82,7 @@ class VectorTable:
         return rows["key"].to_numpy(), 1 - rows["_distance"].to_numpy()
 
     def add(self, keys: Keys, vectors: Vectors) -> None:
-        """Append rows. Another model's table, or the remains of one, gives way."""
+        """Append rows. Another model's table, or what is left of one, is replaced."""
         if self._table is None:
             database = self._connect()
             self._folder.clear()
@@ -110,7 +111,7 @@ class VectorTable:
 
             table.create_index("vector", config=IvfRq("cosine", _PARTITIONS, _CODE_BITS, _TRAINING_ROUNDS))
         table.optimize(cleanup_older_than=_KEEP_VERSIONS, compaction_options=_COMPACTION)
-        successor = VectorTable(self._folder, self._facts, self._probe_cache)
+        successor = VectorTable(self._folder, self._info, self._probe_cache)
         successor._adopt(table)
         return successor
 
@@ -132,7 +133,7 @@ class VectorTable:
                 f"The table {self._folder.path} was not made by memlore; choose another index folder, "
                 "or replace it with `memlore index --rebuild`."
             )
-        return table if model.decode() == self._facts.fingerprint else None
+        return table if model.decode() == self._info.fingerprint else None
 
     def _adopt(self, table: Any) -> None:
         keys, indexed = NO_KEYS, 0
@@ -151,8 +152,8 @@ class VectorTable:
     def _pack(self, keys: Keys, vectors: Vectors) -> Any:
         import pyarrow as pa
 
-        column = pa.FixedSizeListArray.from_arrays(pa.array(vectors.ravel()), self._facts.width)
-        return pa.table({"key": keys, "vector": column}, metadata={_MODEL: self._facts.fingerprint})
+        column = pa.FixedSizeListArray.from_arrays(pa.array(vectors.ravel()), self._info.width)
+        return pa.table({"key": keys, "vector": column}, metadata={_MODEL: self._info.fingerprint})
 
 
 def read_text_columns(folder: Path, columns: Sequence[str], probe_cache: Path) -> Iterator[list[tuple[str, ...]]]:

@@ -21,7 +21,7 @@ Stamp = tuple[int, frozenset[str]]
 
 
 class TableFolder:
-    """Where a table lives. LanceDB is strict about names, so under any other name the table is one level down."""
+    """A table's folder. LanceDB is strict about names, so if it would refuse this one, the table is one level down."""
 
     def __init__(self, chosen: Path) -> None:
         self._chosen = chosen.absolute()

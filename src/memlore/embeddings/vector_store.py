@@ -10,8 +10,9 @@ from typing import TypeVar
 import numpy as np
 
 from memlore.embeddings.encoder import Vectors
-from memlore.embeddings.missing_vectors import NO_KEYS, Catalog, Keys, Ledger
-from memlore.embeddings.models import Facts
+from memlore.embeddings.keys import NO_KEYS, Keys
+from memlore.embeddings.missing_vectors import CatalogReader, MissingVectors
+from memlore.embeddings.models import ModelInfo
 from memlore.embeddings.nearest import Neighbours
 from memlore.embeddings.space import Coverage, Similarities, Space, explained
 from memlore.embeddings.table import VectorTable
@@ -21,7 +22,7 @@ from memlore.errors import SemanticError
 T = TypeVar("T")
 
 # Up to here exact search is quicker than the index and the reading of single rows, and takes 200 MB.
-ANN_ROWS = 131_072
+_ANN_ROWS = 131_072
 # A write leaves three small files, so this many cost under 300 kB of disk blocks; merging them takes about 50 ms.
 _VERSIONS_BEFORE_TIDYING = 24
 # Tidying may write the whole index again, so a table that has one waits longer, or until 25 MB are held beside it.
@@ -34,15 +35,15 @@ _UNUSED_SHARE = 0.25
 class VectorStore:
     """Safe to share between threads. Every method first catches up, at a cost in proportion to what changed."""
 
-    def __init__(self, space: Space, facts: Facts) -> None:
+    def __init__(self, space: Space, info: ModelInfo) -> None:
         self.space = space
-        self.facts = facts
+        self.info = info
         self._lock = threading.Lock()
-        self._catalog = Catalog(space.catalog)
-        self._ledger = Ledger(self._catalog, facts.scripts)
-        self._neighbours = Neighbours(facts.width)
+        self._catalog = CatalogReader(space.catalog)
+        self._missing_vectors = MissingVectors(self._catalog, info.scripts)
+        self._neighbours = Neighbours(info.width)
         self._folder = TableFolder(space.table)
-        self._table = VectorTable(self._folder, facts, space.models)
+        self._table = VectorTable(self._folder, info, space.models)
         self._table_stamp: Stamp | None = None
         self._table_is_open = False
         self._is_tidying = False
@@ -53,13 +54,13 @@ class VectorStore:
 
     def next_texts(self, limit: int) -> dict[int, str]:
         """The most urgent of the texts that lack a vector."""
-        return self._reading(lambda: self._ledger.next_texts(limit))
+        return self._reading(lambda: self._missing_vectors.next_texts(limit))
 
     def nearest(self, vector: Vectors, limit: int, also: Sequence[int]) -> Similarities:
         asked = np.array(also, np.int64)
 
         def search() -> Similarities:
-            found = self._neighbours.nearest(self._table, self._ledger.unused, vector, max(limit, 0), asked)
+            found = self._neighbours.nearest(self._table, self._missing_vectors.unused, vector, max(limit, 0), asked)
             return Similarities(*found, *self._coverage())
 
         return self._reading(search)
@@ -76,7 +77,7 @@ class VectorStore:
     def add(self, keys: Sequence[int] | Keys, vectors: Vectors) -> None:
         """Store the vectors of those keys that are missing: another writer may have stored some meanwhile."""
         with self._using_table(), self._folder.writing(), self._lock:
-            self._healing(lambda: self._add(np.asarray(keys, np.int64), vectors))
+            self._with_repair(lambda: self._add(np.asarray(keys, np.int64), vectors))
 
     def is_indexing(self) -> bool:
         """Whether another thread is tidying a large table, for which `add` might wait minutes."""
@@ -99,9 +100,9 @@ class VectorStore:
             return
         with self._using_table(), self._folder.writing():
             with self._lock:
-                if not self._healing(is_due, exact=thorough):
+                if not self._with_repair(is_due, exact=thorough):
                     return
-                done, unused = self._coverage().done, self._ledger.unused
+                done, unused = self._coverage().done, self._missing_vectors.unused
                 if not done:
                     self._folder.clear()
                     return
@@ -133,9 +134,9 @@ class VectorStore:
                     self._table_is_open = False
             # Perhaps a writer removed the version that was being read. Only a failure under its lock means damage.
             with self._folder.writing(), self._lock:
-                return self._healing(action, exact=exact)
+                return self._with_repair(action, exact=exact)
 
-    def _healing(self, action: Callable[[], T], *, exact: bool = False) -> T:
+    def _with_repair(self, action: Callable[[], T], *, exact: bool = False) -> T:
         """Run `action` under the folder's lock, and start the table again if it turns out to be damaged."""
         try:
             self._catch_up(exact)
@@ -151,7 +152,7 @@ class VectorStore:
         self._table_is_open = False
         # A full disk fails a write too, and is no reason to throw good vectors away.
         try:
-            VectorTable(self._folder, self.facts, self.space.models).check()
+            VectorTable(self._folder, self.info, self.space.models).check()
         except (SemanticError, ImportError):
             raise
         except Exception:
@@ -162,24 +163,24 @@ class VectorStore:
         stamp = self._folder.stamp()
         if not self._table_is_open or (stamp != self._table_stamp and not self._is_tidying):
             self._table_is_open = False
-            self._ledger.expire()
+            self._missing_vectors.expire()
             self._neighbours.expire()
-            table = VectorTable(self._folder, self.facts, self.space.models)
+            table = VectorTable(self._folder, self.info, self.space.models)
             table.open()
             self._table, self._table_stamp, self._table_is_open = table, stamp, True
-        self._ledger.catch_up(self._table.offsets, exact=exact)
+        self._missing_vectors.catch_up(self._table.offsets, exact=exact)
 
     def _coverage(self) -> Coverage:
-        return self._ledger.coverage(self._table.offsets)
+        return self._missing_vectors.coverage(self._table.offsets)
 
     def _add(self, keys: Keys, vectors: Vectors) -> None:
         keys, rows = np.unique(keys, return_index=True)
-        lacking = self._ledger.lacks(keys)
+        lacking = self._missing_vectors.lacks(keys)
         if len(lacking):
             keys, vectors = keys[lacking], np.asarray(vectors[rows[lacking]], np.float32)
             self._table.add(keys, vectors)
             self._table_stamp = self._folder.stamp()
-            self._ledger.strike_off(keys)
+            self._missing_vectors.remove(keys)
             self._neighbours.add(keys, vectors)
 
     def _tidy(self, without: Keys) -> None:
@@ -189,12 +190,12 @@ class VectorStore:
             self._table = table
             self._neighbours.expire()
             if len(without):
-                self._ledger.expire()
+                self._missing_vectors.expire()
             table.prune()
             self._table_stamp = self._folder.stamp()
 
     def _is_clean(self) -> bool:
-        if not self._coverage().done or len(self._ledger.unused) or self._versions() > 1:
+        if not self._coverage().done or len(self._missing_vectors.unused) or self._versions() > 1:
             return False
         return not self._is_large() or not len(self._table.unindexed_keys)
 
@@ -202,7 +203,7 @@ class VectorStore:
         return sum(name.endswith(".manifest") for name in self._table_stamp[1]) if self._table_stamp else 0
 
     def _is_large(self) -> bool:
-        return self._coverage().done > ANN_ROWS
+        return self._coverage().done > _ANN_ROWS
 
     def _using_table(self) -> AbstractContextManager[None]:
         remedy = "check that its folder is writable and the disk has room, or run `memlore index --rebuild`"

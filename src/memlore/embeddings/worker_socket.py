@@ -14,16 +14,12 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from memlore import __version__
 from memlore.embeddings.models import source_of
 from memlore.embeddings.space import Similarities, Space
 from memlore.system import is_private_folder, make_private_folder, short_private_path, start_detached, take_lock
-
-if TYPE_CHECKING:
-    from _socket import socket
-
 
 # A socket's path has room for 108 bytes on Linux and 104 on macOS.
 _MAX_PATH_BYTES = 100
@@ -89,6 +85,48 @@ def claim(home: Path) -> tuple[int, _socket.socket] | None:
         raise
 
 
+def send(connection: _socket.socket, *message: object) -> None:
+    """Send one message.
+
+    A request is a method, a space and arguments. A reply is "progress", "busy", "result" or "error", and a value.
+    """
+    connection.sendall(json.dumps(message).encode() + b"\n")
+
+
+def receive(connection: _socket.socket) -> Iterator[list[Any]]:
+    """The messages that arrive until the other side hangs up."""
+    pending = b""
+    while True:
+        if not (chunk := connection.recv(_CHUNK_BYTES)):
+            return
+        *lines, pending = (pending + chunk).split(b"\n")
+        yield from map(json.loads, lines)
+
+
+def pack_space(space: Space) -> list[str]:
+    """Return `space` as JSON values with absolute paths: the worker has another working folder, and perhaps `HOME`."""
+    parts = space.table.absolute(), space.catalog.absolute(), source_of(space.model), space.models.absolute()
+    return [str(part) for part in parts]
+
+
+def unpack_space(packed: list[str]) -> Space:
+    table, catalog, model, models = packed
+    return Space(Path(table), Path(catalog), model, Path(models))
+
+
+def pack_similarities(similarities: Similarities) -> list[object]:
+    """Return JSON values with the cosines as bytes: as numbers they take a millisecond to write and read."""
+    from array import array
+
+    keys, values = array("q", similarities.cosines), array("d", similarities.cosines.values())
+    return [keys.tobytes().hex(), values.tobytes().hex(), *similarities[1:]]
+
+
+def unpack_similarities(packed: list[Any]) -> Similarities:
+    keys, values = (memoryview(bytes.fromhex(part)) for part in packed[:2])
+    return Similarities(dict(zip(keys.cast("q"), values.cast("d"), strict=True)), *packed[2:])
+
+
 def _listen(path: Path) -> _socket.socket:
     make_private_folder(path.parent)
     _require_private(path.parent)
@@ -123,42 +161,3 @@ def _start(home: Path) -> bool:
 def _require_private(folder: Path) -> None:
     if not is_private_folder(folder):
         raise PermissionError(f"{folder} is open to other users")
-
-
-def send(connection: socket, *message: object) -> None:
-    """A request is a method, a space and arguments. A reply is "progress", "busy", "result" or "error", and a value."""
-    connection.sendall(json.dumps(message).encode() + b"\n")
-
-
-def receive(connection: socket) -> Iterator[list[Any]]:
-    """The messages that arrive until the other side hangs up."""
-    pending = b""
-    while True:
-        if not (chunk := connection.recv(_CHUNK_BYTES)):
-            return
-        *lines, pending = (pending + chunk).split(b"\n")
-        yield from map(json.loads, lines)
-
-
-def pack_space(space: Space) -> list[str]:
-    """With every path made absolute here: the worker has another working folder, and perhaps another `HOME`."""
-    parts = space.table.absolute(), space.catalog.absolute(), source_of(space.model), space.models.absolute()
-    return [str(part) for part in parts]
-
-
-def unpack_space(packed: list[str]) -> Space:
-    table, catalog, model, models = packed
-    return Space(Path(table), Path(catalog), model, Path(models))
-
-
-def pack_similarities(similarities: Similarities) -> list[object]:
-    """With the cosines as the bytes of two arrays: JSON takes a millisecond to write and read as many numbers."""
-    from array import array
-
-    keys, values = array("q", similarities.cosines), array("d", similarities.cosines.values())
-    return [keys.tobytes().hex(), values.tobytes().hex(), *similarities[1:]]
-
-
-def unpack_similarities(packed: list[Any]) -> Similarities:
-    keys, values = (memoryview(bytes.fromhex(part)) for part in packed[:2])
-    return Similarities(dict(zip(keys.cast("q"), values.cast("d"), strict=True)), *packed[2:])

@@ -1,4 +1,4 @@
-"""The SQLite catalog: its tables and its connection. It is safe for many processes, and heals by starting over."""
+"""The SQLite catalog: its place, its tables and its connection. Processes share it, and a damaged one is rebuilt."""
 
 from __future__ import annotations
 
@@ -52,8 +52,8 @@ STATEMENTS = (
     "CREATE VIEW embeddable AS SELECT number, key, lead || text AS text, priority FROM entries",
 )
 
-# The row id in `terms` and `links` holds the row's file and number, below a bit for what is not captured. So a match
-# is placed without reading its row, and in falling order the project's own files come first and then the newest.
+# A row id in `terms` and `links`, called a posting, packs three things: a bit for curated rows, the file and the row's
+# number. So a match needs no read of its row, and descending order gives curated rows first and then the newest.
 CURATED_BIT = 1 << 62
 FILE_SHIFT = 36
 NUMBER_MASK = (1 << FILE_SHIFT) - 1
@@ -61,7 +61,7 @@ NUMBER_MASK = (1 << FILE_SHIFT) - 1
 T = TypeVar("T")
 
 # Another process may be indexing a large import; it commits every second or so.
-BUSY_SECONDS = 30.0
+_BUSY_SECONDS = 30.0
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
@@ -73,18 +73,10 @@ _PRAGMAS = (
 )
 
 
-def posting_of(file: int, number: int, *, curated: bool) -> int:
-    return (CURATED_BIT if curated else 0) | file << FILE_SHIFT | number
-
-
-def file_of(posting: int) -> int:
-    return (posting & ~CURATED_BIT) >> FILE_SHIFT
-
-
 class Catalog:
     """The SQLite file at `path`. Where that cannot be written, a copy in memory stands in."""
 
-    def __init__(self, path: Path, warn: Warn, busy_seconds: float = BUSY_SECONDS) -> None:
+    def __init__(self, path: Path, warn: Warn, busy_seconds: float = _BUSY_SECONDS) -> None:
         self.path = path
         self.on_disk = True
         self._warn = warn
@@ -93,15 +85,27 @@ class Catalog:
         self._inode = 0
 
     def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Call `work`, and call it again on a fresh catalog if this one proves damaged or unwritable."""
+        """Call `work` with the connection, and again with a new catalog's if this one is damaged or unwritable."""
+        return self.with_recovery(lambda: work(self.connect()))
+
+    def with_recovery(self, work: Callable[[], T]) -> T:
+        """Call `work`. If it finds the catalog damaged or unwritable, replace the catalog and call it once more."""
         try:
-            return work(self._connect())
+            return work()
         except (sqlite3.DatabaseError, OSError) as error:
             self._recover(error)
         try:
-            return work(self._connect())
+            return work()
         except (sqlite3.DatabaseError, OSError) as error:
             raise StorageError(f"The index at {self.path} cannot be used: {error}.") from error
+
+    def connect(self) -> sqlite3.Connection:
+        """Return the connection. It is opened anew if another process has replaced the file."""
+        if self._connection and (not self.on_disk or self._inode == _inode(self.path)):
+            return self._connection
+        self.close()
+        self._connection = self._open_file() if self.on_disk else _copy_in_memory(self.path)
+        return self._connection
 
     def close(self) -> None:
         if self._connection:
@@ -127,13 +131,6 @@ class Catalog:
         self.on_disk = False
         cause = getattr(error, "strerror", None) or error
         self._warn(f"The index at {self.path} cannot be written ({cause}), so search is by keyword only.")
-
-    def _connect(self) -> sqlite3.Connection:
-        if self._connection and (not self.on_disk or self._inode == _inode(self.path)):
-            return self._connection
-        self.close()
-        self._connection = self._open_file() if self.on_disk else _copy_in_memory(self.path)
-        return self._connection
 
     def _open_file(self) -> sqlite3.Connection:
         if not self.path.parent.is_dir():
@@ -163,6 +160,30 @@ class Catalog:
         return None
 
 
+def index_paths(store: Store, folder: Path | None = None) -> tuple[Path, Path]:
+    """Return the paths of the catalog and the vector table. `folder` may name the table, as in `x/memory.lance`."""
+    folder = folder or store.data_dir / "index"
+    if folder.suffix == ".lance":
+        return folder.with_name("catalog.db" if folder.stem == "memory" else f"{folder.stem}.catalog.db"), folder
+    return folder / "catalog.db", folder / "memory.lance"
+
+
+def space_of(store: Store, folder: Path | None = None) -> Space:
+    """Return the paths and the model that identify the store's vectors."""
+    catalog, table = index_paths(store, folder)
+    settings = store.user_settings()
+    return Space(table, catalog, settings.model or DEFAULT_MODEL, settings.models)
+
+
+def posting_of(file: int, number: int, *, curated: bool) -> int:
+    """Return the row id that `terms` and `links` use for a row of `entries`."""
+    return (CURATED_BIT if curated else 0) | file << FILE_SHIFT | number
+
+
+def file_of(posting: int) -> int:
+    return (posting & ~CURATED_BIT) >> FILE_SHIFT
+
+
 @contextmanager
 def transaction(connection: sqlite3.Connection) -> Iterator[None]:
     """Write atomically. The write lock is taken at once, so that what is read inside stays true."""
@@ -176,7 +197,8 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 def mark_changed(connection: sqlite3.Connection) -> None:
-    """Tell whoever holds vectors for this catalog to look again. A time, since a rebuild restarts a counter."""
+    """Tell the processes that hold vectors for this catalog that its rows have changed."""
+    # A time and not a counter, since a rebuild would restart a counter.
     connection.execute("INSERT OR REPLACE INTO meta VALUES ('generation', ?)", (time.time_ns(),))
 
 
@@ -233,18 +255,3 @@ def _inode(path: Path) -> int:
         return os.stat(path).st_ino
     except OSError:
         return 0
-
-
-def index_paths(store: Store, folder: Path | None = None) -> tuple[Path, Path]:
-    """Where the catalog and the vector table are. `folder` may name the table itself, as in `x/memory.lance`."""
-    folder = folder or store.data_dir / "index"
-    if folder.suffix == ".lance":
-        return folder.with_name("catalog.db" if folder.stem == "memory" else f"{folder.stem}.catalog.db"), folder
-    return folder / "catalog.db", folder / "memory.lance"
-
-
-def space_of(store: Store, folder: Path | None = None) -> Space:
-    """The store's vectors, as the semantic engine wants them named."""
-    catalog, table = index_paths(store, folder)
-    settings = store.user_settings()
-    return Space(table, catalog, settings.model or DEFAULT_MODEL, settings.models)

@@ -13,7 +13,7 @@ from memlore.entry import CAPTURED_ROLES
 from memlore.errors import StorageError, Warn
 from memlore.index.catalog import Catalog, index_paths
 from memlore.index.queries import Row
-from memlore.index.sync import follow, follow_captured, view_of, with_added_folders
+from memlore.index.sync import sync_captured, sync_view, view_of, with_added_folders
 from memlore.store.project import Store
 from memlore.store.sources import project_sources
 from memlore.text.document import read_bytes
@@ -24,13 +24,13 @@ _BUSY_SECONDS = 0.2
 _CATCH_UP_SECONDS = 1.0
 
 
-def read_quickly(store: Store, warn: Warn, question: Callable[[sqlite3.Connection], T]) -> T:
-    """Catch up with the project's own files, unless another process is writing the catalog, and answer `question`."""
+def read_quickly(store: Store, warn: Warn, query: Callable[[sqlite3.Connection], T]) -> T:
+    """Catch up with the project's own files, unless another process is writing the catalog, and answer `query`."""
 
     def work(connection: sqlite3.Connection) -> T:
         sources = with_added_folders(connection, project_sources(store, warn))
-        _unless_busy(lambda: follow(connection, view_of(store.root), sources, warn, until=_soon()))
-        return question(connection)
+        _unless_busy(lambda: sync_view(connection, view_of(store.root), sources, warn, until=_deadline()))
+        return query(connection)
 
     with closing(Catalog(index_paths(store)[0], warn, _BUSY_SECONDS)) as catalog:
         return catalog.run(work)
@@ -39,20 +39,20 @@ def read_quickly(store: Store, warn: Warn, question: Callable[[sqlite3.Connectio
 def index_captured(store: Store, warn: Warn) -> None:
     """Index what was captured, as far as a second allows. The next call or search does the rest."""
     with closing(Catalog(index_paths(store)[0], warn, _BUSY_SECONDS)) as catalog:
-        catalog.run(lambda connection: _unless_busy(lambda: follow_captured(connection, store, warn, until=_soon())))
+        catalog.run(lambda connection: _unless_busy(lambda: sync_captured(connection, store, warn, until=_deadline())))
 
 
 def is_still_there(row: Row) -> bool:
     """Whether a row's file still holds it. The catalog may be behind, and a hook must not bring back deleted text."""
     # Letters, digits and spaces are stored as they are, whatever is escaped around them.
-    stretch = max(re.findall(r"[^\W_](?:[^\W_]| )*", row.text.partition("\n")[0]), key=len, default="").strip()
+    words = max(re.findall(r"[^\W_](?:[^\W_]| )*", row.text.partition("\n")[0]), key=len, default="").strip()
     with suppress(StorageError):
         data = read_bytes(row.path)
-        return data is not None and (stretch.encode() in data or (row.role not in CAPTURED_ROLES and b"\0" in data))
+        return data is not None and (words.encode() in data or (row.role not in CAPTURED_ROLES and b"\0" in data))
     return False
 
 
-def _soon() -> float:
+def _deadline() -> float:
     return time.monotonic() + _CATCH_UP_SECONDS
 
 

@@ -42,7 +42,7 @@ class Postings:
         self._sees_all = len(self.file_sizes) == len(files)
 
     def terms(self, phrases: Sequence[str], budget: int = BUDGET) -> list[Term]:
-        """The rarest first. Those that the budget does not cover come last, as one term."""
+        """Look up each phrase, the rarest first. Those that exceed the budget come last, joined into one term."""
         most = budget // 2
         counts = {phrase: self._count("terms", phrase, most) for phrase in phrases}
         found, common = [], []
@@ -57,15 +57,17 @@ class Postings:
                 common.append(phrase)
         return [*found, self._joined(common, counts, most // 2)] if common else found
 
-    def naming(self, node: str, most: int) -> tuple[int, list[int]]:
+    def rows_naming(self, node: str, most: int) -> tuple[int, list[int]]:
         """How many rows name a node, roughly, and up to `most` of them: curated ones first, and then the newest."""
         found = [posting for posting, _ in self._select("links", "0", node_token(node), most)]
         return len(found) if len(found) < most else self._count("links", node_token(node), 4 * most), found
 
     def rarity(self, count: int) -> float:
+        """Return BM25's inverse document frequency for a term that `count` rows have."""
         return math.log(1 + (max(self.rows, _LEAST_ROWS, count) - count + 0.5) / (count + 0.5))
 
     def _joined(self, phrases: Sequence[str], counts: dict[str, int], most: int) -> Term:
+        """Return one term for the rows that hold several of these common phrases at once."""
         for size in range(min(len(phrases), _JOINED_TERMS), 0, -1):
             expression = " AND ".join(phrases[:size])
             # Scoring would read every row of each term, which is what the budget forbids.
@@ -75,7 +77,7 @@ class Postings:
         return Term(expression, sum(self.rarity(counts[phrase]) for phrase in phrases[:size]), len(matches), matches)
 
     def _count(self, table: str, phrase: str, most: int) -> int:
-        """Past `most`, it is estimated from the share of the files that the first matches come from."""
+        """Count the rows that match. Past `most`, estimate it from how much of the store the first matches span."""
         query = f"SELECT count(*), max(rowid) FROM (SELECT rowid FROM {table} WHERE {table} MATCH ? LIMIT ?)"
         count, last = self._connection.execute(query, (phrase, most)).fetchone()
         if count < most or last & CURATED_BIT:

@@ -1,27 +1,16 @@
-"""Questions to the catalog."""
+"""The queries that read rows from the catalog, and the filter that limits them."""
 
 from __future__ import annotations
 
 import json
 import os
-import re
 import sqlite3
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.index.catalog import NUMBER_MASK
-
 _JOIN = "entries e CROSS JOIN files f ON f.id = e.file"
 _OF_FILES = {"scope": "f.scope", "raw_path": "f.path"}
-
-# A shorter prompt, such as "yes, go on", does not say what a session is about.
-_TELLING_PROMPT = 30
-_COMPLETION_ROWS = 30
-# The index holds stems, and "configurat" is already longer than the stem of "configuration".
-_LONGEST_ENDING = 4
-_SHORTEST_START = 2
 
 
 class Row(NamedTuple):
@@ -58,7 +47,7 @@ class Row(NamedTuple):
 
 
 class Scope(NamedTuple):
-    """The entries that a question is about: those that a checkout sees, narrowed by any other field that is set."""
+    """A filter: the entries that the checkout `view` sees, narrowed by any other field that is set."""
 
     view: str
     kinds: tuple[str, ...] = ()
@@ -68,7 +57,7 @@ class Scope(NamedTuple):
     curated: bool = False
     everything: bool = False
     as_of: str | None = None
-    """What was known on this day. Without it, replaced facts are left out unless a role asks for them."""
+    """Only what was known on this day. Without it, replaced facts are left out unless a role asks for them."""
 
     @property
     def is_narrowed(self) -> bool:
@@ -96,13 +85,6 @@ class Scope(NamedTuple):
 
 
 _SELECT = f"SELECT {', '.join(_OF_FILES.get(name, f'e.{name}') for name in Row._fields)} FROM {_JOIN}"
-
-
-def _rows(connection: sqlite3.Connection, scope: Scope, condition: str, *values: object) -> list[Row]:
-    clause, bound = scope.clause()
-    return [
-        Row._make(row) for row in connection.execute(f"{_SELECT} WHERE {clause} AND {condition}", (*bound, *values))
-    ]
 
 
 def rows_by_number(connection: sqlite3.Connection, scope: Scope, numbers: Collection[int]) -> list[Row]:
@@ -142,7 +124,7 @@ def rows_of_entries(connection: sqlite3.Connection, scope: Scope, ids: Collectio
 
 
 def closing_rows(connection: sqlite3.Connection, scope: Scope, file: int, limit: int) -> list[Row]:
-    """The starts of the agent's last words in each turn of a conversation, the latest first."""
+    """The first two pieces of the agent's final message in each turn of a conversation, the latest first."""
     return _rows(
         connection, scope, "e.file = ? AND e.closing AND e.piece < 2 ORDER BY e.position DESC LIMIT ?", file, limit
     )
@@ -176,7 +158,7 @@ def listing(connection: sqlite3.Connection, scope: Scope, limit: int | None) -> 
 
 
 def sample_texts(connection: sqlite3.Connection, limit: int) -> list[str]:
-    """A fair sample of what people and agents wrote, since keys are hashes."""
+    """A sample of what people and agents wrote. Keys are hashes, so ordering by them picks at random."""
     query = "SELECT text FROM entries WHERE kind != 'action' ORDER BY key LIMIT ?"
     return [text for (text,) in connection.execute(query, (limit,))]
 
@@ -193,65 +175,8 @@ def file_faults(connection: sqlite3.Connection, view: str) -> list[str | None]:
     return [fault for (fault,) in connection.execute("SELECT fault FROM files WHERE view IN ('', ?)", (view,))]
 
 
-class Run(NamedTuple):
-    """The entries of one file that share a day, a session and a role, as row numbers in file order."""
-
-    file: int
-    raw_path: bytes
-    day: str
-    session: str
-    role: str
-    numbers: list[int]
-    line: int
-    opening: int
-    """The row that best says what the run is about."""
-
-
-class Census:
-    """Every entry of a view, in runs. Only a file that changed is counted again, so a large store stays quick."""
-
-    def __init__(self) -> None:
-        self._counted: dict[tuple[int, int, str], list[Run]] = {}
-
-    def runs(self, connection: sqlite3.Connection, view: str) -> list[Run]:
-        (birth,) = connection.execute("SELECT value FROM meta WHERE name = 'birth'").fetchone()
-        files = connection.execute("SELECT id, path, digest FROM files WHERE view IN ('', ?) AND size", (view,))
-        self._counted = {
-            (birth, file, digest): self._counted.get((birth, file, digest)) or _runs_of(connection, file, path)
-            for file, path, digest in files.fetchall()
-        }
-        return [run for runs in self._counted.values() for run in runs]
-
-
-def _runs_of(connection: sqlite3.Connection, file: int, path: bytes) -> list[Run]:
-    query = """SELECT coalesce(date, ''), coalesce(session, ''), role, number, line,
-                      origin = 'user' AND length(text) > ?
-               FROM entries WHERE file = ? AND piece = 0 ORDER BY position"""
-    groups = defaultdict(list)
-    for row in connection.execute(query, (_TELLING_PROMPT, file)):
-        groups[row[:3]].append(row[3:])
-    runs = []
-    for (day, session, role), rows in groups.items():
-        numbers = [number for number, _, _ in rows]
-        opening = next((number for number, _, telling in rows if telling), numbers[0])
-        runs.append(Run(file, path, day, session, role, numbers, rows[0][1], opening))
-    return runs
-
-
-def rows_in_order(connection: sqlite3.Connection, view: str, numbers: Sequence[int]) -> list[Row]:
-    rows = {row.number: row for row in rows_by_number(connection, Scope(view, everything=True), numbers)}
-    return [rows[number] for number in numbers if number in rows]
-
-
-def completion(connection: sqlite3.Connection, view: str, start: str) -> str | None:
-    """The usual word that begins with `start`, which is letters and digits. None if `start` is a word itself."""
-    matching = "SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY rowid DESC LIMIT ?"
-    if connection.execute(matching, (f'"{start}"', 1)).fetchone():
-        return None
-    word = re.compile(rf"(?<![^\W_]){re.escape(start.casefold())}[^\W_]+")
-    for length in range(len(start), max(len(start) - _LONGEST_ENDING, _SHORTEST_START) - 1, -1):
-        postings = connection.execute(matching, (f'"{start[:length]}"*', _COMPLETION_ROWS))
-        rows = rows_by_number(connection, Scope(view), [posting & NUMBER_MASK for (posting,) in postings])
-        if words := Counter[str](found for row in rows for found in word.findall(row.text.casefold())):
-            return words.most_common(1)[0][0]
-    return None
+def _rows(connection: sqlite3.Connection, scope: Scope, condition: str, *values: object) -> list[Row]:
+    clause, bound = scope.clause()
+    return [
+        Row._make(row) for row in connection.execute(f"{_SELECT} WHERE {clause} AND {condition}", (*bound, *values))
+    ]

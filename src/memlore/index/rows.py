@@ -1,4 +1,4 @@
-"""Entries as rows of the catalog."""
+"""Turn entries into rows of the catalog, and keep the full-text tables in step with them."""
 
 import sqlite3
 from collections import defaultdict
@@ -13,12 +13,12 @@ from memlore.text.excerpts import one_line, pieces
 from memlore.text.words import index_terms
 
 # The most that a hit may hold. With its heading it also fits the model's 512 tokens.
-ENTRY_PIECE = 1500
-# A long message covers several subjects. At this length more answers fit an agent's context than at 1,000, and as
-# many as at 400.
-MESSAGE_PIECE = 600
+_ENTRY_PIECE = 1500
+# A long message covers several subjects. With pieces of this length, more answers fit an agent's context than with
+# 1,000 characters, and as many as with 400.
+_MESSAGE_PIECE = 600
 _LONGEST_HEADING = 200
-# A request says in its opening what it is about, and a very short one ("yes, go on") leaves the last one standing.
+# A request says in its opening what it is about, and a very short one ("yes, go on") does not replace the one before.
 _REQUEST = 150
 _ACKNOWLEDGEMENT = 30
 _PAGE_ROLES = ("people", "projects", FOUND, DOCUMENTS)
@@ -51,6 +51,13 @@ _COLUMNS = ", ".join(Content._fields)
 _INSERT = f"INSERT INTO entries(file, position, line, key, priority, {_COLUMNS}) VALUES ({', '.join('?' * 22)})"
 
 
+class _Context(NamedTuple):
+    """The title that an entry is indexed under besides its headings, and whether it ends a turn."""
+
+    title: str
+    closing: bool = False
+
+
 def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[Entry], name: str = "") -> bool:
     """Make a file's rows match `entries`, touching only those that differ. Says whether any came or went.
 
@@ -61,7 +68,7 @@ def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[En
     for row in connection.execute(stored, (file,)):
         old[row[3:]].append(row[:3])
     changed = False
-    rows = [row for entry, setting in _with_settings(entries, name) for row in _rows(entry, setting)]
+    rows = [row for entry, context in _with_contexts(entries, name) for row in _rows(entry, context)]
     for position, (line, content) in enumerate(rows):
         if old.get(content):
             number, *place = old[content].pop()
@@ -83,7 +90,7 @@ def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[En
 
 def pieces_of(text: str, role: str) -> list[tuple[int, str]]:
     """An entry's text as its rows hold it, each piece with the number of line ends before it."""
-    return pieces(text, MESSAGE_PIECE if role in (CONVERSATIONS, DAILY) else ENTRY_PIECE)
+    return pieces(text, _MESSAGE_PIECE if role in (CONVERSATIONS, DAILY) else _ENTRY_PIECE)
 
 
 def text_key(text: str) -> int:
@@ -97,7 +104,7 @@ def node_token(node: str) -> str:
 
 
 def linked_nodes(row: "Content | Row") -> list[str]:
-    """What a row names, who wrote it, the page that it is on, and for the gist of a session that session."""
+    """Return a row's graph nodes: what it names, who wrote it, its page, and its session if it is a prompt or note."""
     nodes = nodes_of(f"{row.text}\n{row.trail if row.role == FINDINGS else row.heading}")
     if row.speaker:
         nodes.append(named(row.speaker))
@@ -108,28 +115,21 @@ def linked_nodes(row: "Content | Row") -> list[str]:
     return nodes
 
 
-class _Setting(NamedTuple):
-    """What an entry stands under besides its headings, and whether it closes a turn."""
-
-    title: str
-    closing: bool = False
-
-
-def _with_settings(entries: Sequence[Entry], name: str) -> Iterator[tuple[Entry, _Setting]]:
-    """An agent's message stands under the request that it answers."""
+def _with_contexts(entries: Sequence[Entry], name: str) -> Iterator[tuple[Entry, _Context]]:
+    """Give each entry its context. An agent's message is indexed under the request that it answers."""
     request = ""
     for entry, following in zip(entries, [*entries[1:], None], strict=False):
         if entry.shape != "message" or entry.origin != "agent":
             request = (
                 entry.text[:_REQUEST] if entry.origin == "user" and len(entry.text) > _ACKNOWLEDGEMENT else request
             )
-            yield entry, _Setting(name)
+            yield entry, _Context(name)
         else:
             closing = entry.kind == "message" and (following is None or following.origin == "user")
-            yield entry, _Setting(request, closing)
+            yield entry, _Context(request, closing)
 
 
-def _rows(entry: Entry, setting: _Setting) -> Iterator[tuple[int, Content]]:
+def _rows(entry: Entry, context: _Context) -> Iterator[tuple[int, Content]]:
     speaker = entry.noted("speaker")
     # A subagent goes by its kind, such as Plan, which is no name.
     person = None if entry.noted("agent") else speaker
@@ -137,7 +137,7 @@ def _rows(entry: Entry, setting: _Setting) -> Iterator[tuple[int, Content]]:
     heading = "" if is_finding else one_line(entry.heading, _LONGEST_HEADING)
     # A record's text begins with its heading already.
     above = entry.headings[:-1] if entry.shape == "record" and not is_finding else entry.headings
-    trail = [setting.title, *above[-3:]]
+    trail = [context.title, *above[-3:]]
     # A later piece stands under the entry's own beginning too.
     opening = heading if entry.shape == "record" and heading else entry.text[:_REQUEST].partition("\n")[0]
     trails = [one_line(" / ".join(filter(None, titles)), 2 * _LONGEST_HEADING) for titles in (trail, [*trail, opening])]
@@ -149,7 +149,7 @@ def _rows(entry: Entry, setting: _Setting) -> Iterator[tuple[int, Content]]:
         yield (
             min(entry.line + offset, entry.end_line),
             Content(
-                entry.id, piece, entry.role, entry.kind, entry.origin, entry.date, *noted, int(setting.closing),
+                entry.id, piece, entry.role, entry.kind, entry.origin, entry.date, *noted, int(context.closing),
                 finding_shape, heading, trails[bool(piece)], lead and f"{lead}: ", text,
             ),
         )  # fmt: skip
@@ -157,7 +157,7 @@ def _rows(entry: Entry, setting: _Setting) -> Iterator[tuple[int, Content]]:
 
 def _insert(connection: sqlite3.Connection, place: tuple[int, int, int], content: Content) -> None:
     day = (content.date or "").replace("-", "")
-    priority = _urgency(content) * 100_000_000 + (int(day) if day.isdecimal() and len(day) == 8 else 0)
+    priority = _embedding_order(content) * 100_000_000 + (int(day) if day.isdecimal() and len(day) == 8 else 0)
     number = connection.execute(_INSERT, (*place, text_key(content.lead + content.text), priority, *content)).lastrowid
     posting = posting_of(place[0], number or 0, curated=content.role not in CAPTURED_ROLES)
     connection.execute("INSERT INTO terms(rowid, body, context) VALUES (?, ?, ?)", (posting, *_terms(content)))
@@ -165,8 +165,8 @@ def _insert(connection: sqlite3.Connection, place: tuple[int, int, int], content
         connection.execute("INSERT INTO links(rowid, nodes) VALUES (?, ?)", (posting, links))
 
 
-def _urgency(content: Content) -> int:
-    """The order in which rows get their vectors, and within each step the newest first."""
+def _embedding_order(content: Content) -> int:
+    """Return how soon a row gets its vector: the higher, the sooner."""
     if content.role not in (*CAPTURED_ROLES, ARCHIVE):
         return 3
     if content.role == CONVERSATIONS and content.origin != "user":
@@ -175,7 +175,7 @@ def _urgency(content: Content) -> int:
 
 
 def _delete(connection: sqlite3.Connection, file: int, number: int, content: Content) -> None:
-    # An index without content forgets a row only when it is given the same terms again.
+    # FTS5 stores no text here, so it can delete a row only when it is given the same terms again.
     posting = posting_of(file, number, curated=content.role not in CAPTURED_ROLES)
     removal = "INSERT INTO terms(terms, rowid, body, context) VALUES ('delete', ?, ?, ?)"
     connection.execute(removal, (posting, *_terms(content)))

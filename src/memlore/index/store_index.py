@@ -1,36 +1,37 @@
-"""A store's index as a whole: the catalog, the vectors, and the files that they follow."""
+"""A store's index as a whole: the catalog and the vectors, kept up to date with the files."""
 
 from __future__ import annotations
 
 import sqlite3
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
+from functools import wraps
 from pathlib import Path
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from memlore.embeddings.client import Engine, open_engine, worker_pid
-from memlore.embeddings.models import cache_folder, read_facts
-from memlore.embeddings.space import Progress, Space
-from memlore.embeddings.table_folder import TableFolder
+from memlore.embeddings.models import cache_folder, read_info
+from memlore.embeddings.space import Progress, Similarities, Space
 from memlore.errors import LockTimeoutError, SemanticError, StorageError, Warn
 from memlore.index.catalog import Catalog, index_paths, merge_postings, space_of, tidy
-from memlore.index.sync import add_folder, drop_lost_views, follow, follow_captured, view_of, with_added_folders
+from memlore.index.sync import add_folder, drop_lost_views, sync_captured, sync_view, view_of, with_added_folders
 from memlore.store.project import Store
 from memlore.store.sources import project_sources
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 
 class StoreIndex:
-    """Answers from a catalog that has just caught up with the files, and vectors where they can be had."""
+    """The catalog and the vectors of one checkout. Every read first takes in what has changed in the files."""
 
     def __init__(self, store: Store, folder: Path | None, warn: Warn, progress: Progress | None) -> None:
         self.view = view_of(store.root)
         self.catalog = Catalog(index_paths(store, folder)[0], warn)
         self.progress = progress
         self.turn = threading.RLock()
-        """Held by the thread that uses the index."""
+        """The lock of the thread that uses the index."""
         self._store = store
         self._folder = folder
         self._warn = warn
@@ -40,17 +41,25 @@ class StoreIndex:
     def space(self) -> Space:
         return space_of(self._store, self._folder)
 
-    def read(self, question: Callable[[sqlite3.Connection], T]) -> T:
-        """Catch up with the files, then answer `question`."""
+    def connect(self) -> sqlite3.Connection:
+        """Bring the catalog up to date with the files, and return its connection. Call it under `recovering`."""
+        connection = self.catalog.connect()
+        drop_lost_views(connection)
+        sources = with_added_folders(connection, project_sources(self._store, self._warn))
+        sync_view(connection, self.view, sources, self._warn, self.progress)
+        sync_captured(connection, self._store, self._warn, self.progress)
+        return connection
 
-        def work(connection: sqlite3.Connection) -> T:
-            self._catch_up(connection)
-            return question(connection)
+    def sync(self) -> None:
+        """Bring the catalog up to date with the files."""
+        self.catalog.with_recovery(self.connect)
 
-        return self.catalog.run(work)
+    def read(self, query: Callable[[sqlite3.Connection], T]) -> T:
+        """Bring the catalog up to date with the files, then run `query` on it."""
+        return self.catalog.with_recovery(lambda: query(self.connect()))
 
     def vectors(self, work: Callable[[Engine, Space], T], loss: str = "Search is by keyword only.") -> T | None:
-        """Do something with the vectors. When they cannot be had, warn of the `loss` and give None."""
+        """Call `work` with the embedding engine. If vectors cannot be used, warn with `loss` and return None."""
         if not self.catalog.on_disk:
             return None
         self._engine = self._engine or open_engine(self._store.home)
@@ -59,6 +68,20 @@ class StoreIndex:
         except SemanticError as error:
             self._warn(f"{loss} {error}")
             return None
+
+    def expect(self, query: str) -> None:
+        """Have the worker encode `query` now, so that its vector is ready for `nearest`."""
+        self.vectors(lambda engine, space: engine.expect(space, query))
+
+    def nearest(
+        self, query: str, limit: int, also: Sequence[int], embed: int, progress: Progress | None
+    ) -> Similarities | None:
+        """Return what `Engine.nearest` does, or None if vectors cannot be used."""
+        return self.vectors(lambda engine, space: engine.nearest(space, query, limit, also, embed, progress))
+
+    def rerank(self, query: str, texts: Sequence[str]) -> list[float | None] | None:
+        """Return what `Engine.rerank` does, or None if the cross-encoder cannot be used."""
+        return self.vectors(lambda engine, space: engine.rerank(space, query, texts, self.progress), "--deep is off.")
 
     def has_worker(self) -> bool:
         """Whether a worker is up, which embeds in the background what a request leaves undone."""
@@ -80,15 +103,19 @@ class StoreIndex:
             self._engine = None
         self.catalog.close()
 
-    def _catch_up(self, connection: sqlite3.Connection) -> None:
-        drop_lost_views(connection)
-        sources = with_added_folders(connection, project_sources(self._store, self._warn))
-        follow(connection, self.view, sources, self._warn, self.progress)
-        follow_captured(connection, self._store, self._warn, self.progress)
+
+def recovering(function: Callable[Concatenate[StoreIndex, P], T]) -> Callable[Concatenate[StoreIndex, P], T]:
+    """Make a function that uses `StoreIndex.connect` run once more, on a new catalog, if the first is damaged."""
+
+    @wraps(function)
+    def call(index: StoreIndex, /, *arguments: P.args, **options: P.kwargs) -> T:
+        return index.catalog.with_recovery(lambda: function(index, *arguments, **options))
+
+    return call
 
 
 def erase(index: StoreIndex, warn: Warn) -> None:
-    """Catch up with the files, and write the catalog and the vectors anew."""
+    """Rewrite the catalog and the vectors, so that no byte of a deleted entry is left in them."""
     path = index.catalog.path
     if path.exists():
         index.read(lambda connection: _rewrite(connection, index, warn))
@@ -102,7 +129,7 @@ def _rewrite(connection: sqlite3.Connection, index: StoreIndex, warn: Warn) -> N
     # Another worktree's rows may be older than its files. Its next search reads them again.
     others = "SELECT DISTINCT view FROM files WHERE view NOT IN ('', ?)"
     for (view,) in connection.execute(others, (index.view,)).fetchall():
-        follow(connection, view, [], warn)
+        sync_view(connection, view, [], warn)
     # A deleted row stays in the full-text tables until they are merged, and in free pages until they are given back.
     merge_postings(connection)
     connection.execute("VACUUM")
@@ -112,12 +139,14 @@ def _rewrite(connection: sqlite3.Connection, index: StoreIndex, warn: Warn) -> N
 
 
 def _drop_unused_vectors(index: StoreIndex, space: Space) -> None:
+    from memlore.embeddings.table_folder import TableFolder
+
     # Not through the engine, which would first embed all that is missing. A worker notices the new version.
     with suppress(SemanticError):
-        if index.catalog.path.exists() and (facts := read_facts(cache_folder(space))):
+        if index.catalog.path.exists() and (info := read_info(cache_folder(space))):
             from memlore.embeddings.vector_store import VectorStore
 
-            with closing(VectorStore(space, facts)) as vectors:
+            with closing(VectorStore(space, info)) as vectors:
                 vectors.tidy(thorough=True)
             return
     # Without the model or LanceDB the vectors cannot be told apart. They are made again later.

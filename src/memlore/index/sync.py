@@ -19,7 +19,7 @@ from memlore.store.sources import captured_sources, captured_stamp, memory_files
 from memlore.text.document import decode, read_bytes
 from memlore.text.encoding import storable
 
-SHARED = ""
+_SHARED = ""
 """The view of the files that every worktree sees."""
 
 # Some file systems count time in steps of two seconds, so a file this fresh may change again and look the same.
@@ -27,6 +27,8 @@ _SETTLED_NS = 2_000_000_000
 
 
 class _Known(NamedTuple):
+    """What the catalog has recorded of a file."""
+
     file: int
     signature: str
     digest: str
@@ -35,7 +37,7 @@ class _Known(NamedTuple):
     scope: str
 
 
-def follow(
+def sync_view(
     connection: sqlite3.Connection,
     view: str,
     sources: Sequence[Source],
@@ -68,14 +70,14 @@ def follow(
     _drop(connection, [state.file for state in known.values()])
 
 
-def follow_captured(
+def sync_captured(
     connection: sqlite3.Connection,
     store: Store,
     warn: Warn,
     progress: Callable[[str, int, int], None] | None = None,
     until: float = float("inf"),
 ) -> None:
-    """Follow the data folder's files. With a deadline the newest come first."""
+    """Bring the data folder's files into the catalog. With a deadline the newest come first."""
     stamp = captured_stamp(store, time.time_ns() - _SETTLED_NS)
     if followed := connection.execute("SELECT value FROM meta WHERE name = 'captured'").fetchone():
         if followed == (stamp,):
@@ -83,15 +85,15 @@ def follow_captured(
         # A file that comes and goes again brings the old stamp back, while the catalog still has its rows.
         connection.execute("DELETE FROM meta WHERE name = 'captured'")
     sources = captured_sources(store)
-    follow(connection, SHARED, sources if until == float("inf") else sources[::-1], warn, progress, until)
-    faulty = connection.execute("SELECT 1 FROM files WHERE view = ? AND fault IS NOT NULL", (SHARED,)).fetchone()
+    sync_view(connection, _SHARED, sources if until == float("inf") else sources[::-1], warn, progress, until)
+    faulty = connection.execute("SELECT 1 FROM files WHERE view = ? AND fault IS NOT NULL", (_SHARED,)).fetchone()
     if stamp and not faulty and time.monotonic() <= until:
         connection.execute("INSERT OR REPLACE INTO meta VALUES ('captured', ?)", (stamp,))
 
 
 def count_unread(connection: sqlite3.Connection, sources: Sequence[Source]) -> int:
     """How many of the data folder's `sources` the catalog has never read."""
-    known = {path for (path,) in connection.execute("SELECT path FROM files WHERE view = ?", (SHARED,))}
+    known = {path for (path,) in connection.execute("SELECT path FROM files WHERE view = ?", (_SHARED,))}
     return sum(os.fsencode(source.path) not in known for source in sources)
 
 
@@ -115,17 +117,18 @@ def with_added_folders(connection: sqlite3.Connection, sources: list[Source]) ->
     return sources + [found_source(path, "private") for path in sorted(added) if not path.is_symlink()]
 
 
-def _added_folders(connection: sqlite3.Connection) -> list[str]:
-    row = connection.execute("SELECT value FROM meta WHERE name = 'folders'").fetchone()
-    return list(json.loads(row[0])) if row else []
-
-
 def add_folder(connection: sqlite3.Connection, folder: Path) -> None:
     folders = sorted({*_added_folders(connection), str(folder)})
     connection.execute("INSERT OR REPLACE INTO meta VALUES ('folders', ?)", (json.dumps(folders),))
 
 
+def _added_folders(connection: sqlite3.Connection) -> list[str]:
+    row = connection.execute("SELECT value FROM meta WHERE name = 'folders'").fetchone()
+    return list(json.loads(row[0])) if row else []
+
+
 def _signature(path: Path) -> str:
+    """Return a text that changes whenever the file does, or "" if the file is missing or too fresh to tell."""
     try:
         status = os.stat(path)
     except OSError:
@@ -136,7 +139,7 @@ def _signature(path: Path) -> str:
 
 
 def _read(path: Path) -> tuple[bytes, str, str | None]:
-    """A file's bytes and their digest, or why it cannot be read. That names its path, which need not be valid text."""
+    """Return a file's bytes, their digest, and the reason if it cannot be read."""
     try:
         data = read_bytes(path) or b""
     except StorageError as error:
@@ -145,6 +148,7 @@ def _read(path: Path) -> tuple[bytes, str, str | None]:
 
 
 def _refresh(connection: sqlite3.Connection, view: str, source: Source, state: _Known | None) -> str | None:
+    """Update one file's rows if its content has changed. Return the reason if it cannot be read."""
     signature = _signature(source.path)
     if state and state.digest and state.digest == _read(source.path)[1]:
         if signature:
@@ -164,13 +168,13 @@ def _refresh(connection: sqlite3.Connection, view: str, source: Source, state: _
                  signature = excluded.signature, digest = excluded.digest, fault = excluded.fault RETURNING id""",
             (view, os.fsencode(source.path), source.role, source.scope, signature, digest, fault),
         ).fetchall()[0]
-        if replace_rows(connection, file, entries, _telling_name(source)):
+        if replace_rows(connection, file, entries, _name_as_heading(source)):
             mark_changed(connection)
     return fault
 
 
-def _telling_name(source: Source) -> str:
-    """Names such as risks.md or gotchas.json say what a file's entries are; memlore's own files have titles."""
+def _name_as_heading(source: Source) -> str:
+    """Return the file's name where it says what the entries are, as risks.md does. memlore's own have titles."""
     return storable(source.path.stem) if source.role in (FOUND, DOCUMENTS) else ""
 
 

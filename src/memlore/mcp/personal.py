@@ -7,11 +7,11 @@ from mcp.types import CallToolResult
 from pydantic import Field
 
 from memlore.errors import InputError
-from memlore.mcp.tools import result_of, telling_errors
+from memlore.mcp.tools import as_tool_errors, result_of
 from memlore.personal import results
 from memlore.personal.personal_memory import PersonalMemory
 from memlore.personal.results import ProfileChange
-from memlore.personal.save_warnings import doubt_about
+from memlore.personal.save_warnings import save_warning
 
 _Answer = tuple[dict[str, object], str]
 
@@ -47,7 +47,7 @@ def personal(
     if id and not store:
         store = "profile" if id.startswith("pref_") else "procedure"
     call = _Call(text, store, id, when, unless, None if step is None else str(step), section, type, confirm)
-    with telling_errors():
+    with as_tool_errors():
         data, answer = _ACTIONS[action](PersonalMemory(on_warning=warnings.append), call)
     return result_of(data, answer, warnings)
 
@@ -79,9 +79,11 @@ def _show(memory: PersonalMemory, call: _Call) -> _Answer:
 def _save(memory: PersonalMemory, call: _Call) -> _Answer:
     store = call.store or ("procedure" if call.step else memory.judge(call.text).store)
     is_scoped = bool(call.id or call.when or call.unless or call.step)
-    if not call.confirm and (doubt := doubt_about(call.text, store, is_scoped=is_scoped)):
+    if not call.confirm and (warning := save_warning(call.text, store, is_scoped=is_scoped)):
         again = "`confirm`" if store else "`confirm` and `store`"
-        raise InputError(f"Not saved. {doubt} If you are sure that it belongs here as it is, call again with {again}.")
+        raise InputError(
+            f"Not saved. {warning} If you are sure that it belongs here as it is, call again with {again}."
+        )
     if store is None:
         raise InputError("Give `store`: procedure for how to work, or profile for how to answer.")
     when, unless = call.when or "", call.unless or ""
@@ -91,17 +93,19 @@ def _save(memory: PersonalMemory, call: _Call) -> _Answer:
         )
         return asdict(change), results.procedure_change(change)
     if call.id:
-        return _told(
+        return _profile_answer(
             memory.update_preference(call.id, call.text, applies_when=call.when, do_not_apply_when=call.unless)
         )
-    return _told(memory.add_preference(call.text, type=call.type, applies_when=when, do_not_apply_when=unless))
+    return _profile_answer(
+        memory.add_preference(call.text, type=call.type, applies_when=when, do_not_apply_when=unless)
+    )
 
 
 def _delete(memory: PersonalMemory, call: _Call) -> _Answer:
     if not call.id:
         raise InputError("Give `id`: the preference's id or the topic, as `list` shows them.")
     if call.store == "profile":
-        return _told(memory.delete_preference(call.id))
+        return _profile_answer(memory.delete_preference(call.id))
     # A caller that quotes a rule means that rule, and not its whole topic.
     step = (call.text or None) if call.step is None else call.step
     change = memory.delete_procedure(call.id, section=call.section, step=step)
@@ -113,11 +117,11 @@ def _judge(memory: PersonalMemory, call: _Call) -> _Answer:
     return judgement._asdict(), str(judgement)
 
 
-def _told(change: ProfileChange) -> _Answer:
-    rivals = (
+def _profile_answer(change: ProfileChange) -> _Answer:
+    similar = (
         f"Similar: {each.id}: {each.text} (if they overlap, update one and delete the other)" for each in change.similar
     )
-    return asdict(change), "\n".join([change.message, f"Id: {change.id}", *rivals])
+    return asdict(change), "\n".join([change.message, f"Id: {change.id}", *similar])
 
 
 _ACTIONS = {"list": _list, "show": _show, "save": _save, "delete": _delete, "judge": _judge}

@@ -26,27 +26,13 @@ _DESTROYS = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempot
 _HOSTS_ARGUMENTS = ("wait_for_previous",)
 
 
-class _StrictServer(MCPServer):
-    """The SDK drops an argument that it does not know, and so a misspelt one would lose what it held.
-
-    For one of the wrong type it gives the validator's whole dump.
-    """
-
-    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        for tool in (tool for tool in await self.list_tools() if tool.name == name):
-            known = list(tool.input_schema["properties"])
-            if unknown := [repr(each) for each in arguments if each not in (*known, *_HOSTS_ARGUMENTS)]:
-                raise ToolError(
-                    f"{name} has no argument {' or '.join(unknown)}. It takes {', '.join(known)}. Nothing was done."
-                )
-        try:
-            return await super().call_tool(name, arguments, context)
-        except ToolError as error:
-            if not isinstance(error.__cause__, ValidationError):
-                raise
-            faults = {fault["loc"][0]: fault["msg"] for fault in reversed(error.__cause__.errors())}
-            told = " ".join(f"{argument}: {message}." for argument, message in faults.items())
-            raise ToolError(f"Wrong arguments for {name}. {told} Nothing was done.") from None
+def serve(project: Path | None) -> None:
+    """Serve on standard input and output until the host closes them."""
+    tools = Tools(project or Path.cwd())
+    try:
+        server_of(tools).run("stdio")
+    finally:
+        tools.close()
 
 
 def server_of(tools: Tools) -> MCPServer:
@@ -66,10 +52,24 @@ def server_of(tools: Tools) -> MCPServer:
     return server
 
 
-def serve(project: Path | None) -> None:
-    """Serve on standard input and output until the host closes them."""
-    tools = Tools(project or Path.cwd())
-    try:
-        server_of(tools).run("stdio")
-    finally:
-        tools.close()
+class _StrictServer(MCPServer):
+    """Refuses an unknown argument, and names a wrong one in a sentence.
+
+    The SDK drops the first in silence, and answers the second with the validator's whole report.
+    """
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in (tool for tool in await self.list_tools() if tool.name == name):
+            known = list(tool.input_schema["properties"])
+            if unknown := [repr(each) for each in arguments if each not in (*known, *_HOSTS_ARGUMENTS)]:
+                raise ToolError(
+                    f"{name} has no argument {' or '.join(unknown)}. It takes {', '.join(known)}. Nothing was done."
+                )
+        try:
+            return await super().call_tool(name, arguments, context)
+        except ToolError as error:
+            if not isinstance(error.__cause__, ValidationError):
+                raise
+            faults = {fault["loc"][0]: fault["msg"] for fault in reversed(error.__cause__.errors())}
+            told = " ".join(f"{argument}: {message}." for argument, message in faults.items())
+            raise ToolError(f"Wrong arguments for {name}. {told} Nothing was done.") from None

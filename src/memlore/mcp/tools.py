@@ -18,7 +18,7 @@ from pydantic import Field
 from memlore import result_text
 from memlore.errors import MemloreError, unusable
 from memlore.memory import Memory
-from memlore.search.details import bounded
+from memlore.search.details_excerpt import excerpt_of
 from memlore.search.ids import is_place, names_in
 from memlore.text.encoding import visible
 
@@ -36,22 +36,6 @@ _NOT_KEPT_OUT = "Nothing was changed. If the user wants the phrase kept out, cal
 _REMOVALS_GIVEN = 50
 
 
-def result_of(data: dict[str, object] | None, text: str, warnings: Sequence[str]) -> CallToolResult:
-    lines = [text, *(f"Warning: {warning}" for warning in warnings)]
-    return CallToolResult(content=[TextContent(type="text", text=visible("\n".join(lines)))], structured_content=data)
-
-
-@contextmanager
-def telling_errors() -> Iterator[None]:
-    """The SDK hides the message of any error but its own."""
-    try:
-        yield
-    except MemloreError as error:
-        raise ToolError(str(error)) from error
-    except OSError as error:
-        raise ToolError(unusable(error)) from error
-
-
 class Tools:
     """The tools over one project. It is opened on first use, so the server also starts where there is no store yet."""
 
@@ -59,7 +43,7 @@ class Tools:
         self._project = project
         self._memory: Memory | None = None
         self._warnings: list[str] = []
-        self._turn = threading.Lock()
+        self._lock = threading.Lock()
 
     def search(
         self,
@@ -96,7 +80,7 @@ class Tools:
         """Read one entry, with what surrounds it."""
 
         def work(memory: Memory) -> Answer:
-            entry = bounded(memory.show(id, team=team), id)
+            entry = excerpt_of(memory.show(id, team=team), id)
             return asdict(entry), result_text.details(entry), ()
 
         return self._call(work)
@@ -124,7 +108,7 @@ class Tools:
                 replaces=old or None,
             )
             # Some hosts show the model only the data, in which `similar` has nothing but ids.
-            asking = {"settle": result_text.settling(memory, result)} if result.similar else {}
+            asking = {"settle": result_text.settle_text(memory, result)} if result.similar else {}
             return asdict(result) | asking, result_text.remembered(memory, result, flag="replaces:"), result.warnings
 
         return self._call(work)
@@ -197,7 +181,7 @@ class Tools:
             self._memory.close()
 
     def _call(self, work: Callable[[Memory], Answer]) -> CallToolResult:
-        with self._turn, telling_errors():
+        with self._lock, as_tool_errors():
             self._memory = self._memory or Memory.open(self._project, on_warning=self._warnings.append)
             data, text, warnings = work(self._memory)
             result = result_of(data, text, [*warnings, *self._warnings])
@@ -206,7 +190,7 @@ class Tools:
 
 
 def forget_tool(call: Call) -> Callable[..., CallToolResult]:
-    """The tool, which does its work through `call`."""
+    """Return the `forget` tool, which does its work through `call`."""
 
     def forget(
         ids: list[str] | str | None = None,
@@ -229,3 +213,19 @@ def forget_tool(call: Call) -> Callable[..., CallToolResult]:
         return call(work)
 
     return forget
+
+
+def result_of(data: dict[str, object] | None, text: str, warnings: Sequence[str]) -> CallToolResult:
+    lines = [text, *(f"Warning: {warning}" for warning in warnings)]
+    return CallToolResult(content=[TextContent(type="text", text=visible("\n".join(lines)))], structured_content=data)
+
+
+@contextmanager
+def as_tool_errors() -> Iterator[None]:
+    """Turn memlore's errors into the SDK's, since it hides the message of any other."""
+    try:
+        yield
+    except MemloreError as error:
+        raise ToolError(str(error)) from error
+    except OSError as error:
+        raise ToolError(unusable(error)) from error

@@ -45,7 +45,7 @@ def says_the_opposite(first: str, second: str) -> bool:
 
 
 def is_covered(rule: str, stored: str) -> bool:
-    """Whether `stored` has every word of `rule` that matters, and does not turn them round."""
+    """Whether `stored` already says what `rule` does: it has every word that matters, and is not its opposite."""
     ours, theirs = _sequence(rule), _sequence(stored)
     if ("not" in ours) != ("not" in theirs):
         return False
@@ -58,6 +58,7 @@ def is_covered(rule: str, stored: str) -> bool:
 
 
 def _unframed(text: str) -> str:
+    """Return `text` in its `spaced` form, without words such as "from now on" that only mark it as a rule."""
     # "Stop using tabs" forbids something, and "Stop the server" does not.
     first, *rest = spaced(text).split(" stop ")
     parts = (f" {'never' if part.partition(' ')[0].endswith('ing') else 'stop'} {part}" for part in rest)

@@ -6,14 +6,16 @@ from contextlib import closing
 from dataclasses import fields
 from pathlib import Path
 
-from memlore.embeddings.client import DEFAULT_MODEL, Space, model_is_ready, open_engine
+from memlore.embeddings.client import open_engine
+from memlore.embeddings.models import model_is_ready
+from memlore.embeddings.space import DEFAULT_MODEL, Space
 from memlore.errors import MemloreError
 from memlore.layouts.memorax_home import preferences_path, procedures_folder, resolve_home
 from memlore.layouts.memorax_preferences import Preference, read_profile
-from memlore.personal import preferences as profile
-from memlore.personal import procedures, results
+from memlore.personal import preferences, procedures, results
 from memlore.personal.comparison import overlap
 from memlore.personal.judge.verdict import Judgement, judge
+from memlore.personal.preferences import PreferenceOutcome
 from memlore.personal.procedure_files import Procedure, read_procedures
 from memlore.personal.procedures import CLOSE_WORDS, ProcedureOutcome
 from memlore.personal.reader import safe
@@ -25,7 +27,7 @@ from memlore.text.document import read_document
 # MemoraX Code loads no more topics than this.
 _SHARED_TOPICS = 20
 
-# With e5-small-v2, 11 of 12 rewordings and rivals of a preference lay above this, and 6 of 132 unrelated pairs.
+# With e5-small-v2, 11 of 12 reworded or conflicting preferences lay above this, and 6 of 132 unrelated pairs.
 _CLOSE_COSINE = 0.85
 _MOST = 3
 
@@ -48,21 +50,21 @@ class PersonalMemory:
         self, description: str, *, type: str = "communication", applies_when: str = "", do_not_apply_when: str = ""
     ) -> ProfileChange:
         """Add a preference unless an equal one is there, and report those close in meaning."""
-        outcome = profile.add(self._profile, type, description, applies_when, do_not_apply_when)
+        outcome = preferences.add(self._profile, type, description, applies_when, do_not_apply_when)
         others = [
             Similar(each.id, safe(each.description)) for each in outcome.preferences if each != outcome.preference
         ]
-        return self._profile_change("add", outcome, self._close(outcome.preference.description, others))
+        return self._profile_change("add", outcome, self._similar(outcome.preference.description, others))
 
     def update_preference(
         self, id: str, description: str, *, applies_when: str | None = None, do_not_apply_when: str | None = None
     ) -> ProfileChange:
         """Reword a preference. A condition that is None is kept, and an empty one is cleared."""
-        outcome = profile.update(self._profile, id, description, applies_when, do_not_apply_when)
+        outcome = preferences.update(self._profile, id, description, applies_when, do_not_apply_when)
         return self._profile_change("update", outcome, [])
 
     def delete_preference(self, id: str) -> ProfileChange:
-        return self._profile_change("delete", profile.delete(self._profile, id), [])
+        return self._profile_change("delete", preferences.delete(self._profile, id), [])
 
     def procedures(self) -> list[Topic]:
         return [_topic(each) for each in read_procedures(self._folder, self._warn)]
@@ -87,7 +89,7 @@ class PersonalMemory:
         if outcome.status == "created" and len(topics) > _SHARED_TOPICS:
             self._warn(f"There are {len(topics)} topics. MemoraX Code, if you use it too, loads only {_SHARED_TOPICS}.")
         others = [Similar(each.topic, step) for each in topics for step in each.steps if step not in outcome.added]
-        return self._procedure_change("save", outcome, self._close(" ".join(outcome.added), others))
+        return self._procedure_change("save", outcome, self._similar(" ".join(outcome.added), others))
 
     def delete_procedure(self, topic: str, *, section: str | None = None, step: str | None = None) -> ProcedureChange:
         """Delete a topic, one of its sections, or one step by its number or text."""
@@ -97,10 +99,10 @@ class PersonalMemory:
         """Whether `text` states something to keep here. Nothing is stored."""
         return judge(text)
 
-    def _close(self, text: str, others: Sequence[Similar]) -> list[Similar]:
-        return [others[at] for at in close_to(text, [each.text for each in others], self._warn)] if text else []
+    def _similar(self, text: str, others: Sequence[Similar]) -> list[Similar]:
+        return [others[at] for at in _closest(text, [each.text for each in others], self._warn)] if text else []
 
-    def _profile_change(self, op: str, outcome: profile.Outcome, similar: list[Similar]) -> ProfileChange:
+    def _profile_change(self, op: str, outcome: PreferenceOutcome, similar: list[Similar]) -> ProfileChange:
         for warning in outcome.warnings:
             self._warn(safe(warning))
         id, count = outcome.preference.id, len(outcome.preferences)
@@ -125,7 +127,7 @@ def _topic(procedure: Procedure) -> Topic:
     return Topic(procedure.topic, title, use_when, steps, exceptions, str(procedure.path), text)
 
 
-def close_to(text: str, others: Sequence[str], warn: Callable[[str], None]) -> list[int]:
+def _closest(text: str, others: Sequence[str], warn: Callable[[str], None]) -> list[int]:
     """The places in `others` of the few closest texts, the closest first."""
     cosines = _cosines(text, others, warn) if others else []
     scores = [

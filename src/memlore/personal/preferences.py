@@ -19,14 +19,14 @@ from memlore.layouts.memorax_preferences import (
     refuse_links,
     render_profile,
 )
-from memlore.personal.refusals import admit
+from memlore.personal.refusals import checked_text
 from memlore.store.writes import edit
 from memlore.text.document import Document
 
 _SLUG_WORDS = 5
 
 
-class Outcome(NamedTuple):
+class PreferenceOutcome(NamedTuple):
     """What became of `preference`, and all the preferences afterwards."""
 
     status: str
@@ -35,28 +35,30 @@ class Outcome(NamedTuple):
     warnings: tuple[str, ...] = ()
 
 
-def add(path: Path, kind: str, description: str, applies_when: str, do_not_apply_when: str) -> Outcome:
+def add(path: Path, kind: str, description: str, applies_when: str, do_not_apply_when: str) -> PreferenceOutcome:
     if kind not in TYPES:
         raise InputError(f"The type must be one of {', '.join(TYPES)}, not {kind!r}.")
     texts = _description(description), _value(applies_when), _value(do_not_apply_when)
 
-    def change(old: Sequence[Preference], now: str) -> Outcome:
+    def change(old: Sequence[Preference], now: str) -> PreferenceOutcome:
         for each in old:
             stored = each.description, each.applies_when, each.do_not_apply_when
             if [text.casefold() for text in stored] == [text.casefold() for text in texts]:
-                return Outcome("duplicate", each, old)
+                return PreferenceOutcome("duplicate", each, old)
         new = Preference(_new_id(kind, texts[0], now, old), kind, *texts, now, now)
-        return Outcome("added", new, [*old, new])
+        return PreferenceOutcome("added", new, [*old, new])
 
     return _rewrite(path, change)
 
 
-def update(path: Path, id: str, description: str, applies_when: str | None, do_not_apply_when: str | None) -> Outcome:
+def update(
+    path: Path, id: str, description: str, applies_when: str | None, do_not_apply_when: str | None
+) -> PreferenceOutcome:
     text = _description(description)
     scope, exception = (None if value is None else _value(value) for value in (applies_when, do_not_apply_when))
     _find(read_profile(path).preferences, id)
 
-    def change(old: Sequence[Preference], now: str) -> Outcome:
+    def change(old: Sequence[Preference], now: str) -> PreferenceOutcome:
         found = _find(old, id)
         new = found._replace(
             description=text,
@@ -64,23 +66,23 @@ def update(path: Path, id: str, description: str, applies_when: str | None, do_n
             do_not_apply_when=exception or found.do_not_apply_when,
             updated=now,
         )
-        return Outcome("updated", new, [new if each is found else each for each in old])
+        return PreferenceOutcome("updated", new, [new if each is found else each for each in old])
 
     return _rewrite(path, change)
 
 
-def delete(path: Path, id: str) -> Outcome:
+def delete(path: Path, id: str) -> PreferenceOutcome:
     # Looked for before the lock is taken, so that a wrong id creates no folder.
     _find(read_profile(path).preferences, id)
 
-    def change(old: Sequence[Preference], _: str) -> Outcome:
+    def change(old: Sequence[Preference], _: str) -> PreferenceOutcome:
         found = _find(old, id)
-        return Outcome("deleted", found, [each for each in old if each is not found])
+        return PreferenceOutcome("deleted", found, [each for each in old if each is not found])
 
     return _rewrite(path, change)
 
 
-def _rewrite(path: Path, change: Callable[[Sequence[Preference], str], Outcome]) -> Outcome:
+def _rewrite(path: Path, change: Callable[[Sequence[Preference], str], PreferenceOutcome]) -> PreferenceOutcome:
     outcomes = []
 
     def apply(document: Document) -> Document:
@@ -115,13 +117,13 @@ def _find(preferences: Sequence[Preference], id: str) -> Preference:
 
 
 def _description(text: str) -> str:
-    if value := " ".join(admit(text).split()):
+    if value := " ".join(checked_text(text).split()):
         return value
     raise InputError("The description must not be empty.")
 
 
 def _value(text: str) -> str:
-    return " ".join(admit(text).split()) or EMPTY
+    return " ".join(checked_text(text).split()) or EMPTY
 
 
 def _new_id(kind: str, description: str, now: str, others: Sequence[Preference]) -> str:

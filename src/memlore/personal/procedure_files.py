@@ -1,7 +1,5 @@
 """Procedure files, read leniently: people and agents write them by hand. Lines count from 0 here."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable

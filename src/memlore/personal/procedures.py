@@ -18,7 +18,7 @@ from memlore.personal.procedure_files import (
     read_procedure,
     read_procedures,
 )
-from memlore.personal.refusals import admit
+from memlore.personal.refusals import checked_text
 from memlore.personal.subjects import GENERAL, subjects_of
 from memlore.store.writes import edit
 from memlore.system import make_private_folder, sync_folder
@@ -26,7 +26,7 @@ from memlore.text.document import Document
 from memlore.text.words import plain_form
 
 # MemoraX Code skips a larger file.
-MAX_BYTES = 16 * 1024
+_MAX_BYTES = 16 * 1024
 _MARKER = r"(?m)^(?:\d{1,3}[.)]|[-*+]) +"
 
 # Half of the words in common: "Use pnpm for scripts" and "Use yarn for scripts" just reach it.
@@ -58,8 +58,9 @@ class ProcedureOutcome(NamedTuple):
 
 
 def find(folder: Path, topic: str) -> Procedure:
+    """Return the procedure with this name or title."""
     existing = _readable(folder)
-    path = topic_path(folder, topic, existing)
+    path = _topic_path(folder, topic, existing)
     if not path.exists():
         names = ", ".join(each.topic for each in existing) or "none"
         raise NotFoundError(f"There is no procedure {topic!r} in {folder}. The topics: {names}.")
@@ -67,7 +68,8 @@ def find(folder: Path, topic: str) -> Procedure:
 
 
 def save(folder: Path, request: Request) -> ProcedureOutcome:
-    request = _admitted(request)
+    """Add the request's steps and exceptions to their topic, which is created if needed."""
+    request = _checked(request)
     # The lock lies beside the folder, which holds nothing but topics.
     with holding(folder):
         existing = _readable(folder)
@@ -76,29 +78,30 @@ def save(folder: Path, request: Request) -> ProcedureOutcome:
         texts = [*request.steps, *request.exceptions]
         if not old and not texts:
             raise InputError(f"There is no procedure {path.stem!r} yet. Give it at least one step.")
-        start = old or new_procedure(path, " ".join(texts), request.title, request.use_when)
+        start = old or _new_procedure(path, " ".join(texts), request.title, request.use_when)
         outcome = _merged(start, request, replaced)
         if old and outcome.procedure.document == old.document:
             return outcome._replace(status="duplicate")
-        if len(outcome.procedure.document.encode()) > MAX_BYTES:
+        if len(outcome.procedure.document.encode()) > _MAX_BYTES:
             raise InputError(
-                f"Not saved: with it, {path} exceeds {MAX_BYTES} bytes. Shorten it or start another topic."
+                f"Not saved: with it, {path} exceeds {_MAX_BYTES} bytes. Shorten it or start another topic."
             )
         _write(outcome.procedure, old)
         return outcome if old else outcome._replace(status="created")
 
 
 def delete(folder: Path, topic: str, section: str | None, step: str | None) -> ProcedureOutcome:
+    """Delete a topic, one of its sections, or one step."""
     # Looked for before the lock is taken, so that a wrong name creates no folder.
     find(folder, topic)
     with holding(folder):
         old = find(folder, topic)
-        heading = None if section is None else find_section(old, section)
+        heading = None if section is None else _find_section(old, section)
         if step is not None:
-            _, item = only_match([(old, each) for each in matching_items(old, step, heading)], step)
-            outcome = ProcedureOutcome("deleted", without_item(old, item), removed=[item.text])
+            _, item = _only_match([(old, each) for each in _matching_items(old, step, heading)], step)
+            outcome = ProcedureOutcome("deleted", _without_item(old, item), removed=[item.text])
         elif heading:
-            outcome = ProcedureOutcome("deleted", without_section(old, heading), removed=[heading.text])
+            outcome = ProcedureOutcome("deleted", _without_section(old, heading), removed=[heading.text])
         else:
             with naming_failures(old.path):
                 old.path.unlink()
@@ -114,12 +117,13 @@ def _readable(folder: Path) -> list[Procedure]:
     return read_procedures(folder, lambda _: None)
 
 
-def _admitted(request: Request) -> Request:
+def _checked(request: Request) -> Request:
+    """Return the request with its texts checked and tidied, and each list split into its items."""
     steps, exceptions = (
-        [item for text in texts for item in _items(admit(text))] for texts in (request.steps, request.exceptions)
+        [item for text in texts for item in _items(checked_text(text))] for texts in (request.steps, request.exceptions)
     )
     topic, use_when, title = (
-        " ".join(admit(text).split()) for text in (request.topic, request.use_when, request.title)
+        " ".join(checked_text(text).split()) for text in (request.topic, request.use_when, request.title)
     )
     if not steps and not exceptions and (request.replaces or not (topic and use_when)):
         raise InputError("There is nothing to save. Give a rule or an exception.")
@@ -135,13 +139,13 @@ def _items(text: str) -> list[str]:
 
 def _target(folder: Path, request: Request, existing: Sequence[Procedure]) -> tuple[Path, Item | None]:
     """The file to change, and the item in it that the request replaces."""
-    named = topic_path(folder, request.topic, existing) if request.topic else None
+    named = _topic_path(folder, request.topic, existing) if request.topic else None
     if request.replaces:
         if request.replaces.isdecimal() and not named:
             raise InputError("A step's number needs its topic. Give the topic, or the step's text.")
         searched = [each for each in existing if named in (None, each.path)]
-        matches = [(each, item) for each in searched for item in matching_items(each, request.replaces)]
-        procedure, item = only_match(matches, request.replaces)
+        matches = [(each, item) for each in searched for item in _matching_items(each, request.replaces)]
+        procedure, item = _only_match(matches, request.replaces)
         return procedure.path, item
     if named:
         return named, None
@@ -149,10 +153,11 @@ def _target(folder: Path, request: Request, existing: Sequence[Procedure]) -> tu
     for each in () if request.use_when else existing:
         if any(says_the_same(texts[0], item.text) or says_the_opposite(texts[0], item.text) for item in each.items):
             return each.path, None
-    return closest_topic(folder, " ".join(texts), request.use_when, existing), None
+    return _closest_topic(folder, " ".join(texts), request.use_when, existing), None
 
 
 def _merged(procedure: Procedure, request: Request, replaced: Item | None) -> ProcedureOutcome:
+    """Apply the request to `procedure`. A step that says the opposite of a stored one replaces it."""
     added: list[str] = []
     removed: list[str] = []
     for text, exception in [*((step, False) for step in request.steps), *((each, True) for each in request.exceptions)]:
@@ -164,14 +169,14 @@ def _merged(procedure: Procedure, request: Request, replaced: Item | None) -> Pr
         old = replaced or next((item for item in siblings if says_the_opposite(text, item.text)), None)
         if old:
             in_place = not known and old.is_exception == exception
-            procedure = with_item_replaced(procedure, old, text) if in_place else without_item(procedure, old)
+            procedure = _with_item_replaced(procedure, old, text) if in_place else _without_item(procedure, old)
             removed.append(old.text)
         if not known and not (old and old.is_exception == exception):
-            procedure = with_item(procedure, text, exception=exception)
+            procedure = _with_item(procedure, text, exception=exception)
         added += [] if known else [text]
         replaced = None
     if request.use_when and (request.topic or request.replaces or not procedure.use_when):
-        procedure = with_use_when(procedure, request.use_when)
+        procedure = _with_use_when(procedure, request.use_when)
     return ProcedureOutcome("replaced" if removed else "added" if added else "updated", procedure, added, removed)
 
 
@@ -188,7 +193,7 @@ def _write(new: Procedure, old: Procedure | None) -> None:
             new.path.chmod(0o600)
 
 
-def topic_path(folder: Path, topic: str, existing: Sequence[Procedure]) -> Path:
+def _topic_path(folder: Path, topic: str, existing: Sequence[Procedure]) -> Path:
     """The file of the topic with this name or title, which may be a new one."""
     name = topic.strip().removesuffix(".md")
     if not name or name.startswith(".") or "/" in name or "\\" in name:
@@ -204,8 +209,8 @@ def topic_path(folder: Path, topic: str, existing: Sequence[Procedure]) -> Path:
     return folder / f"{slug}.md"
 
 
-def closest_topic(folder: Path, rule: str, use_when: str, existing: Sequence[Procedure]) -> Path:
-    """The file for a rule that came with no topic. A scope of its own keeps it out of topics with another."""
+def _closest_topic(folder: Path, rule: str, use_when: str, existing: Sequence[Procedure]) -> Path:
+    """Choose the file for a rule that came with no topic. With `use_when`, only a topic for the same case fits."""
     scores = [(_scope_fit(use_when, each) if use_when else _rule_fit(rule, each), each.path) for each in existing]
     score, path = max(scores, key=lambda pair: pair[0], default=(0.0, folder))
     if score:
@@ -218,7 +223,7 @@ def closest_topic(folder: Path, rule: str, use_when: str, existing: Sequence[Pro
     return next(path for path in _numbered(folder, name, len(existing)) if not path.exists())
 
 
-def new_procedure(path: Path, rule: str, title: str, use_when: str) -> Procedure:
+def _new_procedure(path: Path, rule: str, title: str, use_when: str) -> Procedure:
     """A topic with no step yet. No word of the rule goes into its heading, where it would outlive the rule."""
     named = path.stem.replace("-", " ")
     subject = GENERAL if path.stem == GENERAL.name else next(iter(subjects_of(named)), None)
@@ -230,7 +235,7 @@ def new_procedure(path: Path, rule: str, title: str, use_when: str) -> Procedure
 
 
 def _name_words(text: str) -> list[str]:
-    """C, C++ and C# are three topics."""
+    """Split a name into words for a file name. C, C++ and C# stay three different words."""
     return re.findall("[a-z0-9]+", re.sub(r"(?<=[a-z])#", "sharp", text.lower().replace("++", "pp")))
 
 
@@ -244,19 +249,19 @@ def _scope_fit(use_when: str, procedure: Procedure) -> float:
 
 
 def _rule_fit(rule: str, procedure: Procedure) -> float:
-    """Above 0 when they share their subject, or the rule names the scope, or it is much like one of the steps."""
+    """Score how well a rule fits a topic: by subject, by the topic's scope, or by a similar step. 0 is no fit."""
     label = f"{procedure.topic.replace('-', ' ')}, {procedure.title}, {procedure.use_when}"
     ours, theirs = subjects_of(rule), subjects_of(label)
     subject = max((1 / place for place, each in enumerate(ours, 1) if each in theirs), default=0.0)
     words = terms(rule)
     named = max(len(words & terms(part)) / (len(terms(part)) or 1) for part in (procedure.title, procedure.use_when))
     step = max((overlap(rule, item.text) for item in procedure.items), default=0.0)
-    # A like step does not draw a rule on commits into a topic on releases.
-    akin = step >= CLOSE_WORDS and not (ours and theirs)
-    return subject + named + step if subject or akin or named >= CLOSE_WORDS else 0.0
+    # A similar step is no reason to put a rule on commits into a topic on releases.
+    is_similar = step >= CLOSE_WORDS and not (ours and theirs)
+    return subject + named + step if subject or is_similar or named >= CLOSE_WORDS else 0.0
 
 
-def with_item(procedure: Procedure, text: str, *, exception: bool) -> Procedure:
+def _with_item(procedure: Procedure, text: str, *, exception: bool) -> Procedure:
     """Add a step after the last one, or an exception, and its heading if there is none."""
     siblings = [item for item in procedure.items if item.is_exception == exception]
     siblings = [item for item in siblings if item.section.casefold() == "procedure"] or siblings
@@ -273,26 +278,26 @@ def with_item(procedure: Procedure, text: str, *, exception: bool) -> Procedure:
     return _with_block(procedure, end, ["## Exceptions" if exception else "## Procedure", "", *lines])
 
 
-def with_item_replaced(procedure: Procedure, item: Item, text: str) -> Procedure:
+def _with_item_replaced(procedure: Procedure, item: Item, text: str) -> Procedure:
     return _spliced(procedure, item.start, item.end, _item_lines(item.marker, text))
 
 
-def with_use_when(procedure: Procedure, use_when: str) -> Procedure:
+def _with_use_when(procedure: Procedure, use_when: str) -> Procedure:
     line = f"Use when: {use_when}"
     if old := procedure.use_when_lines:
         return procedure if use_when == procedure.use_when else _spliced(procedure, old.start, old.stop, [line])
     return _with_block(procedure, next((each.start + 1 for each in procedure.headings if each.level == 1), 0), [line])
 
 
-def without_item(procedure: Procedure, item: Item) -> Procedure:
+def _without_item(procedure: Procedure, item: Item) -> Procedure:
     return _spliced(procedure, item.start, item.end, [])
 
 
-def without_section(procedure: Procedure, heading: Heading) -> Procedure:
+def _without_section(procedure: Procedure, heading: Heading) -> Procedure:
     return _spliced(procedure, heading.start, procedure.section_end(heading), [])
 
 
-def find_section(procedure: Procedure, name: str) -> Heading:
+def _find_section(procedure: Procedure, name: str) -> Heading:
     sections = [each for each in procedure.headings if each.level > 1]
     found = [each for each in sections if plain_form(each.text) == plain_form(name.lstrip("# "))]
     if len(found) > 1:
@@ -303,7 +308,7 @@ def find_section(procedure: Procedure, name: str) -> Heading:
     return found[0]
 
 
-def matching_items(procedure: Procedure, step: str, section: Heading | None = None) -> list[Item]:
+def _matching_items(procedure: Procedure, step: str, section: Heading | None = None) -> list[Item]:
     """The items that `step` names: by the number written before one, by its place, by its text or by a part of it."""
     items = list(procedure.items)
     if section:
@@ -319,8 +324,8 @@ def matching_items(procedure: Procedure, step: str, section: Heading | None = No
     return equal or [item for item in items if wanted and wanted in plain_form(item.text)]
 
 
-def only_match(matches: Sequence[tuple[Procedure, Item]], step: str) -> tuple[Procedure, Item]:
-    """There is no way back from a deletion, so `step` must name exactly one."""
+def _only_match(matches: Sequence[tuple[Procedure, Item]], step: str) -> tuple[Procedure, Item]:
+    """Return the one match, or raise. A deletion cannot be undone, so `step` must name exactly one."""
     if not matches:
         raise NotFoundError(f"No step matches {step!r}. `memlore procedure list --json` shows the steps.")
     if len(matches) > 1:

@@ -18,7 +18,7 @@ def stored_preferences(warn: Warn) -> tuple[Preference, ...]:
 
 
 def stored_procedures(warn: Warn) -> list[Procedure]:
-    """The topics that still say something."""
+    """The topics that have more than headings."""
     return [
         procedure
         for procedure in read_procedures(procedures_folder(resolve_home()), warn)

@@ -39,7 +39,7 @@ class ProfileListing:
 
 @dataclass(frozen=True)
 class Similar:
-    """A stored text that may be a rival of a new one. `id` is a preference's id or a procedure's topic."""
+    """A stored text that may overlap or contradict a new one. `id` is a preference's id or a procedure's topic."""
 
     id: str
     text: str
@@ -84,7 +84,8 @@ class ProcedureChange:
     message: str
 
 
-def about_preference(outcome: preferences.Outcome, home: Path) -> str:
+def about_preference(outcome: preferences.PreferenceOutcome, home: Path) -> str:
+    """Return the sentence that confirms a change to the profile."""
     what = f"the preference {_quoted([outcome.preference.description])}"
     if outcome.status == "deleted":
         return _forgotten(what, home)
@@ -93,6 +94,7 @@ def about_preference(outcome: preferences.Outcome, home: Path) -> str:
 
 
 def about_procedure(outcome: procedures.ProcedureOutcome, home: Path) -> str:
+    """Return the sentence that confirms a change to a procedure."""
     topic = f"the procedure {outcome.procedure.topic}"
     if outcome.status == "deleted":
         return _forgotten(f"{_quoted(outcome.removed)} of {topic}" if outcome.removed else topic, home)
@@ -107,10 +109,11 @@ def about_procedure(outcome: procedures.ProcedureOutcome, home: Path) -> str:
 
 
 def procedure_change(change: ProcedureChange) -> str:
-    rivals = (
+    """Return a change's message, with a line for each similar step."""
+    similar = (
         f"Similar, in {each.id}: {one_line(each.text)} (delete it if it no longer holds)" for each in change.similar
     )
-    return "\n".join([change.message, *rivals])
+    return "\n".join([change.message, *similar])
 
 
 def topic_lines(topics: Sequence[Topic]) -> str:

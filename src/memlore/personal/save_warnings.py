@@ -1,4 +1,4 @@
-"""What speaks against saving a text. The judge can be wrong, so a doubt is never the last word."""
+"""Warn when a text may not belong where it is being saved. The judge can be wrong, so a warning can be overruled."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from memlore.personal.judge.sentences import sentence, typed_sentences
 from memlore.personal.judge.statements import ASK, REMARK, STORES, TASK, read_prompt
 from memlore.personal.judge.verdict import REASONS
 from memlore.personal.phrases import has_han
-from memlore.personal.refusals import admit
+from memlore.personal.refusals import checked_text
 
 _NOT_A_RULE = "If it is meant to last, word it as a rule, or say when it applies."
 _ELSEWHERE = {
@@ -28,12 +28,12 @@ _LASTING = ("From now on, ", "以后")
 _MOST_PARTS = 12
 
 
-def doubt_about(text: str, store: str | None, *, is_scoped: bool = False) -> str:
-    """Why `text` may not belong in `store`, and where it does; or nothing. What is unsafe is an error.
+def save_warning(text: str, store: str | None, *, is_scoped: bool = False) -> str:
+    """Return why `text` may not belong in `store`, and where it does, or "". Raise if it is unsafe.
 
     A text that `is_scoped` comes with a topic or an occasion. It is then a step, and may well read like a task.
     """
-    if not (text := admit(text)):
+    if not (text := checked_text(text)):
         return ""
     kind = read_prompt(text, shipped_weights())[0]
     if kind in (TASK, REMARK):

@@ -1,7 +1,5 @@
 """The kinds of work that rules are about. They name a new topic, and tie a prompt to a topic across languages."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from memlore.personal.phrases import Phrases, spaced
@@ -19,7 +17,7 @@ class Subject(NamedTuple):
 GENERAL = Subject("general-rules", ("General Rules", "doing any task."), ("通用规则", "处理任何任务时。"), Phrases())
 
 # A rule about two of these is filed under the earlier: "run the tests before a release" is needed at a release.
-SUBJECTS = (
+_SUBJECTS = (
     Subject(
         "releasing",
         ("Releasing", "releasing or publishing a version."),
@@ -86,4 +84,4 @@ SUBJECTS = (
 
 def subjects_of(text: str) -> list[Subject]:
     form = spaced(text)
-    return [subject for subject in SUBJECTS if subject.cues.within(form)]
+    return [subject for subject in _SUBJECTS if subject.cues.within(form)]

@@ -1,6 +1,4 @@
-"""What is known of a query's candidates, starting with what its words say about rows and about whole sessions."""
-
-from __future__ import annotations
+"""The scores that ranking works from: how rows and sessions match a query by keyword, by meaning and in the graph."""
 
 import heapq
 import math
@@ -17,9 +15,9 @@ from memlore.search.query import Query
 from memlore.text.periods import Period
 
 HOOK_BUDGET = 3000
-"""The postings that a hook has time for."""
+"""How many postings a hook has time to read."""
 
-# BM25's usual constants, for sessions as FTS5 has them for rows.
+# BM25's usual constants, the same for sessions as FTS5 uses for rows.
 _SATURATION = 1.2
 _LENGTH_SHARE = 0.75
 
@@ -30,9 +28,10 @@ _KEYWORD_DEVIATIONS = 3.0
 
 
 class Keywords(NamedTuple):
-    """By row number: BM25, and the summed weight of the terms that the row has, out of `weight`.
+    """How rows match a query's terms.
 
-    `highest` is the best BM25. Neither it nor `weight` is ever 0.
+    By row number, `scores` has BM25, and `covered` the summed weight of the terms that the row has. `weight` is that
+    of all terms, and `highest` the best BM25. Neither is ever 0.
     """
 
     terms: Sequence[Term]
@@ -42,13 +41,55 @@ class Keywords(NamedTuple):
     highest: float
 
     def best(self, limit: int) -> dict[int, float]:
+        """Return the `limit` highest scores by row number, best first."""
         return {number: self.scores[number] for number in heapq.nlargest(limit, self.scores, self.scores.__getitem__)}
 
 
 NO_KEYWORDS = Keywords((), {}, {}, 1.0, 1.0)
 
 
+class Evidence(NamedTuple):
+    """All that is known of a query's candidates.
+
+    `sessions` is by file, and `graph` by row number. `without_vector` has the keys that turned out to have no vector.
+    `request_only` has the numbers of the session summaries that repeat the query's words but do not answer it.
+    """
+
+    query: Query
+    today: date
+    periods: Sequence[Period]
+    keywords: Keywords
+    sessions: Mapping[int, float]
+    graph: Mapping[int, float]
+    vectors: Similarities | None = None
+    without_vector: frozenset[int] = frozenset()
+    request_only: frozenset[int] = frozenset()
+
+    def bm25(self, row: Row) -> float:
+        """The row's BM25, with the best match as 1."""
+        return self.keywords.scores.get(row.number, 0.0) / self.keywords.highest
+
+    def coverage(self, row: Row) -> float:
+        """The share of the query's words that the row has, weighted by rarity."""
+        return self.keywords.covered.get(row.number, 0.0) / self.keywords.weight
+
+    def meaning(self, row: Row) -> float:
+        """The row's cosine, in standard deviations above the store's mean."""
+        if self.vectors is None:
+            return 0.0
+        if row.key in self.without_vector:
+            # A text that awaits its vector, or is in another script, would otherwise lose to every text that has one.
+            return _KEYWORD_DEVIATIONS * math.sqrt(self.coverage(row))
+        cosine = self.vectors.cosines.get(row.key, self.vectors.mean)
+        return (cosine - self.vectors.mean) / max(self.vectors.spread, _LEAST_SPREAD)
+
+    def match(self, row: Row) -> float:
+        """How well the row matches on its own, in standard deviations."""
+        return _KEYWORD_DEVIATIONS * self.bm25(row) + max(self.meaning(row), 0.0)
+
+
 def match_terms(postings: Postings, phrases: Sequence[str], budget: int = BUDGET) -> Keywords:
+    """Score the rows that hold any of `phrases`, reading at most about `budget` postings."""
     terms = postings.terms(phrases, budget)
     scores: dict[int, float] = defaultdict(float)
     covered: dict[int, float] = defaultdict(float)
@@ -75,42 +116,3 @@ def session_scores(postings: Postings, terms: Sequence[Term]) -> dict[int, float
             scores[file] += weight * count / (count + damping)
     best = max(scores.values(), default=1.0)
     return {file: score / best for file, score in scores.items()}
-
-
-class Evidence(NamedTuple):
-    """`sessions` is by file, and `graph` by row number. `unread` holds the keys that turned out to have no vector.
-
-    `echoes` holds the numbers of the summaries that match only by their requests and commands.
-    """
-
-    query: Query
-    today: date
-    periods: Sequence[Period]
-    keywords: Keywords
-    sessions: Mapping[int, float]
-    graph: Mapping[int, float]
-    vectors: Similarities | None = None
-    unread: frozenset[int] = frozenset()
-    echoes: frozenset[int] = frozenset()
-
-    def bm25(self, row: Row) -> float:
-        """With the best match as 1."""
-        return self.keywords.scores.get(row.number, 0.0) / self.keywords.highest
-
-    def coverage(self, row: Row) -> float:
-        """The share of the query's words that the row has, weighted by rarity."""
-        return self.keywords.covered.get(row.number, 0.0) / self.keywords.weight
-
-    def meaning(self, row: Row) -> float:
-        """The row's cosine, in standard deviations above the store's mean."""
-        if self.vectors is None:
-            return 0.0
-        if row.key in self.unread:
-            # A text that awaits its vector, or is in another script, would otherwise lose to every text that has one.
-            return _KEYWORD_DEVIATIONS * math.sqrt(self.coverage(row))
-        cosine = self.vectors.cosines.get(row.key, self.vectors.mean)
-        return (cosine - self.vectors.mean) / max(self.vectors.spread, _LEAST_SPREAD)
-
-    def match(self, row: Row) -> float:
-        """How well the row matches on its own, in standard deviations."""
-        return _KEYWORD_DEVIATIONS * self.bm25(row) + max(self.meaning(row), 0.0)

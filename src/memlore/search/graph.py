@@ -34,7 +34,10 @@ def query_nodes(query: Query, *, people: bool) -> list[str]:
 def graph_scores(
     connection: sqlite3.Connection, postings: Postings, scope: Scope, nodes: Sequence[str], seeds: Sequence[Row] = ()
 ) -> dict[int, float]:
-    """From 0 to 1, by row number. Where no row names any of `nodes`, the walk starts from `seeds`."""
+    """Score the rows that name `nodes`, and the rows one step further, from 0 to 1 by row number.
+
+    Where no row names any of `nodes`, the walk starts from `seeds`.
+    """
     direct = _reached(postings, dict.fromkeys(nodes, 1.0))
     if direct:
         rows = queries.rows_by_number(connection, scope, list(direct)[: 4 * _SEEDS])
@@ -42,14 +45,14 @@ def graph_scores(
     else:
         direct = {row.number: 0.0 for row in seeds}
     onward = _reached(postings, _named_by(seeds, nodes))
-    return {**{number: _SECOND_STEP * score for number, score in onward.items()}, **_lifted(direct)}
+    return {**{number: _SECOND_STEP * score for number, score in onward.items()}, **_above_second_step(direct)}
 
 
 def links_of(connection: sqlite3.Connection, scope: Scope, row: Row, most: int) -> dict[str, list[Row]]:
     """Each node of `row`, with other entries that name it."""
     postings, links = Postings(connection, scope), {}
     for node in list(dict.fromkeys(_nodes_and_session(row)))[: 2 * _FOLLOWED_NODES]:
-        numbers = [posting & NUMBER_MASK for posting in postings.naming(node, 4 * most)[1]]
+        numbers = [posting & NUMBER_MASK for posting in postings.rows_naming(node, 4 * most)[1]]
         rows = sorted(queries.rows_by_number(connection, scope, numbers), key=lambda other: numbers.index(other.number))
         rows.sort(key=lambda other: other.role == CONVERSATIONS)
         links[node] = list({other.id: other for other in rows if other.id != row.id}.values())[:most]
@@ -61,26 +64,30 @@ def _nodes_and_session(row: Row) -> list[str]:
 
 
 def _named_by(rows: Iterable[Row], known: Sequence[str]) -> dict[str, float]:
-    """A row's vote is split among its nodes, so a list of forty files ties none of them closely."""
+    """Return the new nodes that `rows` name most, with weights.
+
+    A row's weight is split among its nodes, so that a list of forty files links none of them closely.
+    """
     votes: dict[str, float] = defaultdict(float)
     for row in rows:
-        # All that a speaker ever said is no closer to one of their messages.
-        passed = (*known, named(row.speaker or ""))
-        nodes = [node for node in dict.fromkeys(_nodes_and_session(row)) if node not in passed]
+        # Two messages are not related just because one person said both.
+        skipped = (*known, named(row.speaker or ""))
+        nodes = [node for node in dict.fromkeys(_nodes_and_session(row)) if node not in skipped]
         for node in nodes:
             votes[node] += len(nodes) ** -0.5
     return {node: votes[node] for node in heapq.nlargest(_FOLLOWED_NODES, votes, votes.__getitem__)}
 
 
 def _reached(postings: Postings, weights: Mapping[str, float]) -> dict[int, float]:
+    """Score the rows that name these nodes, with the best as 1. A rare node counts for more."""
     scores: dict[int, float] = defaultdict(float)
     for node, weight in weights.items():
-        count, found = postings.naming(node, _ROWS_PER_NODE)
+        count, found = postings.rows_naming(node, _ROWS_PER_NODE)
         for posting in found:
             scores[posting & NUMBER_MASK] += weight * postings.rarity(count)
     best = max(scores.values(), default=1.0)
     return {number: score / best for number, score in scores.items()}
 
 
-def _lifted(direct: Mapping[int, float]) -> dict[int, float]:
+def _above_second_step(direct: Mapping[int, float]) -> dict[int, float]:
     return {number: _SECOND_STEP + (1 - _SECOND_STEP) * score for number, score in direct.items()}

@@ -36,21 +36,21 @@ def history_of(store: Store, entry_id: str, warn: Warn) -> list[Version]:
     steps = _steps_to_the_end(chain, set(current))
     chain.sort(key=lambda entry: (entry.noted("replaced") or "", -steps.get(entry.noted("by") or "", 0), entry.line))
     versions = [*chain, *current.values()]
-    last = {_holding(entry): entry for entry in versions}
+    last = {_version_key(entry): entry for entry in versions}
     return [
         Version(entry.id, entry.statement, entry.date, until := entry.noted("replaced"), not (until or entry.retired))
         for entry in versions
         # A restore or a revert in git undoes a replacement, and may leave its copy in the archive.
-        if last[_holding(entry)] is entry or _came_back(entry, chain)
+        if last[_version_key(entry)] is entry or _came_back(entry, chain)
     ]
 
 
-def _holding(entry: Entry) -> tuple[str, str | None]:
+def _version_key(entry: Entry) -> tuple[str, str | None]:
     return entry.noted("was") or entry.id, entry.date
 
 
 def _came_back(entry: Entry, chain: Sequence[Entry]) -> bool:
-    """Whether a later change brought the entry's text back under its old date, as one of that day or an update does."""
+    """Whether a later change brought the entry's text back with its old date, as an update or a same-day change can."""
     if entry.date != entry.noted("replaced") and not entry.noted("updated"):
         return False
     was = entry.noted("was")

@@ -69,6 +69,7 @@ def items_of(store: Store, rows: Sequence[Row], outdated: Mapping[int, str] | No
 
 
 def hits_of(store: Store, found: Found, *, explain: bool) -> list[Hit]:
+    """Return the public form of a search's results."""
     items = items_of(store, [ranked.row for ranked in found.ranked], found.outdated)
     return [
         Hit(

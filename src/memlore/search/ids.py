@@ -13,36 +13,12 @@ from memlore.layouts.roles import STORE_FOLDER
 from memlore.store.project import Store
 from memlore.text.encoding import storable
 
+ID_PATTERN = r"([0-9a-f]{4,12})(?:\.\d+)?"
+"""An id or its start, perhaps with the number of a piece."""
+
 _PLACE = r"\[?(.+):L?(\d{1,9})\]?"
 _STARTING_AT = """SELECT e.id FROM files f CROSS JOIN entries e ON e.file = f.id
                   WHERE f.view IN ('', ?) AND f.path = ? AND e.line = ?"""
-
-
-def check_one_id(start: str, matching: Iterable[str]) -> None:
-    if len(ids := sorted(set(matching))) > 1:
-        raise InputError(f"{start!r} is the start of several ids: {', '.join(ids[:5])}. Give more of it.")
-
-
-def succession(identity: str, successors: Mapping[str, str]) -> Iterator[str]:
-    """The id, and then each that replaced the one before. A fact that came back is given once."""
-    seen = {""}
-    while identity not in seen:
-        yield identity
-        seen.add(identity)
-        identity = successors.get(identity, "")
-
-
-def names_in(given: str | Iterable[str]) -> list[str]:
-    """One name or several, as a list."""
-    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    for name in names:
-        if not isinstance(name, str):
-            raise InputError(f"An id must be text, not {type(name).__name__}.")
-    return [storable(name).strip() for name in names]
-
-
-def is_place(name: str) -> bool:
-    return bool(re.fullmatch(_PLACE, name.strip()))
 
 
 def id_of(store: Store, index: StoreIndex, name: str) -> str:
@@ -64,3 +40,31 @@ def id_of(store: Store, index: StoreIndex, name: str) -> str:
     if len(ids) > 1:
         raise InputError(f"{name} fits several entries: {', '.join(ids[:5])}. Give one of these ids.")
     return ids[0]
+
+
+def names_in(given: str | Iterable[str]) -> list[str]:
+    """One name or several, as a list."""
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    for name in names:
+        if not isinstance(name, str):
+            raise InputError(f"An id must be text, not {type(name).__name__}.")
+    return [storable(name).strip() for name in names]
+
+
+def is_place(name: str) -> bool:
+    return bool(re.fullmatch(_PLACE, name.strip()))
+
+
+def check_one_id(start: str, matching: Iterable[str]) -> None:
+    """Raise if more than one id begins with `start`."""
+    if len(ids := sorted(set(matching))) > 1:
+        raise InputError(f"{start!r} is the start of several ids: {', '.join(ids[:5])}. Give more of it.")
+
+
+def succession(identity: str, successors: Mapping[str, str]) -> Iterator[str]:
+    """The id, and then each that replaced the one before. A fact that came back is given once."""
+    seen = {""}
+    while identity not in seen:
+        yield identity
+        seen.add(identity)
+        identity = successors.get(identity, "")

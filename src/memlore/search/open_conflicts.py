@@ -26,13 +26,14 @@ _CASES = frozenset(_CASES_LISTED.split())
 
 
 def open_pairs(store: Store) -> list[Pair]:
-    """As they were noted. Either fact may have gone since."""
+    """Return the similar pairs that nobody has settled. Either fact may have gone since the pair was noted."""
     noted = read_marks(store, SIMILAR)
     pairs = (mark.partition(":") for mark in sorted(noted - read_marks(store, SETTLED) if noted else ()))
     return [(old, new) for old, _, new in pairs]
 
 
 def note_similar(store: Store, new: str, olds: Iterable[str]) -> None:
+    """Note that the fact `new` may have changed each of `olds`."""
     # Where the home cannot be written, the fact is saved all the same.
     with suppress(StorageError):
         add_marks(store, SIMILAR, [f"{old}:{new}" for old in olds])
@@ -49,7 +50,7 @@ def is_settled(store: Store, pair: Pair) -> bool:
 
 
 def settle_request(similar: Mapping[str, str], role: str) -> str:
-    """What asks an agent to settle a new fact of this role, given the text of each similar one by its id."""
+    """Return the text that asks an agent to settle a new fact, given the text of each similar one by its id."""
     facts = " ".join(f"{identity}: “{text}”" for identity, text in similar.items())
     # A fact in `user` cannot end a shared one, so it has to move there.
     same, notice = ("text, without `to`", f" {PUBLISHING}") if role == "user" else (f"text, to `{role}`", "")
@@ -60,13 +61,16 @@ def settle_request(similar: Mapping[str, str], role: str) -> str:
 
 
 def are_about_one_case(entry: Entry, other: str) -> bool:
-    """Under "Staging", "The port is 80" is about staging, and a text that does not say so is not."""
+    """Whether `other` is about the same environment or platform as the headings above `entry`.
+
+    Under "Staging", "The port is 80" is about staging, and a text that does not say so is not.
+    """
     headings = () if entry.shape == "record" else entry.headings[1:] or entry.headings
     return _CASES & content_words(" ".join(headings)) <= content_words(f"{entry.text} {other}")
 
 
 def numbered_pairs(store: Store, entries: Iterable[Entry]) -> list[Pair]:
-    """The facts under one heading that give one thing two numbers, as a merge of two branches leaves them."""
+    """Return the pairs under one heading that give one thing two numbers, as a merge of two branches leaves them."""
     latest: dict[object, Entry] = {}
     pairs = []
     for entry in sorted(entries, key=lambda entry: entry.date or ""):
@@ -92,4 +96,5 @@ def clash_marks(pairs: Iterable[Pair], entries: Mapping[str, Entry]) -> dict[str
 
 
 def _were_kept(one: Entry, other: Entry) -> bool:
+    """Whether someone chose to keep the two side by side."""
     return one.noted("beside") == other.id or other.noted("beside") == one.id

@@ -1,7 +1,5 @@
 """What a search asks for: the query's words and literals, and the caller's filters."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import date
@@ -19,6 +17,7 @@ from memlore.text.words import STOP_WORDS, is_unspaced, split_terms
 # A pasted page is a valid query, but its opening says enough, and every term costs time.
 _MAX_TERMS = 64
 _MAX_CHARACTERS = 2000
+# What a literal match is worth when only its upper and lower case differs.
 _OTHER_CASE = 0.9
 
 # More than any store holds, and still a number that SQLite takes.
@@ -36,38 +35,19 @@ class Query(NamedTuple):
 def parse_query(text: str) -> Query:
     """Split a query into terms. Stop words are dropped unless there is nothing else."""
     text = text.strip()[:_MAX_CHARACTERS]
-    telling: list[str] = []
+    significant: list[str] = []
     common: list[str] = []
     for chunk in text.split():
         words, extras = split_terms(chunk)
         for word in words:
             # One Chinese character is found as the start of a pair.
             term = f'"{word}"*' if len(word) == 1 and is_unspaced(word) else f'"{word}"'
-            (common if word in STOP_WORDS else telling).append(term)
-        telling += [f'"{word}"' for word in extras if not is_unspaced(word[0])]
+            (common if word in STOP_WORDS else significant).append(term)
+        significant += [f'"{word}"' for word in extras if not is_unspaced(word[0])]
         # The parts of `a/b.py` or `2026-03-31` count for more side by side.
         if len(words) > 1 and chunk.isascii() and not chunk.rstrip("?.,").endswith("'s"):
-            (common if STOP_WORDS.issuperset(words) else telling).append(f'"{" ".join(words)}"')
-    return Query(text, tuple(dict.fromkeys(telling or common))[:_MAX_TERMS], tuple(split_terms(text)[0]))
-
-
-class Literal:
-    """Finds the query as it was typed, but not inside a longer word or name."""
-
-    def __init__(self, query: Query) -> None:
-        self._typed = query.text
-        self._chunks = query.text.casefold().split()
-
-    def in_text(self, text: str) -> float:
-        """1 for the very same letters, less in another case, and otherwise 0."""
-        typed, folded = self._typed, text.casefold()
-        if not all(chunk in folded for chunk in self._chunks):
-            return 0.0
-        before = r"(?<![A-Za-z0-9])" if typed[0].isascii() and typed[0].isalnum() else ""
-        after = r"(?![A-Za-z0-9+#])" if typed[-1].isascii() and typed[-1].isalnum() else ""
-        if not re.search(before + r"\s+".join(map(re.escape, typed.split())) + after, text, re.IGNORECASE):
-            return 0.0
-        return 1.0 if typed in text else _OTHER_CASE
+            (common if STOP_WORDS.issuperset(words) else significant).append(f'"{" ".join(words)}"')
+    return Query(text, tuple(dict.fromkeys(significant or common))[:_MAX_TERMS], tuple(split_terms(text)[0]))
 
 
 def scope_for(
@@ -79,15 +59,35 @@ def scope_for(
     until: str | date | None = None,
     as_of: str | date | None = None,
 ) -> Scope:
-    """The entries of `store` that pass every filter given."""
+    """Check a caller's filters, and return them as a scope."""
     kinds = tuple(_kind(name) for name in ([kind] if isinstance(kind, str) else kind or ()))
     return Scope(view_of(store.root), kinds, _roles(store, role), _day(since), _day(until), as_of=_day(as_of))
 
 
 def check_limit(limit: int) -> int:
+    """Return `limit` as SQLite can take it, or raise if it is no whole number from 1."""
     if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
         raise UsageError(f"The limit must be a whole number from 1, not {limit!r}.")
     return min(limit, _NO_LIMIT)
+
+
+class LiteralMatcher:
+    """Finds the query as it was typed, but not inside a longer word or name."""
+
+    def __init__(self, query: Query) -> None:
+        self._typed = query.text
+        self._chunks = query.text.casefold().split()
+
+    def in_text(self, text: str) -> float:
+        """Return 1 if `text` holds the query exactly, less if it does in another case, and otherwise 0."""
+        typed, folded = self._typed, text.casefold()
+        if not all(chunk in folded for chunk in self._chunks):
+            return 0.0
+        before = r"(?<![A-Za-z0-9])" if typed[0].isascii() and typed[0].isalnum() else ""
+        after = r"(?![A-Za-z0-9+#])" if typed[-1].isascii() and typed[-1].isalnum() else ""
+        if not re.search(before + r"\s+".join(map(re.escape, typed.split())) + after, text, re.IGNORECASE):
+            return 0.0
+        return 1.0 if typed in text else _OTHER_CASE
 
 
 def _kind(name: str) -> str:

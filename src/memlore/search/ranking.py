@@ -1,7 +1,5 @@
 """The one ranking function: a weighted sum of named signals."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,7 +12,7 @@ from memlore.entry import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMEN
 from memlore.index.catalog import NUMBER_MASK
 from memlore.index.queries import Row
 from memlore.search.evidence import Evidence
-from memlore.search.query import Literal
+from memlore.search.query import LiteralMatcher
 from memlore.text.words import STOP_WORDS, split_terms
 
 # How likely a row is to hold an answer at all, as log odds against an agent's passing remark. Fitted with the weights.
@@ -27,10 +25,11 @@ _QUESTION = -0.6
 # Below this length a message has less to say the shorter it is.
 _FULL_LENGTH = 200
 
-# The rows before and after a message that count as its surroundings: the exchange, and the stretch of talk.
+# The rows before and after a message that count as its surroundings: the nearest, and a wider range.
 _NEAR, _WIDE = (2, 1), (12, 4)
+# The share of a word's weight that it loses when it is only in the wider range.
 _NEAR_SHARE = 0.6
-# A session's BM25, from 0 to 1, beside its best row's match, which runs to about 6.
+# The weight of a session's BM25, which runs from 0 to 1. It is added to its best row's match, which runs to about 6.
 _SESSION_BM25 = 1.0
 # People tell of a thing some days after it happened, and seldom before.
 _HALVED_DAYS_AFTER, _HALVED_DAYS_BEFORE = 5, 2
@@ -42,6 +41,8 @@ _STEP = 3.0
 
 
 class Signals(NamedTuple):
+    """What speaks for or against one row as an answer. `--explain` shows these names."""
+
     keyword: float
     """The row's BM25, and the share of the query that it covers."""
     vector: float
@@ -57,6 +58,7 @@ class Signals(NamedTuple):
     date: float
     """It is from the days that the query names, or near them."""
     substance: float
+    """How likely this kind of text is to hold any answer."""
     literal: float
     """It holds the query as it was typed."""
     curated: float
@@ -65,12 +67,76 @@ class Signals(NamedTuple):
     reranker: float = 0.0
 
 
-class SignalReader:
-    """Reads the signals of one query's candidates. What is no message is its own surroundings and its own session."""
+# Unless a comment says otherwise, fitted to chats and coding sessions at once; docs/benchmarks.md has the ablation.
+_WEIGHTS = Signals(
+    keyword=1.9,
+    vector=0.85,
+    graph=0.4,
+    # An answer seldom repeats the question's words, but the messages around it do.
+    neighbours=2.8,
+    reply=0.3,
+    session=0.35,
+    speaker=1.8,
+    date=2.9,
+    substance=1.25,
+    # Chosen to beat any mix of the others, or `C#` could lose to a text about C++.
+    literal=6.0,
+    # Chosen so that what someone kept comes before the message that said the same.
+    curated=3.0,
+    # Chosen to settle near ties only.
+    recency=0.15,
+    # Chosen to put what no longer holds below what took its place, even when the query has its words.
+    outdated=-8.0,
+    # The cross-encoder's logit, with `--deep`. Alone it ranks worse than the rest together.
+    reranker=0.35,
+)
+
+
+class Ranked(NamedTuple):
+    """A row with its signals and their weighted sum."""
+
+    row: Row
+    signals: Signals
+    total: float
+
+    @property
+    def score(self) -> float:
+        return 1 / (1 + math.pow(2, (_MIDPOINT - self.total) / _STEP))
+
+    @property
+    def parts(self) -> dict[str, float]:
+        """What each signal adds to the total."""
+        parts = zip(Signals._fields, map(mul, _WEIGHTS, self.signals), strict=True)
+        return {name: round(part, 2) for name, part in parts if round(part, 2)}
+
+
+def rank(rows: Sequence[Row], evidence: Evidence) -> list[Ranked]:
+    """Score `rows`, and return them best first."""
+    reader = _SignalReader(rows, evidence)
+    return best_first([scored(row, reader.signals(row)) for row in rows])
+
+
+def related_first(ranked: Sequence[Ranked]) -> list[Ranked]:
+    """Sort again for the mode `graph`, where a row's links count in place of the words around it."""
+    return best_first([scored(item.row, item.signals._replace(neighbours=item.signals.graph)) for item in ranked])
+
+
+def scored(row: Row, signals: Signals) -> Ranked:
+    """Return `row` with the weighted sum of its signals."""
+    return Ranked(row, signals, sum(map(mul, _WEIGHTS, signals)))
+
+
+def best_first(ranked: Sequence[Ranked]) -> list[Ranked]:
+    """Sort by total. Between equals the newer one wins."""
+    return sorted(ranked, key=lambda item: (item.total, item.row.date or "", item.row.position), reverse=True)
+
+
+class _SignalReader:
+    """Works out the signals of one query's candidates. A row that is no message counts as a session by itself."""
 
     def __init__(self, rows: Sequence[Row], evidence: Evidence) -> None:
         self._evidence = evidence
-        self._literal = Literal(evidence.query)
+        self._literal = LiteralMatcher(evidence.query)
         self._words = set(evidence.query.words) - STOP_WORDS
         self._is_named = cache(self._names)
         self._timing = cache(self._timing_of)
@@ -105,7 +171,7 @@ class SignalReader:
             session=session,
             speaker=self._is_named(row.speaker),
             date=closeness,
-            substance=_substance(row, is_echo=row.number in evidence.echoes),
+            substance=_substance(row, is_request_only=row.number in evidence.request_only),
             literal=self._literal.in_text(row.text) if coverage or not evidence.query.terms else 0.0,
             curated=row.role not in CAPTURED_ROLES and row.role != ARCHIVE,
             recency=recency,
@@ -114,6 +180,7 @@ class SignalReader:
         )
 
     def _around(self, number: int) -> float:
+        """Return the share of the query that the messages around a row have."""
         # A conversation's rows are numbered in order, so no row has to be read for this.
         near, wide = (range(number - before, number + after + 1) for before, after in (_NEAR, _WIDE))
         return sum(
@@ -126,6 +193,7 @@ class SignalReader:
         return speaker is not None and not self._words.isdisjoint(split_terms(speaker)[0])
 
     def _timing_of(self, day: str | None) -> tuple[float, float]:
+        """Return how close `day` is to the days that the query names, and how recent it is. Both run from 0 to 1."""
         with suppress(ValueError):
             when = date.fromisoformat(day or "")
             gaps = (period.days_from(when) for period in self._evidence.periods)
@@ -135,9 +203,10 @@ class SignalReader:
         return 0.0, 0.0
 
 
-def _substance(row: Row, *, is_echo: bool) -> float:
+def _substance(row: Row, *, is_request_only: bool) -> float:
+    """Return how likely this kind of text is to hold any answer, as log odds."""
     odds = _LATER_PIECE if row.piece else 0.0
-    if is_echo:
+    if is_request_only:
         return odds
     if row.role != CONVERSATIONS:
         return odds + _SUBSTANCE_BY_ROLE.get(row.role, 0.0)
@@ -145,59 +214,3 @@ def _substance(row: Row, *, is_echo: bool) -> float:
     odds += _SAID_BY_USER if row.origin in ("user", "file") else 0.0
     odds += _QUESTION if row.text.endswith(("?", "？")) else 0.0
     return odds + min(math.log(len(row.text) / _FULL_LENGTH), 0.0)
-
-
-# Unless a comment says otherwise, fitted to chats and coding sessions at once; docs/benchmarks.md has the ablation.
-WEIGHTS = Signals(
-    keyword=1.9,
-    vector=0.85,
-    graph=0.4,
-    # An answer seldom repeats the question's words, but the messages around it do.
-    neighbours=2.8,
-    reply=0.3,
-    session=0.35,
-    speaker=1.8,
-    date=2.9,
-    substance=1.25,
-    # Chosen to beat any mix of the others, or `C#` could lose to a text about C++.
-    literal=6.0,
-    # Chosen so that what someone kept comes before the message that said the same.
-    curated=3.0,
-    # Chosen to settle near ties only.
-    recency=0.15,
-    # Chosen to put what no longer holds below what took its place, even when the query has its words.
-    outdated=-8.0,
-    # The cross-encoder's logit, with `--deep`. Alone it ranks worse than the rest together.
-    reranker=0.35,
-)
-
-
-class Ranked(NamedTuple):
-    row: Row
-    signals: Signals
-    total: float
-
-    @property
-    def score(self) -> float:
-        return 1 / (1 + math.pow(2, (_MIDPOINT - self.total) / _STEP))
-
-    @property
-    def parts(self) -> dict[str, float]:
-        """What each signal adds to the total."""
-        parts = zip(Signals._fields, map(mul, WEIGHTS, self.signals), strict=True)
-        return {name: round(part, 2) for name, part in parts if round(part, 2)}
-
-
-def rank(rows: Sequence[Row], evidence: Evidence) -> list[Ranked]:
-    """`rows`, best first."""
-    reader = SignalReader(rows, evidence)
-    return in_order([weighed(row, reader.signals(row)) for row in rows])
-
-
-def weighed(row: Row, signals: Signals) -> Ranked:
-    return Ranked(row, signals, sum(map(mul, WEIGHTS, signals)))
-
-
-def in_order(ranked: Sequence[Ranked]) -> list[Ranked]:
-    """Between equals the newer one wins."""
-    return sorted(ranked, key=lambda item: (item.total, item.row.date or "", item.row.position), reverse=True)

@@ -31,7 +31,7 @@ _LIKELY_SHARE = 0.6
 _START = 3
 
 
-class Outdated:
+class ReplacedFacts:
     """Finds replaced facts in texts. Each fact is its old text, the day it was replaced, and the current text or ""."""
 
     def __init__(self, replaced: Sequence[tuple[str, str, str]]) -> None:
@@ -47,7 +47,7 @@ class Outdated:
         return dict(positions)
 
     def reason(self, text: str, date: str | None) -> str | None:
-        """Says so when `text`, written on `date`, states one of the facts as it was."""
+        """Return a note such as "replaced on DAY by: ..." if `text`, written on `date`, states a replaced fact."""
         if not self._replaced:
             return None
         words = content_words(text)
@@ -61,20 +61,20 @@ class Outdated:
         return None
 
 
-def outdated_for(connection: sqlite3.Connection, view: str) -> Outdated:
-    """The latest replaced facts that a checkout sees."""
-    rows = latest_replaced(connection, view)
-    noted = notes_of(rows)
+def read_replaced_facts(connection: sqlite3.Connection, view: str) -> ReplacedFacts:
+    """Return the latest replaced facts that a checkout sees."""
+    rows = _latest_replaced(connection, view)
+    noted = _provenance_of(rows)
     scope = Scope(view)
-    heir_of = heirs_of(connection, scope, noted)
+    successor_of = _successor_finder(connection, scope, noted)
 
     def current(identity: str) -> str:
-        return _statement(heir) if (heir := heir_of(identity)) else ""
+        return _statement(successor) if (successor := successor_of(identity)) else ""
 
     def holds_again(pairs: Mapping[str, str]) -> bool:
         return bool(pairs.get("was") and rows_by_id(connection, scope, pairs["was"]))
 
-    return Outdated(
+    return ReplacedFacts(
         [
             (_statement(row), row.until or "", current(pairs.get("by", "")))
             for row, pairs in zip(rows, noted, strict=True)
@@ -83,46 +83,11 @@ def outdated_for(connection: sqlite3.Connection, view: str) -> Outdated:
     )
 
 
-def latest_replaced(connection: sqlite3.Connection, view: str) -> list[Row]:
-    return [row for row in replaced_rows(connection, view, _LATEST_REPLACED) if not row.piece]
-
-
-def heirs_of(
-    connection: sqlite3.Connection, scope: Scope, noted: Sequence[Mapping[str, str]]
-) -> Callable[[str], Row | None]:
-    """Gives the row that has an id, or holds in its place. `noted` is the replaced facts' provenance, latest first."""
-    successors = {pairs.get("was", ""): pairs.get("by", "") for pairs in reversed(noted)}
-
-    @cache
-    def heir_of(identity: str) -> Row | None:
-        rows = (row for each in succession(identity, successors) for row in rows_by_id(connection, scope, each))
-        return next(rows, None)
-
-    return heir_of
-
-
-def notes_of(rows: Sequence[Row]) -> list[dict[str, str]]:
-    """The provenance on each row's first line, most of which the catalog does not hold."""
-    lines_of = cache(_lines)
-    return [dict(unescape(lines_of(row.path)[row.line - 1 : row.line])[1]) for row in rows]
-
-
-def _lines(path: Path) -> list[str]:
-    try:
-        return read_document(path).lines
-    except StorageError:
-        return []
-
-
-def _statement(row: Row) -> str:
-    return statement_of(row.text, row.heading)
-
-
-def with_heirs(
+def with_successors(
     connection: sqlite3.Connection, scope: Scope, query: Query, keywords: Keywords
 ) -> tuple[list[Row], Keywords]:
-    """The facts whose earlier versions match, each now matching at least as well as those do."""
-    replaced = latest_replaced(connection, scope.view)
+    """Return the facts whose earlier versions match the query, and `keywords` with those scores passed on to them."""
+    replaced = _latest_replaced(connection, scope.view)
     starts = {word[:_START] for word in query.words}
     likely = [row for row in replaced if any(start in row.text.casefold() for start in starts)]
     weights = {term.phrase: term.weight for term in keywords.terms}
@@ -132,26 +97,64 @@ def with_heirs(
             matched[number] += weights[phrase]
     if not matched:
         return [], keywords
-    noted = notes_of(replaced)
-    heir_of = heirs_of(connection, scope, noted)
-    heirs, scores, covered = [], dict(keywords.scores), dict(keywords.covered)
+    noted = _provenance_of(replaced)
+    successor_of = _successor_finder(connection, scope, noted)
+    successors, scores, covered = [], dict(keywords.scores), dict(keywords.covered)
     for row, pairs in zip(replaced, noted, strict=True):
         weight = matched.get(row.number, 0.0)
-        if weight and (heir := heir_of(pairs.get("by", ""))) and weight > covered.get(heir.number, 0.0):
-            heirs.append(heir)
-            scores[heir.number], covered[heir.number] = max(scores.get(heir.number, 0.0), weight), weight
-    return heirs, keywords._replace(scores=scores, covered=covered, highest=max(scores.values(), default=1.0))
+        if weight and (successor := successor_of(pairs.get("by", ""))) and weight > covered.get(successor.number, 0.0):
+            successors.append(successor)
+            scores[successor.number], covered[successor.number] = max(scores.get(successor.number, 0.0), weight), weight
+    return successors, keywords._replace(scores=scores, covered=covered, highest=max(scores.values(), default=1.0))
 
 
 def later_versions(connection: sqlite3.Connection, scope: Scope, day: str, rows: Sequence[Row]) -> set[int]:
-    """The numbers of those `rows` that an update after `day` brought about."""
+    """Return the numbers of those `rows` that were made by an update after `day`."""
     replaced = rows_replaced_after(connection, scope.view, day)
     # An archive is in the order of its changes, and a decision that is superseded in its place has no later one.
     replaced.sort(key=lambda row: (row.until, row.role != ARCHIVE, row.position))
     made: set[str] = set()
     is_later: dict[tuple[str, str | None], bool] = {}
-    for row, noted in zip(replaced, notes_of(replaced), strict=True):
+    for row, noted in zip(replaced, _provenance_of(replaced), strict=True):
         is_later.setdefault((row.id, row.until), noted.get("was") in made)
         if noted.get("updated") and noted.get("by"):
             made.add(noted["by"])
     return {row.number for row in rows if is_later.get((row.id, row.until), row.id in made)}
+
+
+def _latest_replaced(connection: sqlite3.Connection, view: str) -> list[Row]:
+    return [row for row in replaced_rows(connection, view, _LATEST_REPLACED) if not row.piece]
+
+
+def _successor_finder(
+    connection: sqlite3.Connection, scope: Scope, noted: Sequence[Mapping[str, str]]
+) -> Callable[[str], Row | None]:
+    """Return a function from an id to the row that has it now, or that replaced it.
+
+    `noted` is the replaced facts' provenance, latest first.
+    """
+    replaced_by = {pairs.get("was", ""): pairs.get("by", "") for pairs in reversed(noted)}
+
+    @cache
+    def successor_of(identity: str) -> Row | None:
+        rows = (row for each in succession(identity, replaced_by) for row in rows_by_id(connection, scope, each))
+        return next(rows, None)
+
+    return successor_of
+
+
+def _provenance_of(rows: Sequence[Row]) -> list[dict[str, str]]:
+    """The provenance on each row's first line, most of which the catalog does not hold."""
+    lines_of = cache(_lines_in)
+    return [dict(unescape(lines_of(row.path)[row.line - 1 : row.line])[1]) for row in rows]
+
+
+def _lines_in(path: Path) -> list[str]:
+    try:
+        return read_document(path).lines
+    except StorageError:
+        return []
+
+
+def _statement(row: Row) -> str:
+    return statement_of(row.text, row.heading)

@@ -7,13 +7,14 @@ from typing import NamedTuple
 from memlore.errors import InputError, TeamError
 from memlore.team.project_name import Name
 from memlore.team.results import LEVELS, Member, Project
-from memlore.team.server import Connection, check_version, owns_tables
+from memlore.team.schema import check_version, owns_tables
+from memlore.team.server import Connection
 
 _OWN_LEVELS = """SELECT project, max(level)::text FROM memlore.members
                 WHERE pg_has_role(session_user, member::oid, 'USAGE') GROUP BY 1 ORDER BY 1"""
 
 
-class Admitted(NamedTuple):
+class Access(NamedTuple):
     """A project that the caller may act on, and the caller's role."""
 
     project: str
@@ -22,7 +23,7 @@ class Admitted(NamedTuple):
 
 
 def create_project(connection: Connection, name: Name) -> bool:
-    """Says whether it is new. Its creator becomes its admin."""
+    """Add the project with the caller as its admin. Return False if it exists already."""
     if _find(connection, name):
         return False
     if not owns_tables(connection):
@@ -36,8 +37,8 @@ def create_project(connection: Connection, name: Name) -> bool:
     return True
 
 
-def admit(connection: Connection, name: Name, level: str) -> Admitted:
-    """The project, if the caller has `level` there. A project that is hidden is as one that does not exist."""
+def require_access(connection: Connection, name: Name, level: str) -> Access:
+    """Return the project if the caller has `level` there, or raise. A hidden project counts as absent."""
     check_version(connection)
     found, levels = _find(connection, name), _own_levels(connection)
     has = levels.get(name.text)
@@ -55,7 +56,7 @@ def admit(connection: Connection, name: Name, level: str) -> Admitted:
 
 
 def grant(connection: Connection, name: Name, role: str, level: str) -> Member:
-    project = admit(connection, name, "admin").project
+    project = require_access(connection, name, "admin").project
     connection.execute(
         """INSERT INTO memlore.members VALUES (%s, %s::oid, %s)
            ON CONFLICT (project, member) DO UPDATE SET level = excluded.level""",
@@ -65,7 +66,7 @@ def grant(connection: Connection, name: Name, role: str, level: str) -> Member:
 
 
 def revoke(connection: Connection, name: Name, role: str) -> Member:
-    project = admit(connection, name, "admin").project
+    project = require_access(connection, name, "admin").project
     oid = _oid_of(connection, role)
     # Asked first, since one who leaves a project can no longer see its members.
     through_groups = """SELECT max(level)::text FROM memlore.members WHERE project = %(project)s
@@ -102,7 +103,7 @@ def _own_levels(connection: Connection) -> dict[str, str]:
     return dict(connection.execute(_OWN_LEVELS).fetchall())
 
 
-def _find(connection: Connection, name: Name) -> Admitted | None:
+def _find(connection: Connection, name: Name) -> Access | None:
     query = "SELECT birth::text, repository, session_user FROM memlore.projects WHERE project = %s"
     for birth, repository, role in connection.execute(query, (name.text,)):
         if not name.is_chosen and repository and name.repository and repository != name.repository:
@@ -110,7 +111,7 @@ def _find(connection: Connection, name: Name) -> Admitted | None:
                 f"The team's project {name.text} is another repository: its first commit differs. "
                 f"Give this one its own --name, or `--name {name.text}` if they are the same after all."
             )
-        return Admitted(name.text, birth, role)
+        return Access(name.text, birth, role)
     return None
 
 

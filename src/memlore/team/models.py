@@ -26,7 +26,7 @@ class Model(NamedTuple):
 
 
 def public_name(model: str) -> str:
-    """Without the path of a model in a folder."""
+    """Return a model's name for others to see, which for one in a folder leaves out the path."""
     source = source_of(model)
     return source.name if isinstance(source, Path) else source
 
@@ -40,7 +40,7 @@ def compare_models(connection: Connection, model: Model) -> tuple[list[str], dic
 
 
 def offer_model(connection: Connection, project: str, model: Model, *, change: bool) -> str | None:
-    """Make it the project's if that has none, or with `change`. Gives the project's model if that is another."""
+    """Make `model` the project's if that has none, or with `change`. Return the project's model if it differs."""
     if project not in compare_models(connection, model)[0]:
         values = (project, model.name, vector_text(model.everyday), change)
         connection.execute("SELECT memlore.set_model(%s, %s, %s::halfvec, %s)", values)
@@ -48,6 +48,7 @@ def offer_model(connection: Connection, project: str, model: Model, *, change: b
 
 
 def mismatch(projects: Sequence[str], theirs: str, ours: str, loss: str) -> str:
+    """Return the warning that the team's model is not the user's."""
     named = ", ".join(projects[:3]) + (f" and {len(projects) - 3} more" if len(projects) > 3 else "")
     yours = "another model of that name" if ours == theirs else ours
     return (

@@ -34,7 +34,7 @@ _REFRESH = """UPDATE memlore.entries SET path = %(path)s, line = %(line)s,
                   AND ((path, line) <> (%(path)s, %(line)s) OR embedding IS NULL AND %(embedding)s::text IS NOT NULL)"""
 
 
-class Held(NamedTuple):
+class ServerEntry(NamedTuple):
     """What the server has of an entry. `is_mine` says that the caller published it, or removed it."""
 
     step: int
@@ -53,13 +53,13 @@ class Change(NamedTuple):
     over: int
 
 
-class Here(NamedTuple):
+class LocalState(NamedTuple):
     """What this side knows, by id."""
 
     steps: Mapping[str, int]
     """From the files and their history: odd for what is there now."""
     noted: Mapping[str, int]
-    """From the ledger."""
+    """From earlier pushes."""
     furthest: Callable[[], Mapping[str, int]] = dict
     """The highest steps on any branch."""
     forgotten: Set[str] = frozenset()
@@ -71,17 +71,18 @@ class Here(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """`noted` is the ledger once the changes are made."""
+    """What a push is to change. `noted` has the steps to keep in the push state afterwards."""
 
     changes: list[Change]
     held_back: list[str]
     noted: dict[str, int]
 
 
-_UNKNOWN = Held(0, is_mine=True)
+_UNKNOWN = ServerEntry(0, is_mine=True)
 
 
-def plan(here: Here, server: Mapping[str, Held]) -> Plan:
+def plan(here: LocalState, server: Mapping[str, ServerEntry]) -> Plan:
+    """Compare this checkout's steps with the server's, and return the changes to make. See `push_state` for steps."""
     changes, held_back, noted = [], [], {}
     for identity in sorted({*here.steps, *here.noted, *here.forgotten}):
         held = server.get(identity, _UNKNOWN)
@@ -97,13 +98,13 @@ def plan(here: Here, server: Mapping[str, Held]) -> Plan:
     return Plan(changes, held_back, noted)
 
 
-def _claim(here: Here, identity: str, held: Held) -> tuple[int, bool]:
-    """The step that this side stands at, and whether it counts even against a higher one."""
+def _claim(here: LocalState, identity: str, held: ServerEntry) -> tuple[int, bool]:
+    """Return this checkout's step for an entry, and whether it counts even against a higher one on the server."""
     step, last = here.steps.get(identity, 0), here.noted.get(identity, 0)
     if identity in here.forgotten or (identity in here.restored and not held.step % 2):
         return max(step, held.step + 1), False
-    # Between two pushes an entry can come and go without a commit, or a commit can be amended. That is told from a
-    # switch of branches by no branch being further. Being a guess, it reaches only what this member did.
+    # Between two pushes an entry can come and go without a commit, or a commit can be amended. Unlike after a switch
+    # of branches, no branch then has a higher step. This is a guess, so it applies only to this member's own changes.
     if step < last and step % 2 != last % 2 and held.is_mine and here.furthest().get(identity, 0) <= step:
         if last % 2:
             return last + 1, False
@@ -112,10 +113,11 @@ def _claim(here: Here, identity: str, held: Held) -> tuple[int, bool]:
     return step, False
 
 
-def held_in(connection: Connection, project: str) -> dict[str, Held]:
+def server_entries(connection: Connection, project: str) -> dict[str, ServerEntry]:
+    """Return what the server has of each of the project's entries, by id."""
     # The tables have no statistics, so the planner may take a large project for a few rows.
     connection.execute("SET LOCAL enable_nestloop = off")
-    return {identity: Held(*rest) for identity, *rest in connection.execute(_HELD, {"project": project})}
+    return {identity: ServerEntry(*rest) for identity, *rest in connection.execute(_HELD, {"project": project})}
 
 
 def texts_of(connection: Connection, project: str, ids: Collection[str]) -> list[tuple[str, str]]:
@@ -126,8 +128,8 @@ def texts_of(connection: Connection, project: str, ids: Collection[str]) -> list
 def apply(
     connection: Connection, project: str, changes: Sequence[Change], records: Sequence[Record], *, findings: bool
 ) -> set[str]:
-    """Make those changes that no one has overtaken, and give their ids. `records` are for the entries that come."""
-    _take_turn(connection, project)
+    """Make the changes that no other push has overtaken, and return their ids. `records` are the added entries."""
+    _lock_project(connection, project)
     ids, steps, overs = map(list, zip(*changes, strict=True))
     values = {"project": project, "ids": ids, "steps": steps, "overs": overs, "findings": findings}
     made: dict[str, int] = dict(connection.execute(_STEP, values).fetchall())
@@ -140,11 +142,11 @@ def apply(
 
 def refresh(connection: Connection, project: str, records: Sequence[Record]) -> None:
     """Give the caller's own rows their present places, and vectors where they have none."""
-    _take_turn(connection, project)
+    _lock_project(connection, project)
     connection.cursor().executemany(_REFRESH, [{**record._asdict(), "project": project} for record in records])
 
 
-def _take_turn(connection: Connection, project: str) -> None:
+def _lock_project(connection: Connection, project: str) -> None:
     if not connection.execute(
         "SELECT 1 FROM memlore.projects WHERE project = %s FOR NO KEY UPDATE", (project,)
     ).rowcount:

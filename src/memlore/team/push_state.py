@@ -19,11 +19,11 @@ from typing import NamedTuple
 from memlore.entry import Source, short_hash
 from memlore.errors import StorageError
 from memlore.git import git_command
-from memlore.index.catalog import VERSION as READER_VERSION
+from memlore.index.catalog import VERSION
 from memlore.store.project import Store
 from memlore.store.spool import read_json
 from memlore.store.writes import overwrite, overwrite_lightly
-from memlore.team.records import shared_entries, shared_places, shared_source
+from memlore.team.shared_entries import shared_entries, shared_places, shared_source
 from memlore.text.document import decode
 
 Steps = dict[str, int]
@@ -33,17 +33,52 @@ _GIT_SECONDS = 300.0
 _VERSIONS_PER_READ = 200
 
 
+class PushState(NamedTuple):
+    """What earlier pushes sent.
+
+    `birth` identifies the project on the server, and `phrases` has the digests of the forgotten phrases that were
+    applied there.
+    """
+
+    birth: str
+    steps: dict[str, int]
+    phrases: list[str]
+
+
+def curated_state_path(store: Store, project: str) -> Path:
+    """Return the file for this worktree's state. The main worktree's does not depend on its path, so it can move."""
+    worktree = "" if store.root == store.private_root else str(store.root)
+    return store.data_dir / "team" / f"curated-{short_hash(project, worktree)}"
+
+
+def findings_state_path(store: Store, project: str, role: str) -> Path:
+    return store.data_dir / "team" / f"findings-{short_hash(project, role)}"
+
+
+def read_state(path: Path) -> PushState:
+    """Read a state. A missing or damaged one is empty, which removes nothing from the server."""
+    match read_json(path):
+        case [str(birth), dict(steps), list(phrases)] if all(type(step) is int for step in steps.values()):
+            return PushState(birth, steps, list(map(str, phrases)))
+    return PushState("", {}, [])
+
+
+def write_state(path: Path, state: PushState) -> None:
+    if (state.steps or state.phrases) and state != read_state(path):
+        overwrite(path, json.dumps(state))
+
+
 def stepped(before: Mapping[str, int], present: Set[str]) -> Steps:
-    """The steps once just the ids in `present` are there."""
+    """Return the steps that follow `before` when exactly the ids in `present` exist."""
     return dict.fromkeys(present, 1) | {key: step + (step % 2 != (key in present)) for key, step in before.items()}
 
 
 class History:
-    """Outside git it is empty. The ids in each version of a file are cached, so that each is read once."""
+    """Reads each entry's step from git. Outside git there are none. Each version of a file is parsed only once."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._cache = store.data_dir / "team" / f"versions-{store.settings.layout}-{READER_VERSION}"
+        self._cache = store.data_dir / "team" / f"versions-{store.settings.layout}-{VERSION}"
         cached = read_json(self._cache)
         self._ids: dict[str, str] = cached if isinstance(cached, dict) else {}
         self._cached = len(self._ids)
@@ -136,34 +171,3 @@ def _highest(several: Iterable[Steps]) -> Steps:
             highest | {key: step for key, step in steps.items() if step > highest.get(key, 0)} if highest else steps
         )
     return highest
-
-
-class Ledger(NamedTuple):
-    """`birth` is the project's on the server, and `phrases` are the digests of the forgotten ones that were applied."""
-
-    birth: str
-    steps: dict[str, int]
-    phrases: list[str]
-
-
-def checkout_ledger(store: Store, project: str) -> Path:
-    """Each worktree has uncommitted entries of its own. The main one is known by no path, so that it can be moved."""
-    worktree = "" if store.root == store.private_root else str(store.root)
-    return store.data_dir / "team" / f"curated-{short_hash(project, worktree)}"
-
-
-def findings_ledger(store: Store, project: str, role: str) -> Path:
-    return store.data_dir / "team" / f"findings-{short_hash(project, role)}"
-
-
-def read_ledger(path: Path) -> Ledger:
-    """A missing or damaged one is empty, which removes nothing from the server."""
-    match read_json(path):
-        case [str(birth), dict(steps), list(phrases)] if all(type(step) is int for step in steps.values()):
-            return Ledger(birth, steps, list(map(str, phrases)))
-    return Ledger("", {}, [])
-
-
-def write_ledger(path: Path, ledger: Ledger) -> None:
-    if (ledger.steps or ledger.phrases) and ledger != read_ledger(path):
-        overwrite(path, json.dumps(ledger))

@@ -40,7 +40,7 @@ class Project:
 
 
 @dataclass(frozen=True)
-class Standing:
+class TeamStatus:
     """Who the server takes the caller for, the name that this checkout pushes to, and all that the caller can read."""
 
     role: str
@@ -49,7 +49,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Placed:
+class EntryPlace:
     """An entry and where it is or was. A removed one has no `text`."""
 
     id: str
@@ -64,7 +64,7 @@ class Pushed:
 
     project: str
     dry_run: bool
-    added: list[Placed]
-    removed: list[Placed]
-    held_back: list[Placed]
+    added: list[EntryPlace]
+    removed: list[EntryPlace]
+    held_back: list[EntryPlace]
     unchanged: int

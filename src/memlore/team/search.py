@@ -12,11 +12,13 @@ from memlore.embeddings.space import Similarities
 from memlore.errors import InputError, NotFoundError
 from memlore.index.queries import Row, Scope
 from memlore.search.graph import query_nodes
+from memlore.search.ids import ID_PATTERN
 from memlore.search.query import Query
-from memlore.search.unindexed import Outsider
+from memlore.search.unindexed import UnindexedEntry
 from memlore.team.models import Model, compare_models
 from memlore.team.records import link_tokens, query_tokens, vector_text
-from memlore.team.server import Connection, check_version
+from memlore.team.schema import check_version
+from memlore.team.server import Connection
 
 Key = tuple[str, str, int]
 """A project, an id and a piece."""
@@ -46,14 +48,13 @@ _POPULATION = f"""
         WHERE project = name AND vector_dims(embedding) = %(width)s LIMIT %(sample)s
     ) sample WHERE distance <> 'NaN'"""
 _SAMPLE = 300
-COLUMNS = "project, id, piece, author, line, role, kind, origin, date, until, retired, key, heading, trail, text, path"
+_COLUMNS = "project, id, piece, author, line, role, kind, origin, date, until, retired, key, heading, trail, text, path"
 _ROWS = f"""
     SELECT e.* FROM unnest(%(in)s::text[], %(ids)s::text[], %(pieces)s::integer[]) k (project, id, piece), LATERAL (
-        SELECT links, CASE WHEN {_COMPARABLE} THEN nullif(1 - ({_DISTANCE}), 'NaN') END, {COLUMNS}
+        SELECT links, CASE WHEN {_COMPARABLE} THEN nullif(1 - ({_DISTANCE}), 'NaN') END, {_COLUMNS}
         FROM memlore.entries WHERE (project, id, piece) = (k.project, k.id, k.piece) OFFSET 0
     ) e"""
 
-_ID = re.compile(r"([0-9a-f]{4,12})(?:\.\d+)?")
 _PLACE = re.compile(r"\[?(.+):L?(\d{1,9})(?: by .+?)?\]?")
 _BY_ID = "id >= %(name)s AND id < %(name)s || 'g'"
 _BY_PLACE = r"project || '/' || regexp_replace(path, '^\.memory/', '') = %(name)s AND line = %(line)s"
@@ -62,13 +63,13 @@ _BY_PLACE = r"project || '/' || regexp_replace(path, '^\.memory/', '') = %(name)
 class TeamCandidate(NamedTuple):
     """An entry of the team's. Its row has the scope `team` and a path within its own project."""
 
-    outsider: Outsider
+    entry: UnindexedEntry
     project: str
     author: str
 
 
-class Asked(NamedTuple):
-    """Without a `model` there is no search by meaning, and without a `vector` the model cannot read the query."""
+class TeamSearch(NamedTuple):
+    """A search on the server. Without `model` it is not by meaning. Without `vector` the model cannot read it."""
 
     query: Query
     scope: Scope
@@ -78,38 +79,60 @@ class Asked(NamedTuple):
     vector: Sequence[float] | None = None
 
 
-class Gathered(NamedTuple):
-    """`other_models` is by project."""
+class TeamMatches(NamedTuple):
+    """The candidates, and by project the name of its model where that is not the caller's."""
 
     candidates: list[TeamCandidate]
     other_models: dict[str, str]
 
 
-def gather(connection: Connection, asked: Asked) -> Gathered:
+def find_candidates(connection: Connection, request: TeamSearch) -> TeamMatches:
+    """Return the team's entries that may answer a search."""
     check_version(connection)
-    return _Gathering(connection, asked).run()
+    return _Matcher(connection, request).run()
 
 
-def candidate_of(values: Sequence[Any], cosine: float | None = None) -> TeamCandidate:
-    """From a row of the server's with `COLUMNS`."""
+def find_entry(connection: Connection, name: str) -> TeamCandidate:
+    """Return the entry with an id or at a place. Of an id that several projects hold, the first project wins."""
+    check_version(connection)
+    keys = _keys(connection, name.strip())
+    if not keys:
+        raise NotFoundError(f"No entry of yours or of the team's is {name!r}. `memlore search --team` finds them.")
+    if len(ids := sorted({identity for _, identity in keys})) > 1:
+        raise InputError(f"{name!r} fits several of the team's entries: {', '.join(ids[:5])}. Give one of these ids.")
+    query = f"SELECT {_COLUMNS} FROM memlore.entries WHERE project = %s AND id = %s ORDER BY piece"
+    pieces = [_candidate_of(values) for values in connection.execute(query, keys[0])]
+    if not pieces:
+        raise NotFoundError(f"The team's entry {ids[0]} has just been removed.")
+    first, rows = pieces[0], [piece.entry.row for piece in pieces]
+    text = rows[0].text
+    for before, row in pairwise(rows):
+        text += ("\n" * min(row.line - before.line - before.text.count("\n"), 2) or " ") + row.text
+    return first._replace(entry=first.entry._replace(row=rows[0]._replace(text=text)))
+
+
+def _candidate_of(values: Sequence[Any], cosine: float | None = None) -> TeamCandidate:
+    """Turn a server's row with `_COLUMNS` into a candidate."""
     project, identity, piece, author, line, role, kind, origin, date, until, retired, key = values[:12]
     heading, trail, text, path = values[12:]
     row = Row(
         0, 0, 0, identity, piece, line, role, kind, origin, date, until, None, None, None, int(retired), 0, key, 0,
         heading, trail, text, "team", path.encode(),
     )  # fmt: skip
-    return TeamCandidate(Outsider(row, cosine), project, author)
+    return TeamCandidate(UnindexedEntry(row, cosine), project, author)
 
 
-class _Gathering:
-    def __init__(self, connection: Connection, asked: Asked) -> None:
-        self._connection, self._asked = connection, asked
+class _Matcher:
+    """Runs the queries of one search."""
+
+    def __init__(self, connection: Connection, request: TeamSearch) -> None:
+        self._connection, self._request = connection, request
         self._found: dict[Key, TeamCandidate] = {}
         self._links: dict[Key, list[str]] = {}
-        same, self._other_models = compare_models(connection, asked.model) if asked.model else ([], {})
-        self._projects = same if asked.vector else []
-        self._wanted = min(max(_CANDIDATES, 2 * asked.limit), _MOST_CANDIDATES)
-        scope = asked.scope
+        same, self._other_models = compare_models(connection, request.model) if request.model else ([], {})
+        self._projects = same if request.vector else []
+        self._wanted = min(max(_CANDIDATES, 2 * request.limit), _MOST_CANDIDATES)
+        scope = request.scope
         self._values: dict[str, object] = {
             "kinds": list(scope.kinds),
             "first": scope.since or "",
@@ -118,31 +141,31 @@ class _Gathering:
             "held_on": scope.as_of or "8",
             "most": self._wanted,
             "projects": self._projects,
-            "vector": vector_text(asked.vector),
-            "width": len(asked.vector or ()),
+            "vector": vector_text(request.vector),
+            "width": len(request.vector or ()),
         }
 
-    def run(self) -> Gathered:
-        mode = self._asked.mode
+    def run(self) -> TeamMatches:
+        mode = self._request.mode
         keys = self._connection.execute(_NEAREST, self._values).fetchall() if self._projects else []
         graph: dict[Key, float] = {}
         # Where vectors cannot be compared, words stand in for them.
         if mode != "vector" or not keys or self._other_models:
-            by_keyword = list(self._matching(query_tokens(self._asked.query), self._wanted))
+            by_keyword = list(self._matching(query_tokens(self._request.query), self._wanted))
             graph = self._related(by_keyword[:_SEEDS]) if mode in ("hybrid", "graph") else {}
             keys = [*graph] if mode == "graph" else [*keys, *by_keyword, *graph]
         population = self._population()
         candidates = [
-            each._replace(outsider=each.outsider._replace(graph=graph.get(key, 0.0), population=population))
+            each._replace(entry=each.entry._replace(graph=graph.get(key, 0.0), population=population))
             for key, each in self._fetch(keys).items()
         ]
-        return Gathered(candidates, self._other_models)
+        return TeamMatches(candidates, self._other_models)
 
     def _related(self, seeds: list[Key]) -> dict[Key, float]:
-        """From what the query names, or else from its best matches, on to what those rows name."""
-        is_only = self._asked.mode == "graph"
+        """Score the rows that name what the query names, or else `seeds`, and the rows one step further."""
+        is_only = self._request.mode == "graph"
         most = self._wanted if is_only else _GRAPH_CANDIDATES
-        nodes = link_tokens(query_nodes(self._asked.query, people=is_only))
+        nodes = link_tokens(query_nodes(self._request.query, people=is_only))
         direct = self._matching(nodes, most) or dict.fromkeys(seeds, 0.0)
         votes: Counter[str] = Counter()
         for key in self._fetch(list(direct)[:_SEEDS]):
@@ -152,7 +175,7 @@ class _Gathering:
         return {key: _SECOND_STEP * score for key, score in onward.items()} | lifted
 
     def _matching(self, tokens: list[str], most: int) -> dict[Key, float]:
-        """Best first, with the best as 1."""
+        """Score the rows that have these tokens, best first, with the best as 1."""
         values = {**self._values, "tokens": tokens[:_MOST_TOKENS], "most": most}
         rows = self._connection.execute(_MATCHING, values).fetchall() if tokens else []
         return {(project, identity, piece): score / rows[0][3] for project, identity, piece, score in rows}
@@ -161,13 +184,14 @@ class _Gathering:
         if new := set(keys) - self._found.keys():
             columns = dict(zip(("in", "ids", "pieces"), map(list, zip(*new, strict=True)), strict=True))
             for links, cosine, *values in self._connection.execute(_ROWS, self._values | columns):
-                found = candidate_of(values, cosine)
-                key = (found.project, found.outsider.row.id, found.outsider.row.piece)
+                found = _candidate_of(values, cosine)
+                key = (found.project, found.entry.row.id, found.entry.row.piece)
                 self._found[key], self._links[key] = found, links
         return {key: self._found[key] for key in keys if key in self._found}
 
     def _population(self) -> Similarities | None:
-        model, vector = self._asked.model, self._asked.vector
+        """Return the mean and spread of the query's cosines over a sample of the team's vectors."""
+        model, vector = self._request.model, self._request.vector
         if not (self._projects and model and vector):
             return None
         sample = {"sample": 1 + _SAMPLE // len(self._projects)}
@@ -175,27 +199,8 @@ class _Gathering:
         return Similarities({}, mean, spread, count, 0, sum(a * b for a, b in zip(vector, model.everyday, strict=True)))
 
 
-def find_entry(connection: Connection, name: str) -> TeamCandidate:
-    """An id may be cut short. Of one that several projects hold, the first project's entry is given."""
-    check_version(connection)
-    keys = _keys(connection, name.strip())
-    if not keys:
-        raise NotFoundError(f"No entry of yours or of the team's is {name!r}. `memlore search --team` finds them.")
-    if len(ids := sorted({identity for _, identity in keys})) > 1:
-        raise InputError(f"{name!r} fits several of the team's entries: {', '.join(ids[:5])}. Give one of these ids.")
-    query = f"SELECT {COLUMNS} FROM memlore.entries WHERE project = %s AND id = %s ORDER BY piece"
-    pieces = [candidate_of(values) for values in connection.execute(query, keys[0])]
-    if not pieces:
-        raise NotFoundError(f"The team's entry {ids[0]} has just been removed.")
-    first, rows = pieces[0], [piece.outsider.row for piece in pieces]
-    text = rows[0].text
-    for before, row in pairwise(rows):
-        text += ("\n" * min(row.line - before.line - before.text.count("\n"), 2) or " ") + row.text
-    return first._replace(outsider=first.outsider._replace(row=rows[0]._replace(text=text)))
-
-
 def _keys(connection: Connection, name: str) -> list[tuple[str, str]]:
-    if found := _ID.fullmatch(name.casefold()):
+    if found := re.fullmatch(ID_PATTERN, name.casefold()):
         condition, line = _BY_ID, 0
     elif found := _PLACE.fullmatch(name):
         condition, line = _BY_PLACE, int(found[2])

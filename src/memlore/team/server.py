@@ -1,4 +1,4 @@
-"""The team's server: the connection, which never waits longer than it was told, and the migrations `schema_N.sql`."""
+"""The connection to the team's server. It never waits longer than it was told, and its errors hold no password."""
 
 from __future__ import annotations
 
@@ -9,17 +9,14 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import psycopg
-from psycopg import errors, sql
 from psycopg.conninfo import conninfo_to_dict
 
 from memlore.errors import ConfigError, TeamError
 from memlore.settings import TeamSettings
-from memlore.team.extra import cause_of
 
 T = TypeVar("T")
 Connection = psycopg.Connection[tuple[Any, ...]]
@@ -36,14 +33,25 @@ _SEARCH_PATH = """
     SELECT set_config('search_path', concat_ws(', ', 'pg_catalog',
         (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'vector'), 'pg_temp'), false)"""
 
-VERSION = 1
-
-# The version is the schema's comment, which only its owner can set and which needs no table without a project.
-_STAMP = "memlore team memory, version "
-_STATE = """SELECT obj_description(oid, 'pg_namespace'), pg_get_userbyid(nspowner), pg_has_role(nspowner, 'USAGE')
-            FROM pg_namespace WHERE nspname = 'memlore'"""
-# Any number will do that other programs in the database do not lock.
-_MIGRATION_LOCK = 0x6D656D6C6F7265
+# By a cue in libpq's message. The first that fits counts.
+_CAUSES = (
+    ("password authentication failed", "refused the role's name or password"),
+    ("no password supplied", "asks for a password; put it in ~/.pgpass or PGPASSWORD"),
+    ("pg_hba.conf", "has no rule in pg_hba.conf that lets this role in from here"),
+    ("authentication failed", "refused this role"),
+    ("not permitted to log in", "does not let this role log in"),
+    ("permission denied for database", "does not let this role into the database"),
+    ("certificate", "could not agree on a TLS certificate"),
+    ("definition of service", "is not in the service file"),
+    ("does not exist", "has no such database or role"),
+    ("too many", "has too many connections"),
+    ("connection slots", "has too many connections"),
+    ("the database system is", "is starting or stopping"),
+    ("resolve", "has a host name that cannot be found"),
+    ("timeout", "did not answer in time"),
+    ("connection refused", "is not running, or not at that port"),
+    ("ssl", "could not agree on TLS"),
+)
 
 
 class Server:
@@ -122,7 +130,7 @@ class Server:
 
     def _explained(self, error: psycopg.Error) -> TeamError:
         if self._connection is None:
-            return TeamError(f"{self._name} {cause_of(error)}.")
+            return TeamError(f"{self._name} {_cause_of(error)}.")
         if isinstance(error, psycopg.errors.QueryCanceled):
             return self._too_slow()
         if self._connection.closed:
@@ -152,54 +160,7 @@ def _check_address(url: str, file: Path) -> None:
     raise ConfigError(f"{file}: team.url is not a PostgreSQL address. In a password, write @ as %40 and / as %2F.")
 
 
-def migrate(connection: Connection) -> bool:
-    """Says whether anything changed. The caller's transaction makes it all or nothing."""
-    connection.execute("SELECT pg_advisory_xact_lock(%s)", (_MIGRATION_LOCK,))
-    version, owner, is_owner = _state(connection)
-    if version == VERSION:
-        return False
-    if not owner:
-        _install_pgvector(connection)
-    elif is_owner:
-        connection.execute(sql.SQL("SET LOCAL ROLE {}").format(sql.Identifier(owner)))
-    else:
-        raise TeamError(f"Only the role {owner} can bring the team's tables up to date.")
-    for number in range(version + 1, VERSION + 1):
-        connection.execute(files("memlore.team").joinpath(f"schema_{number}.sql").read_bytes())
-    connection.execute(sql.SQL("COMMENT ON SCHEMA memlore IS {}").format(f"{_STAMP}{VERSION}"))
-    return True
-
-
-def check_version(connection: Connection) -> None:
-    version, owner, _ = _state(connection)
-    if not owner:
-        raise TeamError("The database has no team memory yet. Its owner sets it up with `memlore team init`.")
-    if version < VERSION:
-        raise TeamError(f"The team's tables are from an older memlore. The role {owner} must run `memlore team init`.")
-
-
-def owns_tables(connection: Connection) -> bool:
-    return _state(connection)[2]
-
-
-def _state(connection: Connection) -> tuple[int, str, bool]:
-    """The version, the owner's name, and whether the caller has the owner's rights."""
-    comment, owner, is_owner = connection.execute(_STATE).fetchone() or (f"{_STAMP}0", "", False)
-    number = (comment or "").removeprefix(_STAMP)
-    if not number.isdecimal():
-        raise TeamError("The database has a schema `memlore` that memlore did not make. Use another database.")
-    if int(number) > VERSION:
-        raise TeamError(f"The team's tables have version {number}, and this memlore knows {VERSION}. Upgrade memlore.")
-    return int(number), owner, is_owner
-
-
-def _install_pgvector(connection: Connection) -> None:
-    if not connection.execute("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'").fetchone():
-        raise TeamError("The server lacks pgvector. Install version 0.7 or later there.")
-    try:
-        connection.execute("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")
-    except errors.InsufficientPrivilege:
-        raise TeamError("A superuser must first run `CREATE EXTENSION vector` in this database.") from None
-    find_pgvector(connection)
-    if connection.execute("SELECT to_regtype('halfvec')").fetchone() == (None,):
-        raise TeamError("The server's pgvector is too old. Install 0.7 or later; run `ALTER EXTENSION vector UPDATE`.")
+def _cause_of(error: Exception) -> str:
+    """Why a connection was not made, as the rest of a sentence about the server."""
+    said = str(error).casefold()
+    return next((cause for cue, cause in _CAUSES if cue in said), "cannot be reached")

@@ -1,1 +1,1 @@
-"""`memlore ui`: a local page over the `Memory` facade, rendered on the server."""
+"""`memlore ui`: a local page over `Memory`, rendered on the server."""

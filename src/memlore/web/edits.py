@@ -14,8 +14,8 @@ from memlore.forget.report import staying_out
 from memlore.search.details import Details
 from memlore.text.excerpts import counted
 from memlore.web import labels
+from memlore.web.pagination import page_of
 from memlore.web.request import CHANGED_ON_DISK, ChangedOnDiskError, Visit, status_of
-from memlore.web.store_view import page_of
 
 _REVIEW_ITEMS = 15
 _REMOVALS = 30
@@ -45,7 +45,7 @@ def edit(visit: Visit) -> Response:
         return visit.render("edit", entry=entry, text=text, seen=short_hash(entry.text), replacing=replacing, error="")
     current = None
     try:
-        current = _as_it_was_seen(visit)
+        current = _unchanged_entry(visit)
         if replacing:
             saved = memory.remember(visit["text"], replaces=current.id)
             notice = "Replaced. The old version is in its history." if saved.replaced else "Nothing was replaced."
@@ -78,9 +78,9 @@ def forget(visit: Visit) -> Response | Awaitable[Response]:
 
 
 async def _preview(visit: Visit, entry: Details | None) -> Response:
-    """It reads every file, so the page asks for it once it is on screen."""
-    lane, memory = visit.site.previews
-    result = await lane.run(
+    """Render what would be forgotten. That reads every file, so the page asks for it once it is on screen."""
+    queue, memory = visit.site.previews
+    result = await queue.run(
         lambda: memory.forget(visit["id"] or (), session=visit["session"] or None, dry_run=True),
         visit.request.is_disconnected,
     )
@@ -92,7 +92,7 @@ def review(visit: Visit) -> Response | Awaitable[Response]:
     memory = visit.site.memory
     if not visit.is_post:
         if visit["wait"] or memory.browse(roles=(*visit.site.own_roles, FINDINGS)).total <= _REVIEWED_AT_ONCE:
-            return _queue(visit)
+            return _review_items(visit)
         return visit.render("review", review=None)
     here = "/review?" + urlencode({"kind": visit["kind"], "page": visit.page()})
     try:
@@ -104,13 +104,14 @@ def review(visit: Visit) -> Response | Awaitable[Response]:
     return visit.done(here, "Dismissed. It will not come up again." if result.dismissed else "Nothing was changed.")
 
 
-async def _queue(visit: Visit) -> Response:
-    found = await visit.site.review_lane.run(visit.site.memory.review, visit.request.is_disconnected)
+async def _review_items(visit: Visit) -> Response:
+    found = await visit.site.review_queue.run(visit.site.memory.review, visit.request.is_disconnected)
     items = [item for item in (found.items if found else ()) if visit["kind"] in ("", item.kind)]
     return visit.render("review", review=found, page=page_of(items, visit.page(), _REVIEW_ITEMS))
 
 
-def _as_it_was_seen(visit: Visit) -> Details:
+def _unchanged_entry(visit: Visit) -> Details:
+    """Return the entry of the form, or raise if it has changed on disk since the form was shown."""
     try:
         entry = visit.site.memory.show(visit["id"])
     except NotFoundError as error:

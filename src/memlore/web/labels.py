@@ -5,7 +5,6 @@ from __future__ import annotations
 from datetime import date
 from urllib.parse import urlencode
 
-from memlore.entry import KINDS as KINDS
 from memlore.entry import statement_of
 from memlore.search.hits import Item
 from memlore.text.dates import local_time
@@ -16,7 +15,7 @@ BLOCKS = {
     "project": "Facts about this project.",
     "scratch": "Notes on work in progress, until they are compacted.",
 }
-ROLES = {
+_ROLES = {
     "archive": "Archive",
     "found": "Other files",
     "daily": "Daily summaries",
@@ -72,7 +71,7 @@ REMOVALS = {
 
 
 def role(name: str) -> str:
-    return ROLES.get(name) or name.replace("-", " ").capitalize()
+    return _ROLES.get(name) or name.replace("-", " ").capitalize()
 
 
 def day(iso: str | None, weekday: bool = False) -> str:

@@ -21,6 +21,30 @@ _LEAST_HEIGHT = 3
 _FRAME = ("about", "warning", "request", "omitted")
 
 
+class Segment(NamedTuple):
+    """A section of the context. `start` and `width` are percent of the budget."""
+
+    name: str
+    bytes: int
+    start: float
+    width: float
+
+
+class Bar(NamedTuple):
+    """Heights are percent of the chart's."""
+
+    label: str
+    saved: float
+    captured: float
+
+
+class Activity(NamedTuple):
+    bars: list[Bar]
+    first: str
+    step: str
+    highest: int
+
+
 def overview(visit: Visit) -> Response:
     found = visit.site.memory.overview()
     return visit.render(
@@ -33,8 +57,8 @@ def overview(visit: Visit) -> Response:
 
 
 async def health(visit: Visit) -> Response:
-    """It may take seconds, so the overview asks for it once it is on screen."""
-    checks = await visit.site.health_lane.run(visit.site.health, visit.request.is_disconnected)
+    """Render `doctor`'s checks. They may take seconds, so the overview asks for them once it is on screen."""
+    checks = await visit.site.health_queue.run(visit.site.health, visit.request.is_disconnected)
     return visit.render("health", checks=checks or [])
 
 
@@ -61,31 +85,8 @@ def session(visit: Visit) -> Response:
     return visit.render("session", session=found)
 
 
-class Segment(NamedTuple):
-    """A section of the context. `start` and `width` are percent of the budget."""
-
-    name: str
-    bytes: int
-    start: float
-    width: float
-
-
-class Bar(NamedTuple):
-    """Heights are percent of the chart's."""
-
-    label: str
-    saved: float
-    captured: float
-
-
-class Activity(NamedTuple):
-    bars: list[Bar]
-    first: str
-    step: str
-    highest: int
-
-
 def segments(budget: Budget) -> list[Segment]:
+    """Return the sections of the start context as parts of one bar."""
     sizes = {labels.role(name): size for name, size in budget.sections.items() if name not in _FRAME}
     sizes["Framing"] = budget.bytes - sum(sizes.values())
     found, start = [], 0.0

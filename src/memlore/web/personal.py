@@ -10,8 +10,8 @@ from memlore.entry import short_hash
 from memlore.errors import MemloreError, NotFoundError
 from memlore.layouts.memorax_preferences import EMPTY, TYPES
 from memlore.personal.results import ListedPreference, ProcedureChange, ProfileChange, Topic
+from memlore.web.pagination import page_of
 from memlore.web.request import CHANGED_ON_DISK, ChangedOnDiskError, Visit, status_of
-from memlore.web.store_view import page_of
 
 _PREFERENCES, _TOPICS = 20, 10
 _PREFERENCE_FIELDS = ("description", "applies_when", "do_not_apply_when")
@@ -124,5 +124,5 @@ def _step(visit: Visit, topic: Topic) -> str:
 
 
 def _named(step: str) -> str:
-    """A step that is all digits would be taken for the number of another."""
+    """Return the text that names a step. One that is all digits gets a full stop, or it would be a number."""
     return f"{step}." if step.isdecimal() else step

@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from memlore import result_text
-from memlore.entry import short_hash
+from memlore.entry import KINDS, short_hash
 from memlore.errors import InputError, LockTimeoutError, MemloreError, NotFoundError
 from memlore.text.encoding import storable, visible
 from memlore.text.excerpts import counted, one_line
@@ -25,7 +25,16 @@ _NOT_CARRIED = ("token", "notice", "at", "wait")
 CHANGED_ON_DISK = "This entry has changed on disk since you opened it, so nothing was changed."
 
 
+class ChangedOnDiskError(MemloreError):
+    """A form was made from text that is no longer in its file."""
+
+
+_STATUSES = ((ChangedOnDiskError, 409), (NotFoundError, 404), (InputError, 400), (LockTimeoutError, 503))
+
+
 class Visit:
+    """One request: its values, and the two ways to answer it."""
+
     def __init__(self, site: Site, request: Request, form: Mapping[str, str]) -> None:
         self.site = site
         self.request = request
@@ -62,6 +71,10 @@ async def read_form(request: Request) -> dict[str, str]:
     return dict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
 
 
+def status_of(error: Exception) -> int:
+    return next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
+
+
 @cache
 def _templates() -> Environment:
     environment = Environment(
@@ -73,17 +86,6 @@ def _templates() -> Environment:
         # Markup is a subclass of str, and holds only what has passed here already.
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
-    environment.globals.update(labels=labels, wording=result_text, short_hash=short_hash)
+    environment.globals.update(labels=labels, result_text=result_text, KINDS=KINDS, short_hash=short_hash)
     environment.filters.update(day=labels.day, clock=labels.clock, counted=counted, one_line=one_line)
     return environment
-
-
-class ChangedOnDiskError(MemloreError):
-    """A form was made from text that is no longer in its file."""
-
-
-_STATUSES = ((ChangedOnDiskError, 409), (NotFoundError, 404), (InputError, 400), (LockTimeoutError, 503))
-
-
-def status_of(error: Exception) -> int:
-    return next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)

@@ -17,8 +17,9 @@ from memlore.index.catalog import TERMS
 from memlore.search.hits import Hit
 from memlore.text.words import STOP_WORDS, is_unspaced, split_terms
 from memlore.web import labels
+from memlore.web.pagination import Page, page_of
 from memlore.web.request import Visit
-from memlore.web.store_view import Page, StoreView, page_of
+from memlore.web.store_view import StoreView
 
 _PER_PAGE = 10
 # One ranking serves all pages, so that no hit is on two of them.
@@ -90,7 +91,7 @@ def _words_marked(text: Marked) -> int:
 
 
 def marked(query: str, texts: Sequence[str]) -> list[Marked]:
-    """Of each text the stretch from its first match on, with every match marked."""
+    """Return an excerpt of each text from its first match on, with every match marked."""
     words, extras = split_terms(query)
     terms = {*words, *extras} - STOP_WORDS or set(words)
     matching = _matching({word for text in texts for word in _WORD.findall(text)}, terms)

@@ -81,17 +81,6 @@ def serve(site: Site, port: int, *, open_browser: bool) -> None:
         uvicorn.Server(config).run([listener])
 
 
-def _listen(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((ADDRESS, port))
-    except OSError as error:
-        cause = (error.strerror or str(error)).partition(" (")[0]
-        raise InputError(f"Port {port} cannot be used: {cause}. Give another, or `--port 0` for any.") from error
-    # Connections inherit this. Without it, each answer on a reused one waits 40 ms for an acknowledgement.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
 def create_app(site: Site, token: str, port: int) -> ASGIApp:
     def endpoint(view: View) -> Callable[[Request], Awaitable[Response]]:
         async def answer(request: Request) -> Response:
@@ -114,3 +103,14 @@ def create_app(site: Site, token: str, port: int) -> ASGIApp:
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     handlers = dict.fromkeys((HTTPException, MemloreError, OSError, Exception), failed)
     return Guard(Starlette(routes=[*routes, static], exception_handlers=handlers), token, port)
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((ADDRESS, port))
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (")[0]
+        raise InputError(f"Port {port} cannot be used: {cause}. Give another, or `--port 0` for any.") from error
+    # Connections inherit this. Without it, each answer on a reused one waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -9,12 +9,12 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from starlette.concurrency import run_in_threadpool
 
 from memlore.errors import Warn
-from memlore.memory import Folder, Memory
+from memlore.memory import Folder
 from memlore.personal.personal_memory import PersonalMemory
 from memlore.results import Check
 from memlore.search.candidates import BACKLOG
@@ -24,15 +24,18 @@ from memlore.web.store_view import StoreView
 
 T = TypeVar("T")
 
+# How often a waiting request checks whether its browser has left.
 _LOOK_SECONDS = 0.05
 
 _WAITING_NOTICES = 20
 
 
-class Lane:
+class WorkQueue:
+    """Runs slow work in a thread, one piece at a time. Work whose request has left by its turn is skipped."""
+
     def __init__(self) -> None:
         self.is_busy = False
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
         # The event loop holds its tasks only weakly.
         self._tasks: set[asyncio.Task[object]] = set()
 
@@ -43,7 +46,7 @@ class Lane:
         wanted, deadline = True, time.monotonic() + patience
 
         async def in_turn() -> T | None:
-            async with self._turn:
+            async with self._lock:
                 return await run_in_threadpool(self._work, work) if wanted else None
 
         task = asyncio.create_task(in_turn())
@@ -70,25 +73,27 @@ class Lane:
             task.exception()  # Taken, so that the error of abandoned work is not logged.
 
 
-class _Onlooker(StoreView):
-    def _note_recalled(self, hits: Sequence[Hit]) -> None:
-        """What flashes by while a person types was not recalled for any work, and must not sway `review`."""
+class QueuedMemory(NamedTuple):
+    """A `Memory` of its own for one kind of slow work, and the queue in which that work waits."""
+
+    queue: WorkQueue
+    memory: StoreView
 
 
 class Site:
-    """A `Memory` does one thing at a time, so each kind of slow work has its own, and none holds up a page."""
+    """The state of the server. A `Memory` does one thing at a time, so each kind of slow work has its own."""
 
     def __init__(self, project: Folder, warn: Warn, check_hosts: Callable[[Path], list[Check]]) -> None:
         store = find_store(project)
         self.own_roles = tuple(store.layout)
         self.memory = StoreView(store, on_warning=warn)
         self.personal = PersonalMemory(on_warning=warn)
-        self.by_meaning = (Lane(), _Onlooker(store, on_warning=self._search_warning))
-        self.by_keyword = (Lane(), _Onlooker(store, on_warning=warn))
-        self.previews = (Lane(), Memory(store, on_warning=warn))
+        self.by_meaning = QueuedMemory(WorkQueue(), _UncountedView(store, on_warning=self._search_warning))
+        self.by_keyword = QueuedMemory(WorkQueue(), _UncountedView(store, on_warning=warn))
+        self.previews = QueuedMemory(WorkQueue(), StoreView(store, on_warning=warn))
         self.search_warning = ""
         # These two read the files and not the index.
-        self.health_lane, self.review_lane = Lane(), Lane()
+        self.health_queue, self.review_queue = WorkQueue(), WorkQueue()
         self._warn = warn
         self._check_hosts = check_hosts
         self._notices: deque[tuple[str, Sequence[str]]] = deque(maxlen=_WAITING_NOTICES)
@@ -109,7 +114,7 @@ class Site:
         return ()
 
     def drop_backlog_warning(self) -> None:
-        """Other warnings come once, and stay. This one comes with each search for as long as it holds."""
+        """Clear the warning of missing vectors, which each search gives again for as long as it holds."""
         if self.search_warning.endswith(BACKLOG):
             self.search_warning = ""
 
@@ -117,9 +122,9 @@ class Site:
         # A search that the exit cuts off would blame the index.
         self._warn = lambda _: None
         self.memory.close()
-        for lane, memory in (self.by_meaning, self.by_keyword, self.previews):
+        for queue, memory in (self.by_meaning, self.by_keyword, self.previews):
             # Closing would wait for its work, which may be downloading the model.
-            if not lane.is_busy:
+            if not queue.is_busy:
                 memory.close()
 
     def _search_warning(self, message: str) -> None:
@@ -127,3 +132,8 @@ class Site:
         # The terminal would get it for every key that is pressed.
         if not message.endswith(BACKLOG):
             self._warn(message)
+
+
+class _UncountedView(StoreView):
+    def _note_recalled(self, hits: Sequence[Hit]) -> None:
+        """Note nothing: hits that show while a person types were not used for work, and must not sway `review`."""

@@ -10,14 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Generic, TypeVar
 
 from memlore.capture.findings.notes import all_findings
 from memlore.context.budget import CONTEXT_BYTES
 from memlore.entry import CAPTURED_ROLES, CONVERSATIONS, FINDINGS, READ_ONLY_ROLES, Entry
 from memlore.errors import NotFoundError
 from memlore.index import queries
-from memlore.index.queries import Census, Run, completion, rows_in_order
+from memlore.index.browse import EntryGroup, EntryGroups, completion, rows_in_order
 from memlore.layouts.roles import BLOCKS
 from memlore.markdown.markup import unescape
 from memlore.memory import Memory
@@ -30,37 +29,15 @@ from memlore.store.reader import read_role, safe_lines
 from memlore.text.dates import local_time
 from memlore.text.document import read_document
 from memlore.text.excerpts import one_line
-
-T = TypeVar("T")
-U = TypeVar("U")
+from memlore.web.pagination import Page, page_of
 
 # Each about fills two screens.
-_ENTRIES, _STRETCHES, _MESSAGES, _SHORT_LIST = 40, 30, 50, 8
+_ENTRIES, _SESSION_DAYS, _MESSAGES, _SHORT_LIST = 40, 30, 50, 8
 _TITLE = 130
 _LINES_AROUND, _MOST_LINES = 3, 80
 _MESSAGES_AROUND = 2
 # Text in the context is escaped, so an element that holds no "<" is one section.
 _SECTION = r"<([\w-]+)[^<>]*>[^<]*</\1>\n"
-
-
-@dataclass(frozen=True)
-class Page(Generic[T]):
-    """Page `number` of `pages`, counted from 1, of a list with `total` items."""
-
-    items: list[T]
-    number: int
-    pages: int
-    total: int
-
-    def holding(self, items: list[U]) -> Page[U]:
-        return Page(items, self.number, self.pages, self.total)
-
-
-def page_of(items: Sequence[T], number: int, size: int) -> Page[T]:
-    """A number outside the list gives its nearest page, since lists shrink while someone reads them."""
-    pages = max(-(-len(items) // size), 1)
-    number = min(max(number, 1), pages)
-    return Page(list(items[(number - 1) * size : number * size]), number, pages, len(items))
 
 
 @dataclass(frozen=True)
@@ -106,7 +83,7 @@ class Overview:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class SessionDay:
     """What a session did on one day. One without a `session` stands for the entries that were saved on that day."""
 
     day: str
@@ -120,7 +97,7 @@ class Stretch:
 
 
 @dataclass(frozen=True)
-class Said:
+class Message:
     """A captured message, whole."""
 
     id: str
@@ -146,12 +123,12 @@ class Injected:
 
 @dataclass(frozen=True)
 class Session:
-    """`kept` has its findings, its summaries and what was saved from it."""
+    """One session's page. `kept` has its findings, its summaries and what was saved from it."""
 
     id: str
     title: str
     days: list[str]
-    messages: Page[Said]
+    messages: Page[Message]
     kept: Page[Item]
     injections: Page[Injected]
 
@@ -161,7 +138,7 @@ class Source:
     """An entry's lines in their file, redacted and by number, and the messages that it came from or stands among."""
 
     lines: dict[int, str]
-    conversation: list[Said]
+    conversation: list[Message]
 
 
 class StoreView(Memory):
@@ -170,67 +147,71 @@ class StoreView(Memory):
     def overview(self) -> Overview:
         """The hot blocks, the context budget by section, and what there is by day and by role."""
         with self._reading():
-            runs, blocks = self._runs(), []
+            groups, blocks = self._groups(), []
             for role in BLOCKS:
                 entries = [entry for _, entry in read_role(self._store, role, self._warn)]
-                capacity, numbers = capacity_of(self._store, role), _newest_first(r for r in runs if r.role == role)
+                capacity, numbers = capacity_of(self._store, role), _newest_first(g for g in groups if g.role == role)
                 size = (capacity.lines, capacity.limit, capacity.percent, capacity_warning(capacity, entries))
                 blocks.append(Block(role, *size, len(numbers), self._items(numbers[:_SHORT_LIST])))
         saved, captured, roles = Counter[str](), Counter[str](), Counter[str]()
-        for run in runs:
-            (captured if run.role in CAPTURED_ROLES else saved)[run.day] += len(run.numbers)
-            roles[run.role] += len(run.numbers)
+        for group in groups:
+            (captured if group.role in CAPTURED_ROLES else saved)[group.day] += len(group.numbers)
+            roles[group.role] += len(group.numbers)
         days = [Day(day, saved[day], captured[day]) for day in sorted({*saved, *captured} - {""})]
-        sessions = {run.session for run in runs if run.role == CONVERSATIONS}
+        sessions = {group.session for group in groups if group.role == CONVERSATIONS}
         return Overview(blocks, self._budget(), days, dict(roles), len(sessions))
 
     def browse(self, page: int = 1, *, roles: Sequence[str] = (), day: str | None = None) -> Page[Item]:
         """A page of entries, the newest first. What is captured comes only when `roles` asks for it."""
         with self._reading():
-            runs = (run for run in self._runs() if (run.role in roles if roles else run.role not in CAPTURED_ROLES))
-            numbers = page_of(_newest_first(run for run in runs if day in (None, run.day)), page, _ENTRIES)
+            groups = (
+                group
+                for group in self._groups()
+                if (group.role in roles if roles else group.role not in CAPTURED_ROLES)
+            )
+            numbers = page_of(_newest_first(group for group in groups if day in (None, group.day)), page, _ENTRIES)
             return numbers.holding(self._items(numbers.items))
 
-    def timeline(self, page: int = 1) -> Page[Stretch]:
+    def timeline(self, page: int = 1) -> Page[SessionDay]:
         """A page of what each session did on each day, the latest first."""
         with self._reading():
-            groups: dict[tuple[str, str], list[Run]] = defaultdict(list)
-            for run in self._runs():
-                if run.session and run.role in (CONVERSATIONS, FINDINGS):
-                    groups[run.day, run.session].append(run)
-                elif run.day and run.role not in READ_ONLY_ROLES:
-                    groups[run.day, ""].append(run)
+            by_day: dict[tuple[str, str], list[EntryGroup]] = defaultdict(list)
+            for group in self._groups():
+                if group.session and group.role in (CONVERSATIONS, FINDINGS):
+                    by_day[group.day, group.session].append(group)
+                elif group.day and group.role not in READ_ONLY_ROLES:
+                    by_day[group.day, ""].append(group)
             given: dict[tuple[str, str], list[str]] = defaultdict(list)
             for each in read_injections(self._store):
                 if each.session:
                     given[each.time[:10], each.session].append(each.time)
-            keys = sorted({*groups, *given}, reverse=True)
+            keys = sorted({*by_day, *given}, reverse=True)
             # The catalog has no times, so they are read for the days on this page only.
-            days = {day for day, _ in page_of(keys, page, _STRETCHES).items}
-            times = {key: _start(groups[key]) or min(given[key], default="") for key in keys if key[0] in days}
+            days = {day for day, _ in page_of(keys, page, _SESSION_DAYS).items}
+            times = {key: _start(by_day[key]) or min(given[key], default="") for key in keys if key[0] in days}
             keys.sort(key=lambda key: (key[0], not key[1], _seconds(times.get(key, ""))), reverse=True)
-            shown, stretches = page_of(keys, page, _STRETCHES), []
+            shown, days_shown = page_of(keys, page, _SESSION_DAYS), []
             for key in shown.items:
-                runs = groups[key]
-                counts = (_count(runs, CONVERSATIONS), _count(runs, FINDINGS), 0 if key[1] else _count(runs))
-                stretches.append(Stretch(*key, times[key], self._title(runs), *counts, len(given[key])))
-            return shown.holding(stretches)
+                groups = by_day[key]
+                counts = (_count(groups, CONVERSATIONS), _count(groups, FINDINGS), 0 if key[1] else _count(groups))
+                days_shown.append(SessionDay(*key, times[key], self._title(groups), *counts, len(given[key])))
+            return shown.holding(days_shown)
 
     def session(self, id: str, page: int = 1, *, at: str | None = None, kept: int = 1, injections: int = 1) -> Session:
         """What a session captured, and what its model was given. `at` asks for the page with that message's id."""
         with self._reading():
-            runs = [run for run in self._runs() if id and run.session == id]
+            groups = [group for group in self._groups() if id and group.session == id]
             given = page_of([each for each in read_injections(self._store) if each.session == id], injections, 10)
-            if not runs and not given.total:
+            if not groups and not given.total:
                 raise NotFoundError(f"Nothing came from a session {id!r}. It may have been forgotten.")
-            talk = _talk(runs)
-            numbers = [number for run in talk for number in run.numbers]
+            conversation = _conversation(groups)
+            numbers = [number for group in conversation for number in group.numbers]
             wanted = {row.number for row in self._rows_of([at])} if at else set()
             page = next((place // _MESSAGES + 1 for place, number in enumerate(numbers) if number in wanted), page)
             messages = page_of(numbers, page, _MESSAGES)
-            others = page_of(_newest_first(run for run in runs if run.role != CONVERSATIONS), kept, _SHORT_LIST)
+            others = page_of(_newest_first(group for group in groups if group.role != CONVERSATIONS), kept, _SHORT_LIST)
             return Session(
-                id, self._title(talk), sorted({run.day for run in talk} - {""}),
+                id, self._title(conversation), sorted({group.day for group in conversation} - {""}),
                 messages.holding(self._messages(messages.items)), others.holding(self._items(others.items)),
                 given.holding([self._injected(each) for each in given.items]),
             )  # fmt: skip
@@ -241,7 +222,7 @@ class StoreView(Memory):
         lines = document.lines if entry.role == CONVERSATIONS else safe_lines(document)
         first = max(entry.line - _LINES_AROUND, 1)
         last = min(entry.end_line + _LINES_AROUND, first + _MOST_LINES)
-        return Source(dict(enumerate(lines[first - 1 : last], first)), [*map(_said, self._exchange(entry))])
+        return Source(dict(enumerate(lines[first - 1 : last], first)), [*map(_message, self._exchange(entry))])
 
     def complete(self, start: str) -> str | None:
         """The usual word in memory that begins with `start`. None when there is none, or `start` is a word there."""
@@ -251,12 +232,12 @@ class StoreView(Memory):
             return self._index.read(lambda connection: completion(connection, self._index.view, start))
 
     @cached_property
-    def _census(self) -> Census:
-        return Census()
+    def _entry_groups(self) -> EntryGroups:
+        return EntryGroups()
 
-    def _runs(self) -> list[Run]:
-        """This catches up with the files. The rows of its runs are then read without doing so again."""
-        return self._index.read(lambda connection: self._census.runs(connection, self._index.view))
+    def _groups(self) -> list[EntryGroup]:
+        """Bring the catalog up to date, and return its entries in groups. `_rows` then reads without that check."""
+        return self._index.read(lambda connection: self._entry_groups.read(connection, self._index.view))
 
     def _rows(self, numbers: Sequence[int]) -> list[queries.Row]:
         return self._index.catalog.run(lambda connection: rows_in_order(connection, self._index.view, numbers))
@@ -269,14 +250,16 @@ class StoreView(Memory):
     def _items(self, numbers: Sequence[int]) -> list[Item]:
         return items_of(self._store, self._rows(numbers))
 
-    def _title(self, runs: Sequence[Run]) -> str:
-        return "".join(one_line(row.text, _TITLE) for row in self._rows([run.opening for run in _talk(runs)[:1]]))
+    def _title(self, groups: Sequence[EntryGroup]) -> str:
+        return "".join(
+            one_line(row.text, _TITLE) for row in self._rows([group.opening for group in _conversation(groups)[:1]])
+        )
 
-    def _messages(self, numbers: Sequence[int]) -> list[Said]:
+    def _messages(self, numbers: Sequence[int]) -> list[Message]:
         rows = self._rows(numbers)
         files = {path: parse_conversation(read_document(path).lines) for path in {row.path for row in rows}}
         entries = {(path, entry.id): entry for path, found in files.items() for entry in found}
-        return [_said(entries[row.path, row.id]) for row in rows if (row.path, row.id) in entries]
+        return [_message(entries[row.path, row.id]) for row in rows if (row.path, row.id) in entries]
 
     def _injected(self, injection: Injection) -> Injected:
         ids = list(dict.fromkeys(identity.partition(".")[0] for identity in injection.ids))
@@ -299,38 +282,40 @@ class StoreView(Memory):
         paths = (
             [self.root / entry.path] if entry.role == CONVERSATIONS else conversation_paths(self._store, entry.session)
         )
-        talk = [message for path in paths for message in parse_conversation(read_document(path).lines)]
-        if (place := next((n for n, message in enumerate(talk) if message.id == entry.id), None)) is not None:
-            return talk[max(place - _MESSAGES_AROUND, 0) : place + _MESSAGES_AROUND + 1]
+        conversation = [message for path in paths for message in parse_conversation(read_document(path).lines)]
+        if (place := next((n for n, message in enumerate(conversation) if message.id == entry.id), None)) is not None:
+            return conversation[max(place - _MESSAGES_AROUND, 0) : place + _MESSAGES_AROUND + 1]
         time = entry.provenance.get("time", "")
         if origin := entry.provenance.get("finding"):
             findings = all_findings(self._store, self._warn)
             time = next((finding.noted("time") or "" for finding in findings if finding.id == origin), "")
-        before = [message for message in talk if time and _seconds(message.noted("time") or "") < _seconds(time) + 1]
-        of_its_day = [message for message in talk if message.date == entry.date] or talk
+        before = [
+            message for message in conversation if time and _seconds(message.noted("time") or "") < _seconds(time) + 1
+        ]
+        of_its_day = [message for message in conversation if message.date == entry.date] or conversation
         return before[-_MESSAGES_AROUND - 1 :] or of_its_day[: _MESSAGES_AROUND + 1]
 
 
-def _newest_first(runs: Iterable[Run]) -> list[int]:
-    ordered = sorted(runs, key=lambda run: (run.day, run.file, run.line), reverse=True)
-    return [number for run in ordered for number in reversed(run.numbers)]
+def _newest_first(groups: Iterable[EntryGroup]) -> list[int]:
+    ordered = sorted(groups, key=lambda group: (group.day, group.file, group.line), reverse=True)
+    return [number for group in ordered for number in reversed(group.numbers)]
 
 
-def _talk(runs: Iterable[Run]) -> list[Run]:
-    """The runs of a conversation in their order. Its later parts have longer names: `a.md`, `a.2.md`, `a.10.md`."""
-    talk = (run for run in runs if run.role == CONVERSATIONS)
-    return sorted(talk, key=lambda run: (len(run.raw_path), run.raw_path, run.line))
+def _conversation(groups: Iterable[EntryGroup]) -> list[EntryGroup]:
+    """Return the groups of messages in their order. Later files have longer names: `a.md`, `a.2.md`, `a.10.md`."""
+    conversation = (group for group in groups if group.role == CONVERSATIONS)
+    return sorted(conversation, key=lambda group: (len(group.raw_path), group.raw_path, group.line))
 
 
-def _count(runs: Iterable[Run], role: str | None = None) -> int:
-    return sum(len(run.numbers) for run in runs if role in (None, run.role))
+def _count(groups: Iterable[EntryGroup], role: str | None = None) -> int:
+    return sum(len(group.numbers) for group in groups if role in (None, group.role))
 
 
-def _start(runs: Iterable[Run]) -> str:
+def _start(groups: Iterable[EntryGroup]) -> str:
     """The time of the first message, which is in the heading above it."""
-    for run in _talk(runs)[:1]:
-        with suppress(OSError), open(os.fsdecode(run.raw_path), encoding="utf-8", errors="replace") as file:
-            heading = [line.rstrip("\n") for line in islice(file, max(run.line - 2, 0), run.line - 1)]
+    for group in _conversation(groups)[:1]:
+        with suppress(OSError), open(os.fsdecode(group.raw_path), encoding="utf-8", errors="replace") as file:
+            heading = [line.rstrip("\n") for line in islice(file, max(group.line - 2, 0), group.line - 1)]
             return dict(unescape(heading)[1]).get("time", "")
     return ""
 
@@ -339,6 +324,6 @@ def _seconds(time: str) -> float:
     return moment.timestamp() if (moment := local_time(time)) else 0.0
 
 
-def _said(entry: Entry) -> Said:
+def _message(entry: Entry) -> Message:
     speaker = entry.noted("speaker") or entry.noted("role") or entry.origin
-    return Said(entry.id, speaker, entry.origin, entry.kind, entry.noted("time") or "", entry.text)
+    return Message(entry.id, speaker, entry.origin, entry.kind, entry.noted("time") or "", entry.text)

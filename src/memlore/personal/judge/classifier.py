@@ -60,17 +60,6 @@ def features_of(statement: Sentence) -> set[str]:
     return found
 
 
-def _tokens(word: str) -> list[str]:
-    if is_han(word[0]):
-        return list(word)
-    # Paths, addresses and file names differ every time, and all point at one thing.
-    return ["<name>" if "." in word[1:-1] or word.count("/") > 1 or "_" in word or word[0] in "@#" else word]
-
-
-def key_of(feature: str) -> bytes:
-    return (int.from_bytes(feature.encode(errors="replace")) % _PRIME).to_bytes(_KEY_BYTES)
-
-
 def chances_of(features: Iterable[str], weights: bytes) -> dict[str, float]:
     """The probability of each kind."""
     signed = memoryview(weights).cast("b")
@@ -80,6 +69,11 @@ def chances_of(features: Iterable[str], weights: bytes) -> dict[str, float]:
     return {kind: each / sum(odds) for kind, each in zip(KINDS, odds, strict=True)}
 
 
+def key_of(feature: str) -> bytes:
+    """Return a feature's key in the weights file."""
+    return (int.from_bytes(feature.encode(errors="replace")) % _PRIME).to_bytes(_KEY_BYTES)
+
+
 @cache
 def shipped_weights() -> bytes:
     try:
@@ -87,6 +81,13 @@ def shipped_weights() -> bytes:
             return file.read()
     except OSError as error:
         raise StorageError(f"Cannot read {WEIGHTS}: {error.strerror}. Install memlore again.") from error
+
+
+def _tokens(word: str) -> list[str]:
+    if is_han(word[0]):
+        return list(word)
+    # Paths, addresses and file names differ every time, and all point at one thing.
+    return ["<name>" if "." in word[1:-1] or word.count("/") > 1 or "_" in word or word[0] in "@#" else word]
 
 
 def _find(key: bytes, weights: bytes) -> int:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from memlore.personal.judge import scope_cues as scope
+from memlore.personal.judge import scope_cues
 from memlore.personal.phrases import is_han, spaced
 
-QUOTED = "quoted"
+_QUOTED = "quoted"
 
 # People write at the ends of a long prompt and paste in its middle.
 _END_CHARACTERS = 2000
@@ -30,11 +30,8 @@ class Sentence(NamedTuple):
         return self.text.endswith(("?", "？"))
 
 
-def sentence(text: str) -> Sentence:
-    return Sentence(text, spaced(text))
-
-
 def typed_sentences(prompt: str) -> list[str]:
+    """Return the sentences of a prompt that the user wrote, without code, logs and quotations."""
     prompt = _without_fences(prompt.strip())
     if len(prompt) > 2 * _END_CHARACTERS:
         prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
@@ -46,6 +43,10 @@ def typed_sentences(prompt: str) -> list[str]:
             if len(text) <= _LONGEST and any(map(str.isalpha, text)):
                 found.append(text)
     return found
+
+
+def sentence(text: str) -> Sentence:
+    return Sentence(text, spaced(text))
 
 
 def joined(sentences: list[Sentence]) -> Sentence:
@@ -85,7 +86,7 @@ def _is_pasted(line: str) -> bool:
 
 
 def _without_quotes(line: str) -> str:
-    """A quoted sentence is not the user's own. A quoted word or two may be part of a rule, and stays."""
+    """Replace each quoted sentence, which is not the user's own. A quoted word or two may be part of a rule."""
     line = f" {line} "
     for opening, closing in _QUOTES:
         done = []
@@ -95,7 +96,7 @@ def _without_quotes(line: str) -> str:
             if not closed:
                 break
             short = len(quote.split()) + sum(map(is_han, quote)) / 2 <= 2 and not _sounds_lasting(quote)
-            done.append(f"{before} {quote.strip('.!?。！？') if short else QUOTED} ")
+            done.append(f"{before} {quote.strip('.!?。！？') if short else _QUOTED} ")
             line = after
         line = "".join(done) + line
     return line.strip()
@@ -103,7 +104,7 @@ def _without_quotes(line: str) -> str:
 
 def _sounds_lasting(quote: str) -> bool:
     form = spaced(quote)
-    return any(table.within(form) for table in (scope.LASTING, scope.HABITUAL, scope.ADOPTS))
+    return any(table.within(form) for table in (scope_cues.LASTING, scope_cues.HABITUAL, scope_cues.ADOPTS))
 
 
 def _split(line: str) -> list[str]:

@@ -41,7 +41,7 @@ class Judgement(NamedTuple):
 
 
 def judge(text: str) -> Judgement:
-    """Decide from the text alone, whatever is stored."""
+    """Decide from the text alone, whatever is stored, whether it belongs in personal memory."""
     from memlore.personal.refusals import refusal
 
     kind, statements = read_prompt(text, shipped_weights())
