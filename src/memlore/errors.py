@@ -52,13 +52,13 @@ class TeamError(MemloreError):
     """The team's database cannot be reached, or refuses."""
 
 
-def unusable(error: OSError) -> str:
+def os_error_message(error: OSError) -> str:
     """The message for an `OSError` that nothing has turned into a `StorageError`."""
     return f"{error.filename or 'A file'} cannot be used: {error.strerror or error}."
 
 
 @contextmanager
-def naming_failures(path: Path) -> Iterator[None]:
+def as_storage_error(path: Path) -> Iterator[None]:
     """Turn an `OSError` from writing `path` into a `StorageError` that names the file."""
     try:
         yield

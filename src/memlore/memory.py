@@ -31,7 +31,7 @@ from memlore.search.hits import Hit, Item, hits_of, items_of
 from memlore.search.ids import id_of, names_in
 from memlore.search.query import check_limit, parse_query, scope_for
 from memlore.search.search import MODES, Search, search
-from memlore.store.blocklist import withhold
+from memlore.store.blocklist import add_to_blocklist
 from memlore.store.marks import note_recalled
 from memlore.store.project import Store, existing_folder, find_store, store_at
 from memlore.store.spool import INBOX, OUTBOX, waiting
@@ -39,7 +39,7 @@ from memlore.store.tool_cache import CACHED_FROM, cache_output, expire_outputs, 
 from memlore.text.encoding import storable
 
 if TYPE_CHECKING:
-    from memlore.context.budget import Fitted
+    from memlore.context.budget import FittedContext
     from memlore.facts.compact import Compaction
     from memlore.facts.drafts import Fields
     from memlore.facts.edit import Edited
@@ -138,7 +138,7 @@ class Memory:
         return self._store.data_dir
 
     def close(self) -> None:
-        with self._index.turn:
+        with self._index.lock:
             self._index.close()
 
     def __enter__(self) -> Self:
@@ -432,7 +432,7 @@ class Memory:
 
     def pause(self, paused: bool = True) -> None:
         """Switch automatic capture off, or on again. What happens meanwhile stays out of later imports too."""
-        withhold(self._store, "pause" if paused else "resume", time.time())
+        add_to_blocklist(self._store, "pause" if paused else "resume", time.time())
 
     def offload(self, output: str) -> Offloaded:
         """Cache tool output of more than 1,000 characters for a week."""
@@ -485,10 +485,10 @@ class Memory:
 
     def doctor(self) -> builtins.list[Check]:
         """Look at each part of the store, and name what is wrong."""
-        from memlore.lessons.learn import learning_checks
-        from memlore.maintenance.doctor import examine
+        from memlore.lessons.status import learning_checks
+        from memlore.maintenance.doctor import run_checks
 
-        return [*examine(self._store), *learning_checks(self._store)]
+        return [*run_checks(self._store), *learning_checks(self._store)]
 
     def review(self, *, apply: Ids = (), dismiss: Ids = ()) -> Review:
         """List duplicates, conflicts, similar facts, stale and never-recalled entries, and what is worth promoting.
@@ -542,13 +542,13 @@ class Memory:
 
     def plan(self, hosts: Sequence[HostLink] = ()) -> Plan:
         """Advise on tiers, triggers, search and upkeep. `hosts` says how the agents' hosts are connected."""
-        from memlore.maintenance.plan import Measured, advise
+        from memlore.maintenance.plan import Measured, make_plan
 
         scope, space = queries.Scope(self._index.view), self._index.space
         with self._reading():
             counts = self._index.read(lambda connection: queries.count_entries(connection, scope, "role"))
         measured = Measured(self._start_context(), sum(counts.values()), space.model, model_is_ready(space))
-        return advise(self._store, measured, hosts, self._warn)
+        return make_plan(self._store, measured, hosts, self._warn)
 
     def team_push(
         self,
@@ -576,7 +576,7 @@ class Memory:
     @contextmanager
     def _reading(self) -> Iterator[None]:
         """Lock the index for this thread, and first record what hooks have queued."""
-        with self._index.turn:
+        with self._index.lock:
             self._record_waiting()
             yield
 
@@ -584,10 +584,10 @@ class Memory:
         with self._reading():
             return id_of(self._store, self._index, *names_in([name]))
 
-    def _start_context(self) -> Fitted:
-        from memlore.context.session_start import Occasion, start_context
+    def _start_context(self) -> FittedContext:
+        from memlore.context.session_start import Audience, start_context
 
-        return start_context(self._store, self._warn, Occasion())
+        return start_context(self._store, self._warn, Audience())
 
     def _import(self, origins: Sequence[Origin]) -> Imported:
         from memlore.importers.importer import Importer

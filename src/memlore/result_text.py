@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from memlore.forget.report import Forgotten, described
+from memlore.forget.report import Forgotten, forgotten_text
 from memlore.layouts.roles import LESSONS_FILE
 from memlore.memory import Memory, store_of
 from memlore.results import (
@@ -22,7 +22,7 @@ from memlore.results import (
 from memlore.search.hits import Hit, Item
 from memlore.search.open_conflicts import settle_request
 from memlore.store import working_state
-from memlore.store.reader import archived_entries, kept_entries, read_role
+from memlore.store.reader import archived_entries, curated_entries, read_role
 from memlore.text.excerpts import counted, one_line
 
 if TYPE_CHECKING:
@@ -75,12 +75,12 @@ def similar_facts(memory: Memory, result: Remembered) -> dict[str, str]:
     if not result.similar:
         return {}
     # Saving has warned of any file that cannot be read.
-    said = {entry.id: entry.statement for _, entry in kept_entries(store_of(memory), lambda _: None)}
+    said = {entry.id: entry.statement for _, entry in curated_entries(store_of(memory), lambda _: None)}
     return {identity: one_line(said[identity], _LISTED_CHARACTERS) for identity in result.similar if identity in said}
 
 
 def forgotten(result: Forgotten) -> str:
-    return "\n".join(filter(None, [described(result), earlier_versions(result)]))
+    return "\n".join(filter(None, [forgotten_text(result), earlier_versions(result)]))
 
 
 def earlier_versions(result: Forgotten) -> str:

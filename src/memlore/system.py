@@ -144,7 +144,7 @@ def process_group() -> Iterator[int | None]:
         yield guard.pid
 
 
-def give_way() -> None:
+def lower_priority() -> None:
     """Lower this process's priority, where the system has a way to do so."""
     if sys.platform != "win32":
         os.nice(_BACKGROUND_NICENESS)

@@ -2,14 +2,14 @@
 
 import pytest
 
-from memlore.capture.event_filter import Admission
+from memlore.capture.event_filter import EventFilter
 from memlore.events import COMMAND, PROMPT, Event
 from memlore.store.project import find_store
 
 
 @pytest.fixture
 def kept(memory):
-    return lambda event: Admission(find_store(memory.root), live=False).admit(event).event
+    return lambda event: EventFilter(find_store(memory.root), live=False).filter(event).event
 
 
 def test_half_a_secret_is_not_kept_when_a_removal_moves_the_cut_up(kept):

@@ -8,7 +8,7 @@ from faults.scenes import entries, furnish, quiet
 from shell import texts
 
 from memlore import Memory
-from memlore.capture.event_filter import Admission
+from memlore.capture.event_filter import EventFilter
 from memlore.events import PROMPT, Event
 from memlore.store.project import find_store
 from memlore.store.spool import OUTBOX, put
@@ -40,7 +40,7 @@ def test_what_hooks_left_is_saved_in_the_order_it_came(memory, monkeypatch, days
 def test_capture_is_off_while_it_is_paused_and_only_then(memory, clock, days):
     def is_captured():
         event = Event(PROMPT, "one", text="Tune the lighthouse", time=clock.now().astimezone(UTC).isoformat())
-        admitted = Admission(find_store(memory.root), live=True).admit(event)
+        admitted = EventFilter(find_store(memory.root), live=True).filter(event)
         return bool(admitted and admitted.event.text)
 
     memory.pause()

@@ -4,7 +4,7 @@ import pytest
 from shell import files_holding, texts, write
 
 from memlore import Memory
-from memlore.forget.report import described
+from memlore.forget.report import forgotten_text
 
 PORTS = ["The API port is 9090", "Redis listens on 6379", "Grafana is served on localhost:3000"]
 DECISIONS = """\
@@ -122,6 +122,6 @@ def test_what_goes_whole_is_counted(memory, project):
     write(project / ".memory/people/quillon.md", "# Quillon\n\n- Prefers mail\n- Works late\n")
     write(project / ".memory/project.md", "- Suppliers\n  - Quillon\n  - Brandt\n")
     memory.add_conversation("quillon-call", [{"role": "user", "text": text} for text in ("Hello", "Hi", "Bye")])
-    preview = described(memory.forget(text="Quillon", dry_run=True))
+    preview = forgotten_text(memory.forget(text="Quillon", dry_run=True))
     for told in ("quillon (2 entries)", "with it: Works late", "(3 lines)", "quillon-call (3 entries)"):
         assert told in preview

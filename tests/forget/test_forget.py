@@ -13,8 +13,8 @@ from scripted_session import Session, conversation
 from shell import MEMLORE, git, snapshot, texts, write
 
 from memlore import Memory
-from memlore.capture.event_filter import Admission
-from memlore.capture.inbox import Delivery, admit_payload, deliver
+from memlore.capture.event_filter import EventFilter
+from memlore.capture.inbox import Delivery, deliver, filter_payload
 from memlore.embeddings.client import stop_worker
 from memlore.errors import InputError, NotFoundError, StorageError
 from memlore.events import PROMPT, Event
@@ -286,7 +286,9 @@ def test_names_of_speakers_mails_and_documents_count(memory, tmp_path, home):
 
 def test_what_waits_for_a_lock_is_reached(memory, project, home, monkeypatch):
     store = find_store(project)
-    events = admit_payload(Admission(store, live=True), [Event(PROMPT, "s", text) for text in (FACT, "Fix the tests")])
+    events = filter_payload(
+        EventFilter(store, live=True), [Event(PROMPT, "s", text) for text in (FACT, "Fix the tests")]
+    )
     deliver(store, Delivery("s", "claude-code", "", "", events))
     for text in (FACT, "The API listens on port 9090"):
         put(store.data_dir / OUTBOX, {"text": text})

@@ -11,7 +11,7 @@ from shell import files_holding, write
 
 from memlore.errors import InputError, LockTimeoutError, NotFoundError
 from memlore.layouts.memorax_home import resolve_home
-from memlore.layouts.memorax_lock import holding, timestamp
+from memlore.layouts.memorax_lock import memorax_lock, timestamp
 from memlore.layouts.memorax_preferences import InvalidProfileError
 from memlore.personal.personal_memory import PersonalMemory
 from memlore.system import start_time
@@ -202,7 +202,7 @@ def lock_file(preferences, age=0, **record):
 
 
 def test_the_lock_names_its_owner_and_only_its_owner_removes_it(preferences):
-    with holding(preferences):
+    with memorax_lock(preferences):
         record = json.loads(preferences.with_name("preferences.md.lock").read_text())
         assert list(record) == ["version", "ownerId", "pid", "processStartedAt", "createdAt"]
         lock = lock_file(preferences, ownerId="another")

@@ -48,7 +48,7 @@ def test_filters_and_an_earlier_day(web, memory, project):
 def test_while_search_by_meaning_is_stuck_keywords_answer_and_pages_load(web, memory, site):
     memory.remember("We deploy on Tuesdays", to="project")
 
-    with site.by_meaning.memory._index.turn:
+    with site.by_meaning.memory._index.lock:
         page = web.get("/search/results?q=deploy").text
         assert web.get("/").status_code == 200
 

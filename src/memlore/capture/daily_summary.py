@@ -10,8 +10,8 @@ from memlore.capture.conversation import command_line
 from memlore.capture.findings.turn import Finding, Turn, published_texts
 from memlore.capture.prompts import is_substantial
 from memlore.events import ASIDE, COMMAND, EDIT, PROMPT, REPLY, Event
-from memlore.layouts import reme
-from memlore.layouts.reme import Summary
+from memlore.layouts import reme_daily
+from memlore.layouts.reme_daily import Summary
 from memlore.text.dates import local_time
 from memlore.text.excerpts import first_sentence, one_line
 
@@ -29,12 +29,12 @@ def summary_of(session: str, turn: Turn, findings: Sequence[Finding], ended: dat
         return None
     corrections = [finding.what for finding in findings if finding.shape == "correction"]
     parts = {
-        reme.REQUEST: requests,
-        reme.PROCESSING: _command_lines(commands),
-        reme.OUTPUT: _result_lines(turn.events, findings) if requests or files or commands else [],
-        reme.FILES: files,
-        reme.FEEDBACK: corrections,
-        reme.LEARNING: [finding.what for finding in findings if finding.shape == "fix"],
+        reme_daily.REQUEST: requests,
+        reme_daily.PROCESSING: _command_lines(commands),
+        reme_daily.OUTPUT: _result_lines(turn.events, findings) if requests or files or commands else [],
+        reme_daily.FILES: files,
+        reme_daily.FEEDBACK: corrections,
+        reme_daily.LEARNING: [finding.what for finding in findings if finding.shape == "fix"],
     }
     start = next(filter(None, (local_time(event.time) for event in turn.events)), ended)
     return Summary(session, first_sentence(turn.task or "Untitled", 70), start, ended, parts)

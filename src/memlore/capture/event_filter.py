@@ -14,7 +14,7 @@ from memlore.capture.shell_syntax import steps_of
 from memlore.entry import short_hash
 from memlore.events import COMMAND, EDIT, PLAN, PROMPT, QUESTION, REPLY, REPORT, SKILL, TASK, TOOL, TURN_END, Event
 from memlore.redaction.redact import CUT_MARGIN, redact, safe_start
-from memlore.store.blocklist import OUTPUTS_FILE, WithheldFile, withhold
+from memlore.store.blocklist import OUTPUTS_FILE, BlocklistFile, add_to_blocklist
 from memlore.store.project import Store
 from memlore.store.tool_cache import CACHED_FROM, cache_output, safe_output
 from memlore.store.working_state import state_folder
@@ -59,29 +59,29 @@ class SafeEvent(NamedTuple):
     cached: str = ""
 
 
-class Admission:
+class EventFilter:
     """Filters the events for one store. With `live`, they are happening now, and their long outputs are cached."""
 
     def __init__(self, store: Store, *, live: bool) -> None:
         self._store = store
         self._live = live
-        self._withheld_file = WithheldFile(store)
-        self._withheld = self._withheld_file.now()
+        self._withheld_file = BlocklistFile(store)
+        self._blocklist = self._withheld_file.now()
         self._roots = [f"{root.as_posix()}/" for root in (store.root, store.private_root)]
         self._first_folders: dict[str, str] = {}
         self.exclusions = Exclusions.of(store)
 
     def covers(self, session: str) -> bool:
         """Whether the whole session is excluded from capture."""
-        self._withheld = self._withheld_file.now()
-        return self._withheld.covers_session(session) or self.exclusions.cover_project
+        self._blocklist = self._withheld_file.now()
+        return self._blocklist.covers_session(session) or self.exclusions.cover_project
 
     def exclude_session(self, session: str) -> None:
         """Capture nothing more of a session, also not in a later import."""
-        withhold(self._store, "session", short_hash(session))
-        self._withheld = self._withheld_file.now()
+        add_to_blocklist(self._store, "session", short_hash(session))
+        self._blocklist = self._withheld_file.now()
 
-    def admit(self, event: Event) -> SafeEvent | None:
+    def filter(self, event: Event) -> SafeEvent | None:
         """Return the event as it may be stored, a placeholder if it is excluded, or None if it is of no use."""
         if is_own_call(event) or (event.agent and event.type in (PROMPT, REPLY, TURN_END)):
             return None
@@ -102,19 +102,19 @@ class Admission:
 
     def without_forgotten(self, item: SafeEvent) -> SafeEvent:
         """Return `item` without what has been forgotten. A `forget` may have run since it was filtered."""
-        event, withheld = item.event, self._withheld
+        event, blocklist = item.event, self._blocklist
         names = (event.name, event.agent, event.speaker, event.cwd, *event.files)
-        if not withheld.covers_text(event.text, event.output, *names):
+        if not blocklist.covers_text(event.text, event.output, *names):
             return item
-        text = withheld.rest_of(event.text)
-        if (event.text and not text) or withheld.covers_text(*names):
+        text = blocklist.rest_of(event.text)
+        if (event.text and not text) or blocklist.covers_text(*names):
             return SafeEvent(item.identity, item.unique, Event(WITHHELD, ""))
-        return item._replace(event=event._replace(text=text, output=withheld.rest_of(event.output)))
+        return item._replace(event=event._replace(text=text, output=blocklist.rest_of(event.output)))
 
     def _is_excluded(self, event: Event, files: Sequence[str]) -> bool:
-        if self._withheld.pauses:
+        if self._blocklist.pauses:
             when = local_time(event.time)
-            if (when or self._live) and self._withheld.covers_time(when.timestamp() if when else time.time()):
+            if (when or self._live) and self._blocklist.covers_time(when.timestamp() if when else time.time()):
                 return True
         if event.type in (COMMAND, TOOL) and self.exclusions.cover_command(event.text):
             return True
@@ -145,7 +145,7 @@ class Admission:
         """Cache a long output of a live event, and return the file's name, or nothing."""
         if not self._live or event.type not in (COMMAND, TOOL) or len(event.output) <= CACHED_FROM:
             return ""
-        name = cache_output(self._store, self._withheld.rest_of(safe_output(event.output), by_line=True)).stem
+        name = cache_output(self._store, self._blocklist.rest_of(safe_output(event.output), by_line=True)).stem
         # Not every output gets a line in the conversation, and `forget --session` has to find them all.
         append(state_folder(self._store, event.session) / OUTPUTS_FILE, f"{name}\n", sync=False)
         return name

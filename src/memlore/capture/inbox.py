@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.event_filter import Admission, SafeEvent
-from memlore.capture.recorder import Recorder, turn_settler
+from memlore.capture.event_filter import EventFilter, SafeEvent
+from memlore.capture.recorder import Recorder, lazy_turn_recorder
 from memlore.capture.session_cursor import pack_event, unpack_event
 from memlore.entry import short_hash
 from memlore.errors import Warn
@@ -37,9 +37,9 @@ class Delivery(NamedTuple):
     events: Sequence[SafeEvent]
 
 
-def admit_payload(event_filter: Admission, events: Sequence[Event]) -> list[SafeEvent]:
+def filter_payload(event_filter: EventFilter, events: Sequence[Event]) -> list[SafeEvent]:
     """Return those of a hook's events that may be stored, each with a time."""
-    return [*filter(None, (event_filter.admit(_with_time(event)) for event in events))]
+    return [*filter(None, (event_filter.filter(_with_time(event)) for event in events))]
 
 
 def deliver(store: Store, delivery: Delivery) -> None:
@@ -53,11 +53,11 @@ def deliver(store: Store, delivery: Delivery) -> None:
 class _Recording:
     """The recorders of the sessions that are written to while the capture lock is held once."""
 
-    def __init__(self, store: Store, event_filter: Admission, warn: Warn) -> None:
+    def __init__(self, store: Store, event_filter: EventFilter, warn: Warn) -> None:
         self._store = store
         self._filter = event_filter
         self._warn = warn
-        self._turns = turn_settler(store, warn)
+        self._turns = lazy_turn_recorder(store, warn)
         self._recorders: dict[str, Recorder] = {}
         self._taken: dict[str, list[Path]] = {}
         self._followed: set[str] = set()
@@ -78,7 +78,7 @@ class _Recording:
                 continue
             recorder = self.of(delivery.session)
             self._taken.setdefault(delivery.session, []).append(path)
-            if path.name not in recorder.ledger.taken:
+            if path.name not in recorder.cursor.taken:
                 self._record_delivery(recorder, delivery)
 
     def close_abandoned(self, session: str) -> None:
@@ -91,13 +91,13 @@ class _Recording:
     def save(self) -> None:
         for session, recorder in self._recorders.items():
             paths = self._taken.get(session, [])
-            recorder.ledger.taken = [path.name for path in paths]
+            recorder.cursor.taken = [path.name for path in paths]
             recorder.save()
             for path in paths:
                 path.unlink(missing_ok=True)
 
     def _record_delivery(self, recorder: Recorder, delivery: Delivery) -> None:
-        cursor = recorder.ledger
+        cursor = recorder.cursor
         cursor.host, cursor.live = delivery.host, True
         # The transcript goes first, since it has what the agent said before the event that the hook is about.
         if delivery.transcript:
@@ -111,28 +111,28 @@ class _Recording:
 
     def _follow_transcript(self, recorder: Recorder, delivery: Delivery) -> None:
         """Record what the transcript has gained since the last hook."""
-        source, offsets = short_hash(delivery.transcript), recorder.ledger.offsets
+        source, offsets = short_hash(delivery.transcript), recorder.cursor.offsets
         # An output is cached from its hook, and need not be redacted and written a second time.
-        event_filter = Admission(self._store, live=False)
+        event_filter = EventFilter(self._store, live=False)
         while source not in self._followed or time.monotonic() < self._until:
             self._followed.add(source)
             start = offsets.get(source, 0)
             events, offsets[source] = read_tail(Path(delivery.transcript), delivery.format, start, _STEP_BYTES)
             for event in events:
                 # A transcript lags, so its end of a turn could fall into the next one. The hook's own is on time.
-                if event.type != TURN_END and (item := event_filter.admit(_with_time(event))):
+                if event.type != TURN_END and (item := event_filter.filter(_with_time(event))):
                     self._record(recorder, item, source)
             if 0 <= offsets[source] - start < _STEP_BYTES:
                 break
 
     def _record(self, recorder: Recorder, item: SafeEvent, source: str) -> None:
-        is_new = recorder.record(item, recorder.ledger.counts.setdefault(source, {}))
+        is_new = recorder.record(item, recorder.cursor.counts.setdefault(source, {}))
         if is_new and item.event.type == COMPACTION:
             self.compacted.add(recorder.session)
 
 
 @contextmanager
-def recording(store: Store, event_filter: Admission, warn: Warn, timeout: float) -> Iterator[_Recording]:
+def recording(store: Store, event_filter: EventFilter, warn: Warn, timeout: float) -> Iterator[_Recording]:
     """Take the capture lock and record all that is in the inbox. What the block changes is saved with it."""
     with store.capture_lock(timeout):
         recorded = _Recording(store, event_filter, warn)
@@ -144,7 +144,7 @@ def recording(store: Store, event_filter: Admission, warn: Warn, timeout: float)
 def record_waiting(store: Store, warn: Warn, timeout: float) -> None:
     """Record what hooks had to leave in the inbox, if anything."""
     if waiting(store.data_dir / INBOX):
-        with recording(store, Admission(store, live=True), warn, timeout):
+        with recording(store, EventFilter(store, live=True), warn, timeout):
             pass
 
 

@@ -40,7 +40,7 @@ class Recorder:
 
     def __init__(self, store: Store, session: str, turns: Callable[[], TurnRecorder], *, live: bool) -> None:
         self.session = session
-        self.ledger = read_cursor(store, session)
+        self.cursor = read_cursor(store, session)
         self.state = read_state(store, session)
         self.messages = 0
         self.findings = 0
@@ -51,7 +51,7 @@ class Recorder:
         self._state_changed = False
         self._turn_ended = False
         # A process that was killed before it saved the cursor has left its messages in the last file.
-        paths = conversation_paths(store, session)[0 if self.ledger.is_new else -1 :]
+        paths = conversation_paths(store, session)[0 if self.cursor.is_new else -1 :]
         self._stored = {key.decode() for path in paths for key in _STORED_KEY.findall(read_bytes(path) or b"")}
 
     def record(self, item: SafeEvent, counts: Counts) -> bool:
@@ -60,34 +60,34 @@ class Recorder:
         `counts` belongs to the source that brought it.
         """
         event = item.event
-        self.ledger.scripted |= event.scripted
+        self.cursor.scripted |= event.scripted
         if event.type == TURN_END:
-            self.ledger.ended |= event.text == SESSION_END
+            self.cursor.ended |= event.text == SESSION_END
             self.end_turn()
             return False
         key = key_of(item, counts)
-        if key in self.ledger.seen:
+        if key in self.cursor.seen:
             return False
         if event.type == PROMPT:
-            self.ledger.ended = False
+            self.cursor.ended = False
             self.end_turn()
         for own, message in messages_of(item, key):
             self._add_message(own, message)
-        self.ledger.seen.add(key)
+        self.cursor.seen.add(key)
         if event.type not in (WITHHELD, COMPACTION):
             self._add_to_turn(event)
-        if self._live and _is_failure(event) and any(map(_is_failure, self.ledger.before)):
+        if self._live and _is_failure(event) and any(map(_is_failure, self.cursor.before)):
             # Undoing a fix brings its error back, and this very hook would offer that fix again.
-            self._turns().withdraw_rejected_fixes(self.ledger)
+            self._turns().withdraw_rejected_fixes(self.cursor)
         return True
 
     def end_turn(self) -> None:
         """Close the open turn, if there is one, and store its findings and its summary."""
-        if self.ledger.turn:
-            track_turn_end(self.state, self.ledger.turn)
+        if self.cursor.turn:
+            track_turn_end(self.state, self.cursor.turn)
             self._state_changed = self._turn_ended = True
-            self.findings += self._turns().record(self.session, self.ledger, self.state.task)
-            self.ledger.before, self.ledger.turn = self.ledger.turn, []
+            self.findings += self._turns().record(self.session, self.cursor, self.state.task)
+            self.cursor.before, self.cursor.turn = self.cursor.turn, []
 
     def save(self, *, with_state: bool = True) -> None:
         """Write all that was recorded."""
@@ -100,15 +100,15 @@ class Recorder:
         if self._state_changed and with_state:
             self.state.updated = self.state.updated or time.time()
             write_state(self._store, self.state)
-        write_cursor(self._store, self.session, self.ledger)
+        write_cursor(self._store, self.session, self.cursor)
 
     def _add_message(self, key: str, message: Message) -> None:
         action = short_hash(message.text) if message.kind == "action" else ""
-        repeated = bool(action) and action == self.ledger.last_action
-        self.ledger.last_action = action
-        if not repeated and key not in self._stored and key not in self.ledger.seen:
+        repeated = bool(action) and action == self.cursor.last_action
+        self.cursor.last_action = action
+        if not repeated and key not in self._stored and key not in self.cursor.seen:
             self._new.append(message)
-        self.ledger.seen.add(key)
+        self.cursor.seen.add(key)
 
     def _add_to_turn(self, event: Event) -> None:
         """Update the working state, and add a shortened copy of `event` to the open turn."""
@@ -118,13 +118,13 @@ class Recorder:
             # A time that lies ahead would make this the latest session until it comes.
             self.state.updated = max(self.state.updated, min(when.timestamp(), time.time()))
         limit = _TURN_EDIT if event.type in (EDIT, TOOL) else _TURN_TEXT
-        turn = self.ledger.turn
+        turn = self.cursor.turn
         turn.append(event._replace(text=event.text[:limit], output=event.output[:limit]))
         if len(turn) > _TURN_EVENTS:
             del turn[next((n for n, other in enumerate(turn) if other.type == TOOL), 1)]
 
 
-def turn_settler(store: Store, warn: Warn) -> Callable[[], TurnRecorder]:
+def lazy_turn_recorder(store: Store, warn: Warn) -> Callable[[], TurnRecorder]:
     """Return a function that makes one `TurnRecorder` on first use, for all recorders under one capture lock."""
 
     @cache

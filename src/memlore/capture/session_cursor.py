@@ -12,7 +12,7 @@ from memlore.events import Event
 from memlore.store.project import Store
 from memlore.store.spool import read_json
 from memlore.store.working_state import state_folder
-from memlore.store.writes import overwrite_lightly
+from memlore.store.writes import overwrite_without_sync
 
 CURSOR_FILE = "ledger.json"
 RUNNING_FILE = "running"
@@ -80,12 +80,12 @@ def write_cursor(store: Store, session: str, cursor: SessionCursor) -> None:
     """Save the cursor, and create or delete the `RUNNING_FILE`. The caller holds the capture lock."""
     turns = {"turn": [*map(pack_event, cursor.turn)], "before": [*map(pack_event, cursor.before)]}
     stored = {**vars(cursor), "seen": list(cursor.seen), **turns}
-    overwrite_lightly(_path(store, session), json.dumps(stored, ensure_ascii=False))
+    overwrite_without_sync(_path(store, session), json.dumps(stored, ensure_ascii=False))
     running = _path(store, session).with_name(RUNNING_FILE)
     if cursor.ended:
         running.unlink(missing_ok=True)
     elif cursor.live and not running.exists():
-        overwrite_lightly(running, "")
+        overwrite_without_sync(running, "")
 
 
 def pack_event(event: Event) -> dict[str, object]:

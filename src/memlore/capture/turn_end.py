@@ -17,7 +17,7 @@ from memlore.capture.session_cursor import SessionCursor
 from memlore.entry import short_hash
 from memlore.errors import Warn
 from memlore.events import COMMAND
-from memlore.layouts.reme import add_summary
+from memlore.layouts.reme_daily import add_summary
 from memlore.store.project import Store
 from memlore.store.sources import daily_path
 from memlore.store.writes import edit

@@ -17,7 +17,7 @@ from memlore.lessons.sessions import utc
 from memlore.memory import Memory, store_of
 from memlore.store.logs import log_fault
 from memlore.store.project import find_store
-from memlore.system import data_home, give_way
+from memlore.system import data_home, lower_priority
 from memlore.text.dates import now
 from memlore.text.document import read_document
 from memlore.text.excerpts import counted
@@ -125,7 +125,7 @@ def _background_learn(project: Path) -> None:
         log_fault(data_home(), str(project), f"learn: {message}")
 
     try:
-        give_way()
+        lower_priority()
         learn_in_background(find_store(project), fault)
     except Exception as error:
         if not isinstance(error, LearnError):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from memlore import result_text
 from memlore.cli.console import fail, opened, report, typed, use_utf8
-from memlore.errors import MemloreError, UsageError, unusable
+from memlore.errors import MemloreError, UsageError, os_error_message
 from memlore.search.search import MODES
 
 
@@ -27,7 +27,7 @@ def run() -> None:
         sys.stdout = None
         sys.exit(0)
     except OSError as error:
-        fail(unusable(error), as_json)
+        fail(os_error_message(error), as_json)
     except KeyboardInterrupt:
         sys.exit(130)
     sys.exit(1)

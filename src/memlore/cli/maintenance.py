@@ -17,7 +17,7 @@ from memlore.layouts.roles import STORE_FOLDER
 from memlore.memory import Memory
 from memlore.results import Check
 from memlore.store.logs import log_fault
-from memlore.system import data_home, give_way
+from memlore.system import data_home, lower_priority
 
 if TYPE_CHECKING:
     from memlore.maintenance.plan import HostLink
@@ -164,7 +164,7 @@ def _background_maintain(project: Path) -> None:
         log_fault(data_home(), str(project), f"maintain: {message}")
 
     try:
-        give_way()
+        lower_priority()
         with Memory.open(project, on_warning=fault) as memory:
             memory.maintain()
     except Exception as error:

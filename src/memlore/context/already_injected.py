@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from memlore.entry import short_hash
 from memlore.store.project import Store
 from memlore.store.working_state import state_folder
-from memlore.store.writes import append, overwrite_lightly
+from memlore.store.writes import append, overwrite_without_sync
 from memlore.text.document import read_bytes
 
 
@@ -34,7 +34,7 @@ class AlreadyInjected:
 
     def defer(self, moment: str) -> None:
         """Note that the host could not take the context of `moment`, so that a later hook gives it."""
-        overwrite_lightly(self._deferred, moment)
+        overwrite_without_sync(self._deferred, moment)
 
     def take_deferred(self) -> str:
         """Return the deferred moment and clear it. It is empty if there is none."""

@@ -35,7 +35,7 @@ class Section(NamedTuple):
     """How many entries have been left out of `lines` already."""
 
 
-class Fitted(NamedTuple):
+class FittedContext(NamedTuple):
     """The document, the ids of the entries in it, and how many each section had to leave out."""
 
     xml: str
@@ -43,7 +43,7 @@ class Fitted(NamedTuple):
     omitted: dict[str, int]
 
 
-def fit(root: Section, notes: Sequence[tuple[str, str]], sections: Sequence[Section], budget: int) -> Fitted:
+def fit(root: Section, notes: Sequence[tuple[str, str]], sections: Sequence[Section], budget: int) -> FittedContext:
     """Put `notes` and as much of `sections` as fits into the element `root`, cutting only between entries.
 
     First each section fills its share, so that none is crowded out. What room is left goes to them in their order.
@@ -67,7 +67,7 @@ def fit(root: Section, notes: Sequence[tuple[str, str]], sections: Sequence[Sect
     body = "".join(builder.render() for builder in builders) + _omitted_note(omitted)
     taken = (builder.section.lines[number] for builder in builders for number in sorted(builder.taken))
     included = tuple(line.id for line in taken if line.id)
-    return Fitted(head + body + tail, included, omitted)
+    return FittedContext(head + body + tail, included, omitted)
 
 
 def root_of(project: str, session: str = "") -> Section:

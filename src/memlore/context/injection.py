@@ -11,7 +11,7 @@ from memlore.capture.event_filter import safe_outcome
 from memlore.capture.own_text import is_own_call
 from memlore.capture.prompts import is_substantial
 from memlore.context.already_injected import AlreadyInjected
-from memlore.context.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, marked, root_of, unlogged
+from memlore.context.budget import CONTEXT_BYTES, QUOTED, FittedContext, Line, Section, fit, marked, root_of, unlogged
 from memlore.context.prefilter import curated_files_mention, findings_mention, matching_when_lines, notes_mention
 from memlore.context.prompt_intent import PromptIntent
 from memlore.errors import MemloreError, Warn
@@ -46,12 +46,12 @@ def project_context(store: Store, call: HookCall, prompt: PromptIntent, notes: _
     if call.moment == hook_call.BEFORE_COMPACTION:
         return ""
     moment = call.moment if call.moment in _STARTS or call.agent else injected.take_deferred() or call.moment
-    fitted: Fitted | None
+    fitted: FittedContext | None
     if moment in _STARTS:
-        from memlore.context.session_start import Occasion, start_context
+        from memlore.context.session_start import Audience, start_context
 
-        occasion = Occasion(call.session, moment == hook_call.RESTORE, bool(call.agent))
-        fitted = start_context(store, fault, occasion, notes)
+        audience = Audience(call.session, moment == hook_call.RESTORE, bool(call.agent))
+        fitted = start_context(store, fault, audience, notes)
     else:
         fitted = _Reminders(store, call, prompt, injected, fault).context(notes)
     if fitted is None:
@@ -94,7 +94,7 @@ class _Reminders:
         self._fault = fault
         self._events = [event for event in call.events if not is_own_call(event)]
 
-    def context(self, notes: _Notes) -> Fitted | None:
+    def context(self, notes: _Notes) -> FittedContext | None:
         """Return the reminders as a document, or None if there are none."""
         root = root_of(self._store.private_root.name)
         if notes:

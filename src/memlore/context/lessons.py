@@ -13,12 +13,12 @@ from memlore.hosts.registry import INSTRUCTION_FILES
 from memlore.store.lessons import TOOL, Lesson, parse_lessons, read_lessons
 from memlore.store.project import Store
 from memlore.store.sources import project_file
-from memlore.store.writes import overwrite_lightly
+from memlore.store.writes import overwrite_without_sync
 from memlore.text.document import Document, read_document
-from memlore.text.words import substance
+from memlore.text.words import meaningful_terms
 
 if TYPE_CHECKING:
-    from memlore.context.session_start import Occasion
+    from memlore.context.session_start import Audience
     from memlore.lessons.sessions import Session
 
 _RULES = (("about", "Learned from this user's own words. Saved memory and current instructions come first."),)
@@ -40,7 +40,7 @@ _MENTION = (
 
 
 def learned_context(
-    store: Store, warn: Warn, occasion: Occasion, saved: Sequence[Section]
+    store: Store, warn: Warn, audience: Audience, saved: Sequence[Section]
 ) -> tuple[list[tuple[str, str]], list[Section]]:
     """Return the notes and sections that learning adds to a start context, without what `saved` says already."""
     from memlore.lessons.runbook import runbook_lines
@@ -50,7 +50,7 @@ def learned_context(
         lessons = [
             lesson
             for lesson in read_lessons(store)
-            if lesson.speaker != TOOL and (lesson.always or not occasion.subagent)
+            if lesson.speaker != TOOL and (lesson.always or not audience.subagent)
         ]
         sections = _start_sections(store, lessons, saved, warn) if lessons else []
         sessions = stored_sessions(store)
@@ -59,7 +59,7 @@ def learned_context(
     except StorageError as error:
         warn(f"Skipped: {error}")
         return [], []
-    is_fresh = occasion.session and not (occasion.restoring or occasion.subagent)
+    is_fresh = audience.session and not (audience.restoring or audience.subagent)
     return [("hint", _MENTION)] if is_fresh and _is_time_to_mention(store, sessions) else [], [*sections, runbook]
 
 
@@ -96,8 +96,8 @@ def _not_yet_said(store: Store, lessons: Iterable[Lesson], saved: Sequence[Secti
             for path in (path for name in INSTRUCTION_FILES for path in project_file(store, store.root / name, warn)):
                 with suppress(StorageError):
                     texts.append(read_document(path).text)
-            said = f" {' '.join(substance(' '.join(texts)))} "
-        if not said.strip() or f" {' '.join(substance(lesson.text))} " not in said:
+            said = f" {' '.join(meaningful_terms(' '.join(texts)))} "
+        if not said.strip() or f" {' '.join(meaningful_terms(lesson.text))} " not in said:
             yield lesson
 
 
@@ -138,6 +138,6 @@ def _is_time_to_mention(store: Store, sessions: Mapping[str, Session]) -> bool:
 
     with suppress(StorageError):
         if len(list(islice(Progress(store).waiting(sessions), _SESSIONS_TO_MENTION))) == _SESSIONS_TO_MENTION:
-            overwrite_lightly(store.data_dir / _MENTIONED, "")
+            overwrite_without_sync(store.data_dir / _MENTIONED, "")
             return True
     return False

@@ -9,7 +9,7 @@ from memlore.errors import Warn
 from memlore.layouts.memorax_preferences import Preference
 from memlore.personal.comparison import terms
 from memlore.personal.procedure_files import Procedure
-from memlore.personal.reader import redacted, safe, stored_preferences, stored_procedures
+from memlore.personal.reader import redacted, stored_preferences, stored_procedures, without_secrets
 from memlore.personal.subjects import GENERAL, subjects_of
 from memlore.text.excerpts import one_line
 
@@ -73,7 +73,10 @@ def _match_score(procedure: Procedure, words: frozenset[str], subjects: set[str]
 
 
 def _profile(preferences: Sequence[Preference]) -> Section:
-    lines = [Line(f"profile-{n}", "", safe(each.wording), (0, each.updated, -n)) for n, each in enumerate(preferences)]
+    lines = [
+        Line(f"profile-{n}", "", without_secrets(each.wording), (0, each.updated, -n))
+        for n, each in enumerate(preferences)
+    ]
     return _PROFILE._replace(lines=lines)
 
 

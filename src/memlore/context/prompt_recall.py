@@ -11,7 +11,7 @@ from memlore.entry import CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS
 from memlore.errors import Warn
 from memlore.index import queries
 from memlore.index.catalog import NUMBER_MASK
-from memlore.index.hook_access import is_still_there, read_quickly
+from memlore.index.hook_access import is_still_there, read_for_hook
 from memlore.index.postings import Postings
 from memlore.index.queries import Row, Scope
 from memlore.index.sync import view_of
@@ -19,7 +19,7 @@ from memlore.search.evidence import HOOK_BUDGET, match_terms
 from memlore.search.query import parse_query
 from memlore.store.project import Store
 from memlore.text.excerpts import gist
-from memlore.text.words import CHORE_WORDS, overlap
+from memlore.text.words import GENERIC_PROMPT_WORDS, overlap
 
 # The share of a prompt's words, weighted by rarity, that an entry must have. Conversations, daily summaries and
 # imported documents ("said") need more than what was saved.
@@ -44,12 +44,14 @@ _MOST_ENTRIES = 3
 def related(store: Store, prompt: str, session: str, injected: Container[str], warn: Warn) -> list[Line]:
     """Return the entries that clearly match `prompt`, except those that are `injected` or come from this session."""
     # By words alone: the default model's cosines hardly tell a related text from an unrelated one.
-    phrases = [term for term in parse_query(prompt[:_SEARCHED_LENGTH]).terms if term.strip('"') not in CHORE_WORDS]
+    phrases = [
+        term for term in parse_query(prompt[:_SEARCHED_LENGTH]).terms if term.strip('"') not in GENERIC_PROMPT_WORDS
+    ]
     if not phrases or prompt.startswith("!"):
         return []
     scope = Scope(view_of(store.root))
     chosen: list[Row] = []
-    for row in read_quickly(store, warn, lambda connection: _clear_matches(connection, scope, phrases)):
+    for row in read_for_hook(store, warn, lambda connection: _clear_matches(connection, scope, phrases)):
         if (
             len(chosen) < _MOST_ENTRIES
             and row.id not in injected

@@ -4,15 +4,15 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from memlore.context.budget import CONTEXT_BYTES, QUOTED, Fitted, Line, Section, fit, marked, root_of, unlogged
+from memlore.context.budget import CONTEXT_BYTES, QUOTED, FittedContext, Line, Section, fit, marked, root_of, unlogged
 from memlore.context.lessons import learned_context
 from memlore.context.personal import personal_sections
 from memlore.context.working_state import restored_state, where_we_left_off
 from memlore.entry import DAILY, FOUND, Entry
 from memlore.errors import StorageError, Warn
-from memlore.layouts.reme import outline
+from memlore.layouts.reme_daily import outline
 from memlore.layouts.roles import BLOCKS, found_source
-from memlore.search.open_conflicts import PUBLISHING, clash_marks, numbered_pairs, open_pairs
+from memlore.search.open_conflicts import PUBLISHING, conflict_marks, numbered_pairs, open_pairs
 from memlore.search.stale_marks import Staleness
 from memlore.store.capacity import capacity_of, capacity_warning
 from memlore.store.project import Store
@@ -50,7 +50,7 @@ _STANDING_RULE = re.compile(
 _OMITTED_FIELDS = frozenset({"status", "learned", "source", "date", "last updated", "last occurrence"})
 
 
-class Occasion(NamedTuple):
+class Audience(NamedTuple):
     """Whom a context is for: a session that starts, one that was just compacted, or a subagent."""
 
     session: str = ""
@@ -58,10 +58,10 @@ class Occasion(NamedTuple):
     subagent: bool = False
 
 
-def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[tuple[str, str]] = ()) -> Fitted:
+def start_context(store: Store, warn: Warn, audience: Audience, notes: Sequence[tuple[str, str]] = ()) -> FittedContext:
     """Return the start context, within the hosts' size limit. A subagent gets no working state and no warm memory."""
     notes = [("about", _ABOUT), *notes]
-    roles = _HOT_SHARES if occasion.subagent else (*_HOT_SHARES, "plans", "scratch", *_LEARNING_ROLES)
+    roles = _HOT_SHARES if audience.subagent else (*_HOT_SHARES, "plans", "scratch", *_LEARNING_ROLES)
     entries: dict[str, list[Entry]] = {role: [] for role in roles}
     for _, entry in read_roles(store, roles, warn):
         entries["learnings" if entry.role in _LEARNING_ROLES else entry.role].append(entry)
@@ -70,15 +70,15 @@ def start_context(store: Store, warn: Warn, occasion: Occasion, notes: Sequence[
         sections = [section._replace(lines=marked(section.lines, clashes)) for section in sections]
         notes.append(("unsettled", _SETTLE_REQUEST))
     sections[1:1] = map(unlogged, personal_sections(warn))
-    if not occasion.subagent:
-        notes += _upkeep_notes(store, entries, occasion)
-        sections = _with_working_state(store, sections, occasion, warn) + _warm_sections(store, entries, occasion, warn)
+    if not audience.subagent:
+        notes += _upkeep_notes(store, entries, audience)
+        sections = _with_working_state(store, sections, audience, warn) + _warm_sections(store, entries, audience, warn)
     saved = [section for section in sections if QUOTED[0] not in section.attributes]
-    hints, learned = learned_context(store, warn, occasion, saved)
+    hints, learned = learned_context(store, warn, audience, saved)
     # After all that was saved on purpose, and before the day's notes.
     at = next((n for n, section in enumerate(sections) if section.tag == "today"), len(sections))
     notes, sections[at:at] = notes + hints, learned
-    root = root_of(store.private_root.name, occasion.session)
+    root = root_of(store.private_root.name, audience.session)
     fitted = fit(root, notes, sections, CONTEXT_BYTES)
     # Only what is given is worth checking for files that have moved.
     staleness, given = Staleness(store), set(fitted.included)
@@ -98,45 +98,45 @@ def _clashes(store: Store, entries: Mapping[str, Sequence[Entry]], warn: Warn) -
     known = dict(hot)
     if not all(identity in hot for pair in pairs for identity in pair):
         known |= {entry.id: entry for _, entry in read_roles(store, _NOT_HOT, warn) if not entry.retired}
-    return clash_marks([*pairs, *numbered_pairs(store, hot.values())], known)
+    return conflict_marks([*pairs, *numbered_pairs(store, hot.values())], known)
 
 
-def _upkeep_notes(store: Store, entries: Mapping[str, Sequence[Entry]], occasion: Occasion) -> list[tuple[str, str]]:
+def _upkeep_notes(store: Store, entries: Mapping[str, Sequence[Entry]], audience: Audience) -> list[tuple[str, str]]:
     """Return the notes about files that are nearly full, and about notes in scratch.md."""
     warnings = (capacity_warning(capacity_of(store, block, entries[block]), entries[block]) for block in BLOCKS)
     notes = [("warning", warning) for warning in warnings if warning]
-    if (count := len(entries["scratch"])) and not occasion.restoring:
+    if (count := len(entries["scratch"])) and not audience.restoring:
         notes.append(("request", _COMPACT_REQUEST.format(count=count, notes="note" if count == 1 else "notes")))
     return notes
 
 
-def _with_working_state(store: Store, hot: list[Section], occasion: Occasion, warn: Warn) -> list[Section]:
+def _with_working_state(store: Store, hot: list[Section], audience: Audience, warn: Warn) -> list[Section]:
     try:
-        if occasion.restoring:
-            return [restored_state(read_state(store, occasion.session)), *hot]
-        return [*hot, where_we_left_off(store, occasion.session)]
+        if audience.restoring:
+            return [restored_state(read_state(store, audience.session)), *hot]
+        return [*hot, where_we_left_off(store, audience.session)]
     except (StorageError, OSError) as error:
         warn(f"Skipped: {error}")
         return hot
 
 
 def _warm_sections(
-    store: Store, entries: Mapping[str, Sequence[Entry]], occasion: Occasion, warn: Warn
+    store: Store, entries: Mapping[str, Sequence[Entry]], audience: Audience, warn: Warn
 ) -> list[Section]:
     learnings = sorted(_lines_of(entries["learnings"], "learnings"), key=lambda line: line.priority[1:])
     return [
         Section("plans", _lines_of(entries["plans"], "plans"), _WARM_SHARE),
         Section("session-notes", _session_notes(store, warn), _WARM_SHARE, QUOTED),
         Section("newest-learnings", learnings[-_NEWEST_LEARNINGS:], 0.0),
-        Section("today", _today(store, occasion, warn), 0.0, QUOTED),
+        Section("today", _today(store, audience, warn), 0.0, QUOTED),
         Section("scratch", _lines_of(entries["scratch"], "scratch"), 0.0, QUOTED),
     ]
 
 
-def _today(store: Store, occasion: Occasion, warn: Warn) -> list[Line]:
+def _today(store: Store, audience: Audience, warn: Warn) -> list[Line]:
     """The day's other sessions, and what people have noted in its file."""
     day = [entry for _, entry in read_all(day_sources(store, today(), warn), warn)]
-    others = [entry for entry in day if entry.role == DAILY and entry.noted("session") != occasion.session]
+    others = [entry for entry in day if entry.role == DAILY and entry.noted("session") != audience.session]
     sessions = [Line(entry.id, "", outline(entry), (0, "", entry.line)) for entry in others[-_SESSIONS_OF_TODAY:]]
     return sessions + _lines_of([entry for entry in day if entry.role != DAILY][-_NOTES_OF_TODAY:], DAILY)
 

@@ -12,13 +12,13 @@ from memlore.errors import Warn
 from memlore.hosts.claude_code.memory import claude_projects
 from memlore.hosts.registry import INSTRUCTION_FILES
 from memlore.index import queries
-from memlore.index.hook_access import is_still_there, read_quickly
+from memlore.index.hook_access import is_still_there, read_for_hook
 from memlore.index.postings import Postings
 from memlore.index.queries import Row, Scope
 from memlore.index.sync import view_of
 from memlore.search.evidence import HOOK_BUDGET, match_terms
 from memlore.search.query import parse_query
-from memlore.store.findings import finding_marked, is_note, rejected_fix
+from memlore.store.findings import finding_with_mark, is_note, rejected_fix
 from memlore.store.project import Store
 from memlore.text.excerpts import gist, one_line
 from memlore.text.words import content_words, split_terms
@@ -35,7 +35,7 @@ _STATEMENT = re.compile(r"^(?:Pattern|Description|Common Issues): (.*)", re.MULT
 
 def captured_fix(store: Store, error_key: str) -> list[Line]:
     """The finding for an error, and the user's correction of it. They are read from the files, so need no index."""
-    entry = finding_marked(store, f" error={error_key} ")
+    entry = finding_with_mark(store, f" error={error_key} ")
     if entry is None:
         return []
     count = entry.field("occurrences")
@@ -50,7 +50,7 @@ def captured_fix(store: Store, error_key: str) -> list[Line]:
     elif entry.retired or not fixes:
         return []
     lines = [Line(entry.id, "", "\n".join(told))]
-    correction = finding_marked(store, f" key={entry.noted('rejected')} ") if rejected else None
+    correction = finding_with_mark(store, f" key={entry.noted('rejected')} ") if rejected else None
     if correction:
         lines.append(Line(correction.id, "", f"The user said: {one_line(correction.statement, _EXCERPT_LENGTH)}"))
     return lines
@@ -69,7 +69,7 @@ def curated_fixes(store: Store, error: str, warn: Warn) -> list[Line]:
     if len(words) < _LEAST_ERROR_WORDS:
         return []
     scope = Scope(view_of(store.root), _FIX_KINDS, curated=True)
-    rows = read_quickly(store, warn, lambda connection: _matching(connection, scope, query.terms))
+    rows = read_for_hook(store, warn, lambda connection: _matching(connection, scope, query.terms))
     return _lines([row for row in rows if answers(row)])
 
 
@@ -87,7 +87,7 @@ def gotchas(store: Store, files: Sequence[str], tools: Sequence[str], warn: Warn
                 found += [row for row in _matching(connection, scope, _phrase(tool)) if _names_tool(row, tool)]
         return found
 
-    return _lines(read_quickly(store, warn, find))
+    return _lines(read_for_hook(store, warn, find))
 
 
 def may_be_given(row: Row) -> bool:

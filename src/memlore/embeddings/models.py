@@ -99,7 +99,7 @@ def model_is_ready(space: Space) -> bool:
     return read_info(cache_folder(space)) is not None
 
 
-def unknown_models(models: Path) -> list[Path]:
+def obsolete_models(models: Path) -> list[Path]:
     """Return the cached files of retired models and outdated conversions, which can be deleted."""
     names = ((path, re.fullmatch(r"(.*)-[0-9a-f]{8}-v(\d+)(?:\.\w+)?", path.name)) for path in models.glob("*-v*"))
     return sorted(path for path, name in names if name and (name[1] == _RETIRED or int(name[2]) < _FORMAT))

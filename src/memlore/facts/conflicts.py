@@ -11,7 +11,7 @@ from memlore.facts.placement import place
 from memlore.facts.replacement import UPDATED, is_replaceable, retire
 from memlore.facts.writer import LASTING_BLOCKS, Saved
 from memlore.layouts.roles import BLOCKS
-from memlore.search.ids import succession
+from memlore.search.ids import replacement_chain
 from memlore.search.open_conflicts import are_about_one_case, is_settled, note_similar
 from memlore.store.project import Store
 from memlore.store.reader import Located, ReadOnce, archived_entries
@@ -143,7 +143,7 @@ def _replaced_texts(archived: Sequence[Located], current: Mapping[str, Located])
     """Each replaced text, with the entry that holds in its place today."""
     successors = {entry.noted("was") or "": entry.noted("by") or "" for _, entry in archived}
     for _, entry in archived:
-        later = (current[each] for each in succession(entry.noted("by") or "", successors) if each in current)
+        later = (current[each] for each in replacement_chain(entry.noted("by") or "", successors) if each in current)
         if not entry.noted(UPDATED) and (successor := next(later, None)):
             yield entry.statement, successor
 

@@ -17,7 +17,7 @@ from memlore.redaction.redact import Intake
 from memlore.store.lessons import edit_lessons, lessons_path, read_lessons, reworded
 from memlore.store.marks import note_recalled
 from memlore.store.project import Store
-from memlore.store.reader import kept_entries, parse, read_role, safe_lines
+from memlore.store.reader import curated_entries, parse, read_role, safe_lines
 from memlore.store.record_edits import with_fields, with_title
 from memlore.store.writes import edit
 from memlore.text.dates import split_leading_date
@@ -63,7 +63,7 @@ def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
         return changed
 
     with store.lock():
-        found = next((each for each in kept_entries(store, warn) if each.entry.id == identity), None)
+        found = next((each for each in curated_entries(store, warn) if each.entry.id == identity), None)
         if not found or not is_replaceable(store, found):
             raise _not_found(identity)
         source = found.source

@@ -26,7 +26,7 @@ from memlore.text.document import read_bytes
 from memlore.text.excerpts import one_line
 from memlore.text.fact_changes import is_change, mentions_change
 from memlore.text.near_pairs import near_pairs
-from memlore.text.words import TURNING_WORDS, substance
+from memlore.text.words import POLARITY_WORDS, meaningful_terms
 
 # Stricter than the overlap from which `remember` calls two facts similar, since nobody looks at this verdict.
 _SAME_FINDING = 0.7
@@ -183,7 +183,8 @@ def _grouped(findings: Sequence[Entry]) -> list[FindingGroup]:
 def _agree(first: str, second: str) -> bool:
     """Whether two texts in much the same words also say the same, as far as their words can show."""
     ours, theirs = (
-        {word for word in substance(text) if word in TURNING_WORDS or not word.isalpha()} for text in (first, second)
+        {word for word in meaningful_terms(text) if word in POLARITY_WORDS or not word.isalpha()}
+        for text in (first, second)
     )
     return ours == theirs and not is_change(first, second) and mentions_change(first) == mentions_change(second)
 

@@ -17,7 +17,7 @@ from memlore.redaction.redact import Intake
 from memlore.search.open_conflicts import open_pairs, settle
 from memlore.store.capacity import capacity_of, capacity_warning
 from memlore.store.project import LOCK_SECONDS, Store
-from memlore.store.reader import Located, ReadOnce, archived_and_kept_entries, read_all
+from memlore.store.reader import Located, ReadOnce, archived_and_curated_entries, read_all
 from memlore.store.spool import OUTBOX, read_json, waiting
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
@@ -204,7 +204,7 @@ def _issue_to_reword(
 
 def _successors(store: Store, current: Sequence[Located], identity: str, draft: Draft, warn: Warn) -> list[Located]:
     """The entry with the draft's text that has replaced `identity` already, as when a command is run again."""
-    entries = (entry for _, entry in archived_and_kept_entries(store, warn))
+    entries = (entry for _, entry in archived_and_curated_entries(store, warn))
     ids = {entry.noted("by") for entry in entries if identity and (entry.noted("was") or "").startswith(identity)}
     texts = (plain_form(draft.text), plain_form(draft.bullet_text))
     return [each for each in current if each.entry.id in ids and plain_form(each.entry.statement) in texts]

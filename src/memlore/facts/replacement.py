@@ -36,7 +36,7 @@ from memlore.search.ids import check_one_id
 from memlore.store.gitignore import keep_private_files_ignored
 from memlore.store.marks import note_recalled
 from memlore.store.project import Store
-from memlore.store.reader import Located, archived_and_kept_entries, kept_entries, parse
+from memlore.store.reader import Located, archived_and_curated_entries, curated_entries, parse
 from memlore.store.record_edits import Revision, revised, with_status, without_lines_and_dividers
 from memlore.store.sources import source_for
 from memlore.store.writes import edit
@@ -89,7 +89,7 @@ def bring_back(store: Store, identity: str, warn: Warn) -> Located:
 
     An earlier version of an updated record takes that record's place.
     """
-    replaced = archived_and_kept_entries(store, warn)
+    replaced = archived_and_curated_entries(store, warn)
     replaced = [each for each in replaced if each.entry.noted("replaced") and each.entry.noted("was")]
     known_as = [Located(source, entry._replace(id=entry.noted("was") or "")) for source, entry in replaced]
     try:
@@ -117,7 +117,7 @@ def bring_back(store: Store, identity: str, warn: Warn) -> Located:
 
 def pass_on_history(store: Store, old_id: str, new_id: str, warn: Warn) -> None:
     """What `old_id` replaced becomes the history of `new_id`, its new wording. The caller holds the lock."""
-    earlier = archived_and_kept_entries(store, warn) if old_id != new_id else ()
+    earlier = archived_and_curated_entries(store, warn) if old_id != new_id else ()
     mention = re.compile(rf"(<!-- memlore [^<>]*\bby=){old_id}\b")
     for path in {source.path for source, entry in earlier if entry.noted("by") == old_id}:
         edit(_writable(store, path), lambda old: old._replace(raw=mention.sub(rf"\g<1>{new_id}", old.raw)))
@@ -138,7 +138,7 @@ def remove_entry(store: Store, source: Source, is_unwanted: Callable[[Entry], bo
 
 def current_entries(store: Store, warn: Warn) -> list[Located]:
     """The entries that can be replaced."""
-    return [located for located in kept_entries(store, warn) if is_replaceable(store, located)]
+    return [located for located in curated_entries(store, warn) if is_replaceable(store, located)]
 
 
 def is_replaceable(store: Store, located: Located) -> bool:

@@ -19,7 +19,7 @@ from memlore.forget.target import (
     without_provenance,
 )
 from memlore.layouts.agent_studio import CATEGORY_KEY, strings_in, without_records
-from memlore.layouts.reme import without_title
+from memlore.layouts.reme_daily import without_title
 from memlore.layouts.roles import RECORD_LISTS
 from memlore.layouts.workspace import without_own_part
 from memlore.markdown.edits import lines_of, without_entries, without_lines

@@ -22,9 +22,9 @@ from memlore.personal.search import personal_row
 from memlore.results import Allowed
 from memlore.search.details import find_row
 from memlore.search.ids import id_of, is_place
-from memlore.store.blocklist import phrase_line, read_withheld, withhold
+from memlore.store.blocklist import add_to_blocklist, phrase_line, read_blocklist
 from memlore.store.project import Store
-from memlore.store.reader import archived_and_kept_entries
+from memlore.store.reader import archived_and_curated_entries
 from memlore.store.spool import UNFINISHED_FORGETS, read_json
 from memlore.store.writes import overwrite
 
@@ -59,11 +59,11 @@ def allow(store: Store, text: str, *, dry_run: bool) -> Allowed:
     """Let capture and import take a forgotten phrase again. What was removed does not come back by this."""
     digest = target_of_text(text).phrases[0].digest
     with store.capture_lock():
-        digests = {phrase.digest for phrase in read_withheld(store).phrases}
+        digests = {phrase.digest for phrase in read_blocklist(store).phrases}
         if digest not in digests:
             raise NotFoundError("That phrase is not kept out. Give all of it, as it was forgotten.")
         if not dry_run:
-            withhold(store, "allow", digest)
+            add_to_blocklist(store, "allow", digest)
     return Allowed(dry_run, len(digests) - 1)
 
 
@@ -93,7 +93,7 @@ def _refuse_personal(store: Store, warn: Warn, ids: list[str]) -> None:
 def _count_earlier_versions(store: Store, warn: Warn, target: Target) -> int:
     if not target.successors:
         return 0
-    entries = archived_and_kept_entries(store, warn)
+    entries = archived_and_curated_entries(store, warn)
     replaced = (entry for _, entry in entries if entry.noted("replaced") and entry.noted("by") in target.successors)
     return len({entry.id for entry in replaced} - set(target.ids))
 
@@ -121,7 +121,9 @@ def _remove(store: Store, index: StoreIndex, warn: Warn, sweep: Sweep, target: T
 
 def _add_to_blocklist(store: Store, target: Target) -> None:
     """See to it that capture never stores the target again."""
-    known = read_withheld(store)
-    withhold(store, "phrase", *(phrase_line(phrase) for phrase in target.verbatim if phrase not in known.phrases))
-    withhold(store, "entry", *set(target.messages) - known.entries)
-    withhold(store, "session", *set(target.sessions) - known.sessions)
+    known = read_blocklist(store)
+    add_to_blocklist(
+        store, "phrase", *(phrase_line(phrase) for phrase in target.verbatim if phrase not in known.phrases)
+    )
+    add_to_blocklist(store, "entry", *set(target.messages) - known.entries)
+    add_to_blocklist(store, "session", *set(target.sessions) - known.sessions)

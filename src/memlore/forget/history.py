@@ -12,14 +12,14 @@ from memlore.errors import StorageError, Warn
 from memlore.forget.file_formats import scrub
 from memlore.forget.target import Target, replacement_hash
 from memlore.store.project import Store
-from memlore.store.reader import Located, archived_and_kept_entries, parse
+from memlore.store.reader import Located, archived_and_curated_entries, parse
 from memlore.store.sources import is_editable
 from memlore.text.document import Document, read_document
 
 
 def with_new_successors(store: Store, target: Target, warn: Warn) -> Target:
     """`target` with a new successor for each fact that would lose its own. Call it before any file changes."""
-    before = archived_and_kept_entries(store, warn)
+    before = archived_and_curated_entries(store, warn)
     versions = defaultdict(list)
     for version in before:
         if was := version.entry.noted("was"):

@@ -18,9 +18,9 @@ from memlore.index.sync import with_added_folders
 from memlore.layouts.roles import STORE_FOLDER
 from memlore.personal.personal_memory import PersonalMemory
 from memlore.store.project import Store
-from memlore.store.reader import archived_entries, kept_entries, parse
+from memlore.store.reader import archived_entries, curated_entries, parse
 from memlore.store.sources import is_editable, project_sources
-from memlore.team.project_name import kept_name
+from memlore.team.project_name import saved_name
 from memlore.text.document import read_document
 from memlore.text.excerpts import one_line
 from memlore.text.phrase_hashes import spans_of
@@ -44,7 +44,7 @@ def copies_elsewhere(
         found.append(Copy("Your agents' own transcripts", advice))
     if DOCUMENTS in roles:
         found.append(Copy("The originals of imported documents", "may hold it. Edit them yourself."))
-    if kept_name(store):
+    if saved_name(store):
         found.append(Copy("The team's database", "keeps what was pushed until the next `memlore team push`."))
     return [*found, *_in_personal_memory(warn, target)]
 
@@ -52,7 +52,7 @@ def copies_elsewhere(
 def orphaned_facts(store: Store, warn: Warn) -> Iterator[Copy]:
     """Facts whose replacement is gone. They stay in the archive, where no search would find them."""
     archived = [entry for _, entry in archived_entries(store, warn)]
-    entries = [*archived, *(entry for _, entry in kept_entries(store, warn))] if archived else []
+    entries = [*archived, *(entry for _, entry in curated_entries(store, warn))] if archived else []
     known = {entry.id for entry in entries} | {entry.noted("was") for entry in entries} | {None}
     for entry in (entry for entry in entries if entry.noted("replaced") and entry.noted("by") not in known):
         advice = f"has lost the fact that replaced it. `memlore remember --bring-back {entry.id}` restores it."

@@ -86,7 +86,7 @@ class Scrubbed(NamedTuple):
     relinked: bool = False
 
 
-def described(result: Forgotten) -> str:
+def forgotten_text(result: Forgotten) -> str:
     """The result as the command prints it."""
     files: dict[str, list[Removal]] = {}
     for removal in result.removed:
@@ -98,10 +98,10 @@ def described(result: Forgotten) -> str:
         lines.append(f"  and {counted(len(files) - _FILES_SHOWN, 'more file')}, which --json lists")
     if result.unreached:
         lines += ["NOT REACHED:", *(f"  {copy.place} {copy.advice}" for copy in result.unreached)]
-    return "\n".join([*lines, *filter(None, [staying_out(result)])])
+    return "\n".join([*lines, *filter(None, [blocklist_notice(result)])])
 
 
-def staying_out(result: Forgotten) -> str:
+def blocklist_notice(result: Forgotten) -> str:
     """The notice that capture now leaves the phrase out. It does not quote the phrase, since output may be kept."""
     if not result.kept_out:
         return ""

@@ -17,7 +17,7 @@ from memlore.redaction.redact import Intake
 from memlore.store.conversations import conversation_paths
 from memlore.store.findings import findings_sources
 from memlore.store.project import Store
-from memlore.store.reader import Located, archived_entries, kept_entries, read_all
+from memlore.store.reader import Located, archived_entries, curated_entries, read_all
 from memlore.store.sources import captured_sources, is_editable, project_sources
 from memlore.text.dates import local_time
 from memlore.text.document import read_document
@@ -91,7 +91,7 @@ def target_of_rows(store: Store, rows: Sequence[Row], warn: Warn) -> Target:
 
 def saved_entries(store: Store, warn: Warn) -> list[Located]:
     """The curated, archived and captured entries that a command may have saved."""
-    return [*kept_entries(store, warn), *archived_entries(store, warn), *read_all(findings_sources(store), warn)]
+    return [*curated_entries(store, warn), *archived_entries(store, warn), *read_all(findings_sources(store), warn)]
 
 
 def _is_current(entry: Entry) -> bool:

@@ -13,7 +13,7 @@ from copy import copy
 from pathlib import Path, PurePosixPath
 
 from memlore.entry import ARCHIVE, CAPTURED_FOLDERS, DAILY, LESSONS, Source
-from memlore.errors import StorageError, Warn, naming_failures
+from memlore.errors import StorageError, Warn, as_storage_error
 from memlore.forget.curated_files import DEFAULT_RULES_FILE, with_moved_rules
 from memlore.forget.file_formats import scrub, without_shown_state
 from memlore.forget.report import Copy, Cut, Removal, Scrubbed, several, whole_file
@@ -70,7 +70,7 @@ class Sweep:
         for folder in self._session_folders:
             self._note(folder, whole_file().cuts)
             if not self._dry_run and not self.faults:
-                with naming_failures(folder):
+                with as_storage_error(folder):
                     shutil.rmtree(folder)
 
     def _find_session_files(self) -> None:
@@ -151,7 +151,7 @@ class Sweep:
         store, path = self._store, source.path
         is_captured = path.is_relative_to(store.data_dir) or path.parent == store.home
         real = path if is_captured else store.confined(path)
-        with naming_failures(path):
+        with as_storage_error(path):
             if scrubbed.moves and (moved := scrubbed.document):
                 default = path.with_name(DEFAULT_RULES_FILE)
                 edit(
@@ -171,7 +171,7 @@ class Sweep:
 
     def _sweep_zip(self, path: Path) -> None:
         try:
-            with naming_failures(path), zipfile.ZipFile(path) as archive:
+            with as_storage_error(path), zipfile.ZipFile(path) as archive:
                 changes = dict(self._changed_members(archive, path))
         except ZIP_ERRORS as error:
             self.unreached.append(Copy(str(path), f"is damaged ({error}), and may hold it. Delete it."))

@@ -18,8 +18,8 @@ from memlore.facts.placement_cues import CATEGORIES, FALLBACK
 from memlore.layouts.record_forms import FORMS
 from memlore.layouts.registry import LAYOUTS, layout_named
 from memlore.markdown.markup import unescape
-from memlore.store.blocklist import Withheld
-from memlore.text.phrase_hashes import Phrase, Span, leads_in, phrase_of, spans_of
+from memlore.store.blocklist import Blocklist
+from memlore.text.phrase_hashes import Phrase, Span, phrase_of, phrases_started_in, spans_of
 
 DEFAULT_CATEGORY = FALLBACK["project"]
 """The category for entries that have lost theirs."""
@@ -133,7 +133,7 @@ class Target:
         return bool(self.sessions and session) and short_hash(session) in self.sessions
 
     def is_in_name(self, name: str) -> bool:
-        return Withheld(phrases=self.verbatim).covers_name(name)
+        return Blocklist(phrases=self.verbatim).covers_name(name)
 
     def may_be_in(self, conversation: str, name: str) -> bool:
         """Whether the conversation in the file `name` is worth reading message by message."""
@@ -196,7 +196,7 @@ def may_hold(conversation: str, phrases: Sequence[Phrase]) -> bool:
         text = searchable_text(text) if "<!--" in text else text
         (plain if text.isascii() and "\\" not in text else others).append(text)
     texts = ("\n|\n".join(plain), "\n|\n".join(others), _names_in("\n".join(headings)))
-    return any(leads_in(text, phrases) for text in texts)
+    return any(phrases_started_in(text, phrases) for text in texts)
 
 
 def searchable_text(text: str) -> str:

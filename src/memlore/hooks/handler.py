@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from memlore.capture.event_filter import Admission, safe_id
-from memlore.capture.inbox import Delivery, admit_payload, deliver, recording
+from memlore.capture.event_filter import EventFilter, safe_id
+from memlore.capture.inbox import Delivery, deliver, filter_payload, recording
 from memlore.context.already_injected import AlreadyInjected, is_first_scope
 from memlore.context.injection import personal_context, project_context
 from memlore.context.prompt_intent import PromptIntent
@@ -87,7 +87,7 @@ def _trusted_store(folder: str, fault: Warn) -> Store | None:
 
 def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> bool:
     """Store the call's events, and return whether one of them is a new compaction."""
-    event_filter = Admission(store, live=True)
+    event_filter = EventFilter(store, live=True)
     if os.environ.get("MEMLORE_CAPTURE") == "0" and not event_filter.covers(call.session):
         event_filter.exclude_session(call.session)
     if event_filter.covers(call.session):
@@ -97,7 +97,7 @@ def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> 
         event._replace(name=ASIDE) if event.type == PROMPT and prompt.is_aside else event for event in call.events
     ]
     received += [Event(TURN_END, call.session, SESSION_END)] if ending else []
-    events = admit_payload(event_filter, [event._replace(session=call.session) for event in received])
+    events = filter_payload(event_filter, [event._replace(session=call.session) for event in received])
     deliver(store, Delivery(call.session, call.host, call.transcript, call.host, events))
     seconds = _LOCK_SECONDS_AT_END if ending else _LOCK_SECONDS
     with suppress(LockTimeoutError), recording(store, event_filter, fault, seconds) as recorded:
@@ -132,7 +132,7 @@ def _save_fact(store: Store, fact: str, fault: Warn) -> tuple[str, str]:
     from memlore.facts.drafts import Request
     from memlore.facts.remember import remember, summary_of
     from memlore.search.open_conflicts import settle_request
-    from memlore.store.reader import kept_entries
+    from memlore.store.reader import curated_entries
 
     try:
         try:
@@ -149,7 +149,7 @@ def _save_fact(store: Store, fact: str, fault: Warn) -> tuple[str, str]:
     replaced = [
         f"It replaced: {summary_of(old)} (to undo: memlore remember --bring-back {old.id})" for old in outcome.replaced
     ]
-    kept = (entry for _, entry in kept_entries(store, fault)) if outcome.similar else ()
+    kept = (entry for _, entry in curated_entries(store, fault)) if outcome.similar else ()
     similar = {old.id: f"{summary_of(old)} ({old.date or 'undated'})" for old in kept if old.id in outcome.similar}
     question = [settle_request(similar, outcome.saved.entry.role)] if similar else []
     return ("saved", " ".join([told, *replaced, *question, *outcome.warnings]))

@@ -11,7 +11,7 @@ from memlore.entry import CONVERSATIONS, short_hash
 from memlore.errors import InputError, Warn
 from memlore.hosts.json_values import MILLISECONDS_FROM
 from memlore.redaction.redact import MAX_NAME, Intake, safe_start
-from memlore.store.blocklist import Withheld, WithheldFile
+from memlore.store.blocklist import Blocklist, BlocklistFile
 from memlore.store.conversations import Message, append_messages, as_message, conversation_paths, parse_conversation
 from memlore.store.project import Store
 from memlore.text.dates import find_date
@@ -41,7 +41,7 @@ class Chats:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._withheld = WithheldFile(store)
+        self._blocklist = BlocklistFile(store)
         # Counted, since someone may well say "yes" twice.
         self._stored: dict[str, Counter[str]] = {}
         self._sizes: dict[str, int] = {}
@@ -54,8 +54,8 @@ class Chats:
             if (safe := _redacted(message)).text:
                 sessions.setdefault(safe_id(session), []).append(safe)
         with self._store.capture_lock():
-            withheld = self._withheld.now()
-            allowed = {session: _allowed(withheld, session, given) for session, given in sessions.items()}
+            blocklist = self._blocklist.now()
+            allowed = {session: _allowed(blocklist, session, given) for session, given in sessions.items()}
             return [message for session, given in allowed.items() if given for message in self._add(session, given)]
 
     def _add(self, session: str, given: list[Message]) -> list[Message]:
@@ -92,22 +92,22 @@ def _redacted(message: Message) -> Message:
     )
 
 
-def _allowed(withheld: Withheld, session: str, messages: list[Message]) -> list[Message]:
+def _allowed(blocklist: Blocklist, session: str, messages: list[Message]) -> list[Message]:
     """The messages without what has been forgotten."""
-    if withheld.covers_session(session) or withheld.covers_name(session):
+    if blocklist.covers_session(session) or blocklist.covers_name(session):
         return []
-    if withheld.entries:
+    if blocklist.entries:
         ids = (short_hash(CONVERSATIONS, session, message.ref, message.text) for message in messages)
         messages = [
-            message for message, identity in zip(messages, ids, strict=True) if identity not in withheld.entries
+            message for message, identity in zip(messages, ids, strict=True) if identity not in blocklist.entries
         ]
     # All at once, since most conversations have none of it.
-    if not withheld.phrases or not withheld.covers_text(
+    if not blocklist.phrases or not blocklist.covers_text(
         *(part for each in messages for part in (each.speaker, each.text))
     ):
         return messages
-    others = (message for message in messages if not withheld.covers_text(message.speaker))
-    return [message._replace(text=text) for message in others if (text := withheld.rest_of(message.text))]
+    others = (message for message in messages if not blocklist.covers_text(message.speaker))
+    return [message._replace(text=text) for message in others if (text := blocklist.rest_of(message.text))]
 
 
 def _key(message: Message) -> str:

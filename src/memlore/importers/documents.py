@@ -9,7 +9,7 @@ from memlore.entry import DOCUMENTS, Source, short_hash
 from memlore.markdown.edits import without_entries
 from memlore.markdown.markup import escape
 from memlore.redaction.redact import redact
-from memlore.store.blocklist import read_withheld
+from memlore.store.blocklist import read_blocklist
 from memlore.store.project import Store
 from memlore.store.reader import parse
 from memlore.store.writes import overwrite
@@ -28,13 +28,13 @@ def document_text(path: Path) -> str:
 
 def keep_document(store: Store, path: Path, text: str) -> bool:
     """Store or renew the copy, without what has been forgotten, and say whether it changed."""
-    copy, withheld = _copy_path(store, path), read_withheld(store)
-    if withheld.covers_name(copy.stem):
+    copy, blocklist = _copy_path(store, path), read_blocklist(store)
+    if blocklist.covers_name(copy.stem):
         return False
-    if withheld.entries:
+    if blocklist.entries:
         entries = parse(Document(text), Source(copy, DOCUMENTS, "fact", "private"))
-        text = without_entries(Document(text), [entry for entry in entries if entry.id in withheld.entries]).raw
-    text = withheld.rest_of(text, by_line=True)
+        text = without_entries(Document(text), [entry for entry in entries if entry.id in blocklist.entries]).raw
+    text = blocklist.rest_of(text, by_line=True)
     changed = read_document(copy).raw != text
     overwrite(copy, text)
     return changed

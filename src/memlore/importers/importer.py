@@ -13,8 +13,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from memlore.capture.event_filter import Admission, SafeEvent, safe_id
-from memlore.capture.recorder import Recorder, turn_settler
+from memlore.capture.event_filter import EventFilter, SafeEvent, safe_id
+from memlore.capture.recorder import Recorder, lazy_turn_recorder
 from memlore.capture.session_cursor import Counts
 from memlore.embeddings.space import Progress
 from memlore.entry import short_hash
@@ -27,11 +27,11 @@ from memlore.importers.conversations import Chats
 from memlore.importers.formats import FORMATS, read_events
 from memlore.importers.mail import mails_of
 from memlore.importers.origins import GIT, MAIL, PERPETUAL, Origin
-from memlore.store.blocklist import WithheldFile
+from memlore.store.blocklist import BlocklistFile
 from memlore.store.conversations import Message
 from memlore.store.project import Store
 from memlore.store.spool import read_json
-from memlore.store.writes import overwrite_lightly
+from memlore.store.writes import overwrite_without_sync
 from memlore.text.excerpts import counted
 
 T = TypeVar("T")
@@ -66,9 +66,9 @@ class Importer:
         self._store = store
         self._warn = warn
         self._progress = progress
-        self._withheld = WithheldFile(store)
-        self._withheld_at_filter = self._withheld.now()
-        self._filter = Admission(store, live=False)
+        self._blocklist = BlocklistFile(store)
+        self._withheld_at_filter = self._blocklist.now()
+        self._filter = EventFilter(store, live=False)
         self._sessions: set[str] = set()
         self._done = self._total = 0
         stored = read_json(store.make_data_dir() / _IMPORTED_FILE)
@@ -83,7 +83,7 @@ class Importer:
                 self._done += origin.size
                 self._report(0)
         finally:
-            overwrite_lightly(self._store.data_dir / _IMPORTED_FILE, json.dumps(self._versions))
+            overwrite_without_sync(self._store.data_dir / _IMPORTED_FILE, json.dumps(self._versions))
         self.result.sessions = len(self._sessions)
         return self.result
 
@@ -133,7 +133,7 @@ class Importer:
         read, session_of = read_events(origin.path, origin.format, tally, origin.sessions), cache(safe_id)
         events = (event._replace(session=session_of(event.session)) for event in read)
         allowed = (event for event in events if not self._filter.covers(event.session))
-        filtered = ((event.session, item) for event in allowed if (item := self._filter.admit(event)))
+        filtered = ((event.session, item) for event in allowed if (item := self._filter.filter(event)))
         counts: dict[str, Counts] = {}
         written = datetime.fromtimestamp(min(max(origin.path.stat().st_mtime, 0), time.time())).astimezone()
         for batch, timed in _dated(_batches(filtered), written.isoformat(timespec="seconds")):
@@ -145,24 +145,24 @@ class Importer:
     ) -> None:
         """Record one batch. `sessions_to_end` is None except for a file's last batch, which closes open turns."""
         with self._store.capture_lock():
-            turns = turn_settler(self._store, self._warn)
+            turns = lazy_turn_recorder(self._store, self._warn)
             named = dict.fromkeys([*(sessions_to_end or ()), *(session for session, _ in batch)])
             sessions = [session for session in named if not self._filter.covers(session)]
             # A `forget` may have run since the batch was filtered.
-            if (withheld := self._withheld.now()) is not self._withheld_at_filter:
-                self._withheld_at_filter = withheld
+            if (blocklist := self._blocklist.now()) is not self._withheld_at_filter:
+                self._withheld_at_filter = blocklist
                 batch = [(name, self._filter.without_forgotten(item)) for name, item in batch]
             recorders = {session: Recorder(self._store, session, turns, live=False) for session in sessions}
             for session, item in (pair for pair in batch if pair[0] in recorders):
-                recorders[session].ledger.host = recorders[session].ledger.host or host
+                recorders[session].cursor.host = recorders[session].cursor.host or host
                 recorders[session].record(item, counts.setdefault(session, {}))
             for recorder in recorders.values():
                 # Hooks will see the end of a turn that is still going on.
-                if sessions_to_end is not None and not recorder.ledger.live:
+                if sessions_to_end is not None and not recorder.cursor.live:
                     recorder.end_turn()
             for session, recorder in recorders.items():
                 # A file's time may be that of a copy, which must not pass for where the work left off.
-                recorder.save(with_state=timed or recorder.ledger.live)
+                recorder.save(with_state=timed or recorder.cursor.live)
                 self.result.messages += recorder.messages
                 self.result.findings += recorder.findings
                 self._sessions.update([session] if recorder.messages else [])

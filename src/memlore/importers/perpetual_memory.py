@@ -16,7 +16,7 @@ from memlore.entry import FINDINGS, KINDS, short_hash
 from memlore.errors import Warn
 from memlore.importers.conversations import trim_lines
 from memlore.redaction.redact import safe_start
-from memlore.store.blocklist import read_withheld
+from memlore.store.blocklist import read_blocklist
 from memlore.store.findings import NOTE
 from memlore.store.project import Store
 from memlore.text.dates import local_time
@@ -61,11 +61,11 @@ def import_table(store: Store, table: Path, warn: Warn) -> int:
     for batch in read_text_columns(table, _COLUMNS, store.user_settings().models):
         rows = [row for row in map(_Row._make, batch) if (row.agent, row.content_hash) != _PLACEHOLDER]
         with store.capture_lock():
-            findings, withheld = Findings(store, warn), read_withheld(store)
+            findings, blocklist = Findings(store, warn), read_blocklist(store)
             for row in rows:
-                what = withheld.rest_of(trim_lines(safe_start(row.text, len(row.text))))
-                if what and not findings.knows(what) and short_hash(FINDINGS, what) not in withheld.entries:
-                    agent, task_id = (withheld.rest_of(_name(name)) for name in (row.agent, row.task_id))
+                what = blocklist.rest_of(trim_lines(safe_start(row.text, len(row.text))))
+                if what and not findings.knows(what) and short_hash(FINDINGS, what) not in blocklist.entries:
+                    agent, task_id = (blocklist.rest_of(_name(name)) for name in (row.agent, row.task_id))
                     finding = Finding(NOTE, _category(row.category, what), what, agent=agent or "unknown")
                     findings.add(finding, "", local_time(row.timestamp) or datetime.now().astimezone(), task_id)
                     added += 1

@@ -208,7 +208,7 @@ def merge_postings(connection: sqlite3.Connection) -> None:
     connection.execute("INSERT INTO links(links) VALUES ('optimize')")
 
 
-def tidy(connection: sqlite3.Connection) -> None:
+def compact_catalog(connection: sqlite3.Connection) -> None:
     """Merge the full-text tables and give free pages back."""
     merge_postings(connection)
     connection.executescript("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE);")

@@ -24,7 +24,7 @@ _BUSY_SECONDS = 0.2
 _CATCH_UP_SECONDS = 1.0
 
 
-def read_quickly(store: Store, warn: Warn, query: Callable[[sqlite3.Connection], T]) -> T:
+def read_for_hook(store: Store, warn: Warn, query: Callable[[sqlite3.Connection], T]) -> T:
     """Catch up with the project's own files, unless another process is writing the catalog, and answer `query`."""
 
     def work(connection: sqlite3.Connection) -> T:

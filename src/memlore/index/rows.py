@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memlore.entry import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND, Entry, blake2b
 from memlore.index.catalog import posting_of
 from memlore.index.queries import Row
-from memlore.text.entities import named, nodes_of, session_node
+from memlore.text.entities import name_node, nodes_of, session_node
 from memlore.text.excerpts import one_line, pieces
 from memlore.text.words import index_terms
 
@@ -107,9 +107,9 @@ def linked_nodes(row: "Content | Row") -> list[str]:
     """Return a row's graph nodes: what it names, who wrote it, its page, and its session if it is a prompt or note."""
     nodes = nodes_of(f"{row.text}\n{row.trail if row.role == FINDINGS else row.heading}")
     if row.speaker:
-        nodes.append(named(row.speaker))
+        nodes.append(name_node(row.speaker))
     if row.role in _PAGE_ROLES:
-        nodes += [named(title) for title in row.trail.split(" / ")[:2] if title.strip(" /")]
+        nodes += [name_node(title) for title in row.trail.split(" / ")[:2] if title.strip(" /")]
     if row.session and (row.role != CONVERSATIONS or (row.origin == "user" and not row.piece)):
         nodes.append(session_node(row.session))
     return nodes

@@ -14,7 +14,7 @@ from memlore.embeddings.client import Engine, open_engine, worker_pid
 from memlore.embeddings.models import cache_folder, read_info
 from memlore.embeddings.space import Progress, Similarities, Space
 from memlore.errors import LockTimeoutError, SemanticError, StorageError, Warn
-from memlore.index.catalog import Catalog, index_paths, merge_postings, space_of, tidy
+from memlore.index.catalog import Catalog, compact_catalog, index_paths, merge_postings, space_of
 from memlore.index.sync import add_folder, drop_lost_views, sync_captured, sync_view, view_of, with_added_folders
 from memlore.store.project import Store
 from memlore.store.sources import project_sources
@@ -30,7 +30,7 @@ class StoreIndex:
         self.view = view_of(store.root)
         self.catalog = Catalog(index_paths(store, folder)[0], warn)
         self.progress = progress
-        self.turn = threading.RLock()
+        self.lock = threading.RLock()
         """The lock of the thread that uses the index."""
         self._store = store
         self._folder = folder
@@ -94,7 +94,7 @@ class StoreIndex:
             self.vectors(lambda engine, space: engine.drop(space))
         if source:
             self.catalog.run(lambda connection: add_folder(connection, source))
-        self.read(tidy)
+        self.read(compact_catalog)
         return self.vectors(lambda engine, space: engine.fill(space, None, self.progress)) is not None
 
     def close(self) -> None:

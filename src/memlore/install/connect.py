@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import memlore
-from memlore.errors import StorageError, naming_failures
+from memlore.errors import StorageError, as_storage_error
 from memlore.hosts.json_editor import UnreadableError
 from memlore.hosts.registry import host_settings
 from memlore.hosts.settings import SKILL, HostSettings, OwnFile, Part, Scope, is_users_file, launcher_path
@@ -161,7 +161,7 @@ class _Files:
         edit(path, lambda document: document._replace(raw=_added(document.raw, parts)))
         if self.scope.user and not existed:
             # A host later keeps its tokens in the same file, and leaves the mode as it finds it.
-            with naming_failures(path):
+            with as_storage_error(path):
                 path.chmod(0o600)
         return "updated" if existed else "created"
 
@@ -205,7 +205,7 @@ def _resolved(path: Path) -> Path:
 def _write_launcher() -> None:
     """Point the launcher at the memlore that is running."""
     path = launcher_path()
-    with naming_failures(path):
+    with as_storage_error(path):
         make_private_folder(path.parent)
         overwrite(path, _SCRIPT.format(python=shlex.quote(sys.executable), package=shlex.quote(memlore.__file__)))
         path.chmod(0o700)

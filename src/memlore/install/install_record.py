@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from memlore.errors import naming_failures
+from memlore.errors import as_storage_error
 from memlore.hosts.settings import launcher_path
 from memlore.store.writes import overwrite
 from memlore.text.document import read_bytes
@@ -59,13 +59,13 @@ class InstallRecord(BaseModel):
     def note_folder(self, path: Path) -> None:
         """Note the folder that `path` is about to be created in, if it exists and is empty."""
         folder = next(parent for parent in path.parents if parent.is_dir())
-        with naming_failures(path):
+        with as_storage_error(path):
             if not any(folder.iterdir()):
                 self.folders.add(str(folder))
 
     def delete(self, path: Path, top: Path) -> None:
         """Delete a file, and the folders below `top` that held nothing else."""
-        with naming_failures(path):
+        with as_storage_error(path):
             path.unlink(missing_ok=True)
         for folder in path.parents:
             if str(folder) in self.folders or top not in folder.parents:

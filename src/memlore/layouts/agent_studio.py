@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlore.entry import Entry, Pairs, Source, short_hash, trusted_provenance
-from memlore.errors import LockTimeoutError, StorageError, naming_failures
+from memlore.errors import LockTimeoutError, StorageError, as_storage_error
 from memlore.layouts import default
 from memlore.layouts.record_forms import Style
 from memlore.layouts.roles import RECORD_LISTS, Extras, Layout, Place, Signs
@@ -179,7 +179,7 @@ def record_list_lock(path: Path) -> Iterator[None]:
         return
     lock = path.with_name(f"{path.name}.lock")
     deadline = time.monotonic() + _LOCK_SECONDS
-    with naming_failures(lock):
+    with as_storage_error(lock):
         path.parent.mkdir(parents=True, exist_ok=True)
         while not _try_lock(lock):
             if time.monotonic() > deadline:

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.errors import LockTimeoutError, naming_failures
+from memlore.errors import LockTimeoutError, as_storage_error
 from memlore.system import is_alive, make_private_folder, start_time
 
 # In seconds. MemoraX Code uses the same values.
@@ -28,13 +28,13 @@ class _Owner(NamedTuple):
 
 
 @contextmanager
-def holding(target: Path) -> Iterator[None]:
+def memorax_lock(target: Path) -> Iterator[None]:
     """Hold `<target>.lock`. Other writers wait only 1.5 s, so do nothing slow inside."""
     lock = target.with_name(target.name + ".lock")
     pid = os.getpid()
     owner, started = f"{pid}:{uuid.uuid4()}", start_time(pid) or time.time()
     deadline = time.monotonic() + _TIMEOUT
-    with naming_failures(target):
+    with as_storage_error(target):
         make_private_folder(lock.parent)
         while not _create(lock, owner, started):
             if time.monotonic() >= deadline:

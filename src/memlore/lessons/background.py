@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlore.capture.session_cursor import read_cursor
-from memlore.errors import naming_failures
+from memlore.errors import as_storage_error
 from memlore.store.project import Store
 from memlore.store.spool import read_json
-from memlore.store.writes import append, overwrite, overwrite_lightly
+from memlore.store.writes import append, overwrite, overwrite_without_sync
 from memlore.system import make_private_folder, start_detached
 from memlore.text.dates import now, today
 from memlore.text.document import read_bytes
@@ -52,7 +52,7 @@ def start_learning(store: Store, ended: str = "") -> None:
         return
     if read_cursor(store, ended).scripted if ended else not is_due(store, _STARTED, _SECONDS_BETWEEN_STARTS):
         return
-    overwrite_lightly(store.data_dir / _STARTED, "")
+    overwrite_without_sync(store.data_dir / _STARTED, "")
     # The process starts in another folder, where a relative home would be another one.
     os.environ["MEMLORE_HOME"] = str(store.home)
     start_detached([sys.executable, "-P", "-m", "memlore", "learn", "--background", f"--project={store.root}"])
@@ -80,7 +80,9 @@ def note_stop(store: Store, reason: str, seconds: float = 0.0) -> None:
     """Note why learning stopped, and for how long the background is to pause. No reason clears that."""
     path = store.make_data_dir() / _STOP
     if reason:
-        overwrite_lightly(path, json.dumps(Stop(reason, now(), time.time() + seconds)._asdict(), ensure_ascii=False))
+        overwrite_without_sync(
+            path, json.dumps(Stop(reason, now(), time.time() + seconds)._asdict(), ensure_ascii=False)
+        )
     else:
         path.unlink(missing_ok=True)
 
@@ -101,7 +103,7 @@ def tokens_today(home: Path) -> int:
 def add_tokens(home: Path, tokens: int) -> None:
     """Add `tokens` to today's count. A negative number corrects an estimate."""
     path = _tokens_path(home)
-    with naming_failures(path):
+    with as_storage_error(path):
         make_private_folder(path.parent)
         for earlier in set(path.parent.glob("*.txt")) - {path}:
             earlier.unlink(missing_ok=True)

@@ -18,7 +18,7 @@ from memlore.lessons.request import Backlog
 from memlore.lessons.revision import Revision
 from memlore.lessons.sessions import Session, opening_of
 from memlore.search.open_conflicts import open_pairs, settle
-from memlore.store.blocklist import read_withheld
+from memlore.store.blocklist import read_blocklist
 from memlore.store.lessons import (
     Lesson,
     drop_lessons,
@@ -113,8 +113,8 @@ class Exchange:
             batch = _batch_answered(progress.batches, batch_id or answer.request)
             request = backlog.request_for(batch)
             facts = {entry.id for _, entry in current_entries(store, self._warn)}
-            evidence, withheld = Evidence(backlog.sources_of(batch)), read_withheld(store)
-            revision = Revision(evidence, facts, progress.deleted, withheld)
+            evidence, blocklist = Evidence(backlog.sources_of(batch)), read_blocklist(store)
+            revision = Revision(evidence, facts, progress.deleted, blocklist)
             conflicts = [":".join(pair) for pair in answer.conflicts if len(facts.intersection(pair)) == len(pair)]
             if self._result.dry_run:
                 revision.apply(answer, read_lessons(store))

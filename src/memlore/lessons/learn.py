@@ -13,21 +13,19 @@ from functools import cache, partial
 from pathlib import Path
 
 from memlore.capture.session_cursor import SessionCursor, read_cursor
-from memlore.errors import InputError, LearnError, MemloreError, StorageError, UsageError, Warn, naming_failures
+from memlore.errors import InputError, LearnError, MemloreError, UsageError, Warn, as_storage_error
 from memlore.hosts.headless import STILL_WAITING, Agent, BadAnswerError, Command, QuotaError, Route
 from memlore.hosts.registry import HOSTS
 from memlore.lessons.answer import parse_answer
-from memlore.lessons.background import Consent, add_tokens, is_paused, note_stop, read_consent, read_stop, tokens_today
-from memlore.lessons.exchange import Exchange, Filter, Learned, OpenRequest, set_aside_text
+from memlore.lessons.background import Consent, add_tokens, is_paused, note_stop, read_consent, tokens_today
+from memlore.lessons.exchange import Exchange, Filter, Learned, OpenRequest
 from memlore.lessons.progress import Progress
-from memlore.lessons.sessions import IDLE_SECONDS, Session, opening_of, stored_sessions
-from memlore.results import Check, LearningStatus
+from memlore.lessons.sessions import IDLE_SECONDS, Session, opening_of
 from memlore.settings import LearnSettings, parse_learn_settings
-from memlore.store.lessons import read_lessons
 from memlore.store.project import Store
 from memlore.system import take_lock
 from memlore.text.document import read_document
-from memlore.text.excerpts import counted, tokens_in
+from memlore.text.excerpts import tokens_in
 
 _Report = Callable[[str, int, int], None]
 
@@ -38,7 +36,6 @@ _SESSIONS_SAMPLED = 20
 _AGENTS = [name for name, host in HOSTS.items() if host.answers_headless]
 _OTHER_WAYS = "Run /memory-learn in your agent, give --command, or answer by hand with --prompt and --answer."
 _API_KEY = "Unset the key to use your plan, or allow that with api_key = true under [learn] in your config.toml."
-_CHECK_NAME = "learning"
 
 
 class BusyError(LearnError):
@@ -143,21 +140,6 @@ def check_billing(route: Route, settings: LearnSettings) -> None:
         raise LearnError(f"A call would go through {route.name}, so none is made. {_API_KEY}")
 
 
-def learning_status(store: Store, warn: Warn) -> LearningStatus:
-    try:
-        return _status(store)
-    except StorageError as error:
-        warn(str(error))
-        return LearningStatus(0, 0, 0, None, str(error), [])
-
-
-def learning_checks(store: Store) -> list[Check]:
-    try:
-        return list(_checks(store))
-    except MemloreError as error:
-        return [Check(_CHECK_NAME, "fault", str(error))]
-
-
 def _agreed_agent(consent: Consent, settings: LearnSettings) -> tuple[Agent, Route]:
     """The agent that the user agreed to, if a call would still go where they were told."""
     agreed, again = f"You agreed to learn through {consent.name}", "Run `memlore setup --learn` to agree anew."
@@ -232,7 +214,7 @@ def _ask(store: Store, exchange: Exchange, agent: Agent, route: Route, found: Op
 @contextmanager
 def _learning_lock(store: Store) -> Iterator[None]:
     """Allow one run at a time in all of this user's projects. A failure is noted, and pauses the background."""
-    with naming_failures(store.home):
+    with as_storage_error(store.home):
         store.make_data_dir()
         lock = take_lock(store.home / ".learn.lock")
     if lock is None:
@@ -244,33 +226,3 @@ def _learning_lock(store: Store) -> Iterator[None]:
         raise
     finally:
         os.close(lock)
-
-
-def _status(store: Store) -> LearningStatus:
-    progress, sessions = Progress(store), stored_sessions(store)
-    aside = [name for name, reading in progress.sessions.items() if reading.aside and name in sessions]
-    consent, stop = read_consent(store), read_stop(store)
-    return LearningStatus(
-        len(read_lessons(store)), sum(1 for _ in progress.waiting(sessions)), tokens_today(store.home),
-        consent.name if consent and consent.agreed else None, stop.text if stop else None,
-        [opening_of(sessions[name]).session for name in aside],
-    )  # fmt: skip
-
-
-def _checks(store: Store) -> Iterator[Check]:
-    settings, status = learn_settings(store), _status(store)
-    consent, stop = read_consent(store), read_stop(store)
-    how = f"In the background, through {status.background}" if status.background else "Not in the background"
-    yield Check(
-        _CHECK_NAME, "ok", f"{how}. {counted(status.lessons, 'lesson')}; {counted(status.waiting, 'session')} waiting."
-    )
-    if stop:
-        detail = f"Learning stopped at {stop.time[:16].replace('T', ' ')}. {stop.text}"
-        yield Check(_CHECK_NAME, "warning", detail, "`memlore learn` tries again now.")
-    elif consent and consent.agreed:
-        try:
-            _agreed_agent(consent, settings)
-        except MemloreError as error:
-            yield Check(_CHECK_NAME, "warning", str(error))
-    if status.set_aside:
-        yield Check(_CHECK_NAME, "warning", set_aside_text(status.set_aside))

@@ -8,7 +8,7 @@ from memlore.capture.conversation import parse_action
 from memlore.entry import Entry
 from memlore.lessons.sessions import utc
 from memlore.store.lessons import AGENT, TOOL, USER
-from memlore.text.phrase_hashes import Phrase, leads_in, without_phrases
+from memlore.text.phrase_hashes import Phrase, phrases_started_in, without_phrases
 
 SAID = "said"
 """The user's own words."""
@@ -66,7 +66,7 @@ def passages_of(messages: Sequence[Entry], blocked: Sequence[Phrase]) -> list[Pa
     """Return the messages' passages, without the `blocked` words and the turns that only ran memlore's own skill."""
     found: list[Passage] = []
     last_remark, skipping = None, False
-    blocked = leads_in("\n|\n".join(message.text for message in messages), blocked)
+    blocked = phrases_started_in("\n|\n".join(message.text for message in messages), blocked)
     for position, message in enumerate(messages):
         if message.noted("role") in ("user", "human"):
             _mark_answer(found, last_remark)

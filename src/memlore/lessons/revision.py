@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from memlore.lessons.answer import Answer, Claim, Proposal
 from memlore.lessons.evidence import Evidence, share_in
-from memlore.store.blocklist import Withheld
+from memlore.store.blocklist import Blocklist
 from memlore.store.lessons import NOTE, RULE, TOOL, USER, Lesson, Quote
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
@@ -27,12 +27,12 @@ class Revision:
     """The `lessons` after an answer, and those that it has `retired`. `dropped` has a reason for each item refused."""
 
     def __init__(
-        self, evidence: Evidence, facts: Collection[str], deleted: Collection[str], withheld: Withheld
+        self, evidence: Evidence, facts: Collection[str], deleted: Collection[str], blocklist: Blocklist
     ) -> None:
         self._evidence = evidence
         self._facts = facts
         self._deleted = deleted
-        self._withheld = withheld
+        self._blocklist = blocklist
 
     def apply(self, answer: Answer, lessons: Iterable[Lesson]) -> None:
         """Apply `answer` to `lessons`. Each call starts afresh, since an editor may have saved the file meanwhile."""
@@ -143,7 +143,7 @@ class Revision:
         raise _RefusedError("its words are a tool's, and not those of its quotes")
 
     def _is_forgotten(self, proposal: Proposal) -> bool:
-        return self._withheld.covers_text(proposal.text, *proposal.when)
+        return self._blocklist.covers_text(proposal.text, *proposal.when)
 
 
 def _supporting_quotes(lesson: Lesson, quotes: Sequence[Quote]) -> Sequence[Quote]:

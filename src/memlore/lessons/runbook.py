@@ -20,10 +20,10 @@ from memlore.errors import StorageError
 from memlore.lessons.sessions import Opening, Session, opening_of, stored_sessions, utc
 from memlore.markdown.markup import split_provenance
 from memlore.search.stale_marks import Staleness
-from memlore.store.findings import finding_marked
+from memlore.store.findings import finding_with_mark
 from memlore.store.project import Store
 from memlore.store.spool import read_json
-from memlore.store.writes import overwrite_lightly
+from memlore.store.writes import overwrite_without_sync
 from memlore.text.dates import day_of
 from memlore.text.document import read_document
 from memlore.text.excerpts import one_line
@@ -140,7 +140,7 @@ def _update_cache(
     with_commands = [name for name, tally in tallies.items() if name in sessions and any(tally[1:])]
     with_commands.sort(key=lambda name: max([tallies[name].opening.time, *tallies[name].worked.values()]))
     tallies = {name: tallies[name] for name in with_commands[-_SESSIONS_COUNTED:]}
-    overwrite_lightly(store.data_dir / _CACHE, json.dumps([sizes, tallies]))
+    overwrite_without_sync(store.data_dir / _CACHE, json.dumps([sizes, tallies]))
     return sizes, tallies
 
 
@@ -269,7 +269,7 @@ def _error_lines(store: Store, families: Sequence[Sequence[_SessionCounts]]) -> 
             counts[key] = counts.get(key, 0) + 1
     lines = []
     for key in sorted(counts, key=lambda key: -counts[key])[:_ERRORS_LOOKED_UP]:
-        finding = finding_marked(store, f" error={key} ") if counts[key] >= _SESSIONS_TO_RECUR else None
+        finding = finding_with_mark(store, f" error={key} ") if counts[key] >= _SESSIONS_TO_RECUR else None
         if finding and not finding.retired and (fixes := finding.field("fix").splitlines()):
             error = one_line(finding.field("error").partition("\n")[0], _FIX_LENGTH)
             fix = one_line(fixes[-1], _FIX_LENGTH)

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlore.entry import DAILY, Entry, Source
-from memlore.errors import StorageError, Warn, naming_failures
-from memlore.layouts.reme import MAX_DAY_BYTES
+from memlore.errors import StorageError, Warn, as_storage_error
+from memlore.layouts.reme_daily import MAX_DAY_BYTES
 from memlore.layouts.roles import OLD_DAYS_FOLDER
 from memlore.markdown.edits import heading_line, lines_of
 from memlore.store.project import Store
@@ -64,7 +64,7 @@ def archive_days(store: Store, warn: Warn, *, dry_run: bool) -> list[str]:
             except StorageError as error:
                 warn(f"Not archived: {error}")
                 continue
-            with naming_failures(path):
+            with as_storage_error(path):
                 path.unlink()
             moved.append(path.stem)
     return moved

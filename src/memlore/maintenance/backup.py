@@ -21,7 +21,7 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from memlore.entry import CAPTURED_FOLDERS, short_hash
-from memlore.errors import StorageError, Warn, naming_failures
+from memlore.errors import StorageError, Warn, as_storage_error
 from memlore.layouts.roles import (
     LESSONS_FILE,
     OLD_DAYS_FOLDER,
@@ -107,7 +107,7 @@ def take_snapshot(store: Store, warn: Warn, *, dry_run: bool) -> str | None:
         return str(folder)
     # A snapshot that was cut short must not pass for the week's.
     draft = store.make_data_dir() / SNAPSHOTS / "unfinished"
-    with store.lock(), naming_failures(folder):
+    with store.lock(), as_storage_error(folder):
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(parents=True)
         curated = {source.path for source in curated_sources(store, warn)}
@@ -152,7 +152,7 @@ def remove_expired(store: Store) -> list[str]:
     }
     expired = [backup for backup in past if backup not in kept]
     for backup in expired:
-        with naming_failures(Path(backup.path)):
+        with as_storage_error(Path(backup.path)):
             Path(backup.path).unlink(missing_ok=True)
     return [backup.name for backup in expired]
 

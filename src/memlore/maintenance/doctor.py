@@ -18,7 +18,7 @@ from memlore.index.sync import count_unread
 from memlore.layouts.roles import STORE_FOLDER
 from memlore.results import Check
 from memlore.search.candidates import EMBEDDED_PER_SEARCH
-from memlore.store.blocklist import read_withheld
+from memlore.store.blocklist import read_blocklist
 from memlore.store.logs import fault_log, read_faults
 from memlore.store.project import Store, is_trusted
 from memlore.store.reader import has_conflict, read_all
@@ -38,7 +38,7 @@ _REBUILD = "Run `memlore index --rebuild`. No memory is lost: the index is made 
 _Results = Iterator[tuple[str, str, str]]
 
 
-def examine(store: Store) -> list[Check]:
+def run_checks(store: Store) -> list[Check]:
     """Check each part of the store. A part whose check fails with an error is reported as a fault."""
     parts = {
         "store": _check_store,
@@ -90,7 +90,7 @@ def _check_capture(store: Store) -> _Results:
         yield "fault", "Hooks do nothing here, since you have not run `init` in this project.", "Run `memlore init`."
     elif problem := _write_error(store.data_dir):
         yield "fault", problem, "Make the folder writable, or set MEMLORE_HOME to another."
-    elif read_withheld(store).paused:
+    elif read_blocklist(store).paused:
         yield "warning", "Capture is paused.", "Run `memlore capture --resume`."
     elif count := sum(len(waiting(store.data_dir / box)) for box in (INBOX, OUTBOX)):
         yield (

@@ -14,7 +14,7 @@ from memlore.store.project import Store
 from memlore.store.reader import Located
 from memlore.text.fact_changes import is_change, mentions_change
 from memlore.text.near_pairs import near_pairs
-from memlore.text.words import TURNING_WORDS, plain_form, substance
+from memlore.text.words import POLARITY_WORDS, meaningful_terms, plain_form
 
 DUPLICATE, CONFLICT = "duplicate", "conflict"
 
@@ -26,7 +26,7 @@ _SHORTER_COPY = 0.75
 _BOOKKEEPING = frozenset({"status", "learned", "source", "date", "last updated", "last occurrence", "occurrences"})
 # Code, paths and identifiers: `make ai-test` is another command than `make test`.
 _LITERAL = re.compile(r"`[^`]+`|(?<!\w)\w++(?:[-./]\w++)+")
-_POLARITY_WORDS = TURNING_WORDS | {"except", "excluding", "stop", "unless"}
+_POLARITY_WORDS = POLARITY_WORDS | {"except", "excluding", "stop", "unless"}
 _HOT_ROLES = ("rules", "core", "user", "project")
 # The file's title and a category, and in a shared file the block's name. A heading below those names a subject.
 _GENERAL_HEADINGS = 2
@@ -116,7 +116,7 @@ def _content(entry: Entry) -> str:
 
 def _adds_nothing(text: str, known: str) -> bool:
     """Whether `text` is `known` with some words left out, and means the same."""
-    ours, theirs = substance(text), substance(known)
+    ours, theirs = meaningful_terms(text), meaningful_terms(known)
     remaining = iter(theirs)
     same_sense = [word for word in ours if word in _POLARITY_WORDS] == [
         word for word in theirs if word in _POLARITY_WORDS

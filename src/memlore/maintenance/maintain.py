@@ -11,22 +11,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from memlore.capture.recorder import Recorder, turn_settler
+from memlore.capture.recorder import Recorder, lazy_turn_recorder
 from memlore.capture.session_cursor import CURSOR_FILE, RUNNING_FILE
 from memlore.embeddings.client import wake
-from memlore.embeddings.models import model_is_ready, unknown_models
-from memlore.errors import MemloreError, Warn, naming_failures
+from memlore.embeddings.models import model_is_ready, obsolete_models
+from memlore.errors import MemloreError, Warn, as_storage_error
 from memlore.facts.promotion import Promotion, promote_recurring
-from memlore.index.catalog import tidy
+from memlore.index.catalog import compact_catalog
 from memlore.index.store_index import StoreIndex
 from memlore.lessons.runbook import count_sessions
 from memlore.maintenance.archive import archive_days, archive_oversized, oversized
 from memlore.maintenance.backup import BACKUPS, FULL, list_backups, take_backup, take_snapshot
 from memlore.maintenance.pointers import update_pointers
 from memlore.maintenance.schedule import set_stamp
-from memlore.store.blocklist import read_withheld
+from memlore.store.blocklist import read_blocklist
 from memlore.store.logs import log_fault
 from memlore.store.marks import RECALLED, add_marks, recalled_ids
+from memlore.store.merge_driver import refresh_driver
 from memlore.store.project import Store
 from memlore.store.tool_cache import KEPT_SECONDS, cache_folders, expire_outputs
 from memlore.store.working_state import STATE_FILE, STATES, read_state_file
@@ -73,7 +74,7 @@ def maintain(store: Store, index: StoreIndex, warn: Warn, *, dry_run: bool) -> M
     """Run the daily chores, unless another process is doing so."""
     with ExitStack() as stack:
         if not dry_run:
-            with naming_failures(store.data_dir):
+            with as_storage_error(store.data_dir):
                 lock = take_lock(store.make_data_dir() / ".maintain.lock")
             if lock is None:
                 return Maintenance(dry_run, busy=True)
@@ -98,6 +99,7 @@ def _run(store: Store, index: StoreIndex, warn: Warn, dry_run: bool) -> Maintena
     if not dry_run:
         # The log of injections is cut as it grows, and what it shows to have been recalled must outlast that.
         step("note what was recalled", lambda: add_marks(store, RECALLED, recalled_ids(store)), None)
+        step("update the merge driver", lambda: refresh_driver(store), None)
     # In this order: the copies come before any change, and an abandoned turn's findings before the promotions.
     return Maintenance(
         dry_run,
@@ -123,7 +125,7 @@ def _daily_backup(store: Store, warn: Warn, dry_run: bool) -> str | None:
 
 
 def _remove_models(store: Store, dry_run: bool) -> list[str]:
-    paths = unknown_models(store.user_settings().models)
+    paths = obsolete_models(store.user_settings().models)
     folders = [path.name for path in paths if path.is_dir()]
     for path in () if dry_run else paths:
         if path.is_dir() and not path.is_symlink():
@@ -165,11 +167,11 @@ def _is_idle(folder: str) -> bool:
 def _expire(store: Store, folder: Path, warn: Warn) -> None:
     if (cursor := folder / CURSOR_FILE).exists():
         if session := read_state_file(folder / STATE_FILE).session:
-            recorder = Recorder(store, session, turn_settler(store, warn), live=False)
+            recorder = Recorder(store, session, lazy_turn_recorder(store, warn), live=False)
             # The host was killed in the middle of this turn, which may still hold a finding.
-            if not read_withheld(store).covers_session(session):
+            if not read_blocklist(store).covers_session(session):
                 recorder.end_turn()
-            recorder.ledger.turn, recorder.ledger.before = [], []
+            recorder.cursor.turn, recorder.cursor.before = [], []
             recorder.save()
         os.utime(cursor, (_EXPIRED, _EXPIRED))
     for path in folder.iterdir():
@@ -179,8 +181,8 @@ def _expire(store: Store, folder: Path, warn: Warn) -> None:
 
 def _compact_index(store: Store, index: StoreIndex) -> bool:
     count_sessions(store, anew=True)
-    with index.turn:
-        index.read(tidy)
+    with index.lock:
+        index.read(compact_catalog)
         space = index.space
         # Filling would fetch a model that is not here.
         if space.table.exists() and model_is_ready(space):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.context.budget import CONTEXT_BYTES, Fitted
+from memlore.context.budget import CONTEXT_BYTES, FittedContext
 from memlore.entry import ARCHIVE, DAILY, FOUND, LESSONS, Source
 from memlore.errors import StorageError, Warn
 from memlore.hosts.registry import INSTRUCTION_FILES
@@ -17,10 +17,10 @@ from memlore.layouts.roles import BLOCKS, OLD_DAYS_FOLDER
 from memlore.maintenance.archive import RECENT_DAYS, oversized
 from memlore.maintenance.backup import FULL, KEPT_DAYS, KEPT_WEEKS, SNAPSHOTS, list_backups
 from memlore.maintenance.schedule import last_stamp
-from memlore.store.blocklist import read_withheld
+from memlore.store.blocklist import read_blocklist
 from memlore.store.capacity import capacity_of, capacity_warning
 from memlore.store.project import Store, is_trusted
-from memlore.store.reader import kept_entries
+from memlore.store.reader import curated_entries
 from memlore.store.sources import captured_sources, project_sources
 from memlore.store.working_state import state_files
 from memlore.text.dates import today
@@ -138,20 +138,20 @@ class Plan:
 class Measured(NamedTuple):
     """What the caller has found out through the index, and the context that an agent would get now."""
 
-    context: Fitted
+    context: FittedContext
     entries: int
     model: str
     model_ready: bool
 
 
-def advise(store: Store, measured: Measured, hosts: Sequence[HostLink], warn: Warn) -> Plan:
+def make_plan(store: Store, measured: Measured, hosts: Sequence[HostLink], warn: Warn) -> Plan:
     """The plan for this store, given what was measured and which hosts are connected."""
     context = measured.context
     by_hosts = {path: tokens for path, tokens in _loaded_by_hosts(store).items() if tokens}
     tiers = _tiers(store, context, by_hosts, warn)
     total = tokens_in(context.xml) + sum(by_hosts.values())
     trusted = is_trusted(store)
-    hooks_off = "`memlore init` was not run here" if not trusted else "capture is paused" * read_withheld(store).paused
+    hooks_off = "`memlore init` was not run here" if not trusted else "capture is paused" * read_blocklist(store).paused
     return Plan(
         tokens_per_turn=total,
         context_bytes=len(context.xml.encode()),
@@ -183,7 +183,7 @@ def _loaded_by_hosts(store: Store) -> dict[Path, int]:
     return found
 
 
-def _tiers(store: Store, context: Fitted, by_hosts: Mapping[Path, int], warn: Warn) -> list[Tier]:
+def _tiers(store: Store, context: FittedContext, by_hosts: Mapping[Path, int], warn: Warn) -> list[Tier]:
     groups: dict[tuple[str, str, str], list[Path]] = {}
     for source in (*project_sources(store, warn), *captured_sources(store)):
         if source.role != FOUND or source.path.resolve() not in by_hosts:
@@ -217,9 +217,9 @@ def _group(store: Store, source: Source) -> tuple[str, str, str]:
     return _TIER_BY_ROLE.get(source.role, _SEARCHED), source.role, tag
 
 
-def _moves(store: Store, context: Fitted, by_hosts: Mapping[Path, int], total: int, warn: Warn) -> Iterator[str]:
+def _moves(store: Store, context: FittedContext, by_hosts: Mapping[Path, int], total: int, warn: Warn) -> Iterator[str]:
     """Advice on what to move out of the files that are loaded in every turn."""
-    entries = kept_entries(store, warn)
+    entries = curated_entries(store, warn)
     for role, count in context.omitted.items():
         if _TIER_BY_ROLE.get(role) == _HOT:
             yield (

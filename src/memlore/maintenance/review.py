@@ -34,7 +34,7 @@ from memlore.store.findings import findings_path, findings_source
 from memlore.store.lessons import TOOL, Lesson, drop_lessons, entry_of, lessons_path, read_lessons, retire_lessons
 from memlore.store.marks import CONFLICTS, DISMISSED, PROMOTED, add_marks, read_marks, recalled_ids
 from memlore.store.project import Store
-from memlore.store.reader import Located, kept_entries, parse, read_all
+from memlore.store.reader import Located, curated_entries, parse, read_all
 from memlore.store.sources import curated_sources
 from memlore.store.writes import edit
 from memlore.text.dates import today
@@ -316,7 +316,7 @@ def _retire_lesson(store: Store, going: str, successor: str) -> bool:
 
 def _replace_by_lesson(store: Store, going: str, lesson: str, warn: Warn) -> bool:
     with store.lock():
-        old = next((located for located in kept_entries(store, warn) if located.entry.id == going), None)
+        old = next((located for located in curated_entries(store, warn) if located.entry.id == going), None)
         new = next((entry_of(each) for each in read_lessons(store) if each.id == lesson), None)
         if old is None or new is None:
             return False

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from memlore.errors import naming_failures
+from memlore.errors import as_storage_error
 from memlore.store.project import Store
 from memlore.system import start_detached
 
@@ -41,6 +41,6 @@ def last_stamp(store: Store) -> float | None:
 
 def set_stamp(store: Store) -> None:
     path, seconds = store.make_data_dir() / _STAMP, time.time()
-    with naming_failures(path):
+    with as_storage_error(path):
         path.touch()
         os.utime(path, (seconds, seconds))

@@ -8,9 +8,9 @@ from memlore.errors import Warn
 from memlore.index import queries
 from memlore.index.store_index import StoreIndex
 from memlore.layouts.roles import BLOCKS
-from memlore.lessons.learn import learning_status
+from memlore.lessons.status import learning_status
 from memlore.results import BlockStatus, Indexed, Status
-from memlore.store.blocklist import read_withheld
+from memlore.store.blocklist import read_blocklist
 from memlore.store.capacity import capacity_of, capacity_warning
 from memlore.store.logs import read_injections
 from memlore.store.project import Store
@@ -29,7 +29,7 @@ _KEPT_OUT = "Kept out of capture: {}. `memlore forget --text PHRASE --allow` let
 def status_of(store: Store, index: StoreIndex, warn: Warn) -> Status:
     """Capacity, counts and places. It downloads and embeds nothing."""
     scope = queries.Scope(index.view)
-    with index.turn:
+    with index.lock:
         roles = index.read(lambda connection: queries.count_entries(connection, scope, "role"))
         kinds = index.read(lambda connection: queries.count_entries(connection, scope, "kind"))
         space = index.space
@@ -37,13 +37,13 @@ def status_of(store: Store, index: StoreIndex, warn: Warn) -> Status:
         size = index_size(index, ready)
         sample = index.read(lambda connection: queries.sample_texts(connection, _SAMPLED))
     advice = [_MULTILINGUAL] if space.model == DEFAULT_MODEL and sample and not looks_english(sample) else []
-    withheld = read_withheld(store)
-    if kept_out := len({phrase.digest for phrase in withheld.phrases}):
+    blocklist = read_blocklist(store)
+    if kept_out := len({phrase.digest for phrase in blocklist.phrases}):
         advice.append(_KEPT_OUT.format(counted(kept_out, "forgotten phrase")))
     blocks = {block: _block_status(store, warn, block) for block in BLOCKS}
     return Status(
         str(store.root), str(store.data_dir), store.settings.layout, blocks, size.entries, roles, kinds,
-        space.model, ready, size, advice, withheld.paused, kept_out,
+        space.model, ready, size, advice, blocklist.paused, kept_out,
         [injection._asdict() for injection in read_injections(store)[-_INJECTIONS_SHOWN:]],
         learning_status(store, warn),
     )  # fmt: skip

@@ -16,7 +16,7 @@ from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
 from memlore import result_text
-from memlore.errors import MemloreError, unusable
+from memlore.errors import MemloreError, os_error_message
 from memlore.memory import Memory
 from memlore.search.details_excerpt import excerpt_of
 from memlore.search.ids import is_place, names_in
@@ -228,4 +228,4 @@ def as_tool_errors() -> Iterator[None]:
     except MemloreError as error:
         raise ToolError(str(error)) from error
     except OSError as error:
-        raise ToolError(unusable(error)) from error
+        raise ToolError(os_error_message(error)) from error

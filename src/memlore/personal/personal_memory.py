@@ -18,7 +18,7 @@ from memlore.personal.judge.verdict import Judgement, judge
 from memlore.personal.preferences import PreferenceOutcome
 from memlore.personal.procedure_files import Procedure, read_procedures
 from memlore.personal.procedures import CLOSE_WORDS, ProcedureOutcome
-from memlore.personal.reader import safe
+from memlore.personal.reader import without_secrets
 from memlore.personal.results import ListedPreference, ProcedureChange, ProfileChange, ProfileListing, Similar, Topic
 from memlore.settings import parse_user_settings
 from memlore.system import data_home
@@ -52,7 +52,9 @@ class PersonalMemory:
         """Add a preference unless an equal one is there, and report those close in meaning."""
         outcome = preferences.add(self._profile, type, description, applies_when, do_not_apply_when)
         others = [
-            Similar(each.id, safe(each.description)) for each in outcome.preferences if each != outcome.preference
+            Similar(each.id, without_secrets(each.description))
+            for each in outcome.preferences
+            if each != outcome.preference
         ]
         return self._profile_change("add", outcome, self._similar(outcome.preference.description, others))
 
@@ -104,26 +106,26 @@ class PersonalMemory:
 
     def _profile_change(self, op: str, outcome: PreferenceOutcome, similar: list[Similar]) -> ProfileChange:
         for warning in outcome.warnings:
-            self._warn(safe(warning))
+            self._warn(without_secrets(warning))
         id, count = outcome.preference.id, len(outcome.preferences)
-        message = safe(results.about_preference(outcome, self.home))
+        message = without_secrets(results.about_preference(outcome, self.home))
         return ProfileChange(True, op, outcome.status, id, count, count, str(self._profile), similar, message)
 
     def _procedure_change(self, op: str, outcome: ProcedureOutcome, similar: list[Similar]) -> ProcedureChange:
-        topic, message = outcome.procedure, safe(results.about_procedure(outcome, self.home))
+        topic, message = outcome.procedure, without_secrets(results.about_procedure(outcome, self.home))
         return ProcedureChange(True, op, outcome.status, topic.topic, str(topic.path), similar, message)
 
 
 def _listed(preference: Preference) -> ListedPreference:
     values = {field.name: getattr(preference, field.name) for field in fields(ListedPreference)}
-    texts = {name: safe(values[name]) for name in ("description", "applies_when", "do_not_apply_when")}
+    texts = {name: without_secrets(values[name]) for name in ("description", "applies_when", "do_not_apply_when")}
     return ListedPreference(**values | texts)
 
 
 def _topic(procedure: Procedure) -> Topic:
-    steps = [safe(item.text) for item in procedure.items if not item.is_exception]
-    exceptions = [safe(item.text) for item in procedure.items if item.is_exception]
-    title, use_when, text = map(safe, (procedure.title, procedure.use_when, procedure.document.text))
+    steps = [without_secrets(item.text) for item in procedure.items if not item.is_exception]
+    exceptions = [without_secrets(item.text) for item in procedure.items if item.is_exception]
+    title, use_when, text = map(without_secrets, (procedure.title, procedure.use_when, procedure.document.text))
     return Topic(procedure.topic, title, use_when, steps, exceptions, str(procedure.path), text)
 
 

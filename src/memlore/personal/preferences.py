@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.errors import InputError, NotFoundError, naming_failures
-from memlore.layouts.memorax_lock import holding, timestamp
+from memlore.errors import InputError, NotFoundError, as_storage_error
+from memlore.layouts.memorax_lock import memorax_lock, timestamp
 from memlore.layouts.memorax_preferences import (
     EMPTY,
     MAX_BYTES,
@@ -100,7 +100,7 @@ def _rewrite(path: Path, change: Callable[[Sequence[Preference], str], Preferenc
         return new
 
     refuse_links(path)
-    with holding(path), naming_failures(path):
+    with memorax_lock(path), as_storage_error(path):
         edit(path, apply)
         path.chmod(0o600)
         # The draft of a writer that was killed would keep a deleted preference.

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.errors import InputError, NotFoundError, StorageError, naming_failures
-from memlore.layouts.memorax_lock import holding
+from memlore.errors import InputError, NotFoundError, StorageError, as_storage_error
+from memlore.layouts.memorax_lock import memorax_lock
 from memlore.personal.comparison import overlap, says_the_opposite, says_the_same, terms
 from memlore.personal.phrases import has_han
 from memlore.personal.procedure_files import (
@@ -71,7 +71,7 @@ def save(folder: Path, request: Request) -> ProcedureOutcome:
     """Add the request's steps and exceptions to their topic, which is created if needed."""
     request = _checked(request)
     # The lock lies beside the folder, which holds nothing but topics.
-    with holding(folder):
+    with memorax_lock(folder):
         existing = _readable(folder)
         path, replaced = _target(folder, request, existing)
         old = read_procedure(path) if path.exists() or path.is_symlink() else None
@@ -94,7 +94,7 @@ def delete(folder: Path, topic: str, section: str | None, step: str | None) -> P
     """Delete a topic, one of its sections, or one step."""
     # Looked for before the lock is taken, so that a wrong name creates no folder.
     find(folder, topic)
-    with holding(folder):
+    with memorax_lock(folder):
         old = find(folder, topic)
         heading = None if section is None else _find_section(old, section)
         if step is not None:
@@ -103,7 +103,7 @@ def delete(folder: Path, topic: str, section: str | None, step: str | None) -> P
         elif heading:
             outcome = ProcedureOutcome("deleted", _without_section(old, heading), removed=[heading.text])
         else:
-            with naming_failures(old.path):
+            with as_storage_error(old.path):
                 old.path.unlink()
                 old.path.with_name(f".{old.path.name}.tmp").unlink(missing_ok=True)
             sync_folder(folder)
@@ -186,7 +186,7 @@ def _write(new: Procedure, old: Procedure | None) -> None:
             raise StorageError(f"{new.path} was edited just now, so nothing was changed. Try again.")
         return new.document
 
-    with naming_failures(new.path):
+    with as_storage_error(new.path):
         make_private_folder(new.path.parent)
         edit(new.path, change)
         if not old:

@@ -26,7 +26,7 @@ def stored_procedures(warn: Warn) -> list[Procedure]:
     ]
 
 
-def safe(text: str) -> str:
+def without_secrets(text: str) -> str:
     """`text` without a secret that someone typed into a file."""
     # Loaded late: most prompts call for no procedure.
     from memlore.redaction.redact import redact
@@ -36,5 +36,5 @@ def safe(text: str) -> str:
 
 def redacted(procedure: Procedure) -> Procedure:
     """`procedure` without such secrets, each line still at its own number."""
-    text = safe(procedure.document.text)
+    text = without_secrets(procedure.document.text)
     return procedure if text == procedure.document.text else parse_procedure(procedure.path, Document(text))

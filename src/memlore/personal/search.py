@@ -39,13 +39,13 @@ def personal_row(store: Store, name: str, warn: Warn) -> Row | None:
 def personal_entries(warn: Warn) -> list[tuple[Path, Entry]]:
     """A fact for each preference, and a rule for each step, exception and other line of a procedure."""
     # Loaded late, since every search asks and many users have no personal memory.
-    from memlore.personal.reader import redacted, safe, stored_preferences, stored_procedures
+    from memlore.personal.reader import redacted, stored_preferences, stored_procedures, without_secrets
 
     path = preferences_path(resolve_home())
     found = []
     for each in stored_preferences(warn):
         date = each.updated[:10] if each.updated[:4].isdecimal() and each.updated[4:8:3] == "--" else None
-        for _, text in pieces(safe(each.wording), _PIECE):
+        for _, text in pieces(without_secrets(each.wording), _PIECE):
             identity = short_hash("profile", each.id, text)
             entry = Entry(identity, "profile", "record", "fact", "user", text, each.line, each.end_line)
             found.append((path, entry._replace(date=date, provenance=(("ref", each.id),))))

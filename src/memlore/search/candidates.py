@@ -15,7 +15,7 @@ from memlore.index import queries
 from memlore.index.postings import Postings
 from memlore.index.queries import Row, Scope, rows_of_entries
 from memlore.index.store_index import StoreIndex
-from memlore.layouts import reme
+from memlore.layouts import reme_daily
 from memlore.search.evidence import NO_KEYWORDS, Evidence, match_terms, session_scores
 from memlore.search.graph import graph_scores, query_nodes
 from memlore.search.query import Query
@@ -45,8 +45,10 @@ _NEIGHBOUR_OFFSETS = (-1, 1, 2)
 _ADDED_ROWS = 20
 
 # The lines that open the parts of a session's summary.
-_REQUEST_LABELS = (f"{reme.REQUEST}:", f"{reme.PROCESSING}:")
-_OUTCOME_LABELS = tuple(f"{part}:" for part in (reme.OUTPUT, reme.FILES, reme.FEEDBACK, reme.LEARNING))
+_REQUEST_LABELS = (f"{reme_daily.REQUEST}:", f"{reme_daily.PROCESSING}:")
+_OUTCOME_LABELS = tuple(
+    f"{part}:" for part in (reme_daily.OUTPUT, reme_daily.FILES, reme_daily.FEEDBACK, reme_daily.LEARNING)
+)
 # More pieces than a session's summary can have.
 _PIECES = 64
 

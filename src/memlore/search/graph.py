@@ -15,7 +15,7 @@ from memlore.index.postings import Postings
 from memlore.index.queries import Row, Scope
 from memlore.index.rows import linked_nodes
 from memlore.search.query import Query
-from memlore.text.entities import named, nodes_of, session_node
+from memlore.text.entities import name_node, nodes_of, session_node
 
 _ROWS_PER_NODE = 60
 _SEEDS = 12
@@ -28,7 +28,7 @@ _SECOND_STEP = 0.5
 def query_nodes(query: Query, *, people: bool) -> list[str]:
     """What a query names. With `people`, capitalised words or a whole short query may be a person or a page."""
     names = re.findall(r"\b[A-Z][\w-]+(?: [A-Z][\w-]+)*", query.text) + [query.text] * (len(query.words) <= _NAME_WORDS)
-    return list(dict.fromkeys([*nodes_of(query.text), *map(named, names if people else ())]))[:_FOLLOWED_NODES]
+    return list(dict.fromkeys([*nodes_of(query.text), *map(name_node, names if people else ())]))[:_FOLLOWED_NODES]
 
 
 def graph_scores(
@@ -71,7 +71,7 @@ def _named_by(rows: Iterable[Row], known: Sequence[str]) -> dict[str, float]:
     votes: dict[str, float] = defaultdict(float)
     for row in rows:
         # Two messages are not related just because one person said both.
-        skipped = (*known, named(row.speaker or ""))
+        skipped = (*known, name_node(row.speaker or ""))
         nodes = [node for node in dict.fromkeys(_nodes_and_session(row)) if node not in skipped]
         for node in nodes:
             votes[node] += len(nodes) ** -0.5

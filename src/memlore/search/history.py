@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from memlore.entry import Entry
 from memlore.errors import Warn
 from memlore.store.project import Store
-from memlore.store.reader import archived_entries, kept_entries, read_all
+from memlore.store.reader import archived_entries, curated_entries, read_all
 from memlore.store.sources import lesson_sources
 
 
@@ -26,7 +26,7 @@ class Version:
 
 def history_of(store: Store, entry_id: str, warn: Warn) -> list[Version]:
     """The versions of the fact that has or had this id, oldest first. Empty when it was never replaced."""
-    held = (*archived_entries(store, warn), *kept_entries(store, warn), *read_all(lesson_sources(store), warn))
+    held = (*archived_entries(store, warn), *curated_entries(store, warn), *read_all(lesson_sources(store), warn))
     entries = [entry for _, entry in held]
     chain = _chain_through(entry_id, [entry for entry in entries if entry.noted("replaced")])
     if not chain:

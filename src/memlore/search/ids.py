@@ -61,7 +61,7 @@ def check_one_id(start: str, matching: Iterable[str]) -> None:
         raise InputError(f"{start!r} is the start of several ids: {', '.join(ids[:5])}. Give more of it.")
 
 
-def succession(identity: str, successors: Mapping[str, str]) -> Iterator[str]:
+def replacement_chain(identity: str, successors: Mapping[str, str]) -> Iterator[str]:
     """The id, and then each that replaced the one before. A fact that came back is given once."""
     seen = {""}
     while identity not in seen:

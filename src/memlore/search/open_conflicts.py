@@ -83,7 +83,7 @@ def numbered_pairs(store: Store, entries: Iterable[Entry]) -> list[Pair]:
     return [pair for pair in pairs if not is_settled(store, pair)]
 
 
-def clash_marks(pairs: Iterable[Pair], entries: Mapping[str, Entry]) -> dict[str, str]:
+def conflict_marks(pairs: Iterable[Pair], entries: Mapping[str, Entry]) -> dict[str, str]:
     """For each fact of a pair, the words that tell an agent its date and the other's."""
     others: dict[str, dict[str, None]] = {}
     for old, new in (pair for pair in pairs if all(identity in entries for identity in pair)):

@@ -13,7 +13,7 @@ from memlore.errors import StorageError
 from memlore.index.queries import Row, Scope, replaced_rows, rows_by_id, rows_replaced_after
 from memlore.markdown.markup import unescape
 from memlore.search.evidence import Keywords
-from memlore.search.ids import succession
+from memlore.search.ids import replacement_chain
 from memlore.search.query import Query
 from memlore.search.unindexed import rows_matching
 from memlore.text.document import read_document
@@ -137,7 +137,7 @@ def _successor_finder(
 
     @cache
     def successor_of(identity: str) -> Row | None:
-        rows = (row for each in succession(identity, replaced_by) for row in rows_by_id(connection, scope, each))
+        rows = (row for each in replacement_chain(identity, replaced_by) for row in rows_by_id(connection, scope, each))
         return next(rows, None)
 
     return successor_of

@@ -13,7 +13,7 @@ from memlore.entry import short_hash
 from memlore.errors import StorageError
 from memlore.git import Checkout, git_output
 from memlore.store.project import Store
-from memlore.store.writes import overwrite_lightly
+from memlore.store.writes import overwrite_without_sync
 from memlore.text.entities import nodes_of
 
 # A search waits for git, so a vast repository gives fewer marks and no long pause.
@@ -217,7 +217,7 @@ class _Renames:
         # Only `init` and the catalog make the data folder, with the right mode.
         if self._data_dir.is_dir():
             with suppress(StorageError):
-                overwrite_lightly(self._cache, "\0".join(listings))
+                overwrite_without_sync(self._cache, "\0".join(listings))
         return listings
 
     def _committed(self, kept: _GitListings, head: str) -> str:

@@ -23,7 +23,7 @@ _PRESENT_SECONDS_PAUSED = 3600
 _PRESENT_SECONDS_RESUMED = 60
 
 
-class Withheld(NamedTuple):
+class Blocklist(NamedTuple):
     """The blocklist as it was read.
 
     `pauses` are spans in seconds since 1970, `sessions` hashes of ids, and `entries` the ids of captured entries. The
@@ -76,16 +76,16 @@ class Withheld(NamedTuple):
         return without_phrases(text, self.phrases, short=0 if by_line else SHORT)
 
 
-class WithheldFile:
+class BlocklistFile:
     """Reads the blocklist again whenever it changes, for work that may overlap a `forget`."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
         self._path = str(store.data_dir / BLOCKLIST_FILE)
         self._size = 0
-        self._withheld = Withheld()
+        self._blocklist = Blocklist()
 
-    def now(self) -> Withheld:
+    def now(self) -> Blocklist:
         """The current blocklist. It is the same object for as long as the file has not changed."""
         try:
             size = os.stat(self._path).st_size
@@ -94,11 +94,11 @@ class WithheldFile:
         except OSError:
             size = -1  # Reading it names the cause.
         if size != self._size:
-            self._withheld, self._size = read_withheld(self._store), size
-        return self._withheld
+            self._blocklist, self._size = read_blocklist(self._store), size
+        return self._blocklist
 
 
-def read_withheld(store: Store) -> Withheld:
+def read_blocklist(store: Store) -> Blocklist:
     """Read the blocklist. A damaged line is an error, since it may be the one that forbids something."""
     path = store.data_dir / BLOCKLIST_FILE
     pauses: list[tuple[float, float]] = []
@@ -107,7 +107,7 @@ def read_withheld(store: Store) -> Withheld:
     for number, line in enumerate(read_document(path).lines, start=1):
         try:
             what, value = json.loads(line) if line.endswith("]") else ("", "")  # Or a write was cut off.
-            paused = Withheld(tuple(pauses[-1:])).paused
+            paused = Blocklist(tuple(pauses[-1:])).paused
             if what == "pause" and not paused:
                 pauses.append((float(value), _STILL_PAUSED))
             elif what == "resume" and paused:
@@ -120,10 +120,10 @@ def read_withheld(store: Store) -> Withheld:
                 phrases = [phrase for phrase in phrases if phrase.digest != value]
         except (ValueError, TypeError) as error:
             raise StorageError(f"{path} is damaged at line {number}. Delete that line.") from error
-    return Withheld(tuple(pauses), frozenset(hashes["session"]), tuple(phrases), frozenset(hashes["entry"]))
+    return Blocklist(tuple(pauses), frozenset(hashes["session"]), tuple(phrases), frozenset(hashes["entry"]))
 
 
-def withhold(store: Store, what: str, *values: object) -> None:
+def add_to_blocklist(store: Store, what: str, *values: object) -> None:
     """Record a `pause` or a `resume` with its time, a `session` with its hash, an `entry` or a `phrase`.
 
     `allow`, with a phrase's digest, takes that phrase back. The file only grows, which is how readers see a change.

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memlore.errors import InputError, naming_failures
+from memlore.errors import InputError, as_storage_error
 from memlore.git import git_output
 from memlore.layouts import default
 from memlore.layouts.registry import LAYOUTS, layout_named
@@ -85,7 +85,7 @@ def register(store: Store) -> Store:
             moved = store.data_dir.with_name(data_name(store.private_root, os.urandom(6).hex()))
             overwrite(key_file(store.root, store.checkout), moved.name + "\n")
             if store.data_dir.is_dir():
-                with naming_failures(moved):
+                with as_storage_error(moved):
                     store.data_dir.rename(moved)
             store = store._replace(data_dir=moved)
         token = store.make_data_dir() / "trust"
@@ -93,7 +93,7 @@ def register(store: Store) -> Store:
             claim_data_folder(store.data_dir.name, key_file(store.root, store.checkout))
         create(token, os.urandom(16).hex() + "\n")
         if (proof := trust_proofs(store)[0]).is_symlink():
-            with naming_failures(proof):
+            with as_storage_error(proof):
                 proof.unlink()
         overwrite(proof, read_document(token).text)
     return store

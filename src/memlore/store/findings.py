@@ -57,7 +57,7 @@ def findings_source(path: Path) -> Source:
     return Source(path, FINDINGS, "learning", "private")
 
 
-def finding_marked(store: Store, mark: str) -> Entry | None:
+def finding_with_mark(store: Store, mark: str) -> Entry | None:
     """The latest finding whose provenance holds `mark`."""
     for source in reversed(findings_sources(store)):
         data = read_bytes(source.path) or b""

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.errors import StorageError, naming_failures
+from memlore.errors import StorageError, as_storage_error
 from memlore.git import git_output
 from memlore.layouts.roles import DAY_NAME, SCRATCH_ARCHIVES, STORE_FOLDER
 from memlore.store.project import Store
@@ -46,7 +46,7 @@ def keep_captured_text_ignored(store: Store) -> None:
     if extras.days and not _tracks_days(store):
         _add(_Rule(store.private_root / extras.days / ".gitignore", DAY_NAME))
     if extras.tool_cache and _has_no_link(folder := store.private_root / extras.tool_cache):
-        with naming_failures(folder):
+        with as_storage_error(folder):
             folder.parent.mkdir(parents=True, exist_ok=True)
             make_private_folder(folder)
         _add(_Rule(folder / ".gitignore", "*"))

@@ -10,7 +10,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from pathlib import Path
 
-from memlore.errors import StorageError, naming_failures
+from memlore.errors import StorageError, as_storage_error
 from memlore.git import Checkout, git_output
 from memlore.layouts.agent_studio import merge_record_lists
 from memlore.layouts.roles import STORE_FOLDER
@@ -24,7 +24,7 @@ _SETTING = "merge.memlore.driver"
 # Git takes a driver that cannot start for a conflict, so the command must also work once memlore is uninstalled.
 # -P keeps the project's own modules off Python's path.
 _COMMAND = (
-    "if {python} -P -c 'import memlore.store.merge_driver' 2>/dev/null; "
+    "if {python} -P -c 'import memlore.errors' 2>/dev/null; "
     "then {python} -P -m memlore merge-driver -- %O %A %B %P; "
     "elif command -v memlore >/dev/null; then memlore merge-driver -- %O %A %B %P; "
     "else git merge-file -L ours -L base -L theirs %A %O %B; fi"
@@ -41,6 +41,16 @@ def register_driver(store: Store) -> None:
     add_patterns(store.confined(store.root / STORE_FOLDER) / ".gitattributes", f"*.md {_ATTRIBUTE}")
     if patterns := _outside_patterns(store, checkout):
         add_patterns(checkout.git_folder / "info/attributes", *(f"{pattern} {_ATTRIBUTE}" for pattern in patterns))
+    _set_command(store, checkout)
+
+
+def refresh_driver(store: Store) -> None:
+    """Point a driver that is registered at the memlore that is running, as after an upgrade."""
+    if store.checkout and git_output(store.root, "config", "--local", _SETTING):
+        _set_command(store, store.checkout)
+
+
+def _set_command(store: Store, checkout: Checkout) -> None:
     command = _COMMAND.format(python=shlex.quote(sys.executable).replace("%", "%%"))
     config = checkout.git_folder / "config"
     setting = ("config", "--file", str(config), _SETTING)
@@ -66,7 +76,7 @@ def merge_files(base: Path, ours: Path, theirs: Path, name: Path) -> bool:
             print(f"memlore: in {name}, both sides have {kind} {old}. The one merged in is now {new}.", file=sys.stderr)
     if lines is None:
         return _merge_by_line(base, ours, theirs)
-    with naming_failures(ours):
+    with as_storage_error(ours):
         ours.write_bytes(_with_lines(_format_source(*versions), lines).encode())
     return is_clean
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlore.entry import short_hash
-from memlore.errors import ConfigError, InputError, NoStoreError, StorageError, naming_failures
+from memlore.errors import ConfigError, InputError, NoStoreError, StorageError, as_storage_error
 from memlore.git import Checkout, find_checkout
 from memlore.layouts.registry import LAYOUTS, layout_named
 from memlore.layouts.roles import PRIVATE_FOLDER, REPLACED_FOLDER, STORE_FOLDER, Extras, Layout
@@ -93,7 +93,7 @@ class Store(NamedTuple):
         return parse_user_settings(read_document(path).text, path)
 
     def make_data_dir(self) -> Path:
-        with naming_failures(self.data_dir):
+        with as_storage_error(self.data_dir):
             make_private_folder(self.data_dir)
         return self.data_dir
 
@@ -105,7 +105,7 @@ class Store(NamedTuple):
                 stack.enter_context(self._lock_in(self.private_root, timeout))
             except OSError:
                 # A sandbox may confine writes to one worktree.
-                with naming_failures(self.root / STORE_FOLDER):
+                with as_storage_error(self.root / STORE_FOLDER):
                     stack.enter_context(self._lock_in(self.root, timeout))
             yield
 
@@ -116,7 +116,7 @@ class Store(NamedTuple):
         Whoever needs both takes the store's lock first.
         """
         with ExitStack() as stack:
-            with naming_failures(self.data_dir):
+            with as_storage_error(self.data_dir):
                 stack.enter_context(locked(self.make_data_dir() / ".lock", timeout))
             yield
 

@@ -40,7 +40,7 @@ def parse(document: Document, source: Source) -> list[Entry]:
 
         return [entry_of(lesson) for lesson in parse_lessons(document)]
     if source.role == DAILY:
-        from memlore.layouts.reme import parse_daily
+        from memlore.layouts.reme_daily import parse_daily
 
         return parse_daily(safe_lines(document), source.path)
     if source.role == FOUND and source.path.name == STATE_FILE:
@@ -81,7 +81,7 @@ def read_roles(store: Store, roles: Collection[str], warn: Warn) -> list[Located
     return [each for each in read_all(sources, warn) if each.entry.role in roles]
 
 
-def kept_entries(store: Store, warn: Warn) -> list[Located]:
+def curated_entries(store: Store, warn: Warn) -> list[Located]:
     """The entries of every role, straight from disk."""
     return read_all(curated_sources(store, warn), warn)
 
@@ -94,9 +94,9 @@ def archived_entries(store: Store, warn: Warn) -> list[Located]:
     return [each for each in read_all([*shared, *private], warn) if each.entry.noted("replaced")]
 
 
-def archived_and_kept_entries(store: Store, warn: Warn) -> list[Located]:
+def archived_and_curated_entries(store: Store, warn: Warn) -> list[Located]:
     """The entries of the archives, followed by those of every role."""
-    return [*archived_entries(store, warn), *kept_entries(store, warn)]
+    return [*archived_entries(store, warn), *curated_entries(store, warn)]
 
 
 def has_conflict(lines: Sequence[str]) -> bool:

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from memlore.store.writes import overwrite_lightly
+from memlore.store.writes import overwrite_without_sync
 
 INBOX = "inbox"
 """Events that wait for the capture lock."""
@@ -24,7 +24,7 @@ def put(folder: Path, work: object) -> Path:
     places = (name.partition("-")[0] for name in _names(folder))
     place = max(time.time_ns(), 1 + max((int(place) for place in places if place.isdecimal()), default=0))
     path = folder / f"{place:020}-{os.getpid()}.json"
-    overwrite_lightly(path, json.dumps(work, ensure_ascii=False))
+    overwrite_without_sync(path, json.dumps(work, ensure_ascii=False))
     return path
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from memlore.entry import short_hash
 from memlore.redaction.redact import redact
 from memlore.store.project import Store
-from memlore.store.writes import overwrite_lightly
+from memlore.store.writes import overwrite_without_sync
 from memlore.text.encoding import storable
 
 TOOL_CACHE = "tool_result"
@@ -42,7 +42,7 @@ def safe_output(output: str) -> str:
 def cache_output(store: Store, safe: str) -> Path:
     """Keep the result of `safe_output`. The same output has the same file."""
     path = (_project_cache(store) or store.make_data_dir() / TOOL_CACHE) / f"{short_hash(safe)}.txt"
-    overwrite_lightly(path, safe)
+    overwrite_without_sync(path, safe)
     return path
 
 

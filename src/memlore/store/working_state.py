@@ -14,7 +14,7 @@ from memlore.markdown.markup import escape, provenance_comment, unescape
 from memlore.redaction.redact import redact
 from memlore.store.conversations import session_name
 from memlore.store.project import Store
-from memlore.store.writes import edit, overwrite_lightly
+from memlore.store.writes import edit, overwrite_without_sync
 from memlore.text.document import Document, read_document
 from memlore.text.excerpts import one_line
 
@@ -103,7 +103,7 @@ def write_state(store: Store, state: WorkingState) -> None:
     The file gets the session's time, so that an imported session does not look like the latest.
     """
     path = state_folder(store, state.session) / STATE_FILE
-    overwrite_lightly(path, state.render())
+    overwrite_without_sync(path, state.render())
     os.utime(path, (state.updated, state.updated))
     if store.extras.state and time.time() - state.updated < _RUNNING_SECONDS:
         _copy_to_project(store, state.render().splitlines()[1:])

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from memlore.errors import StorageError, naming_failures
+from memlore.errors import StorageError, as_storage_error
 from memlore.system import sync_folder
 from memlore.text.document import MAX_FILE_BYTES, Document, decode, read_bytes
 from memlore.text.encoding import encoding_of
@@ -42,7 +42,7 @@ def atomic_write(path: Path, draft_name: str = "", check: Callable[[], None] | N
     """A file to write bytes to, which takes the place of `path` once it is whole and on disk, unless `check` raises."""
     # One fixed name, so that the next write clears away what a killed process left.
     draft = path.with_name(f".{draft_name or path.name}.tmp")
-    with naming_failures(path):
+    with as_storage_error(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.unlink(missing_ok=True)
         try:
@@ -70,10 +70,10 @@ def overwrite(path: Path, text: str) -> None:
     _rewrite(path, lambda _: text.encode())
 
 
-def overwrite_lightly(path: Path, text: str) -> None:
+def overwrite_without_sync(path: Path, text: str) -> None:
     """Replace a file atomically but without waiting for the disk, for what hooks write often and can do without."""
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    with naming_failures(path):
+    with as_storage_error(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             draft.write_bytes(text.encode())
@@ -91,7 +91,7 @@ def append(path: Path, text: str, *, sync: bool = True) -> None:
     if path.suffix == ".md":
         _rewrite(path, lambda old: _appended(old, text))
         return
-    with naming_failures(path):
+    with as_storage_error(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(path, "ab+", buffering=0) as file:
             size = file.seek(0, os.SEEK_END)

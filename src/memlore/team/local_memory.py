@@ -17,7 +17,7 @@ from memlore.search.query import Query
 from memlore.search.ranking import Ranked
 from memlore.store.project import Store
 from memlore.team.driver import open_team
-from memlore.team.project_name import kept_name
+from memlore.team.project_name import saved_name
 
 if TYPE_CHECKING:
     from memlore.team.results import Pushed
@@ -97,7 +97,7 @@ def _request(index: StoreIndex, query: Query, scope: Scope, mode: str, limit: in
 
     request = TeamSearch(query, scope, mode, limit)
     if mode in ("hybrid", "vector") and query.terms:
-        with index.turn:
+        with index.lock:
             embedded = index.vectors(lambda engine, space: engine.embed_query(space, query.text, index.progress))
         if embedded:
             model = Model(public_name(index.space.model), embedded.everyday)
@@ -109,8 +109,8 @@ def _without_local_copies(
     store: Store, index: StoreIndex, candidates: list[TeamCandidate], scope: Scope
 ) -> list[TeamCandidate]:
     """Drop the candidates that the local files hold too, and this project's that were replaced here."""
-    keys, project = {each.entry.row.key for each in candidates}, kept_name(store)
-    with index.turn:
+    keys, project = {each.entry.row.key for each in candidates}, saved_name(store)
+    with index.lock:
         shown, known = index.read(
             lambda connection: [
                 {row.key for row in rows_by_key(connection, each, keys)}

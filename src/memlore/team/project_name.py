@@ -31,16 +31,16 @@ def name_of(store: Store | None, given: str | None) -> Name:
         if given is None:
             raise InputError("This folder is in no project. Run the command in one, or give --name.")
         return Name(given, None, True)
-    chosen = given or kept_name(store)
+    chosen = given or saved_name(store)
     return Name(chosen or _repository_name(store), _first_commit(store), bool(chosen))
 
 
-def kept_name(store: Store) -> str:
+def saved_name(store: Store) -> str:
     return read_document(store.data_dir / _NAME_FILE).text.strip()
 
 
 def keep_name(store: Store, name: str) -> None:
-    if name != kept_name(store):
+    if name != saved_name(store):
         overwrite(store.make_data_dir() / _NAME_FILE, f"{name}\n")
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from memlore.embeddings.space import Embedded, Progress
 from memlore.errors import NotFoundError, Warn
-from memlore.store.blocklist import Withheld, read_withheld
+from memlore.store.blocklist import Blocklist, read_blocklist
 from memlore.store.project import Store
 from memlore.team import push_changes
 from memlore.team.access import Access
@@ -103,7 +103,7 @@ class Push:
     def _curated(self) -> _Part:
         store, file = self._store, curated_state_path(self._store, self._project)
         state, committed = read_state(file), self._history.at_head()
-        offered, withheld = curated_entries(store, self._warn), read_withheld(store)
+        offered, blocklist = curated_entries(store, self._warn), read_blocklist(store)
         steps = stepped(committed, offered.keys())
         # The archive proves a replacement even where history does not.
         for was in {item.entry.noted("was") or "" for item in offered.values() if item.entry.noted("replaced")}:
@@ -114,11 +114,11 @@ class Push:
             steps,
             state.steps,
             cache(self._history.furthest),
-            self._forgotten(offered, state, withheld),
-            {key for key in returned if withheld.covers_text(offered[key].entry.text)},
+            self._forgotten(offered, state, blocklist),
+            {key for key in returned if blocklist.covers_text(offered[key].entry.text)},
         )
         part = self._planned(False, offered, here, file, state)
-        return part._replace(after=part.after._replace(phrases=[phrase.digest for phrase in withheld.phrases]))
+        return part._replace(after=part.after._replace(phrases=[phrase.digest for phrase in blocklist.phrases]))
 
     def _findings(self) -> _Part:
         """Plan the findings. Without opting in none is added, but published ones that were forgotten are removed."""
@@ -145,13 +145,13 @@ class Push:
         after = old._replace(birth=self._access.birth, steps=old.steps | made.noted)
         return _Part(is_findings, offered, made, file, before, after)
 
-    def _forgotten(self, offered: Mapping[str, SharedEntry], state: PushState, withheld: Withheld) -> set[str]:
+    def _forgotten(self, offered: Mapping[str, SharedEntry], state: PushState, blocklist: Blocklist) -> set[str]:
         """Return the ids on the server that a newly forgotten phrase removes.
 
         An entry that this checkout never had counts only if it says exactly what was forgotten.
         """
         applied = set(state.phrases)
-        new = Withheld(phrases=tuple(phrase for phrase in withheld.phrases if phrase.digest not in applied))
+        new = Blocklist(phrases=tuple(phrase for phrase in blocklist.phrases if phrase.digest not in applied))
         absent = [key for key, held in self._held.items() if held.step % 2 and not (held.is_finding or key in offered)]
         if not (new.phrases and absent):
             return set()

@@ -22,7 +22,7 @@ from memlore.git import git_command
 from memlore.index.catalog import VERSION
 from memlore.store.project import Store
 from memlore.store.spool import read_json
-from memlore.store.writes import overwrite, overwrite_lightly
+from memlore.store.writes import overwrite, overwrite_without_sync
 from memlore.team.shared_entries import shared_entries, shared_places, shared_source
 from memlore.text.document import decode
 
@@ -96,7 +96,7 @@ class History:
 
     def keep(self) -> None:
         if len(self._ids) > self._cached:
-            overwrite_lightly(self._cache, json.dumps(self._ids))
+            overwrite_without_sync(self._cache, json.dumps(self._ids))
 
     def _walk(self, start: str) -> Iterator[Steps]:
         """The steps at each commit that changed a shared file, parents first."""

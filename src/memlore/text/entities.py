@@ -31,7 +31,7 @@ def nodes_of(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, nodes)))[:_MOST_NODES]
 
 
-def named(name: str) -> str:
+def name_node(name: str) -> str:
     """The node of a person, a page or a `[[link]]`, which share their names."""
     return "name:" + " ".join(name.casefold().replace("-", " ").replace("_", " ").split())
 
@@ -49,9 +49,9 @@ def _name_pattern() -> re.Pattern[str]:
 @lru_cache(maxsize=8192)
 def _node(name: str) -> str:
     if name.startswith("[["):
-        return named(name[2:-2].partition("|")[0].partition("#")[0].rpartition("/")[2].removesuffix(".md"))
+        return name_node(name[2:-2].partition("|")[0].partition("#")[0].rpartition("/")[2].removesuffix(".md"))
     if name.startswith("@"):
-        return named(name[1:])
+        return name_node(name[1:])
     if (number := name.replace("/", "#").replace(" ", "#").partition("#")[2]) or name.startswith("#"):
         return f"ticket:#{number}" if number.isdecimal() and len(number) > 1 else ""
     stem, _, suffix = name.rpartition(".")

@@ -93,7 +93,7 @@ def spans_of(text: str, phrases: Sequence[Phrase], *, cut: bool = False) -> list
     return sorted(found)
 
 
-def leads_in(text: str, phrases: Sequence[Phrase]) -> list[Phrase]:
+def phrases_started_in(text: str, phrases: Sequence[Phrase]) -> list[Phrase]:
     """The phrases whose opening is in `text`, in their order: a quick way to rule out the others."""
     found = {phrase for view in (_views(text) if phrases else ()) for phrase, _, _ in _openings(view, phrases)}
     return [phrase for phrase in phrases if phrase in found] if found else []
@@ -105,7 +105,7 @@ def without_phrases(text: str, phrases: Sequence[Phrase], *, short: int = SHORT)
     The result is empty if a text of up to `short` characters holds one, or if nothing else is left.
     """
     # One at a time, so that an import arrives at the same text as several runs of `forget` did.
-    for phrase in leads_in(text, phrases):
+    for phrase in phrases_started_in(text, phrases):
         if spans := spans_of(text, [phrase]):
             text = _with_gaps(text, spans) if len(text) > short else ""
             text = text if any(map(str.isalnum, text.replace(_GAP, ""))) else ""

@@ -28,7 +28,7 @@ _CHINESE = """
 STOP_WORDS = frozenset(_ENGLISH.split() + _CHINESE.split())
 
 _POLARITY = "after all before but down from never no nor not off on once only or out over t to under until up 不是"
-TURNING_WORDS = frozenset(_POLARITY.split())
+POLARITY_WORDS = frozenset(_POLARITY.split())
 """Small words that can turn a statement into its opposite."""
 
 _GENERIC = """
@@ -39,7 +39,7 @@ put read really remove repo review right run say see show something start still 
 think time try update us use used using want way well whether without work works write yes
 帮我 请你 看看 看下 修改 代码 问题 现在 需要 应该 然后 还是 就是 如果 时候 已经 没有 文件 提交 测试 当前 这里 目前 实现
 """
-CHORE_WORDS = frozenset(_GENERIC.split())
+GENERIC_PROMPT_WORDS = frozenset(_GENERIC.split())
 """Words that are in prompts about any project, and so are no sign that a prompt is about a memory."""
 
 # Scripts written without spaces between words: Thai, kana, Han and Hangul.
@@ -86,9 +86,9 @@ def content_words(text: str) -> frozenset[str]:
     return frozenset(split_terms(text)[0]) - STOP_WORDS
 
 
-def substance(text: str) -> tuple[str, ...]:
+def meaningful_terms(text: str) -> tuple[str, ...]:
     """The terms of `text` that make its meaning, in order. "Not" and "before" are among them."""
-    return tuple(term for term in split_terms(text)[0] if term not in STOP_WORDS or term in TURNING_WORDS)
+    return tuple(term for term in split_terms(text)[0] if term not in STOP_WORDS or term in POLARITY_WORDS)
 
 
 def overlap(first: str, second: str) -> float:

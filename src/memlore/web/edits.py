@@ -10,7 +10,7 @@ from starlette.responses import Response
 from memlore import result_text
 from memlore.entry import FINDINGS, short_hash
 from memlore.errors import MemloreError, NotFoundError
-from memlore.forget.report import staying_out
+from memlore.forget.report import blocklist_notice
 from memlore.search.details import Details
 from memlore.text.excerpts import counted
 from memlore.web import labels
@@ -73,7 +73,7 @@ def forget(visit: Visit) -> Response | Awaitable[Response]:
     unreached = (f"Not reached: {copy.place} {copy.advice}" for copy in result.unreached)
     notice = f"Forgotten, in {counted(len(result.removed), 'place')}."
     return _back(
-        visit, "/timeline" if session else "/entries", notice, *unreached, *filter(None, [staying_out(result)])
+        visit, "/timeline" if session else "/entries", notice, *unreached, *filter(None, [blocklist_notice(result)])
     )
 
 
@@ -85,7 +85,7 @@ async def _preview(visit: Visit, entry: Details | None) -> Response:
         visit.request.is_disconnected,
     )
     page = page_of(result.removed if result else [], visit.page(), _REMOVALS)
-    return visit.render("forget", entry=entry, result=result, page=page, kept_out=result and staying_out(result))
+    return visit.render("forget", entry=entry, result=result, page=page, kept_out=result and blocklist_notice(result))
 
 
 def review(visit: Visit) -> Response | Awaitable[Response]:

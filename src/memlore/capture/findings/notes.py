@@ -25,7 +25,7 @@ from memlore.store.project import Store
 from memlore.store.reader import read_all
 from memlore.text.dates import local_time
 from memlore.text.encoding import storable
-from memlore.text.words import TURNING_WORDS, overlap, plain_form, substance
+from memlore.text.words import POLARITY_WORDS, meaningful_terms, overlap, plain_form
 
 _DEFAULT_THRESHOLD = 0.92
 _SHORTEST = 10
@@ -132,9 +132,11 @@ def _timestamp_of(finding: Entry) -> str:
 
 def _adds_nothing(text: str, known: str) -> bool:
     """Whether `known` has all content words of `text` in the same order, and the same negations."""
-    ours, theirs = substance(text), substance(known)
+    ours, theirs = meaningful_terms(text), meaningful_terms(known)
     remaining = iter(theirs)
-    same_sense = [word for word in ours if word in TURNING_WORDS] == [word for word in theirs if word in TURNING_WORDS]
+    same_sense = [word for word in ours if word in POLARITY_WORDS] == [
+        word for word in theirs if word in POLARITY_WORDS
+    ]
     return same_sense and all(word in remaining for word in ours)
 
 

@@ -19,7 +19,7 @@ from memlore.store.findings import (
     REJECTED,
     TURNED_DOWN,
     finding_lines,
-    finding_marked,
+    finding_with_mark,
     findings_path,
     findings_sources,
     is_note,
@@ -32,7 +32,7 @@ from memlore.store.sources import project_sources
 from memlore.store.writes import append, edit
 from memlore.text.dates import local_time
 from memlore.text.document import Document, read_bytes
-from memlore.text.words import substance
+from memlore.text.words import meaningful_terms
 
 _KEYS = re.compile(rb" (key|error)=([0-9a-f]{12})(?= )")
 # Enough to show that an error recurs across sessions.
@@ -120,7 +120,7 @@ class Findings:
     def mark_as_note(self, text: str) -> None:
         """Make a note of the finding that says `text`, since an agent has handed it in."""
         mark = f" key={text_key(text)} "
-        known = finding_marked(self._store, mark) if text_key(text) in self._texts else None
+        known = finding_with_mark(self._store, mark) if text_key(text) in self._texts else None
         # A fix keeps its shape, by which it is found when the user turns it down.
         if known and not known.field("fix") and not is_note(known.noted("shape")):
             self._rewrite(self._texts[text_key(text)], mark, lambda _fields, noted: noted.update(shape=NOTE))
@@ -191,7 +191,7 @@ class Findings:
 
 def text_key(text: str) -> str:
     """Return a hash that is the same for texts with the same content words in the same order."""
-    return short_hash(*(substance(text) or (text,)))
+    return short_hash(*(meaningful_terms(text) or (text,)))
 
 
 def _withdraw_fix(fix: str, correction: str, fields: _Values, noted: _Values) -> None:
