@@ -174,3 +174,12 @@ def test_odd_line_ends_and_half_characters_survive(tmp_path, name, versions, exp
         path.write_bytes(text.encode())
     assert merge_files(base, ours, theirs, Path(name))
     assert ours.read_bytes().decode() == expected
+
+
+def test_maintain_renews_the_command_of_an_earlier_installation(project):
+    git(project, "init")
+    with Memory.init(project) as memory:
+        current = git(project, "config", "merge.memlore.driver")
+        git(project, "config", "merge.memlore.driver", "/gone/python -m memlore merge-driver -- %O %A %B %P")
+        assert memory.maintain().faults == []
+    assert "merge-driver" in current and git(project, "config", "merge.memlore.driver") == current

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 from memlore.embeddings import worker_socket
 from memlore.embeddings.models import model_is_ready
 from memlore.embeddings.space import (
-    DEFAULT_MODEL,
     RERANKER,
     Coverage,
     Embedded,
@@ -27,8 +26,6 @@ if TYPE_CHECKING:
     from _socket import socket
 
     from memlore.embeddings.local_engine import LocalEngine
-
-__all__ = ["DEFAULT_MODEL", "Engine", "model_is_ready", "open_engine"]
 
 # Between taking the lock and listening there are a few system calls; the rest is for a busy machine.
 _START_SECONDS = 5.0

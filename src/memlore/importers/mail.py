@@ -9,10 +9,11 @@ import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from email.headerregistry import BaseHeader, HeaderRegistry
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from email.parser import BytesParser
 from html.parser import HTMLParser
 from pathlib import Path
+from typing import cast
 
 from memlore.entry import short_hash
 from memlore.redaction.redact import safe_start
@@ -56,7 +57,7 @@ def _mail(data: bytes) -> tuple[str, Message]:
     try:
         mail = parser.parsebytes(data)
         written = _body(mail)
-    except (RecursionError, AttributeError, LookupError, ValueError):
+    except (RecursionError, AttributeError, ValueError):
         # Parts that nest without end, or that are not what their header says. One such mail must not stop a mailbox.
         mail, written = parser.parsebytes(data, headersonly=True), _UNREADABLE_BODY
     subject, time = one_line(_header(mail, "Subject")), ""
@@ -79,10 +80,16 @@ def _body(mail: EmailMessage) -> str:
     part = mail.get_body(("plain", "html"))
     if part is None:
         return ""
-    # Where no charset is declared, the `email` package would take the body for ASCII.
-    payload = None if part.get_content_charset() else part.get_payload(decode=True)
-    text: str = text_of(payload, "replace") if isinstance(payload, bytes) else part.get_content()
+    text = _text_in(part)
     return _Page(text).text if part.get_content_subtype() == "html" else text
+
+
+def _text_in(part: MIMEPart) -> str:
+    """The `email` package reads a declared charset. It would take a body without a usable one for ASCII, or fail."""
+    with suppress(LookupError, ValueError):
+        if part.get_content_charset():
+            return str(part.get_content())
+    return text_of(cast(bytes, part.get_payload(decode=True)), "replace")
 
 
 class _Page(HTMLParser):

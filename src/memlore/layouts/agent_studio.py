@@ -15,7 +15,7 @@ from memlore.layouts import default
 from memlore.layouts.record_forms import Style
 from memlore.layouts.roles import RECORD_LISTS, Extras, Layout, Place, Signs
 from memlore.redaction.redact import redact
-from memlore.text.dates import find_date, today
+from memlore.text.dates import find_date, today, utc_text
 from memlore.text.document import Document, read_document, split_lines
 from memlore.text.encoding import storable
 
@@ -81,7 +81,7 @@ def memory_record(text: str, date: str, category: str, provenance: Pairs) -> str
     """A new MemoryRecord as JSON, with the keys and the id that Agent Studio would give it."""
     from hashlib import sha1
 
-    now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    now = utc_text(datetime.now(UTC))
     timestamp = now if date == today() else f"{date}T00:00:00.000Z"
     record = {
         "text": text, "timestamp": timestamp, "category": category, "accessCount": 0, "lastAccessed": None,

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from memlore.errors import LockTimeoutError, as_storage_error
 from memlore.system import is_alive, make_private_folder, start_time
+from memlore.text.dates import utc_text
 
 # In seconds. MemoraX Code uses the same values.
 _RETRY = 0.01
@@ -52,7 +53,7 @@ def memorax_lock(target: Path) -> Iterator[None]:
 def timestamp(seconds: float | None = None) -> str:
     """A time as JavaScript writes it: UTC, with milliseconds and Z. Default: now."""
     moment = datetime.fromtimestamp(time.time() if seconds is None else seconds, UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return utc_text(moment)
 
 
 def _create(lock: Path, owner: str, started: float) -> bool:

@@ -95,7 +95,7 @@ def learn_in_background(store: Store, warn: Warn) -> None:
                 reason = f"The daily cap of {settings.daily_tokens:,} tokens is reached (daily_tokens under [learn])."
                 note_stop(store, reason, min(midnight.timestamp() - time.time(), _PAUSE_AFTER_FAILURE))
                 return
-            agent, route = _agreed_agent(consent, settings)
+            agent, route = agreed_agent(consent, settings)
             _ask(store, exchange, agent, route, found, result)
 
 
@@ -140,7 +140,7 @@ def check_billing(route: Route, settings: LearnSettings) -> None:
         raise LearnError(f"A call would go through {route.name}, so none is made. {_API_KEY}")
 
 
-def _agreed_agent(consent: Consent, settings: LearnSettings) -> tuple[Agent, Route]:
+def agreed_agent(consent: Consent, settings: LearnSettings) -> tuple[Agent, Route]:
     """The agent that the user agreed to, if a call would still go where they were told."""
     agreed, again = f"You agreed to learn through {consent.name}", "Run `memlore setup --learn` to agree anew."
     if consent.agent not in _AGENTS and not settings.command:
@@ -165,7 +165,7 @@ def _choose_agent(
     elif name:
         agent = HOSTS[name].headless(settings)
     elif consent.agreed and not settings.command:
-        return (*_agreed_agent(consent, settings), None)
+        return (*agreed_agent(consent, settings), None)
     else:
         agent = usual_agent(store, settings)
     route = agent.route()

@@ -4,7 +4,6 @@ import os
 import re
 import time
 from contextlib import suppress
-from datetime import UTC
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from memlore.markdown.markup import split_provenance
 from memlore.store.conversations import parse_conversation
 from memlore.store.project import Store
 from memlore.store.working_state import STATES
-from memlore.text.dates import local_time
+from memlore.text.dates import local_time, utc_text
 from memlore.text.document import read_document
 
 IDLE_SECONDS = 3600
@@ -93,5 +92,4 @@ def is_finished(store: Store, session: Session) -> bool:
 
 def utc(time: str) -> str:
     """An ISO 8601 time in a form that sorts, or nothing."""
-    when = local_time(time)
-    return when.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if when else ""
+    return utc_text(local_time(time))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from memlore.errors import MemloreError, StorageError, Warn
 from memlore.lessons.background import read_consent, read_stop, tokens_today
 from memlore.lessons.exchange import set_aside_text
-from memlore.lessons.learn import _agreed_agent, learn_settings
+from memlore.lessons.learn import agreed_agent, learn_settings
 from memlore.lessons.progress import Progress
 from memlore.lessons.sessions import opening_of, stored_sessions
 from memlore.results import Check, LearningStatus
@@ -56,7 +56,7 @@ def _checks(store: Store) -> Iterator[Check]:
         yield Check(_CHECK_NAME, "warning", detail, "`memlore learn` tries again now.")
     elif consent and consent.agreed:
         try:
-            _agreed_agent(consent, settings)
+            agreed_agent(consent, settings)
         except MemloreError as error:
             yield Check(_CHECK_NAME, "warning", str(error))
     if status.set_aside:

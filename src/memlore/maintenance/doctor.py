@@ -10,7 +10,8 @@ from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from memlore.embeddings.client import model_is_ready, open_engine, worker_pid
+from memlore.embeddings.client import open_engine, worker_pid
+from memlore.embeddings.models import model_is_ready
 from memlore.errors import LockTimeoutError, MemloreError
 from memlore.index import catalog
 from memlore.index.catalog import index_paths, space_of

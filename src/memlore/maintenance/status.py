@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from memlore.embeddings.client import DEFAULT_MODEL, model_is_ready
 from memlore.embeddings.languages import looks_english
+from memlore.embeddings.models import model_is_ready
+from memlore.embeddings.space import DEFAULT_MODEL
 from memlore.errors import Warn
 from memlore.index import queries
 from memlore.index.store_index import StoreIndex

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cache
 
 MONTHS = (
@@ -116,3 +116,8 @@ def _iso_date(year: int, month: int, day: int) -> str | None:
         return date(year, month, day).isoformat()
     except ValueError:
         return None
+
+
+def utc_text(moment: datetime | None) -> str:
+    """A time as JavaScript writes it, which also sorts: UTC, with milliseconds and Z. Empty for None."""
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if moment else ""

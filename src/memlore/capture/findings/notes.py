@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple
 
 from memlore.capture.findings.categories import category_of
@@ -23,7 +23,7 @@ from memlore.search.search import Search, search
 from memlore.store.findings import NOTE, findings_sources
 from memlore.store.project import Store
 from memlore.store.reader import read_all
-from memlore.text.dates import local_time
+from memlore.text.dates import local_time, utc_text
 from memlore.text.encoding import storable
 from memlore.text.words import POLARITY_WORDS, meaningful_terms, overlap, plain_form
 
@@ -126,8 +126,7 @@ def all_findings(store: Store, warn: Warn) -> list[Entry]:
 
 def _timestamp_of(finding: Entry) -> str:
     """Return the finding's time in UTC with milliseconds, as JavaScript writes it."""
-    when = local_time(finding.noted("time") or finding.date or "")
-    return when.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z") if when else ""
+    return utc_text(local_time(finding.noted("time") or finding.date or ""))
 
 
 def _adds_nothing(text: str, known: str) -> bool:
