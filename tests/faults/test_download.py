@@ -2,8 +2,8 @@
 
 import pytest
 from embeddings.conftest import checkpoint  # noqa: F401
+from embeddings.test_download import fetch, hub  # noqa: F401
 from faults.steps import FULL
-from semantic.test_cache import fetch, hub  # noqa: F401
 
 
 @pytest.mark.skipif(not FULL, reason="only with FAULTS=full")

@@ -102,6 +102,16 @@ def lingering(tmp_path, then):
     return command, lambda: not any(str(tmp_path / "linger") in line for line in running_processes().values())
 
 
+def test_an_answer_by_hand_ends_the_warning_about_a_failed_command(memory):
+    told(memory, "one", SAID)
+    with pytest.raises(LearnError):
+        memory.learn(command="exit 3")
+    assert memory.status().learning.stopped
+    memory.learn(prompt=True)
+    assert memory.learn(answer={"lessons": [lesson()]}).sessions == 1
+    assert memory.status().learning.stopped is None
+
+
 def test_a_command_that_hangs_is_stopped_with_its_children(memory, home, tmp_path):
     told(memory, "one", SAID)
     settings(home, timeout=1)

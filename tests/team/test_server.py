@@ -136,6 +136,6 @@ def test_without_the_extra_the_error_says_what_to_install(alone, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     with pytest.raises(TeamError, match=r"pip install 'memlore\[team\]'"):
         alone.team_push()
-    assert_local_only(alone, "memlore[team]")
+    assert_local_only(alone, ".[team]")
     check = "import sys, memlore.cli.app; sys.exit('psycopg' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

@@ -11,6 +11,7 @@ import typer
 from memlore.cli.console import typed
 from memlore.errors import UsageError
 from memlore.git import find_checkout
+from memlore.hosts.registry import HOSTS
 from memlore.search.ids import is_place
 from memlore.store.project import existing_folder, find_root
 
@@ -24,6 +25,9 @@ Kinds = Annotated[list[str] | None, typer.Option("--kind", metavar="KIND", help=
 Since = Annotated[
     str | None, typer.Option("--since", metavar="DATE", help="Only from this day on: 2026-03-02, yesterday, 7d.")
 ]
+
+
+HOST_NAMES = ", ".join(HOSTS)
 
 
 def separated(values: Sequence[str] | None) -> list[str]:

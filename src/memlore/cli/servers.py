@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from memlore.cli.console import warn
-from memlore.cli.options import Project
+from memlore.cli.options import HOST_NAMES, Project
 
 
 def hook(
-    host: Annotated[str, typer.Argument(help="claude-code, codex, gemini, opencode or cursor.")],
+    host: Annotated[str, typer.Argument(help=f"One of {HOST_NAMES}.")],
     user: Annotated[bool, typer.Option("--user", help="It is called from your own settings.")] = False,
     project: Project = None,
 ) -> None:

@@ -12,7 +12,7 @@ import typer
 from memlore import result_text
 from memlore.cli.console import agrees, progress_display, report, warn
 from memlore.cli.learn import set_up_learning
-from memlore.cli.options import AsJson, DryRun, Project, check_choice, project_top
+from memlore.cli.options import HOST_NAMES, AsJson, DryRun, Project, check_choice, project_top
 from memlore.embeddings.client import open_engine
 from memlore.embeddings.space import Progress
 from memlore.errors import InputError, MemloreError, SemanticError, StorageError
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 Hosts = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[HOST]...", help="claude-code, codex, gemini, opencode or cursor. Default: those found."),
+    typer.Argument(metavar="[HOST]...", help=f"Any of {HOST_NAMES}. Default: those found."),
 ]
 ForUser = Annotated[bool, typer.Option("--user", help="In your own settings, for all projects.")]
 

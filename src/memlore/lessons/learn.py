@@ -114,6 +114,9 @@ def take_answer(store: Store, text: str, warn: Warn, result: Learned) -> None:
     result.tokens += tokens_in(text + (request.text if request else ""))
     if not result.dry_run:
         add_tokens(store.home, result.tokens)
+        # An answer by hand does not mend what stopped the background.
+        if not ((consent := read_consent(store)) and consent.agreed):
+            note_stop(store, "")
 
 
 def learn_settings(store: Store) -> LearnSettings:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from memlore.team.team import Team
 
 
-_NO_DRIVER = "Team memory needs the extra `team`. Install it with `pip install 'memlore[team]'`."
+_NO_DRIVER = "Team memory needs the extra `team`. Install it with `pip install '.[team]'` in memlore's folder."
 
 
 def open_team(store: Store | None) -> Team:
