@@ -61,3 +61,5 @@ class Event(NamedTuple):
     cwd: str = ""
     scripted: bool = False
     """The host says that a program runs this session, and no person."""
+    scope: tuple[str, ...] = ()
+    """Every file, folder and glob that a tool call was pointed at. It decides what is excluded, and is not stored."""

@@ -436,9 +436,13 @@ class Memory:
 
     def offload(self, output: str) -> Offloaded:
         """Cache tool output of more than 1,000 characters for a week."""
+        from memlore.capture.excluded_calls import quotes_excluded
+        from memlore.capture.exclusions import Exclusions
+
         safe = safe_output(output)
         expire_outputs(self._store)
-        path = str(cache_output(self._store, safe)) if len(safe) > CACHED_FROM else None
+        is_kept = len(safe) > CACHED_FROM and not quotes_excluded(Exclusions.of(self._store), output)
+        path = str(cache_output(self._store, safe)) if is_kept else None
         return Offloaded(safe[:CACHED_FROM], path, len(safe))
 
     def state(

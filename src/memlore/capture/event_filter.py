@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memlore.capture.commands import has_failed, is_trivial, outcome_line
+from memlore.capture.excluded_calls import names_excluded, shows_excluded
 from memlore.capture.exclusions import Exclusions
 from memlore.capture.own_text import is_own_call, without_own_text
 from memlore.capture.prompts import is_host_command
@@ -14,6 +15,7 @@ from memlore.capture.shell_syntax import steps_of
 from memlore.entry import short_hash
 from memlore.events import COMMAND, EDIT, PLAN, PROMPT, QUESTION, REPLY, REPORT, SKILL, TASK, TOOL, TURN_END, Event
 from memlore.redaction.redact import CUT_MARGIN, redact, safe_start
+from memlore.redaction.scan import MARK
 from memlore.store.blocklist import OUTPUTS_FILE, BlocklistFile, add_to_blocklist
 from memlore.store.project import Store
 from memlore.store.tool_cache import CACHED_FROM, cache_output, safe_output
@@ -96,8 +98,11 @@ class EventFilter:
         files = tuple(self._relative(path, event) for path in event.files)
         if self._is_excluded(event, files):
             return SafeEvent(identity, unique, Event(WITHHELD, ""))
+        if event.type in (COMMAND, TOOL) and shows_excluded(self.exclusions, self._here(event)):
+            event = event._replace(output="", failed=has_failed(event) if event.type == COMMAND else event.failed)
+        event = _without_lone_secret(event)
         cached = self._cache(event)
-        kept = _condensed(event._replace(files=files, cwd=self._folder(event)))
+        kept = _condensed(event._replace(files=files, cwd=self._folder(event), scope=()))
         return self.without_forgotten(SafeEvent(identity, unique, kept, cached)) if kept else None
 
     def without_forgotten(self, item: SafeEvent) -> SafeEvent:
@@ -116,9 +121,14 @@ class EventFilter:
             when = local_time(event.time)
             if (when or self._live) and self._blocklist.covers_time(when.timestamp() if when else time.time()):
                 return True
-        if event.type in (COMMAND, TOOL) and self.exclusions.cover_command(event.text):
+        if event.type in (COMMAND, TOOL) and names_excluded(self.exclusions, self._here(event)):
             return True
         return any(map(self.exclusions.cover_path, files))
+
+    def _here(self, event: Event) -> Event:
+        """Return `event` with its folder and its scope relative to the project."""
+        folder = self._relative(f"{event.cwd.rstrip('/')}/", event) if event.cwd else ""
+        return event._replace(cwd=folder, scope=tuple(self._relative(path, event) for path in event.scope))
 
     def _relative(self, path: str, event: Event) -> str:
         """Return `path` relative to the project, if it is inside."""
@@ -206,6 +216,14 @@ def _condensed(event: Event) -> Event | None:
         call="",
         cwd=safe_start(event.cwd, _EXCERPT_LENGTH),
     )
+
+
+def _without_lone_secret(event: Event) -> Event:
+    """Redact an output or an answer of one word that only the command or the question shows to be a secret."""
+    if event.type not in (COMMAND, TOOL, QUESTION) or len(event.output) > CUT_MARGIN or len(event.output.split()) != 1:
+        return event
+    together = redact(storable(f"{event.text[-_EXCERPT_LENGTH:]}\n{event.output.strip()}")).text
+    return event._replace(output=MARK) if together.endswith(f"\n{MARK}") else event
 
 
 def _ends(output: str) -> str:

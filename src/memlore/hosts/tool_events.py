@@ -28,6 +28,7 @@ _MAIN_KEYS = (
     "path",
     "dir_path",
 )
+_PLACE_WORDS = ("path", "file", "dir", "cwd", "glob", "include")
 _WRITERS = frozenset({"write", "writefile"})
 _DELETERS = frozenset({"delete", "deletefile"})
 _READERS = frozenset({"read", "readfile", "viewimage"})
@@ -38,7 +39,9 @@ _TODO_MARKS = {"completed": "- [x] {}", "in_progress": "- [ ] {} (in progress)",
 
 def tool_event(result: Event, tool: str, arguments: Record) -> Event:
     """The call as an event. `result` carries its session, its output and whether it failed."""
-    called = result._replace(type=TOOL, name=tool)
+    places = [value for key, value in arguments.items() if any(word in key.lower() for word in _PLACE_WORDS)]
+    scope = tuple(filter(None, (string(each) for value in places for each in items(value) or [value])))
+    called = result._replace(type=TOOL, name=tool, scope=scope)
     convert = _CONVERTERS.get(_plain(tool))
     event = convert(called, arguments) if convert else None
     if event and (not result.failed or event.type in (COMMAND, EDIT)):

@@ -178,7 +178,6 @@ IN_CONTEXT = {
         ("password", "mysql", rf"mysql\w{{0,6}} (?:{_ARGUMENTS} )?-p[\"']?(?!\d{{4}}\b)(?P<value>{_BARE}+)", "literal"),
         ("password", "sshpass ", rf"sshpass -p ?[\"']?(?P<value>{_BARE}+)", "literal"),
         ("password", "redis-cli ", rf"redis-cli (?:{_ARGUMENTS} )?-a [\"']?(?P<value>{_BARE}+)", "literal"),
-        ("password", "docker login ", rf"docker login (?:{_ARGUMENTS} )?-p [\"']?(?P<value>{_BARE}+)", "literal"),
     ),
     "identified by ": (
         (
@@ -189,6 +188,27 @@ IN_CONTEXT = {
         ),
     ),
 }
+
+LOGIN = (
+    r"(?<![\w./@-])[A-Za-z_][\w.-]{0,63}+(?::(?![\w.-]{1,63}[:/])|/)(?P<value>[^\s/\"'`\\]{1,100})@"
+    r"(?:(?P<socket>(?:tcp|unix)?\()|(?!sha\d|v\d)(?://)?(?:[A-Za-z]|\d+\.\d+\.\d+\.)[\w.-]*+(?P<port>:\d|/\w)?)"
+)
+ORACLE = r"\b(?:sqlplus|sqlldr|sqlcl|expdp|impdp|rman|oracle|conn|connect)\b"
+PGPASS = (
+    r"(?<![^\s\"'`>→])[\w.*-]{1,100}+:(?:\d{4,5}|\*):(?![0-9a-f]{1,4}:[0-9a-f]{1,4}:)"
+    r"(?:[A-Za-z_][\w-]{0,63}+|\*):(?:[A-Za-z_][\w.@-]{0,63}+|\*):(?P<value>[^\s\"'`]{1,200}+)"
+)
+PASSWORD_OPTIONS = (" -p", " -w ", " -a ", " -k ")
+USER_OPTIONS = (" -u ", " --user", " -d cn=", " -d uid=", " login ")
+PLAIN_OPTION_PROGRAM = r"\b(?:mkdir|cargo|git|grep|rg|cp|compose|npm|pnpm|pytest|claude|tmux)\b[^|;&]*$"
+SECRET_KIND = r"\bkind\"?: ?[\"']?Secret\b"
+# A line may begin with its number, or with the sign of a diff.
+_MARGIN = r"(?: {0,6}\d{1,6}[\t→]|[+-](?! \w+:))?+"
+SECRET_DATA = (
+    rf"(?m)(?:^{_MARGIN}(?P<indent> *+)(?:data|stringData):[ \r]*+|\"(?:data|stringData)\": ?(?P<json>\{{))"
+    rf"(?P<fields>(?(json)[^{{}}]*+|(?:\n{_MARGIN}(?P=indent) [^\n]*+)++))"
+)
+DATA_FIELD = r"[\w\"]: ?[\"']?(?P<value>[^\s\"',|>][^\s\"']*+)"
 
 # From a cue such as "pass" to the end of the name that holds it, and what links that name to a value.
 _TYPE = r":[ ]?(?:str|string|String|&str|SecretStr|Final(?:\[str\])?) ?="
@@ -201,11 +221,11 @@ NAME_AND_LINK = (
     rf"(?:\\?[\"'`]|\*\*)?\]?[ \t]{{0,24}}+(?P<sign>{_TYPE}|:=|=>|\?=|=(?![=~])|:(?!:)|：)(?:\*\*(?= ))?[ \t]{{0,24}}+"
     r"|(?P<tag>>(?=[^\s<]{1,200}</)|\"?,?\s{1,40}\"?value\"?: )"
     rf"|`?(?P<verb>(?: (?:for|of|on|to)(?: [\w.@/-]{{1,40}}){{1,4}}?)?(?: {_VERB}:? |: ))"
+    r"|(?P<default>[\"']?[)\]]? ?(?:,|\|\||\?\?|or) ?(?=[\"']))"
     r"|(?P<chinese> ?(?:是|为|就是|改成了?|改为|设置?为|设置?成)[:：]? ?)"
     r"| (?=\\?[\"'`]|[!-~]{0,40}\d)|(?P<word> )(?=[a-zA-Z]))"
 )
-QUOTED_RUN = r"`([A-Za-z0-9]{20,200})`"
-SECRET_WORD = r"\b(?:key|token|secret|password)\b"
+CONCATENATION = r"[\"'] ?(?:\+ ?[a-z_][\w.]{0,60}+[(),; ]|, [a-z_][\w.]{0,60}+[(),])"
 CHINESE_LINK = (
     r"(?:\*\*|[\"'])? ?(?:现在|已经?|默认|统一|都|也|还)?(?:就是|是|为|改成了?|[修更]?改为|换成了?|重置为|设置?[为成])?"
     r" ?[:：=]?(?:\*\*)? ?"
@@ -251,6 +271,56 @@ ENVIRONMENT_NAME = r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+$"
 # Words joined as in an identifier, a slug or a file name.
 WORDS = r"(?:[A-Z]?[a-z]++|[A-Z]++|[-_./:]++(?:v?\d{1,2}(?![^-_./:]))?)++[?!]?$"
 VARIABLE_OR_TYPE = r"[a-z]+(?:_[a-z]+)+_?\d{1,2}$|[a-z]+(?:[A-Z][a-z]+)+\d$|[A-Z]\w*(?:Key|Token|Secret|Types?)$"
+SLUG = r"[a-z][a-z0-9]{0,20}(?:[-.](?:[a-z]{1,20}\d{0,2}|\d{1,2})){0,8}"
+HEXADECIMAL = r"(?i)(?:0x)?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+UNBROKEN = r"[A-Za-z0-9+/]{10,}|(?:[A-Z0-9]{4,6}-){3,}[A-Z0-9]{4,6}"
+READABLE = r"(?i)(?=.{3})(?=.*[aeiouy])(?!.*(?:[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeioudbn]j|[^aeioun]x))[a-z]+|(?:http|ssh|sql|html|jwt)s?"
+PHRASE = r"[A-Za-z][a-z]{2,}(?:-[A-Za-z][a-z]{2,}){3,}"
+WORDS_AND_NUMBER = r"(?:[A-Za-z][a-z]{2,}[-.]){1,5}\d{1,4}"
+CAPITAL_AND_NUMBER = r"(?=.*[A-Z])(?=.*[a-z])(?=.*(?:\d\d|[a-z]\d[a-z]))"
+# These may hold a random part and still be no secret: a path, a file, an address, a date, a version, a hash, an id.
+NO_SECRET = (
+    r"(?:.*/)?[a-z_.-]{3,}/|.+/[a-z_.-]{4,}$|//|.*\.(?:[a-z]{1,5}|internal|example)$|\d{4}-\d\d|v?\d+\.\d|(?:0x)?[0-9a-f]{7,15}$"
+    r"|\$(?:\d\w?|argon2\w*|apr1)\$|(?:sha\d+|toolu|msg|req|call|cus|price|prod|acct|pk|session|i|vpc|sg|subnet|ami)[-_]"
+    r"|[a-z][a-z-]*-(?:[0-9a-f]{7,10}|(?:[0-9a-z]{8,10}-)?(?=[a-z]*\d+[a-z])[b-df-hj-np-tv-z2-9]{5})$|AAAA[BC]3Nza"
+    r"|.*[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-|.*x86_64"
+)
+NAME_OR_CODE = (
+    r"[A-Z]{1,10}-?\d+(?:-[A-Z]*\d+)?$|[#@&*!+$]+[A-Za-z_][A-Za-z_.-]*\d?$|~\d+-|[0-9a-f]+[~^]\d*$|[a-z-]+@\d\d?$|[a-z|_.-]*%\d*[sdv](?![A-Za-z0-9])|"
+    r"[#L+]?\d[\d.,:+-]*[A-Za-z%]{0,7}$|\d+-[a-z-]+$"
+    r"|[\w$]+(?:\??\.[A-Za-z_$][\w$]*)+[!?]?$|[a-z]+\d*(?:_[a-z]+\d*)+$|[A-Za-z][a-z]+(?:[A-Z][a-z]*)+\d$|.*[/\\]"
+    r"|(?i:.*(?:sha|base|utf|aes|rsa|int|float|oauth|pbkdf|pkcs|argon|ed|hs|rs|x)-?(?:2|8|16|32|64|128|256|384|5\d\d|25519)"
+    r"(?![\d!@#$%]))|[A-Za-z]+[!?*+]+$|1Password$|[\w-]+@[\w.-]*\d\.\d|[\w-]+@v\d|Test[A-Z_]"
+)
+
+# The text between a name and a value near it.
+_IN_WORD = r"[\w!@#$%^&*?~+./-]"
+VALUE_WORD = (
+    r"(?<=[\"'`])(?<![\w)\]][\"'`])(?![\w.@-]{1,64}[:=][^=\"'`]|[\w.]{1,64}[(\[<]|[$#]?\{|[,:;)\]}>])(?P<quoted>[!#-&(-_a-~]{4,200}+)(?=[\"'`])"
+    rf"|(?<!{_IN_WORD}){_IN_WORD}{{4,}}+(?:==?(?![\w\"'=]))?"
+)
+UNUSUAL = r"[\d!@#$%^&?+]|[A-Za-z]{16}|-\w++-\w++-"
+USER_AND_SLASH = r"[a-z]{2,20}/(?=[^/]*[!@#$%&*A-Z])(?=[^/]*\d)[^/.]{6,}$"
+CALLED = r"[(\[]|=[^=]|::|: |\\[\w.]"
+REST_OF_PASSWORD = r"(?=[^\s]{0,40}\d)(?:[(\[\]{}<);]{1,2}[\w!@#$%^&*?~+-]{1,20}+){2,6}+(?=\s|\Z)"
+# Matched against the reversed text before a value.
+LABEL = r"[\"'`* \t]*+(?P<sign>[:=>][ \t\"'*]*+)?(?P<word>[^\s\"'`<>()\[\]{},;:=|/.]++)"
+GAP_WORD = r"(?<![\w-])[\w-]{2,}+"
+_COPULA = r"(?:is|was|are|be|to|now|ist|lautet|est|es|era|è|é|är|er|jest|je|là|adalah|это)"
+LINK = rf"(?:[:=|：→—はが는은是为]|[-=]>|<-|\s{_COPULA}\s|\s[-/]\s|\t|  )[\s\"'`*-]*$"
+NAMED_AFTER = r"[\"'`]? ?(?:(?:as|is|was|for|als|ist|como|comme|come|es|est|как) |[|#>]|//|を|作为)"
+SENTENCE_END = r"[a-z)`][.!?] +[A-Z]|。"
+NEXT_FIELD = r"[,;{(] ?[\"']?[\w-]+[\"']?: ?[\"']?$"
+SECOND_ARGUMENT = r" ?=? ?[(\[][^(),]{1,40}, ?[\"']+"
+LINE_REST = r"[\"'`*,;)\]. \t\r]{0,20}+(?:\n|\Z|</|#|/>)"
+OPENS = r"[\"'`*\] ]*+(?:</\w+>|[:=]?[ *]*+(?:[{\[(\\]|[|>][-+]?)?)\s*+"
+NOTHING_SAID = r"(?:[\s\"'>*-]|```\w*+|`|\d{1,6}[\t→]|<\w+>)*+"
+RECORD_END = r"\n[ \t]*+(?:[\n}\]]|- |#)|/>|\},"
+NAME_FIELD = r"(?i)\n[^\n]{0,40}?(?:name|key)[\"']? ?[:=]"
+SOURCE_SUFFIX = r"(?:(?<=pw)|(?<=auth)|(?<=credential))\.[A-Za-z]|\.(?:py|go|rs|[jt]sx?|java|rb|php|cs|md|html|css|c|h|cpp|test|spec)\b"
+# How the cells of a table are divided, and a sign of each way.
+DIVIDERS = (("|", r"\|"), ("│", "│"), ("\t", r"\t"), ("  ", r" {2,}+"), (",", ","), (";", ";"))
+HEADING = r"[^\s:=(){}.,;\[\]]{1,40}(?: [^\s:={}.,;]{1,20}){0,3}"
 
 # Personal data.
 EMAIL_DOMAIN = r"@(?:[a-z0-9][a-z0-9-]{0,62}+\.){1,6}(?P<top>[a-z]{2,24}+)(?![\w(-]|:[\w~/]|/\w|\.git\b)"
@@ -281,6 +351,11 @@ PHONE = (
     r"|\(?\d{2,13}\)?(?:[ -]\d{2,8}){0,4}"
     r")" + _NUMBER_END
 )
+IBAN = r"(?<![\w+/-])[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{11,30}+|(?:[ -][A-Za-z0-9]{4}){2,7}(?:[ -][A-Za-z0-9]{1,3})?)(?![\w+/])"
+SOCIAL_SECURITY = (
+    rf"{_NUMBER_START}(?:(?P<usual>(?!000|666)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}})|\d(?:[ .-]?\d){{8,14}}){_NUMBER_END}"
+)
+SOCIAL_SECURITY_CUE = r"(?:(?<![a-z])ssn|social[ _]?sec|sozialversicherung|curit.? sociale|seguridad social)\D{0,28}$"
 SIGNED_NUMBER = r"\+\d+\.\d+|\+\d{4}-\d\d-\d\d.*"
 PHONE_CUE = (
     r"(?:phone|\btel\b|mobile|\bcell\b|\bfax\b|whatsapp|(?:call|text|reach) (?:me|him|her|us|them)|电话|手机|联系|致电)"
@@ -294,6 +369,7 @@ IDENTIFIER_CUE = (
 
 # Every secret name holds one of these.
 NAME_CUES = ("pass", "pw", "secret", "token", "key", "credential", "auth")
+NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 CHINESE_NAMES = (
     ("密码", "password"),
     ("密碼", "password"),
@@ -348,6 +424,49 @@ PLAIN_TOKEN_QUALIFIERS = _words(
 )
 # What may follow the word that makes a name a secret's: SECRET_KEY_BASE, API_KEY_PROD.
 NAME_SUFFIXES = _words("base value prod production dev staging test live local old new hex b str string plain raw data")
+
+# Under a name with one of these, or with one of these endings, a slug says which secret is meant.
+REFERENCE_QUALIFIERS = _words("existing tls pull external ref cert certificate credentials password")
+REFERENCE_ENDINGS = ("-credentials", "-creds", "-secret", "-secrets", "-password", "-tls", "-cert", "-auth", "-key")
+
+# The names that make a value near them suspect. Each holds one of the cues.
+SHORT_CUES = ("pin", "pat", "otp", "psk", "salt", "cred", "login", "auth", "mfa", "dsn", "jwt")
+NEARBY_CUES = ("pass", "pw", "secret", "token", "key", "bearer", "cookie", *SHORT_CUES)
+TEST_WORDS = ("passed", "passing", "passes", "path", "patch", "patte", "author ", "keyword")
+PASSWORD_ENDINGS = (
+    *("password", "passwd", "passphrase", "passcode", "pwd", "pw", "psk", "credential", "cred"),
+    *("storepass", "keypass", "requirepass", "dbpass", "sshpass", "passin", "passout"),
+)
+SECRET_ENDINGS = ("secret", "token", "apikey", "accesskey", "secretkey", "authkey", "bearer", "authorization", "totp")
+WEAK_PASSWORD_NAMES = _words("pass login auth")
+WEAK_NAMES = WEAK_PASSWORD_NAMES | _words("key keys cookie salt otp mfa dsn jwt")
+# Names of several words, and those of other languages. The kind "key" is only sometimes a secret.
+FOREIGN_PASSWORDS = (
+    *_words("passwort kennwort zugangsdaten contraseña contrasena credenciales senha credenciais wachtwoord hasło"),
+    *_words("haslo lösenord adgangskode passord salasana heslo jelszó parola şifre identifiants пароль κωδικός"),
+    *_words("パスワード 暗証番号 비밀번호 암호 密码 密碼 口令 पासवर्ड סיסמה รหัสผ่าน"),
+    *("mot de passe", "mdp", "kata sandi", "mật khẩu", "كلمة المرور", "كلمة السر", "clave"),
+)
+SPELLED_NAMES = (
+    ("password", (*FOREIGN_PASSWORDS, "identified by", "securestring", "secure-string")),
+    ("secret", (*_words("токен секрет トークン シークレット 토큰 密钥 秘钥 令牌 geheimnis segredo jeton"), 'sensitive": true')),
+    ("API key", ("api-schlüssel", "clé api", "clé d'api", "APIキー", "API 키", "api-ключ", "chave da api", "chiave api")),
+    ("key", (*_words("schlüssel clé chave chiave sleutel klucz nyckel anahtar ключ キー"), "log in", "sign in", "sudo -s")),
+)
+ASCII_SPELLED_NAMES = tuple((kind, tuple(filter(str.isascii, words))) for kind, words in SPELLED_NAMES)
+# The last word of a name for something that belongs to a secret and is none.
+ABOUT_A_SECRET = _words(
+    "id ids name names hash hashed digest file path dir url uri arn ref type length count limit policy version usage "
+    "expiry expires at ttl endpoint service error fingerprint reset budget"
+)
+# The word before a value that says it is something else, and those that say it is the value of a name nearby.
+OTHER_LABELS = _words(
+    "id ids uid uuid guid sha md h hash hashed digest checksum integrity commit revision rev branch tag version etag "
+    "fingerprint request trace session run job build pod container image user username host hostname server name "
+    "namespace bucket region model file path arn kid nonce ref public benutzer usuario utilisateur"
+)
+VALUE_LABELS = _words("value val default data string text body content plaintext payload literal current new")
+PLACE_WORDS = _words("for of on in at from since by into via against für von de du pour para van")
 
 NOT_VALUES = _words(
     "none null nil undefined true false yes no on off empty unset missing required optional default auto "

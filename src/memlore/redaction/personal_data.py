@@ -1,18 +1,18 @@
-"""Find personal data: e-mail addresses, phone numbers and card numbers."""
+"""Find personal data: e-mail addresses, and the numbers of phones, cards, accounts and social security."""
 
 import re
 from collections.abc import Iterator
 
 from memlore.redaction import patterns
-from memlore.redaction.scan import Span, View, compiled, positions, run_before
+from memlore.redaction.scan import DIGITS_TO_ZERO, Span, View, compiled, positions, run_before
 
 _MAILBOX_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789._%+-"
-_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 # The fewest digits in a phone number with its area code. A date has eight.
 _FEWEST_DIGITS = 9
 _MOST_PHONE_DIGITS = 15
 # How far before a number its label may stand.
-_LABEL_REACH = 32
+_LABEL_REACH = 40
+_SHORTEST_IBAN = 15
 
 
 def email_addresses(view: View) -> Iterator[Span]:
@@ -29,16 +29,23 @@ def email_addresses(view: View) -> Iterator[Span]:
 
 
 def personal_numbers(view: View) -> Iterator[Span]:
-    """The phone numbers and card numbers."""
-    shape = view.narrow.translate(_DIGITS_TO_ZERO)
+    """The phone numbers, card numbers, IBANs and social security numbers."""
+    shape = view.narrow.translate(DIGITS_TO_ZERO)
     if shape.count(b"0") < _FEWEST_DIGITS:
         return
+    for account in compiled(patterns.IBAN).finditer(view.text):
+        if length := _iban_length(account[0]):
+            yield account.start(), account.start() + length, "IBAN"
     for run in compiled(patterns.NUMBER_RUN).finditer(shape.decode()):
         # The run begins at its first two digits in a row; "+1 (" may come before, and a boundary after.
         window = view.text, max(0, run.start() - 8), run.end() + 2
         for card in compiled(patterns.CARD).finditer(*window):
             if _is_card(card):
                 yield card.start(), card.end(), "card number"
+        for number in compiled(patterns.SOCIAL_SECURITY).finditer(*window):
+            is_usual = number["usual"] and not _has_label(number, patterns.IDENTIFIER_CUE)
+            if is_usual or _has_label(number, patterns.SOCIAL_SECURITY_CUE):
+                yield number.start(), number.end(), "social security number"
         for phone in compiled(patterns.PHONE).finditer(*window):
             if _is_phone(phone):
                 yield phone.start(), phone.end(), "phone number"
@@ -47,6 +54,16 @@ def personal_numbers(view: View) -> Iterator[Span]:
 def _is_login(lower: str, start: int) -> bool:
     """Whether user@host belongs to a URL or a remote shell command."""
     return compiled(patterns.BEFORE_LOGIN).search(lower, max(0, start - 80), start) is not None
+
+
+def _iban_length(text: str) -> int:
+    """The length of the IBAN that starts `text`, or 0. A short word may follow it like one more group."""
+    while len(code := text.replace(" ", "").replace("-", "")) >= _SHORTEST_IBAN:
+        is_hash = code.islower() and not code.strip("0123456789abcdef") and code == text
+        if not is_hash and int("".join(str(int(each, 36)) for each in code[4:] + code[:4])) % 97 == 1:
+            return len(text) if len(_digits(code)) > len(code) // 2 else 0
+        text = text.rpartition(" ")[0]
+    return 0
 
 
 def _is_card(number: re.Match[str]) -> bool:

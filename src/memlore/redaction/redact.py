@@ -4,11 +4,15 @@ import re
 from typing import NamedTuple
 
 from memlore.errors import InputError
+from memlore.redaction.nearby import secrets_near_names
 from memlore.redaction.personal_data import email_addresses, personal_numbers
 from memlore.redaction.scan import MARK, Span, view_of
 from memlore.redaction.secrets import (
     assigned_secrets,
+    connection_passwords,
     credentials_in_context,
+    kubernetes_secrets,
+    option_passwords,
     private_keys,
     private_spans,
     provider_keys,
@@ -17,7 +21,7 @@ from memlore.text.encoding import storable
 from memlore.text.excerpts import one_line
 
 # Where two finders start at the same place, the earlier one names the removal.
-_SECRET_FINDERS = (private_spans, private_keys, provider_keys, credentials_in_context, assigned_secrets)
+_SECRET_FINDERS = (private_spans, private_keys, provider_keys, credentials_in_context, connection_passwords, assigned_secrets, option_passwords, kubernetes_secrets, secrets_near_names)
 _ALL_FINDERS = (*_SECRET_FINDERS, email_addresses, personal_numbers)
 
 # A removal can uncover another secret, by giving it a word boundary. Real text needs two passes at most.
@@ -40,7 +44,7 @@ class Redacted(NamedTuple):
 def redact(text: str, *, personal: bool = False, keep_lines: bool = False) -> Redacted:
     """Replace secrets and `<private>` spans with `[REDACTED]`.
 
-    With `personal`, e-mail addresses, phone numbers and card numbers go too. Redacting the result again changes
+    With `personal`, e-mail addresses and personal numbers go too. Redacting the result again changes
     nothing and reports nothing. With `keep_lines`, the line ends inside a removal stay, so that every other line keeps
     its number. Time is linear in the length of the text.
     """

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 MARK = "[REDACTED]"
 
+DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
+
 _LONGEST_RUN = 64
 
 Span = tuple[int, int, str]

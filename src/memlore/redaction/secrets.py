@@ -6,22 +6,19 @@ from functools import cache
 from typing import NamedTuple
 
 from memlore.redaction import patterns
-from memlore.redaction.scan import Span, View, compiled, positions, run_before
+from memlore.redaction.scan import DIGITS_TO_ZERO, Span, View, compiled, positions, run_before
+from memlore.redaction.values import (CHOSEN, MIXED, RANDOM, is_code, is_environment_name, is_literal, is_opaque, look_of)
 
 _KEY_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 _KEY_SHAPE = bytes(ord("k" if byte in _KEY_CHARACTERS else " ") for byte in range(256))
 _LONG_RUN = b"k" * patterns.SHORTEST_KEY
 _SEPARATORS_TO_SPACES = bytes.maketrans(b"_-.", b"   ")
+_PORT_FIELDS = (b":0000:", b":00000:", b":*:")
 
-_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 # Under a name that is only sometimes a secret's ("key", "auth"), a value must be as long as a generated key.
 _SHORTEST_GENERATED = 20
-# How far before a quoted value a word such as "key" may stand: about a sentence.
-_NEARBY = 80
 # Shorter values are counts, flags and abbreviations.
 _SHORTEST_PASSWORD, _SHORTEST_PIN, _SHORTEST_TOKEN = 3, 4, 6
-# Shorter mixes of letters and digits are mostly names: "utf8", "user1".
-_SHORTEST_OPAQUE = 6
 
 
 class _Name(NamedTuple):
@@ -46,9 +43,12 @@ def private_spans(view: View) -> Iterator[Span]:
     if "<private" not in view.lower:
         return
     depth = start = 0
+    last_closing = view.lower.rfind("</private")
     for tag in compiled(patterns.PRIVATE_TAG).finditer(view.lower):
         if not depth and view.text[tag.start() - 1 : tag.end() + 1] == f"`{view.text[tag.start() : tag.end()]}`":
             continue  # In backticks of its own, the tag is spoken of and not used.
+        if not depth and not tag["closing"] and _is_type_argument(view, tag, last_closing):
+            continue
         if not tag["closing"]:
             start = start if depth else tag.start()
             depth += 1
@@ -58,6 +58,13 @@ def private_spans(view: View) -> Iterator[Span]:
                 yield start, tag.end(), "private span"
     if depth:
         yield start, len(view.text), "private span"
+
+
+def _is_type_argument(view: View, tag: re.Match[str], last_closing: int) -> bool:
+    """Whether a tag that nothing closes belongs to code, as in `PKey<Private>`."""
+    before = view.narrow[max(0, tag.start() - 1) : tag.start()]
+    is_attached = before.isalnum() or view.text.endswith("::", 0, tag.start())
+    return tag.start() > last_closing and is_attached and view.text.startswith("<Private>", tag.start())
 
 
 def private_keys(view: View) -> Iterator[Span]:
@@ -101,14 +108,60 @@ def credentials_in_context(view: View) -> Iterator[Span]:
                     yield from _at_cue(view, *row)
 
 
+def connection_passwords(view: View) -> Iterator[Span]:
+    """The passwords in `user:password@host`, `user/password@host` and the lines of a `.pgpass` file."""
+    text, done = view.text, 0
+    for at in positions(text, "@"):
+        start = max(done, at - patterns.JUDGED_LENGTH)
+        word = "".join(text[start : at + 1].rsplit(None, 1)[-1:])
+        if at < done or "://" in word or not (":" in word or "/" in word):
+            continue
+        for login in compiled(patterns.LOGIN).finditer(text, at + 1 - len(word), at + patterns.JUDGED_LENGTH):
+            if login.start() < at and _is_login(view, login):
+                yield *login.span("value"), "password"
+            done = max(at, login.end("value"))
+            break
+    if text.count(":") >= 4 and any(port in view.narrow.translate(DIGITS_TO_ZERO) for port in _PORT_FIELDS):
+        lines = compiled(patterns.PGPASS).finditer(text)
+        yield from ((*line.span("value"), "password") for line in lines if is_literal(line["value"]))
+
+
+def option_passwords(view: View) -> Iterator[Span]:
+    """The passwords after options of one letter, which mean something else to most programs."""
+    for option in patterns.PASSWORD_OPTIONS:
+        for at in positions(view.lower, option):
+            word = "".join(view.text[at + len(option) : at + patterns.JUDGED_LENGTH].split(None, 1)[:1])
+            value = word.strip("\"'")
+            if value.isalpha() or not any(map(str.isalpha, value)) or not {"/", "=", ":"}.isdisjoint(value):
+                continue
+            command = view.lower[max(0, at - patterns.JUDGED_LENGTH) : at].rpartition("\n")[2]
+            names_user = any(user in command for user in patterns.USER_OPTIONS)
+            if look_of(value) in ((RANDOM, CHOSEN, MIXED) if names_user else (RANDOM, CHOSEN)):
+                start = view.text.index(value, at + len(option))
+                if names_user or not compiled(patterns.PLAIN_OPTION_PROGRAM).search(command):
+                    yield start, start + len(value), "password"
+
+
+def kubernetes_secrets(view: View) -> Iterator[Span]:
+    """Every value in the data of a Kubernetes Secret, whatever its name."""
+    if "Secret" not in view.text or "kind" not in view.text:
+        return
+    at = 0
+    for document in view.text.replace("\\n", " \n").split("\n---"):
+        if compiled(patterns.SECRET_KIND).search(document):
+            for data in compiled(patterns.SECRET_DATA).finditer(document):
+                for field in compiled(patterns.DATA_FIELD).finditer(document, *data.span("fields")):
+                    if is_literal(field["value"]):
+                        yield at + field.start("value"), at + field.end("value"), "secret"
+        at += len(document) + len("\n---")
+
+
 def assigned_secrets(view: View) -> Iterator[Span]:
     """The values of names such as `password` and `API_KEY`, in code, settings and prose."""
     text = view.text
     for cue in patterns.NAME_CUES:
         if cue in view.lower:
             yield from _after_cue(view, cue)
-    if "`" in text:
-        yield from _quoted_nearby(view)
     if not text.isascii():
         for cue, kind in patterns.CHINESE_NAMES:
             if cue in text:
@@ -139,7 +192,7 @@ def _long_words(text: bytes) -> bytes:
 
 
 def _at_cue(view: View, kind: str, cue: str, pattern: str, test: str) -> Iterator[Span]:
-    is_secret = {"literal": _is_literal, "opaque": _is_opaque, "header": _is_header_value, "cookie": _is_cookie}[test]
+    is_secret = {"literal": is_literal, "opaque": is_opaque, "header": _is_header_value, "cookie": _is_cookie}[test]
     at = view.lower.find(cue)
     while at >= 0:
         found = compiled(pattern).match(view.lower, at)
@@ -151,40 +204,38 @@ def _at_cue(view: View, kind: str, cue: str, pattern: str, test: str) -> Iterato
         at = view.lower.find(cue, found.end() if found else at + 1)
 
 
+def _is_login(view: View, login: re.Match[str]) -> bool:
+    """Whether this is a login, and no package with its version or label with an e-mail address."""
+    before = view.lower[max(0, login.start() - patterns.JUDGED_LENGTH) : login.start()].rpartition("\n")[2]
+    if login["socket"] or compiled(patterns.ORACLE).search(before):
+        return is_literal(login["value"])
+    return look_of(login["value"]) in ((RANDOM, CHOSEN, MIXED) if login["port"] else (RANDOM, CHOSEN))
+
+
 def _is_header_value(value: str) -> bool:
-    return _is_opaque(value) or (len(value) >= 12 and _is_literal(value) and not value.isupper())
+    return is_opaque(value) or (len(value) >= 12 and is_literal(value) and not value.isupper())
 
 
 def _is_cookie(value: str) -> bool:
-    return _is_literal(value.partition("=")[2].partition(";")[0]) or ";" in value
+    return is_literal(value.partition("=")[2].partition(";")[0]) or ";" in value
 
 
 def _after_cue(view: View, cue: str) -> Iterator[Span]:
     text, done = view.text, 0
     for at in positions(view.lower, cue):
         # Nearly every test run says "passed", and the pattern takes milliseconds to compile.
-        if view.lower.startswith(("passed", "passing", "passes"), at):
+        if view.lower.startswith(patterns.TEST_WORDS, at):
             continue
         if at < done or not (link := compiled(patterns.NAME_AND_LINK).match(text, at)):
             continue
-        if link["word"] and not run_before(text, at, _NAME_CHARACTERS).startswith("--"):
+        if link["word"] and not run_before(text, at, patterns.NAME_CHARACTERS).startswith("--"):
             continue
-        name = _secret_name(run_before(text, at, _NAME_CHARACTERS) + link["rest"])
+        name = _secret_name(run_before(text, at, patterns.NAME_CHARACTERS) + link["rest"])
         value = name and _value_at(text, link.end())
         if name and value and _is_secret(name, link, value):
             span = _span(text, name, value)
             done = span[1]
             yield span
-
-
-def _quoted_nearby(view: View) -> Iterator[Span]:
-    """A generated value in backticks, soon after talk of a secret: "Rotate the key. You pasted `…`"."""
-    for quoted in compiled(patterns.QUOTED_RUN).finditer(view.text):
-        before = view.lower[max(quoted.start() - _NEARBY, 0) : quoted.start()]
-        if named := compiled(patterns.SECRET_WORD).search(before):
-            name, value = _Name(named[0], "key", "possible"), _Value(quoted[1], quoted.start(1), True)
-            if _is_literal(value.text) and _is_generated(name, value):
-                yield _span(view.text, name, value)
 
 
 def _after_chinese_name(text: str, name: _Name) -> Iterator[Span]:
@@ -220,7 +271,8 @@ def _secret_name(name: str) -> _Name | None:
 
 def _value_at(text: str, at: int) -> _Value | None:
     found = compiled(patterns.VALUE).match(text, at)
-    if not found:
+    # The quote may as well end a string, to which the code adds something.
+    if not found or compiled(patterns.CONCATENATION).match(text, at):
         return None
     if not found["bare"]:
         group = "curly" if found["curly"] else "quoted"
@@ -243,13 +295,28 @@ def _span(text: str, name: _Name, value: _Value) -> Span:
 
 
 def _is_secret(name: _Name, link: re.Match[str], value: _Value) -> bool:
-    if not _is_literal(value.text):
+    if not is_literal(value.text):
         return False
     if name.certainty == "possible":
         return _is_generated(name, value)
+    if name.kind != "password" and _names_a_secret(name, value):
+        return False
+    if link["default"]:
+        closed = link.string.startswith((")", ";", "\n"), value.end + 1) or value.end + 1 == len(link.string)
+        return value.quoted and closed and name.text.isupper() and _is_literal_secret(name, value.text)
     if link["sign"] or link["tag"] or name.text.startswith("--"):
         return _is_literal_secret(name, value.text) if value.quoted else _is_bare_secret(name, link, value)
     return _is_stated_secret(name, value, linked=bool(link["verb"] or link["chinese"]))
+
+
+def _names_a_secret(name: _Name, value: _Value) -> bool:
+    """Whether the value says which secret is meant, as in `existingSecret: postgres-credentials`."""
+    words = [word.lower() for word in compiled(patterns.NAME_WORD).findall(name.text)]
+    if "secret" not in words or name.text.isupper() or not compiled(patterns.SLUG).fullmatch(value.text):
+        return False
+    if not patterns.REFERENCE_QUALIFIERS.isdisjoint(words):
+        return True
+    return words[0] not in patterns.KEY_QUALIFIERS - {"secret"} and value.text.endswith(patterns.REFERENCE_ENDINGS)
 
 
 def _is_generated(name: _Name, value: _Value) -> bool:
@@ -259,14 +326,14 @@ def _is_generated(name: _Name, value: _Value) -> bool:
         return False
     # Hashes and UUIDs are everyday keys of caches and tables; only a variable such as MAPS_KEY makes them secret.
     mixed_case = value.text not in (value.text.lower(), value.text.upper())
-    return (mixed_case or _is_environment_name(name.text)) and _is_opaque(value.text)
+    return (mixed_case or is_environment_name(name.text)) and is_opaque(value.text)
 
 
 def _is_literal_secret(name: _Name, value: str) -> bool:
     """Whether a value that its syntax shows to be a literal is a secret."""
-    if _is_opaque(value):
+    if is_opaque(value):
         return True
-    if name.certainty != "sure" or _is_environment_name(value) or _letters(name.text).endswith(_letters(value)):
+    if name.certainty != "sure" or is_environment_name(value) or _letters(name.text).endswith(_letters(value)):
         return False
     if " " in value or not value.isascii():
         is_phrase = compiled(patterns.PASSPHRASE).fullmatch(value[: patterns.JUDGED_LENGTH]) is not None
@@ -277,11 +344,11 @@ def _is_literal_secret(name: _Name, value: str) -> bool:
 def _is_bare_secret(name: _Name, link: re.Match[str], value: _Value) -> bool:
     if name.text.isupper() and _is_unspaced_assignment(link, value):
         return not compiled(patterns.CODE_IN_SETTING).match(value.text) and _is_literal_secret(name, value.text)
-    if _is_code(value.text) or name.text in patterns.TEST_RESULTS:
+    if is_code(value.text) or name.text in patterns.TEST_RESULTS:
         return False
     if name.certainty == "sure" and _is_setting(name, link, value):
         return _is_literal_secret(name, value.text)
-    return _is_opaque(value.text) and not compiled(patterns.VARIABLE_OR_TYPE).match(value.text)
+    return is_opaque(value.text) and not compiled(patterns.VARIABLE_OR_TYPE).match(value.text)
 
 
 def _is_unspaced_assignment(link: re.Match[str], value: _Value) -> bool:
@@ -313,51 +380,18 @@ def _is_setting(name: _Name, link: re.Match[str], value: _Value) -> bool:
 
 def _is_stated_secret(name: _Name, value: _Value, *, linked: bool) -> bool:
     """Whether X is a secret in "the password is X" (`linked`) or in "with password X" (not `linked`)."""
-    if _is_code(value.text) or not _is_literal(value.text):
+    if is_code(value.text) or not is_literal(value.text):
         return False
     if name.kind != "password":
-        return _is_opaque(value.text) if linked else _is_generated(name, value)
+        return is_opaque(value.text) if linked else _is_generated(name, value)
     if name.certainty != "sure":
-        return linked and name.text != "pass" and _is_opaque(value.text)
+        return linked and name.text.lower() != "pass" and is_opaque(value.text)
     if value.text.isdigit():
         return len(value.text) >= (_SHORTEST_PIN if linked else _SHORTEST_TOKEN)
-    return _is_opaque(value.text) or (linked and value.quoted and _is_literal_secret(name, value.text))
+    return is_opaque(value.text) or (linked and value.quoted and _is_literal_secret(name, value.text))
 
 
 def _letters(text: str) -> str:
     return text.lower().replace("_", "").replace("-", "")
 
 
-def _is_literal(value: str) -> bool:
-    """Whether the value stands for itself, and not for something kept elsewhere."""
-    value = value[: patterns.JUDGED_LENGTH]
-    return not (
-        not value.strip()
-        or value.lower() in patterns.NOT_VALUES
-        or compiled(patterns.PLACEHOLDER).search(value)
-        or compiled(patterns.PATH_OR_URL).match(value)
-    )
-
-
-def _is_code(value: str) -> bool:
-    """Whether an unquoted value is a call, a subscript or a dotted name."""
-    return compiled(patterns.CODE).match(value[: patterns.JUDGED_LENGTH]) is not None
-
-
-def _is_opaque(value: str) -> bool:
-    """Whether the value looks like a secret with no help from its syntax: no word, number, name or known term."""
-    value = value[: patterns.JUDGED_LENGTH]
-    if len(value) < _SHORTEST_OPAQUE or " " in value or not value.isascii() or value.lower() == value.upper():
-        return False
-    if compiled(patterns.WORDS).match(value):
-        return _has_random_case(value) and _is_literal(value)
-    return _is_literal(value) and not (compiled(patterns.TECHNICAL).match(value) or _is_environment_name(value))
-
-
-def _is_environment_name(value: str) -> bool:
-    return compiled(patterns.ENVIRONMENT_NAME).match(value[: patterns.JUDGED_LENGTH]) is not None
-
-
-def _has_random_case(letters: str) -> bool:
-    """Whether the case changes too often for words. Those of a camelCase name average four letters or more."""
-    return len(letters) >= 16 and len(letters) < 3.2 * len(compiled(patterns.NAME_WORD).findall(letters))

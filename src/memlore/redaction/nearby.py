@@ -1,0 +1,279 @@
+"""The general rule: a value that looks like a secret, near a secret's name, in any syntax and many languages.
+
+The less a value looks like a secret, the more closely it must be tied to the name.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memlore.redaction import patterns
+from memlore.redaction.scan import MARK, Span, View, compiled, positions, run_before
+from memlore.redaction.values import CHOSEN, DIGITS, HEX, MIXED, PHRASE, RANDOM, WORD, is_literal, look_of
+
+# How far a value may stand from its name: about a sentence on one line, and a few fields in a record.
+_SENTENCE, _CLAUSE, _RECORD = 120, 60, 400
+_RECORD_LINES = 6
+_NAMES_TRIED = 4
+_LONGEST_ROW = 2000
+# Under a name that is only sometimes a secret's, a random value must be as long as a key.
+_SHORTEST_KEY = 16
+
+
+class _Name(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    # Whether it always means a secret, as "password" does and "key" does not.
+    sure: bool
+
+
+class _Value(NamedTuple):
+    start: int
+    end: int
+    text: str
+    look: str
+    # The word before it, in lower case, and whether that word is its own name, as in `user=ana`.
+    label: str
+    assigned: bool
+
+
+def secrets_near_names(view: View) -> Iterator[Span]:
+    """The secrets that share a sentence, a record or a table's column with a secret's name."""
+    names = sorted(set(_names(view)))
+    if not names:
+        return
+    # Escaped text is read as the lines that it stands for, at the same offsets.
+    text = view.text.replace("\\n", " \n").replace("\\r", "  ").replace("\\t", " \t").replace('\\"', '""')
+    for start, end in _surroundings(text, names):
+        for word in compiled(patterns.VALUE_WORD).finditer(text, start, end):
+            if span := _secret_at(text, word, names):
+                yield span
+    yield from _columns(text, names)
+
+
+def _surroundings(text: str, names: list[_Name]) -> Iterator[tuple[int, int]]:
+    """The stretches of text within reach of a name. They do not overlap, and none ends inside a word."""
+    start = end = 0
+    for name in names:
+        if name.start - _SENTENCE > end:
+            yield start, end
+            start = name.start - _SENTENCE
+        reach = name.end + (_RECORD if name.sure else _SENTENCE)
+        if reach > end:
+            end = text.find(" ", reach) + 1 or len(text)
+    yield start, end
+
+
+def _names(view: View) -> Iterator[_Name]:
+    lower = view.lower
+    for cue in patterns.NEARBY_CUES:
+        done = 0
+        for at in positions(lower, cue) if cue in lower else ():
+            if at < done or lower.startswith(patterns.TEST_WORDS, at):
+                continue
+            start = at - len(run_before(view.text, at, patterns.NAME_CHARACTERS))
+            tail = view.text[at : at + _CLAUSE]
+            done = at + len(tail) - len(tail.lstrip(patterns.NAME_CHARACTERS))
+            # A short cue counts only where a word starts.
+            inside = lower[at - 1 : at].isalpha() and at > start and view.text[at].islower()
+            if not (inside and cue in patterns.SHORT_CUES) and (name := _name_at(view, start, done)):
+                yield name
+    for kind, words in patterns.SPELLED_NAMES if not view.text.isascii() else patterns.ASCII_SPELLED_NAMES:
+        for word in words:
+            within = lower if word.isascii() else view.text
+            for form in (word,) if word.isascii() else {word, word.capitalize(), word.upper()}:
+                if form in within:
+                    yield from (_Name(at, at + len(form), kind, kind != "key") for at in positions(within, form))
+
+
+def _name_at(view: View, start: int, end: int) -> _Name | None:
+    """The identifier or word at these offsets, if it names a secret and not something about one."""
+    word = view.text[start:end]
+    parts = [part.lower() for part in compiled(patterns.NAME_WORD).findall(word)]
+    is_reference = view.text[start - 1 : start] == "$"
+    if not parts or is_reference or parts[-1] in patterns.ABOUT_A_SECRET or compiled(patterns.SOURCE_SUFFIX).match(view.text, end):
+        return None
+    spoken = view.lower[max(0, start - 16) : start].replace("-", " ").split()[-1:]
+    weak = None
+    for before, part in zip([*(spoken or [""]), *parts], parts, strict=False):
+        single = part.removesuffix("s") if part != "tokens" else part
+        if part == "pin" and word != "pin":
+            return _Name(start, end, "PIN", sure=True)
+        is_qualified = part == "pass" and before in patterns.PASSWORD_QUALIFIERS
+        if is_qualified or part.endswith(patterns.PASSWORD_ENDINGS) or single.endswith(patterns.PASSWORD_ENDINGS):
+            return _Name(start, end, "password", sure=True)
+        if single == "token" and before in patterns.PLAIN_TOKEN_QUALIFIERS:
+            continue
+        if single == "key" and before in patterns.PLAIN_KEY_QUALIFIERS:
+            continue
+        if single == "key" and (before in patterns.KEY_QUALIFIERS or (word.isupper() and len(parts) > 1)):
+            return _Name(start, end, "API key", sure=True)
+        if single.endswith(patterns.SECRET_ENDINGS) or (part == "pat" and "PAT" in word):
+            return _Name(start, end, "token" if single.endswith("token") else "secret", sure=True)
+        if part in patterns.WEAK_NAMES:
+            weak = _Name(start, end, "password" if part in patterns.WEAK_PASSWORD_NAMES else "key", sure=False)
+    return weak
+
+
+def _secret_at(text: str, word: re.Match[str], names: list[_Name]) -> Span | None:
+    start, end = word.span(word.lastgroup or 0)
+    place = bisect_left(names, (start,))
+    # Most words have neither a digit nor a symbol, and such a word counts only right after its name.
+    if not compiled(patterns.UNUSUAL).search(word[0]) and not (place and 0 < start - names[place - 1].end < 6):
+        return None
+    earlier = [name for name in names[max(0, place - _NAMES_TRIED) : place] if name.end <= start][::-1]
+    value = _value_at(text, start, end, quoted=word.lastgroup == "quoted")
+    if not value:
+        return None
+    place = bisect_left(names, (end,))
+    for name in (*earlier, *names[place : place + _NAMES_TRIED]):
+        gap = text[name.end : value.start] if name.end <= start else text[value.end : name.start]
+        # A name whose secret is gone has no second one. Otherwise each pass would reach further than the last.
+        if len(gap) > _RECORD or MARK in gap or "<!--" in gap or "-->" in gap or not _suits(name, value):
+            continue
+        if (_in_one_record if "\n" in gap else _in_one_sentence)(text, name, value, gap):
+            rest = compiled(patterns.REST_OF_PASSWORD).match(text, value.end)
+            return value.start, rest.end() if rest else value.end, name.kind
+    return None
+
+
+def _value_at(text: str, start: int, end: int, *, quoted: bool) -> _Value | None:
+    word = text[start:end]
+    if not quoted:
+        start += len(word) - len(word.lstrip("-*"))
+        word = text[start:end].rstrip(".?").removesuffix("**")
+        if "/" in word and compiled(patterns.USER_AND_SLASH).match(word):
+            start, word = start + word.index("/") + 1, word.partition("/")[2]
+    end = start + len(word)
+    look = look_of(word)
+    if not look or (not quoted and compiled(patterns.CALLED).match(text, end) and not _has_symbols(text, end)):
+        return None
+    before = compiled(patterns.LABEL).match(text[max(0, start - _CLAUSE) : start][::-1])
+    if not before:
+        return _Value(start, end, word, look, "", assigned=False)
+    label = before["word"][::-1]
+    last = "".join(compiled(patterns.NAME_WORD).findall(label)[-1:]).lower() if label.isascii() else label
+    is_option = label.startswith("-") and len(label) > 2
+    return _Value(start, end, word, look, last, bool(before["sign"]) or is_option)
+
+
+def _has_symbols(text: str, end: int) -> bool:
+    """Whether what seems to be a call or a name goes on as a password does."""
+    return compiled(patterns.REST_OF_PASSWORD).match(text, end) is not None
+
+
+def _suits(name: _Name, value: _Value) -> bool:
+    """Whether a secret of this name can look like this value."""
+    if value.label in patterns.OTHER_LABELS:
+        return False
+    if value.look == RANDOM:
+        return name.sure or name.kind == "password" or len(value.text) >= _SHORTEST_KEY
+    if name.kind in ("password", "PIN"):
+        return name.sure or value.look in (CHOSEN, MIXED)
+    return name.sure and value.look in (HEX, CHOSEN, MIXED)
+
+
+def _in_one_sentence(text: str, name: _Name, value: _Value, gap: str) -> bool:
+    follows = name.end <= value.start
+    if value.look in (RANDOM, CHOSEN) and name.sure:
+        return len(gap) <= _SENTENCE
+    if len(gap) > _CLAUSE or compiled(patterns.SENTENCE_END).search(gap):
+        return value.look == RANDOM and len(gap) <= _CLAUSE
+    if value.look in (RANDOM, CHOSEN):
+        return True
+    if not follows:
+        return name.sure and value.look not in (WORD, DIGITS) and bool(compiled(patterns.NAMED_AFTER).match(gap))
+    if (value.label in patterns.PLACE_WORDS and compiled(r"\w").search(gap)) or "==" in gap:
+        return False
+    words = len(compiled(patterns.GAP_WORD).findall(gap))
+    linked = compiled(patterns.LINK).search(gap) is not None
+    if value.look == WORD:
+        # The syntax of English names is known well enough to tell their plain values from code.
+        spelled = text[name.start : name.end].lower() in patterns.FOREIGN_PASSWORDS
+        return spelled and gap.strip(" \"'") in (":", "=") and bool(compiled(patterns.LINE_REST).match(text, value.end))
+    if value.look == DIGITS:
+        return (linked or not words) if name.kind == "PIN" else linked and words <= 1 and len(value.text) >= 6
+    if value.assigned and words and value.label not in patterns.VALUE_LABELS:
+        # It is the value of another name, unless that is the user in `admin:hunter2`.
+        is_pair = name.kind == "password" and text[value.start - 1] == ":" and text[value.start - 2].isalnum()
+        if not (is_pair or gap.endswith(": ")) or compiled(patterns.NEXT_FIELD).search(gap):
+            return False
+    quoted = gap.endswith(("'", '"'))
+    if not name.sure:
+        return quoted and bool(compiled(patterns.SECOND_ARGUMENT).fullmatch(gap))
+    if value.look == PHRASE:
+        return linked or (quoted and words <= 1)
+    if value.look == MIXED and name.kind != "password":
+        return (quoted or linked or value.assigned) and words <= 1
+    return linked or quoted or value.assigned or words <= (1 if value.look == HEX else 3)
+
+
+def _in_one_record(text: str, name: _Name, value: _Value, gap: str) -> bool:
+    if gap.count("\n") > _RECORD_LINES or value.look in (WORD, DIGITS) or not (name.sure or value.look == RANDOM):
+        return False
+    if value.label in patterns.VALUE_LABELS and value.assigned:
+        if value.start < name.start:
+            return gap.count("\n") == 1 and not compiled(patterns.RECORD_END).search(gap)
+        return not (compiled(patterns.RECORD_END).search(gap) or compiled(patterns.NAME_FIELD).search(gap))
+    if value.start < name.start or not compiled(patterns.LINE_REST).match(text, value.end):
+        return False
+    rest, _, below = gap.partition("\n")
+    opens = compiled(patterns.OPENS).fullmatch(rest) is not None
+    if compiled(patterns.NOTHING_SAID).fullmatch(below):
+        if value.look in (RANDOM, CHOSEN):
+            return len(rest) <= _SENTENCE
+        return value.look != PHRASE and (opens or rest.rstrip().endswith(":"))
+    # A field of the block that the name opens.
+    own_line = text[max(0, name.start - _SENTENCE) : name.start].rpartition("\n")[2]
+    depth = len(own_line) - len(own_line.lstrip())
+    is_inside = all(len(line) - len(line.lstrip()) > depth for line in below.split("\n"))
+    return opens and name.sure and value.look in (RANDOM, CHOSEN) and (is_inside or rest.strip() == "]")
+
+
+def _columns(text: str, names: list[_Name]) -> Iterator[Span]:
+    """The secrets in the columns that a secret's name heads."""
+    done = 0
+    for place, first in enumerate(names):
+        if first.start < done:
+            continue
+        start = text.rfind("\n", 0, first.start) + 1
+        done = text.find("\n", first.start) + 1
+        if not done:
+            return
+        header = text[start : done - 1]
+        divider = next((each for sign, each in patterns.DIVIDERS if sign in header.strip()), "")
+        if not divider or len(header) > _LONGEST_ROW:
+            continue
+        cells = _cells(header, divider)
+        heads = {
+            column: name
+            for name in names[place : bisect_left(names, (done,))]
+            for column, (at, cell) in enumerate(cells)
+            if 0 <= name.start - start - at < len(cell) and compiled(patterns.HEADING).fullmatch(cell)
+        }
+        row_start = done
+        while heads and row_start < len(text):
+            row_end = text.find("\n", row_start) + 1 or len(text) + 1
+            line = text[row_start : row_end - 1]
+            row = _cells(line, divider)
+            if len(row) != len(cells) and (not line or line.strip("-+=|: ─┼├┤")):
+                break
+            for column, name in heads.items() if len(row) == len(cells) else ():
+                at, cell = row[column]
+                value = _Value(row_start + at, row_start + at + len(cell), cell, look_of(cell), "", assigned=False)
+                if value.look not in ("", WORD) and _suits(name, value) and is_literal(cell):
+                    yield value.start, value.end, name.kind
+            done = row_start = row_end
+
+
+def _cells(line: str, divider: str) -> list[tuple[int, str]]:
+    """Each cell's offset and text, without padding and quotes."""
+    cells, at = [], 0
+    for place, piece in enumerate(compiled(f"({divider})").split(line.rstrip())):
+        if place % 2 == 0:
+            cell = piece.strip(" `\"'*")
+            cells.append((at + piece.find(cell), cell))
+        at += len(piece)
+    return cells
