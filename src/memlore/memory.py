@@ -443,7 +443,7 @@ class Memory:
         expire_outputs(self._store)
         is_kept = len(safe) > CACHED_FROM and not quotes_excluded(Exclusions.of(self._store), output)
         path = str(cache_output(self._store, safe)) if is_kept else None
-        return Offloaded(safe[:CACHED_FROM], path, len(safe))
+        return Offloaded(safe[:CACHED_FROM] if path else safe, path, len(safe))
 
     def state(
         self,

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from shell import write
 
+from memlore import Memory
 from memlore.capture.event_filter import EventFilter
 from memlore.capture.exclusions import Exclusions
 from memlore.events import TOOL, Event
@@ -14,8 +15,9 @@ from memlore.store.project import find_store
 ROOT = Path("/work/app")
 NAMES = ["a", "b", "ab", "a.csv", "B1", "a b", "é", "[a]", "*", "!a", "#a", "a ", "-", "]"]
 GLOBS = [
-    *NAMES, *NAMES[:4], "*", "**", "**", "***", "?", "??", "a*", "*.csv", "*a*b", "[ab]", "[!a]", "[^a]*", "[a-c]b", "[b-a]",
-    "[]a]", "[a-]", "[[:upper:]][[:digit:]]", "[[:nope:]]", "[a", "\\[a\\]", "\\*", "\\!a", "\\#a", "a\\ ", "a\\", "[\\]]",
+    *NAMES, *NAMES[:4], "*", "**", "**", "***", "?", "??", "a*", "*.csv", "*a*b", "[ab]", "[!a]", "[^a]*",
+    "[a-c]b", "[b-a]", "[]a]", "[a-]", "[[:upper:]][[:digit:]]", "[[:nope:]]", "[a",
+    "\\[a\\]", "\\*", "\\!a", "\\#a", "a\\ ", "a\\", "[\\]]",
 ]  # fmt: skip
 
 
@@ -35,7 +37,9 @@ def test_patterns_match_what_git_ignores(tmp_path):
         ]
         write(tmp_path / ".gitignore", "\n".join(patterns) + "\n")
         command = ["git", "-c", "core.ignoreCase=false", "check-ignore", "-z", "--stdin", "--no-index"]
-        listed = subprocess.run(command, cwd=tmp_path, input="\0".join(paths), capture_output=True, text=True, check=False)
+        listed = subprocess.run(
+            command, cwd=tmp_path, input="\0".join(paths), capture_output=True, text=True, check=False
+        )
         exclusions = Exclusions(tmp_path, patterns)
         assert {*filter(exclusions.cover_path, paths)} == {*listed.stdout.split("\0")} - {""}, patterns
         matched += bool(listed.stdout)
@@ -83,7 +87,9 @@ def stored(memory, project):
 
     def call(tool, arguments, output=None):
         if output is None:
-            output = subprocess.run(["bash", "-c", arguments["command"]], cwd=project, capture_output=True, text=True, check=False).stdout
+            output = subprocess.run(
+                ["bash", "-c", arguments["command"]], cwd=project, capture_output=True, text=True, check=False
+            ).stdout
         assert len(output) > 1000 or "walrus" in str(arguments)
         result = Event(TOOL, "s", output=output, cwd=str(project), failed=True)
         kept = EventFilter(find_store(project), live=True).filter(tool_event(result, tool, arguments))
@@ -161,8 +167,8 @@ def test_output_from_other_files_is_still_kept(stored, command):
     assert "otter 59" in stored("Bash", {"command": command})
 
 
-def test_offloaded_output_from_an_excluded_file_is_not_cached(stored, memory):
-    assert memory.offload("payroll/march.csv:1:walrus\n" * 100).path is None
+def test_offloaded_output_from_an_excluded_file_is_not_cached(stored, project):
+    assert Memory.open(project).offload("payroll/march.csv:1:walrus\n" * 100).path is None
 
 
 def test_a_secret_that_is_all_of_an_output_is_known_by_its_command(stored):

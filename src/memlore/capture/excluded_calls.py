@@ -17,7 +17,8 @@ _WORD = r"""[^\s'"`=<>|;&(),:@{}]{1,400}"""
 # Where an output says which file the lines beside it are from: a match, a diff, `head` with several files, a traceback.
 _SOURCE = (
     r"(?m)^(?: *\d+[\t→])?(?:(?:diff --git \"?a/|(?:---|\+\+\+) \"?(?:[ab]/)?|==> | *File:? \"?| *--> )"
-    r"([^\n\t\":]{1,400}?)(?: \"?b/| <==| ---|[\t\":]|\r?$)|(?:[\w^~/-]{1,60}:(?=[^\s:\d][^\s:]{0,400}:))?([^\n:]{1,400}?)(?::\S|-\d+-))"
+    r"([^\n\t\":]{1,400}?)(?: \"?b/| <==| ---|[\t\":]|\r?$)"
+    r"|(?:[\w^~/-]{1,60}:(?=[^\s:\d][^\s:]{0,400}:))?([^\n:]{1,400}?)(?::\S|-\d+-))"
 )
 _COLOUR = r"\x1b\[[\d;]*[mK]"
 _MOST_FOLDERS = 8
@@ -28,9 +29,10 @@ _GREPS = frozenset({"grep", "egrep", "fgrep", "zgrep", "diff"})
 _GIT_DIFFS = frozenset({"git diff", "git show", "git log", "git stash", "git format-patch", "git diff-tree", "gh pr"})
 # These print files that something else chose, or an archive's, and do not say which.
 _BLIND = frozenset({"git cat-file", "git archive", "tar", "unzip", "parallel"})
-_PRINTERS = frozenset(
-    "awk base64 bat cat column cut get-content grep head jq less more nl od paste sed sort strings tac tail xxd yq zcat".split()
-)
+_PRINTERS = frozenset({
+    "awk", "base64", "bat", "cat", "column", "cut", "get-content", "grep", "head", "jq", "less", "more", "nl", "od",
+    "paste", "sed", "sort", "strings", "tac", "tail", "xxd", "yq", "zcat",
+})  # fmt: skip
 # Output that passes through these keeps the names of its files.
 _HARMLESS_FILTERS = frozenset({"head", "cat", "wc", "less", "tee"})
 # The tools that bring what an earlier command printed.
@@ -52,9 +54,8 @@ def names_excluded(exclusions: Exclusions, event: Event) -> bool:
     folders = _folders(event, steps)
     if exclusions.may_be_named_in(" ".join([text, *folders])):
         words |= {*re.findall(_WORD, text.replace("${HOME}", "~").replace("${PWD}", "."))}
-    return _any_excluded(exclusions, words, folders) or any(
-        exclusions.cover_path(word, folder) for word in islice(_on_disk(exclusions, steps, folders), _MOST_MATCHES) for folder in folders
-    )  # fmt: skip
+    found = islice(_on_disk(exclusions, steps, folders), _MOST_MATCHES)
+    return _any_excluded(exclusions, words, folders) or any(map(exclusions.cover_path, found))
 
 
 def shows_excluded(exclusions: Exclusions, event: Event) -> bool:
@@ -96,7 +97,7 @@ def _program(step: Step) -> str:
 
 
 def _folders(event: Event, steps: Sequence[Step]) -> list[str]:
-    """The folders that a relative path may start from. A hook tells where a shell ended, a transcript where it began."""
+    """The folders that a path may start from. A hook tells where a shell ended, a transcript where it began."""
     folders = [event.cwd, *(os.path.join(event.cwd, path) for path in event.scope)]
     current = event.cwd
     for step in steps:
@@ -147,7 +148,9 @@ def _reads_many(step: Step) -> bool:
     if program == "gh pr":
         return "diff" in step.operands
     if program in ("tar", "unzip"):
-        return _has_option(step, "Op" if program == "unzip" else "O", "--to-stdout") or "O" in "".join(step.operands[:1])
+        return _has_option(step, "Op" if program == "unzip" else "O", "--to-stdout") or "O" in "".join(
+            step.operands[:1]
+        )
     is_recursive = program in _GREPS and _has_option(step, "rR", "--recursive", "--dereference-rec", "--directories")
     return program in _SEARCHERS | _GIT_DIFFS | _BLIND or is_recursive or _is_given_its_files(step)
 

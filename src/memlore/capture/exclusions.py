@@ -16,7 +16,8 @@ from memlore.store.project import Store
 _CREDENTIAL_FILES = """
     .env .env.* .env-* .env_* *.env .envrc .dev.vars .flaskenv !process.env !*.meta.env !self.env !os.env
     *.pem *.p12 *.pfx *.p8 *.ppk *.jks *.keystore *.kdbx *.keytab id_rsa* id_dsa* id_ecdsa* id_ed25519* **/.ssh/id_*
-    master.key private.key server.key tls.key *.private.key *_key.json *-key.json service-account*.json client_secret*.json
+    master.key private.key server.key tls.key *.private.key service-account*.json
+    client_secret*.json *-key.json
     .netrc _netrc .authinfo .pgpass pgpass.conf .pg_service.conf .my.cnf .mylogin.cnf .htpasswd .git-credentials
     .npmrc .pypirc .s3cfg .boto .vault-token .vault_pass* .terraformrc credentials.tfrc.json *.tfstate *.tfstate.backup
     .dockercfg kubeconfig .databrickscfg .credentials.json credentials.json credentials.toml .secrets
@@ -73,7 +74,9 @@ class Exclusions:
 
         In a project's own list it must name the project itself, since `/tmp` there means the project's `tmp`.
         """
-        own, users = ([rule for rule in rules if rule.glob[:1] == "/" and rule.glob[1:2] != "*"] for rules in self._chosen)
+        own, users = (
+            [rule for rule in rules if rule.glob[:1] == "/" and rule.glob[1:2] != "*"] for rules in self._chosen
+        )
         own = [rule for rule in own if rule.glob.count("/") > 1]
         return any(_ignores(rules, self.root.lstrip("/"), is_folder=True) for rules in (own, users))
 
@@ -129,7 +132,10 @@ class Exclusions:
             pattern = typed.removeprefix(sign)
             pattern = _with_home(pattern) if pattern.startswith("~/") or pattern == "~" else pattern
             # People also write a path as a shell has it.
-            forms = {pattern, *(f"/{pattern.removeprefix(top)}" for top in ("./", f"{self.root}/") if pattern.startswith(top))}
+            forms = {
+                pattern,
+                *(f"/{pattern.removeprefix(top)}" for top in ("./", f"{self.root}/") if pattern.startswith(top)),
+            }
             rules += [rule for form in forms if (rule := _rule(sign + form))]
         return rules
 

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from memlore.redaction import patterns
 from memlore.redaction.scan import MARK, Span, View, compiled, positions, run_before
-from memlore.redaction.values import CHOSEN, DIGITS, HEX, MIXED, PHRASE, RANDOM, WORD, is_literal, look_of
+from memlore.redaction.values import CHOSEN, DIGITS, HEX, MIXED, PHRASE, RANDOM, WORD, look_of
 
 # How far a value may stand from its name: about a sentence on one line, and a few fields in a record.
 _SENTENCE, _CLAUSE, _RECORD = 120, 60, 400
 _RECORD_LINES = 6
+_FEW_WORDS = 5
 _NAMES_TRIED = 4
 _LONGEST_ROW = 2000
 # Under a name that is only sometimes a secret's, a random value must be as long as a key.
@@ -80,22 +81,28 @@ def _names(view: View) -> Iterator[_Name]:
             inside = lower[at - 1 : at].isalpha() and at > start and view.text[at].islower()
             if not (inside and cue in patterns.SHORT_CUES) and (name := _name_at(view, start, done)):
                 yield name
-    for kind, words in patterns.SPELLED_NAMES if not view.text.isascii() else patterns.ASCII_SPELLED_NAMES:
+    # "İ" is the one letter whose lower case is longer.
+    folded = lower if view.text.isascii() else view.text.replace("İ", "I").lower()
+    for kind, sure, words in patterns.SPELLED_NAMES:
         for word in words:
-            within = lower if word.isascii() else view.text
-            for form in (word,) if word.isascii() else {word, word.capitalize(), word.upper()}:
-                if form in within:
-                    yield from (_Name(at, at + len(form), kind, kind != "key") for at in positions(within, form))
+            # One letter is looked for much faster than a word.
+            if (word.isascii() or (folded is not lower and max(word) in folded)) and word in folded:
+                yield from (_Name(at, at + len(word), kind, sure) for at in positions(folded, word))
 
 
 def _name_at(view: View, start: int, end: int) -> _Name | None:
     """The identifier or word at these offsets, if it names a secret and not something about one."""
     word = view.text[start:end]
     parts = [part.lower() for part in compiled(patterns.NAME_WORD).findall(word)]
-    is_reference = view.text[start - 1 : start] == "$"
-    if not parts or is_reference or parts[-1] in patterns.ABOUT_A_SECRET or compiled(patterns.SOURCE_SUFFIX).match(view.text, end):
+    is_reference = view.text[start - 1 : start] == "$" and word.isupper()
+    if (
+        not parts
+        or is_reference
+        or parts[-1] in patterns.ABOUT_A_SECRET
+        or compiled(patterns.SOURCE_SUFFIX).match(view.text, end)
+    ):
         return None
-    spoken = view.lower[max(0, start - 16) : start].replace("-", " ").split()[-1:]
+    spoken = view.lower[max(0, start - 16) : start].replace("-", " ").replace(".", " ").replace("/", " ").split()[-1:]
     weak = None
     for before, part in zip([*(spoken or [""]), *parts], parts, strict=False):
         single = part.removesuffix("s") if part != "tokens" else part
@@ -148,6 +155,8 @@ def _value_at(text: str, start: int, end: int, *, quoted: bool) -> _Value | None
             start, word = start + word.index("/") + 1, word.partition("/")[2]
     end = start + len(word)
     look = look_of(word)
+    if look in ("", WORD, MIXED) and (rest := compiled(patterns.REST_OF_PASSWORD).match(text, end)):
+        end, word, look = rest.end(), text[start : rest.end()], CHOSEN
     if not look or (not quoted and compiled(patterns.CALLED).match(text, end) and not _has_symbols(text, end)):
         return None
     before = compiled(patterns.LABEL).match(text[max(0, start - _CLAUSE) : start][::-1])
@@ -172,42 +181,62 @@ def _suits(name: _Name, value: _Value) -> bool:
         return name.sure or name.kind == "password" or len(value.text) >= _SHORTEST_KEY
     if name.kind in ("password", "PIN"):
         return name.sure or value.look in (CHOSEN, MIXED)
-    return name.sure and value.look in (HEX, CHOSEN, MIXED)
+    return value.look in (HEX, CHOSEN, MIXED) if name.sure else value.look == HEX and "-" not in value.text
 
 
 def _in_one_sentence(text: str, name: _Name, value: _Value, gap: str) -> bool:
-    follows = name.end <= value.start
-    if value.look in (RANDOM, CHOSEN) and name.sure:
-        return len(gap) <= _SENTENCE
-    if len(gap) > _CLAUSE or compiled(patterns.SENTENCE_END).search(gap):
-        return value.look == RANDOM and len(gap) <= _CLAUSE
-    if value.look in (RANDOM, CHOSEN):
-        return True
-    if not follows:
-        return name.sure and value.look not in (WORD, DIGITS) and bool(compiled(patterns.NAMED_AFTER).match(gap))
-    if (value.label in patterns.PLACE_WORDS and compiled(r"\w").search(gap)) or "==" in gap:
+    if len(gap) > (_SENTENCE if name.sure else _CLAUSE):
         return False
+    if value.look == RANDOM or (value.look == CHOSEN and name.sure):
+        return True
+    if compiled(patterns.SENTENCE_END).search(gap) or "==" in gap:
+        return False
+    # Without a symbol, a chosen password is written like the name of a product or a test.
+    if value.look == CHOSEN and not value.text.replace("-", "").isalnum():
+        return True
+    if value.label in patterns.PLACE_WORDS and not value.assigned and compiled(r"\w").search(gap):
+        return False
+    if value.start < name.start:
+        is_tied = len(gap) <= _CLAUSE and compiled(patterns.NAMED_AFTER).match(gap) is not None
+        return is_tied and name.sure and value.look not in (WORD, DIGITS)
+    return not _has_another_name(text, name, value, gap) and _is_tied(text, name, value, gap)
+
+
+def _has_another_name(text: str, name: _Name, value: _Value, gap: str) -> bool:
+    """Whether the value is that of another field or option. The user in `admin:hunter2` is neither."""
+    if not value.assigned or value.label in patterns.VALUE_LABELS or not compiled(patterns.GAP_WORD).search(gap):
+        return False
+    is_pair = name.kind == "password" and text[value.start - 1] == ":" and text[value.start - 2].isalnum()
+    is_said = gap.endswith((": ", "= '")) and not compiled(patterns.NEXT_FIELD).search(gap)
+    return not (is_pair or is_said)
+
+
+def _is_tied(text: str, name: _Name, value: _Value, gap: str) -> bool:
+    """Whether a value that could be something else follows its name closely enough."""
+    called = text[name.start : name.end]
     words = len(compiled(patterns.GAP_WORD).findall(gap))
-    linked = compiled(patterns.LINK).search(gap) is not None
-    if value.look == WORD:
-        # The syntax of English names is known well enough to tell their plain values from code.
-        spelled = text[name.start : name.end].lower() in patterns.FOREIGN_PASSWORDS
-        return spelled and gap.strip(" \"'") in (":", "=") and bool(compiled(patterns.LINE_REST).match(text, value.end))
-    if value.look == DIGITS:
-        return (linked or not words) if name.kind == "PIN" else linked and words <= 1 and len(value.text) >= 6
-    if value.assigned and words and value.label not in patterns.VALUE_LABELS:
-        # It is the value of another name, unless that is the user in `admin:hunter2`.
-        is_pair = name.kind == "password" and text[value.start - 1] == ":" and text[value.start - 2].isalnum()
-        if not (is_pair or gap.endswith(": ")) or compiled(patterns.NEXT_FIELD).search(gap):
-            return False
+    linked = value.assigned or compiled(patterns.LINK).search(gap) is not None
     quoted = gap.endswith(("'", '"'))
-    if not name.sure:
-        return quoted and bool(compiled(patterns.SECOND_ARGUMENT).fullmatch(gap))
+    is_last = compiled(patterns.LINE_REST).match(text, value.end) is not None
+    if value.look == WORD:
+        # After an English name, the syntax of assignments is known well enough to tell a plain value from code.
+        return called.lower() in patterns.FOREIGN_PASSWORDS and gap.strip(" \"'") in (":", "=") and is_last
+    if value.look == DIGITS:
+        return len(gap) <= _CLAUSE and (linked or not words) if name.kind == "PIN" else linked and not words
     if value.look == PHRASE:
-        return linked or (quoted and words <= 1)
-    if value.look == MIXED and name.kind != "password":
-        return (quoted or linked or value.assigned) and words <= 1
-    return linked or quoted or value.assigned or words <= (1 if value.look == HEX else 3)
+        return len(gap) <= _CLAUSE and (linked or (quoted and words <= 1))
+    if value.look == HEX and not name.sure:
+        # By itself, `key` is the field of a table or a cache.
+        is_field = called.lower() == "key" and not text[name.start - 2 : name.start - 1].isalpha()
+        return (linked or quoted) and words <= _FEW_WORDS and not is_field
+    if value.look == HEX:
+        return linked or quoted or words <= 1
+    if not name.sure:
+        after_user = len(gap) <= _CLAUSE // 2 and compiled(patterns.AFTER_A_USER).search(gap) is not None
+        return after_user or (called in ("pass", "AUTH") and is_last and words <= 1)
+    if name.kind != "password":
+        return (quoted or linked or is_last) and words <= (2 if value.assigned else 1)
+    return linked or quoted or words <= (2 * _FEW_WORDS if is_last else _FEW_WORDS)
 
 
 def _in_one_record(text: str, name: _Name, value: _Value, gap: str) -> bool:
@@ -217,16 +246,22 @@ def _in_one_record(text: str, name: _Name, value: _Value, gap: str) -> bool:
         if value.start < name.start:
             return gap.count("\n") == 1 and not compiled(patterns.RECORD_END).search(gap)
         return not (compiled(patterns.RECORD_END).search(gap) or compiled(patterns.NAME_FIELD).search(gap))
-    if value.start < name.start or not compiled(patterns.LINE_REST).match(text, value.end):
+    if value.start < name.start:
         return False
+    own_line = text[max(0, name.start - _SENTENCE) : name.start].rpartition("\n")[2]
     rest, _, below = gap.partition("\n")
+    is_next = "\n" not in below and len(gap) <= _SENTENCE and not compiled(patterns.NEW_ITEM).match(below)
+    if is_next and name.sure and value.look in (RANDOM, CHOSEN) and not value.assigned:
+        return True
+    if not compiled(patterns.LINE_REST).match(text, value.end):
+        return False
     opens = compiled(patterns.OPENS).fullmatch(rest) is not None
     if compiled(patterns.NOTHING_SAID).fullmatch(below):
         if value.look in (RANDOM, CHOSEN):
             return len(rest) <= _SENTENCE
-        return value.look != PHRASE and (opens or rest.rstrip().endswith(":"))
+        is_command = own_line.startswith("$ ") and not (value.look == HEX and "git " in own_line)
+        return value.look != PHRASE and (opens or is_command or rest.rstrip().endswith(":"))
     # A field of the block that the name opens.
-    own_line = text[max(0, name.start - _SENTENCE) : name.start].rpartition("\n")[2]
     depth = len(own_line) - len(own_line.lstrip())
     is_inside = all(len(line) - len(line.lstrip()) > depth for line in below.split("\n"))
     return opens and name.sure and value.look in (RANDOM, CHOSEN) and (is_inside or rest.strip() == "]")
@@ -263,7 +298,8 @@ def _columns(text: str, names: list[_Name]) -> Iterator[Span]:
             for column, name in heads.items() if len(row) == len(cells) else ():
                 at, cell = row[column]
                 value = _Value(row_start + at, row_start + at + len(cell), cell, look_of(cell), "", assigned=False)
-                if value.look not in ("", WORD) and _suits(name, value) and is_literal(cell):
+                is_secret = value.look not in ("", WORD) if name.sure else value.look in (RANDOM, CHOSEN)
+                if is_secret and _suits(name, value):
                     yield value.start, value.end, name.kind
             done = row_start = row_end
 

@@ -218,7 +218,8 @@ _VERB = (
 )
 NAME_AND_LINK = (
     r"(?P<rest>[\w-]{1,40}+)(?:"
-    rf"(?:\\?[\"'`]|\*\*)?\]?[ \t]{{0,24}}+(?P<sign>{_TYPE}|:=|=>|\?=|=(?![=~])|:(?!:)|：)(?:\*\*(?= ))?[ \t]{{0,24}}+"
+    rf"(?:\\?[\"'`]|\*\*)?\]?[ \t]{{0,24}}+(?P<sign>{_TYPE}|:=|=>|\?=|=(?![=~])|:-(?=[^\s}}]{{1,200}}+\}})|:(?!:)"
+    rf"|：)(?:\*\*(?= ))?[ \t]{{0,24}}+"
     r"|(?P<tag>>(?=[^\s<]{1,200}</)|\"?,?\s{1,40}\"?value\"?: )"
     rf"|`?(?P<verb>(?: (?:for|of|on|to)(?: [\w.@/-]{{1,40}}){{1,4}}?)?(?: {_VERB}:? |: ))"
     r"|(?P<default>[\"']?[)\]]? ?(?:,|\|\||\?\?|or) ?(?=[\"']))"
@@ -260,8 +261,9 @@ CODE_IN_SETTING = r"[{<\[(]|(?:os|process|self|settings|config|env|secrets|vars?
 # Names and terms that hold a digit without being secret.
 TECHNICAL = (
     r"(?i)(?:[a-z]{2,12}[-_/]){0,4}"
-    r"(?:(?:sha|md|base|utf|aes|rsa|hs|rs|es|ed|x|argon|pbkdf|oauth|u?int|u|i|float|v|uuidv?|bytes|s|ec|pkcs|ipv)-?\d{1,5}"
-    r"(?:id|\.\d+)*|\d{1,5}\+?-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|min|ms|[smhdkx])|2fa)"
+    r"(?:(?:sha|md|base|utf|aes|rsa|hs|rs|es|ed|x|argon|pbkdf|oauth|u?int|u|i|float|v|uuidv?|bytes|s|ec|pkcs"
+    r"|ipv)-?\d{1,5}"
+    r"(?:id|\.\d+)*|\d{1,5}\+?-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|min|ms|[smhdkx])|2fa|1password)"
     r"(?:[-_/][a-z]{2,12}){0,4}$"
 )
 GENERATED = r"(?=.*[A-Za-z0-9]{12})[\w+/=-]+"
@@ -276,43 +278,53 @@ HEXADECIMAL = r"(?i)(?:0x)?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]
 UNBROKEN = r"[A-Za-z0-9+/]{10,}|(?:[A-Z0-9]{4,6}-){3,}[A-Z0-9]{4,6}"
 READABLE = r"(?i)(?=.{3})(?=.*[aeiouy])(?!.*(?:[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeioudbn]j|[^aeioun]x))[a-z]+|(?:http|ssh|sql|html|jwt)s?"
 PHRASE = r"[A-Za-z][a-z]{2,}(?:-[A-Za-z][a-z]{2,}){3,}"
-WORDS_AND_NUMBER = r"(?:[A-Za-z][a-z]{2,}[-.]){1,5}\d{1,4}"
+WORDS_AND_NUMBER = (
+    r"(?:[A-Za-z][a-z]{2,}[-.]){1,5}\d{1,4}(?<!-0\d)|(?:[A-Za-z][a-z]{2,}_){1,3}\d{2,4}"
+    r"|(?:[A-Za-z][a-z]{2,}[._]){1,3}[A-Za-z][a-z]{2,}(?!128|256|384|512)(?:\d{3,4}|\d{1,4}[!$#])"
+)
 CAPITAL_AND_NUMBER = r"(?=.*[A-Z])(?=.*[a-z])(?=.*(?:\d\d|[a-z]\d[a-z]))"
 # These may hold a random part and still be no secret: a path, a file, an address, a date, a version, a hash, an id.
 NO_SECRET = (
-    r"(?:.*/)?[a-z_.-]{3,}/|.+/[a-z_.-]{4,}$|//|.*\.(?:[a-z]{1,5}|internal|example)$|\d{4}-\d\d|v?\d+\.\d|(?:0x)?[0-9a-f]{7,15}$"
-    r"|\$(?:\d\w?|argon2\w*|apr1)\$|(?:sha\d+|toolu|msg|req|call|cus|price|prod|acct|pk|session|i|vpc|sg|subnet|ami)[-_]"
+    r"(?:.*/)?[a-z_.-]{3,}/|.+/[a-z_.-]{4,}$|//|.*\.(?:[a-z]{1,5}|internal|example)$|\d{4}-\d\d|v?\d+\.\d"
+    r"|(?:0x)?[0-9a-f]{7,15}$"
+    r"|\$(?:\d\w?|argon2\w*|apr1)\$|(?:sha\d+|toolu|msg|req|call|cus|price|prod|acct|pk|user|org|session|i|vpc|sg"
+    r"|subnet|ami)[-_]"
     r"|[a-z][a-z-]*-(?:[0-9a-f]{7,10}|(?:[0-9a-z]{8,10}-)?(?=[a-z]*\d+[a-z])[b-df-hj-np-tv-z2-9]{5})$|AAAA[BC]3Nza"
     r"|.*[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-|.*x86_64"
 )
 NAME_OR_CODE = (
-    r"[A-Z]{1,10}-?\d+(?:-[A-Z]*\d+)?$|[#@&*!+$]+[A-Za-z_][A-Za-z_.-]*\d?$|~\d+-|[0-9a-f]+[~^]\d*$|[a-z-]+@\d\d?$|[a-z|_.-]*%\d*[sdv](?![A-Za-z0-9])|"
+    r"[A-Z]{1,10}-?\d+(?:-[A-Z]*\d+)?$|[#@&*!+$]+[A-Za-z_][A-Za-z_.-]*\d?$|[~#]\d+-|HEAD[~^@]|[A-Za-z]+#(?:\d\d?"
+    r"|[a-z-]+)$|u00\w\w|\d+\*[a-z]+\.|[A-Za-z]+V\d\d?\+?$|&\w+=|"
+    r"[0-9a-f]+[~^]\d*$|[a-z-]+@\d\d?$|[a-z|_.-]*%\d*[sdv](?![A-Za-z0-9])|"
     r"[#L+]?\d[\d.,:+-]*[A-Za-z%]{0,7}$|\d+-[a-z-]+$"
     r"|[\w$]+(?:\??\.[A-Za-z_$][\w$]*)+[!?]?$|[a-z]+\d*(?:_[a-z]+\d*)+$|[A-Za-z][a-z]+(?:[A-Z][a-z]*)+\d$|.*[/\\]"
-    r"|(?i:.*(?:sha|base|utf|aes|rsa|int|float|oauth|pbkdf|pkcs|argon|ed|hs|rs|x)-?(?:2|8|16|32|64|128|256|384|5\d\d|25519)"
-    r"(?![\d!@#$%]))|[A-Za-z]+[!?*+]+$|1Password$|[\w-]+@[\w.-]*\d\.\d|[\w-]+@v\d|Test[A-Z_]"
+    r"|(?i:.*(?:sha|base|utf|aes|rsa|int|float|oauth|pbkdf|pkcs|argon|(?<![a-z])(?:ed|hs|rs))-?(?:2|8|16|32|64"
+    r"|128|256|384|5\d\d|25519)"
+    r"(?![\d!@#$%]))|[A-Za-z]+[!?*+]+$|[\w-]+@[\w.-]*\d\.\d|[\w-]+@v\d|Test[A-Z_]"
 )
 
 # The text between a name and a value near it.
 _IN_WORD = r"[\w!@#$%^&*?~+./-]"
 VALUE_WORD = (
-    r"(?<=[\"'`])(?<![\w)\]][\"'`])(?![\w.@-]{1,64}[:=][^=\"'`]|[\w.]{1,64}[(\[<]|[$#]?\{|[,:;)\]}>])(?P<quoted>[!#-&(-_a-~]{4,200}+)(?=[\"'`])"
+    r"(?<=[\"'`])(?<![\w)\]][\"'`])(?![\w.@-]{1,64}[:=][^=\"'`]|[\w.]{1,64}[(\[<]|[$#]?\{"
+    r"|[,:;)\]}>])(?P<quoted>[!#-&(-_a-~]{4,200}+)(?=[\"'`])"
     rf"|(?<!{_IN_WORD}){_IN_WORD}{{4,}}+(?:==?(?![\w\"'=]))?"
 )
 UNUSUAL = r"[\d!@#$%^&?+]|[A-Za-z]{16}|-\w++-\w++-"
 USER_AND_SLASH = r"[a-z]{2,20}/(?=[^/]*[!@#$%&*A-Z])(?=[^/]*\d)[^/.]{6,}$"
 CALLED = r"[(\[]|=[^=]|::|: |\\[\w.]"
-REST_OF_PASSWORD = r"(?=[^\s]{0,40}\d)(?:[(\[\]{}<);]{1,2}[\w!@#$%^&*?~+-]{1,20}+){2,6}+(?=\s|\Z)"
+REST_OF_PASSWORD = r"(?=[^\s]{0,20}\d[A-Za-z])(?:[(\[\]{}<);][\w!@#$%^&*?~+-]{1,8}+){2,6}+(?=\s|\Z)"
 # Matched against the reversed text before a value.
 LABEL = r"[\"'`* \t]*+(?P<sign>[:=>][ \t\"'*]*+)?(?P<word>[^\s\"'`<>()\[\]{},;:=|/.]++)"
 GAP_WORD = r"(?<![\w-])[\w-]{2,}+"
 _COPULA = r"(?:is|was|are|be|to|now|ist|lautet|est|es|era|è|é|är|er|jest|je|là|adalah|это)"
 LINK = rf"(?:[:=|：→—はが는은是为]|[-=]>|<-|\s{_COPULA}\s|\s[-/]\s|\t|  )[\s\"'`*-]*$"
-NAMED_AFTER = r"[\"'`]? ?(?:(?:as|is|was|for|als|ist|como|comme|come|es|est|как) |[|#>]|//|を|作为)"
+NAMED_AFTER = r"[\"'`]? ?(?:(?:as|is|was|for|into|als|ist|como|comme|come|es|est|как) |[|#>]|//|を|作为)"
 SENTENCE_END = r"[a-z)`][.!?] +[A-Z]|。"
 NEXT_FIELD = r"[,;{(] ?[\"']?[\w-]+[\"']?: ?[\"']?$"
-SECOND_ARGUMENT = r" ?=? ?[(\[][^(),]{1,40}, ?[\"']+"
+AFTER_A_USER = r"(?:[(\[][^(),]{1,40}, ?[\"']|(?:^|\w)[\"'`]?(?: / |[:/%]| (?:and|with|und|mit|et|y) )[\"'`]?)$"
 LINE_REST = r"[\"'`*,;)\]. \t\r]{0,20}+(?:\n|\Z|</|#|/>)"
+NEW_ITEM = r"\s*+(?:[-*+#|]|\d+\. )"
 OPENS = r"[\"'`*\] ]*+(?:</\w+>|[:=]?[ *]*+(?:[{\[(\\]|[|>][-+]?)?)\s*+"
 NOTHING_SAID = r"(?:[\s\"'>*-]|```\w*+|`|\d{1,6}[\t→]|<\w+>)*+"
 RECORD_END = r"\n[ \t]*+(?:[\n}\]]|- |#)|/>|\},"
@@ -351,7 +363,9 @@ PHONE = (
     r"|\(?\d{2,13}\)?(?:[ -]\d{2,8}){0,4}"
     r")" + _NUMBER_END
 )
-IBAN = r"(?<![\w+/-])[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{11,30}+|(?:[ -][A-Za-z0-9]{4}){2,7}(?:[ -][A-Za-z0-9]{1,3})?)(?![\w+/])"
+IBAN = (
+    r"(?<![\w+/-])[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{11,30}+|(?:[ -][A-Za-z0-9]{4}){2,7}(?:[ -][A-Za-z0-9]{1,3})?)(?![\w+/])"
+)
 SOCIAL_SECURITY = (
     rf"{_NUMBER_START}(?:(?P<usual>(?!000|666)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}})|\d(?:[ .-]?\d){{8,14}}){_NUMBER_END}"
 )
@@ -430,30 +444,74 @@ REFERENCE_QUALIFIERS = _words("existing tls pull external ref cert certificate c
 REFERENCE_ENDINGS = ("-credentials", "-creds", "-secret", "-secrets", "-password", "-tls", "-cert", "-auth", "-key")
 
 # The names that make a value near them suspect. Each holds one of the cues.
-SHORT_CUES = ("pin", "pat", "otp", "psk", "salt", "cred", "login", "auth", "mfa", "dsn", "jwt")
-NEARBY_CUES = ("pass", "pw", "secret", "token", "key", "bearer", "cookie", *SHORT_CUES)
+SHORT_CUES = (
+    "pin",
+    "pat",
+    "otp",
+    "psk",
+    "salt",
+    "cred",
+    "login",
+    "auth",
+    "mfa",
+    "dsn",
+    "jwt",
+    "sign",
+    "aes",
+    "mask",
+    "root",
+)
+NEARBY_CUES = (
+    "pass",
+    "pw",
+    "secret",
+    "token",
+    "key",
+    "bearer",
+    "cookie",
+    "user",
+    "admin",
+    "hmac",
+    "crypt",
+    "cipher",
+    "licen",
+    "unlock",
+    "connect",
+    "community",
+    *SHORT_CUES,
+)
 TEST_WORDS = ("passed", "passing", "passes", "path", "patch", "patte", "author ", "keyword")
 PASSWORD_ENDINGS = (
     *("password", "passwd", "passphrase", "passcode", "pwd", "pw", "psk", "credential", "cred"),
     *("storepass", "keypass", "requirepass", "dbpass", "sshpass", "passin", "passout"),
 )
 SECRET_ENDINGS = ("secret", "token", "apikey", "accesskey", "secretkey", "authkey", "bearer", "authorization", "totp")
-WEAK_PASSWORD_NAMES = _words("pass login auth")
-WEAK_NAMES = WEAK_PASSWORD_NAMES | _words("key keys cookie salt otp mfa dsn jwt")
-# Names of several words, and those of other languages. The kind "key" is only sometimes a secret.
+# What takes a password or a key without naming it: an account, a login, a signature, a cipher.
+WEAK_PASSWORD_NAMES = _words(
+    "pass login signin auth authenticate unlock user username useradd admin root connect connection dsn bcrypt community"
+)
+WEAK_NAMES = WEAK_PASSWORD_NAMES | _words(
+    "key keys cookie salt otp mfa jwt hmac sign signing encrypt decrypt cipher cipheriv aes mask license licence"
+)
+# Names of several words, and those of other languages.
 FOREIGN_PASSWORDS = (
     *_words("passwort kennwort zugangsdaten contraseña contrasena credenciales senha credenciais wachtwoord hasło"),
     *_words("haslo lösenord adgangskode passord salasana heslo jelszó parola şifre identifiants пароль κωδικός"),
     *_words("パスワード 暗証番号 비밀번호 암호 密码 密碼 口令 पासवर्ड סיסמה รหัสผ่าน"),
     *("mot de passe", "mdp", "kata sandi", "mật khẩu", "كلمة المرور", "كلمة السر", "clave"),
 )
+# Each row has a kind, and whether its names always mean a secret.
 SPELLED_NAMES = (
-    ("password", (*FOREIGN_PASSWORDS, "identified by", "securestring", "secure-string")),
-    ("secret", (*_words("токен секрет トークン シークレット 토큰 密钥 秘钥 令牌 geheimnis segredo jeton"), 'sensitive": true')),
-    ("API key", ("api-schlüssel", "clé api", "clé d'api", "APIキー", "API 키", "api-ключ", "chave da api", "chiave api")),
-    ("key", (*_words("schlüssel clé chave chiave sleutel klucz nyckel anahtar ключ キー"), "log in", "sign in", "sudo -s")),
+    ("password", True, (*FOREIGN_PASSWORDS, "identified by", "securestring", "secure-string")),
+    ("password", False, ("log in", "logging in", "sign in", "sudo -s", " -u ", "anmeld", "einlogg")),
+    (
+        "secret",
+        True,
+        (*_words("токен секрет トークン シークレット 토큰 密钥 秘钥 令牌 segredo jeton"), 'sensitive": true'),
+    ),
+    ("API key", True, ("api-schlüssel", "clé api", "clé d'api", "apiキー", "api 키", "api-ключ", "chave da api")),
+    ("key", False, _words("schlüssel clé chave chiave sleutel klucz nyckel anahtar ключ キー")),
 )
-ASCII_SPELLED_NAMES = tuple((kind, tuple(filter(str.isascii, words))) for kind, words in SPELLED_NAMES)
 # The last word of a name for something that belongs to a secret and is none.
 ABOUT_A_SECRET = _words(
     "id ids name names hash hashed digest file path dir url uri arn ref type length count limit policy version usage "
@@ -466,7 +524,7 @@ OTHER_LABELS = _words(
     "namespace bucket region model file path arn kid nonce ref public benutzer usuario utilisateur"
 )
 VALUE_LABELS = _words("value val default data string text body content plaintext payload literal current new")
-PLACE_WORDS = _words("for of on in at from since by into via against für von de du pour para van")
+PLACE_WORDS = _words("for of on in at from since into via against für von de du pour para van")
 
 NOT_VALUES = _words(
     "none null nil undefined true false yes no on off empty unset missing required optional default auto "

@@ -21,7 +21,17 @@ from memlore.text.encoding import storable
 from memlore.text.excerpts import one_line
 
 # Where two finders start at the same place, the earlier one names the removal.
-_SECRET_FINDERS = (private_spans, private_keys, provider_keys, credentials_in_context, connection_passwords, assigned_secrets, option_passwords, kubernetes_secrets, secrets_near_names)
+_SECRET_FINDERS = (
+    private_spans,
+    private_keys,
+    provider_keys,
+    credentials_in_context,
+    connection_passwords,
+    assigned_secrets,
+    option_passwords,
+    kubernetes_secrets,
+    secrets_near_names,
+)
 _ALL_FINDERS = (*_SECRET_FINDERS, email_addresses, personal_numbers)
 
 # A removal can uncover another secret, by giving it a word boundary. Real text needs two passes at most.

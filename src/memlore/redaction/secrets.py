@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from memlore.redaction import patterns
 from memlore.redaction.scan import DIGITS_TO_ZERO, Span, View, compiled, positions, run_before
-from memlore.redaction.values import (CHOSEN, MIXED, RANDOM, is_code, is_environment_name, is_literal, is_opaque, look_of)
+from memlore.redaction.values import CHOSEN, MIXED, RANDOM, is_code, is_environment_name, is_literal, is_opaque, look_of
 
 _KEY_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
 _KEY_SHAPE = bytes(ord("k" if byte in _KEY_CHARACTERS else " ") for byte in range(256))
@@ -393,5 +393,3 @@ def _is_stated_secret(name: _Name, value: _Value, *, linked: bool) -> bool:
 
 def _letters(text: str) -> str:
     return text.lower().replace("_", "").replace("-", "")
-
-

@@ -31,7 +31,7 @@ def look_of(value: str) -> str:
     if len(value) < _SHORTEST_PIN or " " in value or not is_literal(value):
         return ""
     if compiled(patterns.WORDS_AND_NUMBER).fullmatch(value) and not compiled(patterns.TECHNICAL).match(value):
-        return CHOSEN if compiled(r"[A-Z][a-z]+[-.][A-Z].*\d\d").match(value) else MIXED
+        return CHOSEN if compiled(r"[A-Z][a-z]+[-.][A-Z].*\d\d|.*[!$#]").match(value) else MIXED
     if value.isdigit():
         return DIGITS
     if compiled(patterns.HEXADECIMAL).fullmatch(value):
@@ -88,11 +88,11 @@ def _is_random(value: str) -> bool:
     """Whether too little of the value can be read as words."""
     pieces = compiled(patterns.NAME_WORD).findall(value)
     numbers = compiled(r"\d+").findall(value)
-    if len(value) < (_SHORTEST_RANDOM if numbers else patterns.SHORTEST_KEY) or not (numbers or value.isalpha()):
+    if len(value) < _SHORTEST_RANDOM or not (numbers or value.isalpha()):
         return False
     # The words of a camelCase name average four letters or more.
-    if not numbers and len(value) < 3.2 * len(pieces):
-        return True
+    if len(value) < (2.5 if numbers or len(value) < patterns.SHORTEST_KEY else 3.2) * (len(pieces) + len(numbers)):
+        return len(pieces) > 3
     if len(pieces) + len(numbers) < 5 and len(value) < patterns.SHORTEST_KEY:
         return False
     read = sum(len(piece) for piece in pieces if compiled(patterns.READABLE).fullmatch(piece))
