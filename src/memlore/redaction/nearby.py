@@ -4,7 +4,6 @@ The less a value looks like a secret, the more closely it must be tied to the na
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -124,9 +123,16 @@ def _name_at(view: View, start: int, end: int) -> _Name | None:
     return weak
 
 
+def _first_from(names: list[_Name], offset: int) -> int:
+    """The place of the first name that starts at `offset` or later."""
+    from bisect import bisect_left  # Most hooks see no name.
+
+    return bisect_left(names, (offset,))
+
+
 def _secret_at(text: str, word: re.Match[str], names: list[_Name]) -> Span | None:
     start, end = word.span(word.lastgroup or 0)
-    place = bisect_left(names, (start,))
+    place = _first_from(names, start)
     # Most words have neither a digit nor a symbol, and such a word counts only right after its name.
     if not compiled(patterns.UNUSUAL).search(word[0]) and not (place and 0 < start - names[place - 1].end < 6):
         return None
@@ -134,7 +140,7 @@ def _secret_at(text: str, word: re.Match[str], names: list[_Name]) -> Span | Non
     value = _value_at(text, start, end, quoted=word.lastgroup == "quoted")
     if not value:
         return None
-    place = bisect_left(names, (end,))
+    place = _first_from(names, end)
     for name in (*earlier, *names[place : place + _NAMES_TRIED]):
         gap = text[name.end : value.start] if name.end <= start else text[value.end : name.start]
         # A name whose secret is gone has no second one. Otherwise each pass would reach further than the last.
@@ -284,7 +290,7 @@ def _columns(text: str, names: list[_Name]) -> Iterator[Span]:
         cells = _cells(header, divider)
         heads = {
             column: name
-            for name in names[place : bisect_left(names, (done,))]
+            for name in names[place : _first_from(names, done)]
             for column, (at, cell) in enumerate(cells)
             if 0 <= name.start - start - at < len(cell) and compiled(patterns.HEADING).fullmatch(cell)
         }

@@ -276,7 +276,10 @@ VARIABLE_OR_TYPE = r"[a-z]+(?:_[a-z]+)+_?\d{1,2}$|[a-z]+(?:[A-Z][a-z]+)+\d$|[A-Z
 SLUG = r"[a-z][a-z0-9]{0,20}(?:[-.](?:[a-z]{1,20}\d{0,2}|\d{1,2})){0,8}"
 HEXADECIMAL = r"(?i)(?:0x)?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 UNBROKEN = r"[A-Za-z0-9+/]{10,}|(?:[A-Z0-9]{4,6}-){3,}[A-Z0-9]{4,6}"
-READABLE = r"(?i)(?=.{3})(?=.*[aeiouy])(?!.*(?:[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeioudbn]j|[^aeioun]x))[a-z]+|(?:http|ssh|sql|html|jwt)s?"
+READABLE = (
+    r"(?i)(?=.{3})(?=.*[aeiouy])(?!.*(?:[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeioudbn]j"
+    r"|[^aeioun]x))[a-z]+|(?:http|ssh|sql|html|jwt)s?"
+)
 PHRASE = r"[A-Za-z][a-z]{2,}(?:-[A-Za-z][a-z]{2,}){3,}"
 WORDS_AND_NUMBER = (
     r"(?:[A-Za-z][a-z]{2,}[-.]){1,5}\d{1,4}(?<!-0\d)|(?:[A-Za-z][a-z]{2,}_){1,3}\d{2,4}"
@@ -329,7 +332,10 @@ OPENS = r"[\"'`*\] ]*+(?:</\w+>|[:=]?[ *]*+(?:[{\[(\\]|[|>][-+]?)?)\s*+"
 NOTHING_SAID = r"(?:[\s\"'>*-]|```\w*+|`|\d{1,6}[\t→]|<\w+>)*+"
 RECORD_END = r"\n[ \t]*+(?:[\n}\]]|- |#)|/>|\},"
 NAME_FIELD = r"(?i)\n[^\n]{0,40}?(?:name|key)[\"']? ?[:=]"
-SOURCE_SUFFIX = r"(?:(?<=pw)|(?<=auth)|(?<=credential))\.[A-Za-z]|\.(?:py|go|rs|[jt]sx?|java|rb|php|cs|md|html|css|c|h|cpp|test|spec)\b"
+SOURCE_SUFFIX = (
+    r"(?:(?<=pw)|(?<=auth)|(?<=credential))\.[A-Za-z]|\.(?:py|go|rs|[jt]sx?|java|rb|php|cs|md|html|css|c"
+    r"|h|cpp|test|spec)\b"
+)
 # How the cells of a table are divided, and a sign of each way.
 DIVIDERS = (("|", r"\|"), ("│", "│"), ("\t", r"\t"), ("  ", r" {2,}+"), (",", ","), (";", ";"))
 HEADING = r"[^\s:=(){}.,;\[\]]{1,40}(?: [^\s:={}.,;]{1,20}){0,3}"
@@ -488,10 +494,12 @@ PASSWORD_ENDINGS = (
 SECRET_ENDINGS = ("secret", "token", "apikey", "accesskey", "secretkey", "authkey", "bearer", "authorization", "totp")
 # What takes a password or a key without naming it: an account, a login, a signature, a cipher.
 WEAK_PASSWORD_NAMES = _words(
-    "pass login signin auth authenticate unlock user username useradd admin root connect connection dsn bcrypt community"
+    "pass login signin auth authenticate unlock user username useradd admin root connect connection dsn "
+    "bcrypt community"
 )
 WEAK_NAMES = WEAK_PASSWORD_NAMES | _words(
-    "key keys cookie salt otp mfa jwt hmac sign signing encrypt decrypt cipher cipheriv aes mask license licence"
+    "key keys cookie salt otp mfa jwt hmac sign signing encrypt decrypt cipher cipheriv aes mask "
+    "license licence"
 )
 # Names of several words, and those of other languages.
 FOREIGN_PASSWORDS = (
