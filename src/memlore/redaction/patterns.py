@@ -498,8 +498,7 @@ WEAK_PASSWORD_NAMES = _words(
     "bcrypt community"
 )
 WEAK_NAMES = WEAK_PASSWORD_NAMES | _words(
-    "key keys cookie salt otp mfa jwt hmac sign signing encrypt decrypt cipher cipheriv aes mask "
-    "license licence"
+    "key keys cookie salt otp mfa jwt hmac sign signing encrypt decrypt cipher cipheriv aes mask license licence"
 )
 # Names of several words, and those of other languages.
 FOREIGN_PASSWORDS = (
