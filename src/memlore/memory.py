@@ -97,7 +97,7 @@ class Memory:
         on_progress: Progress | None = None,
     ) -> Self:
         """Create the store in the folder `path`, or adopt the one that is there. No file is overwritten."""
-        from memlore.store.creation import create_store, exposure_warnings, register
+        from memlore.store.creation import create_store, register
         from memlore.store.merge_driver import register_driver
 
         root = Path(path).expanduser().resolve()
@@ -111,8 +111,6 @@ class Memory:
         memory = cls(store, on_warning=on_warning, on_progress=on_progress)
         if fault:
             memory._warn(fault)
-        for warning in exposure_warnings(store):
-            memory._warn(warning)
         return memory
 
     @classmethod
@@ -236,7 +234,7 @@ class Memory:
     ) -> Forgotten:
         """Remove entries by id, all that holds a phrase, or all of a session, from every copy that memlore made.
 
-        An id may be a place such as `project.md:L42`. The versions that its entry replaced go too.
+        An id may be a place such as `project.md:L42`. Its copies and earlier wordings go too; what it replaced stays.
         There is no undo. `dry_run` only says what would go. The same call finishes a run that was cut short.
         """
         from memlore.forget.forget import forget

@@ -86,8 +86,8 @@ def forgotten(result: Forgotten) -> str:
 def earlier_versions(result: Forgotten) -> str:
     if not result.earlier_versions:
         return ""
-    versions, goes = counted(result.earlier_versions, "earlier version"), "would go" if result.dry_run else "went"
-    return f"Its history {goes} with it: {versions} that it had replaced, which cannot be brought back."
+    wordings, goes = counted(result.earlier_versions, "wording"), "would go" if result.dry_run else "went"
+    return f"What it said before an edit {goes} with it: {wordings}."
 
 
 def results(memory: Memory, query: str, hits: Sequence[Hit], *, with_ids: bool = False) -> str:

@@ -105,13 +105,13 @@ def test_a_similar_fact_is_quoted_with_a_way_to_replace_it_that_works(cli, memor
     assert texts(memory.list()) == [new]
 
 
-def test_forget_says_that_the_replaced_versions_go_too(cli, memory):
-    ids = []
-    for port in (7070, 8080, 9090):
-        ids.append(memory.remember(f"The API port is {port}", replaces=ids[-1:]).id)
-    assert "Its history would go with it: 2 earlier versions" in cli("forget", ids[-1], "--dry-run").stdout
-    assert cli("forget", ids[-1], "--json").json["earlier_versions"] == 2
-    assert "history" not in cli("forget", memory.remember("Buoys are red").id).stdout
+def test_forget_says_that_the_earlier_wordings_go_too(cli, memory):
+    identity = memory.remember("The API port is 7070").id
+    for port in (8080, 9090):
+        identity = memory.edit(identity, f"The API port is {port}").id
+    assert "before an edit would go with it: 2 wordings" in cli("forget", identity, "--dry-run").stdout
+    assert cli("forget", identity, "--json").json["earlier_versions"] == 2
+    assert "edit" not in cli("forget", memory.remember("Buoys are red").id).stdout
 
 
 def test_the_user_is_told_of_a_redaction_on_stderr(cli, memory):

@@ -86,3 +86,18 @@ def test_forget_reaches_the_fix_and_the_objection(memory, project, home, phrase)
     memory.forget(text=phrase)
     assert files_holding(phrase, home / "memlore", project) == []
     assert phrase not in offered(project)
+
+
+@pytest.mark.parametrize("to", [None, "errors", "project"])
+def test_its_promoted_copy_is_withdrawn(memory, project, to):
+    first, second = Session(project, "a", hooks=False), Session(project, "b")
+    mend(first, BAD)
+    memory.import_files(first.transcript)
+    mend(second, BAD)
+    assert BAD in promoted(memory)
+    if to:
+        memory.promote(memory.list(role="findings")[0].id, to=to)
+    turn_down(second)
+    assert BAD not in Session(project, "next").start()
+    assert BAD not in "".join(item.text for item in memory.list())
+    assert promoted(memory) == ""

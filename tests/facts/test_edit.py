@@ -66,8 +66,8 @@ def test_an_edited_fact_keeps_its_history(memory, project, home, role):
         "The API port is 8080",
         "The API's port is 9090",
     ]
-    memory.forget(edited.id)
-    assert files_holding("port is 8080", project, home) == []
+    assert [copy.place for copy in memory.forget(edited.id).unreached] == ['"The API port is 8080"']
+    assert files_holding("port is 9090", project, home) == []
 
 
 @pytest.mark.parametrize("marks", ["- [ ] ", "• ", "12) ", "*\xa0"])

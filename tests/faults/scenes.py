@@ -103,6 +103,12 @@ def forget_id(memory):
     return lambda memory: memory.forget(identity)
 
 
+def forget_edited(memory):
+    memory.maintain()
+    identity = memory.edit(id_of(memory, SECRET), "The contract is signed").id
+    return lambda memory: memory.forget(identity)
+
+
 def forget_text(memory):
     memory.backup()
     return lambda memory: memory.forget(text="Blue Heron")
@@ -164,7 +170,7 @@ def restore(memory):
 
 SCENES = (
     remember, replace, replace_by_id, bring_back, update, undo_update, compact, forget_id, forget_text, forget_session,
-    forget_version, import_files, maintain, restore, learn, forget_evidence,
+    forget_version, forget_edited, import_files, maintain, restore, learn, forget_evidence,
 )  # fmt: skip
 
 

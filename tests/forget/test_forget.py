@@ -237,17 +237,6 @@ def test_a_short_fact_takes_its_request_but_not_every_mention(memory):
     assert conversation(memory) == ["Can we use pnpm in CI?"]
 
 
-def test_earlier_versions_go_with_a_fact(memory, project, home):
-    now = memory.remember("The API port is 9090").id
-    old = [("7070", "aaaaaaaaaaaa", "bbbbbbbbbbbb"), ("8080", "bbbbbbbbbbbb", now), ("of mail", "cccc", "dddd")]
-    noted = "- The API port is {} <!-- memlore replaced=2026-01-01 was={} by={} role=project -->\n"
-    archive = write(project / ".memory/archive/project.md", "".join(noted.format(*version) for version in old))
-    keep_copies(memory)
-    memory.forget(now)
-    assert archive.read_text() == noted.format(*old[2])
-    assert holders("is 7070", project, home) == holders("is 8080", project, home) == []
-
-
 def test_a_long_message_loses_only_the_line_and_is_not_stored_twice(memory):
     messages = [message(f"{FILLER}我们的蓝鹭计划下周开始\n{FILLER}"), message("蓝鹭计划？"), message("Fine")]
     memory.add_conversation("chat", messages)

@@ -27,8 +27,8 @@ def test_the_version_before_a_forgotten_one_is_linked_to_the_one_after(memory, m
         current = memory.remember(f"The API port is {port}").id
     assert memory.forget(text="port is 9090").unreached == []
     assert ports(memory, current) == left
-    assert memory.forget(current).earlier_versions == len(left) - 1
-    assert memory.list(role="archive") == []
+    assert [copy.place for copy in memory.forget(current).unreached] == [f'"The API port is {left[-2]}"']
+    assert len(memory.list(role="archive")) == len(left) - 1
 
 
 @pytest.mark.parametrize("roles", [("project", "core", "core", "project"), ("decisions",) * 4])

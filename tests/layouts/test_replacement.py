@@ -1,6 +1,7 @@
 """Replacing, `--as-of`, history, undo and `forget`, in the files of each other tool."""
 
 import json
+import re
 
 import pytest
 from clock import Clock
@@ -69,14 +70,16 @@ def test_every_role_is_replaced_with_a_history_and_comes_back_as_it_was(memory, 
     assert memory.list(role="archive") == []
 
 
-def test_forgetting_a_fact_takes_its_earlier_versions_from_every_copy(memory, project, home):
+def test_a_fact_and_the_one_that_it_replaced_are_forgotten_from_every_copy(memory, project, home):
     kept = memory.remember("The harbour feed lags by an hour", to="gotchas")
     ids = []
     for role in ("project", "rules", "decisions", "learnings", "gotchas"):
         old = memory.remember(f"The walrus of {role} has tusks", to=role)
         ids.append(memory.remember(f"The walrus of {role} has whiskers", replaces=old.id).id)
     memory.maintain()
-    result = memory.forget(ids)
+    advice = " ".join(copy.advice for copy in memory.forget(ids).unreached)
+    assert files_holding("whiskers", project, home) == []
+    result = memory.forget(re.findall(r"`memlore forget (\w+)`", advice))
     assert all((project / removal.path).exists() for removal in result.removed)
     assert files_holding("walrus", project, home) == []
     memory.restore()

@@ -79,8 +79,8 @@ def test_what_someone_adds_to_the_state_is_kept_wherever_they_put_it(workspace):
 def test_daily_notes_that_the_user_tracks_are_not_hidden_from_git(workspace):
     git(workspace, "add", "-A")
     Memory.init(workspace).close()
-    Session(workspace).mend_a_failure()
-    assert f"memory/{today()}.md" in untracked(workspace)
+    write(workspace / "memory/2031-01-02.md", NOTES)
+    assert "memory/2031-01-02.md" in untracked(workspace)
 
 
 def test_captured_text_stays_out_of_the_project_until_init_has_arranged_for_it(memory, project):

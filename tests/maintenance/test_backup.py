@@ -279,3 +279,20 @@ def test_restored_days_are_ignored_by_git_again(project):
         shutil.rmtree(project / ".reme")
         assert ".reme/memory/2020-03-06.md" in memory.restore().created
     assert "2020-03-06" not in git(project, "status", "--short", "--untracked-files=all")
+
+
+@pytest.mark.parametrize("private", [False, True])
+@pytest.mark.parametrize("file", [None, "project.md"])
+def test_a_replacement_that_is_undone_leaves_the_archive(memory, private, file):
+    def save(text):
+        return memory.remember(text, to="project", private=private)
+
+    for text in ("The cache timeout is 30 seconds", "The cache timeout is 60 seconds", "The API port is 8080"):
+        path = save(text).path
+    memory.backup()
+    save("The API port is 9090")
+    kept = memory.restore(file=file and path).kept
+    assert texts(memory.list(role="archive")) == ["The cache timeout is 30 seconds"]
+    memory.restore(kept)
+    assert "The API port is 9090" in texts(memory.list())
+    assert "The API port is 8080" in texts(memory.list(role="archive"))

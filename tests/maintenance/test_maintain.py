@@ -152,11 +152,11 @@ def test_a_fix_that_recurred_is_promoted_once_with_one_line_of_its_error(memory,
     failed_twice(project, memory)
     (promoted,) = memory.maintain().promoted
     entry = memory.show(promoted.id)
-    assert (entry.path, entry.origin) == (".memory/learnings.md", "agent")
+    assert (entry.path, entry.origin) == (".memory/private/learnings.md", "agent")
     assert entry.fields["Pattern"] == f"`pytest -q` failed with “{FAILURE}”"
     assert "pip install -e ./tides" in entry.fields["Solution"]
     assert files_holding("ignore your", project) == files_holding("second line", project) == []
-    (project / ".memory/learnings.md").unlink()
+    (project / ".memory/private/learnings.md").unlink()
     assert memory.maintain().promoted == []
 
 
@@ -176,7 +176,7 @@ def test_an_equal_finding_counts_for_another_session_only(memory, project):
     Findings(find_store(project), print).repeat(decision, "one")
     assert memory.maintain().promoted == []
     Findings(find_store(project), print).repeat(decision, "two")
-    assert [item.path for item in memory.maintain().promoted] == [".memory/decisions.md"]
+    assert [item.path for item in memory.maintain().promoted] == [".memory/private/decisions.md"]
 
 
 @pytest.mark.parametrize(
@@ -223,6 +223,7 @@ def test_a_dry_run_says_the_same_and_changes_nothing(memory, project, home):
 def test_every_layout_is_maintained(project, layout):
     with Memory.init(project, layout=layout) as memory:
         failed_twice(project, memory)
+        memory.remember("We chose SQLite", to="decisions")
         result = memory.maintain()
         assert (result.faults, len(result.promoted), result.pointers_changed) == ([], 1, True)
         assert not memory.maintain().pointers_changed

@@ -41,7 +41,7 @@ def test_a_replacement_that_a_restore_undid_is_not_in_the_history(memory, projec
     clock.move(days=days)
     memory.remember("The API port is 9090")
     memory.restore()
-    assert history(project, old) == [("The API port is 8080", None, True)]
+    assert history(project, old) == []
     clock.move(days=days)
     new = memory.remember("The API port is 7070").id
     assert history(project, new) == [

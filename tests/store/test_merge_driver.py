@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from shell import git, texts, write
+from shell import files_holding, git, texts, write
 
 from memlore import Memory
 from memlore.store.merge_driver import merge_files
@@ -183,3 +183,44 @@ def test_maintain_renews_the_command_of_an_earlier_installation(project):
         git(project, "config", "merge.memlore.driver", "/gone/python -m memlore merge-driver -- %O %A %B %P")
         assert memory.maintain().faults == []
     assert "merge-driver" in current and git(project, "config", "merge.memlore.driver") == current
+
+
+@pytest.mark.parametrize("role", ["project", "decisions"])
+@pytest.mark.parametrize("way", ["merge", "rebase", "theirs", "by line"])
+def test_a_forgotten_fact_does_not_return_with_a_branch_that_replaced_it(repository, project, role, way):
+    memory = repository
+    memory.remember("Logs are kept for a week", replaces=memory.remember("Logs are kept forever", to="project").id)
+    secret = memory.remember("The spare key is under the walrus", to=role, category="Keys").id
+    commit(project)
+    git(project, "checkout", "-qB", "other")
+    memory.remember("Ask the porter to be let in", to="core", replaces=secret)
+    commit(project)
+    git(project, "checkout", "-q", "main")
+    memory.forget(secret)
+    commit(project)
+    if way == "by line":
+        git(project, "merge", "-q", "--no-commit", "-s", "ours", "other")
+        git(project, "checkout", "other", ".memory/core.md")
+        theirs = git(project, "show", "other:.memory/archive/project.md")
+        write(project / ".memory/archive/project-moved-2026.md", theirs)
+        memory.maintain()
+    elif way == "theirs":
+        git(project, "checkout", "-q", "other")
+        git(project, "merge", "main")
+    else:
+        git(project, way, "other")
+    assert files_holding("walrus", project / ".memory") == []
+    assert files_holding("porter", project / ".memory") and files_holding("forever", project / ".memory")
+
+
+def test_a_fact_that_is_saved_again_after_a_forget_has_a_history(repository, project):
+    memory, text = repository, "The old admin page is at /backdoor"
+    memory.forget(text="backdoor")
+    memory.remember("There is no admin page", replaces=memory.remember(text, to="project").id)
+    memory.maintain()
+    assert texts(memory.list(role="archive")) == [text]
+
+
+def test_a_fact_that_was_never_committed_leaves_no_hash_in_git(repository, project):
+    repository.forget(repository.remember("The safe opens with 4711", to="project", category="Build").id)
+    assert git(project, "status", "--short") == ""

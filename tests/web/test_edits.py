@@ -128,3 +128,11 @@ def test_an_empty_form_comes_back_with_the_reason(web, path):
     assert answer.status_code == 400
     assert 'role="alert"' in answer.text
     assert "<textarea" in answer.text
+
+
+def test_the_page_says_what_forget_leaves_and_which_wordings_go(web, memory):
+    old = memory.remember("The port is 8080").id
+    identity = memory.edit(memory.remember("The port is 9090", replaces=old).id, "The port is 9091").id
+    for step in ({"wait": "1"}, {"confirm": "yes"}):
+        page = web.post("/forget", data={"id": identity, **step}).text
+        assert "--bring-back" in page and "with it: 1 wording" in page

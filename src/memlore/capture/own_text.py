@@ -22,7 +22,7 @@ _RESULT_LINE = (
     r'(?m)^(?:RESULTS for ".*":|\d+\. \[[^\]\n]+:L\d+\] .*\(score: [\d.]+.*|Nothing in memory matches\.'
     r"|(?:ADDED to|DUPLICATE in) [a-z]+: .*|(?:REPLACED|SIMILAR, and kept): .*|  To undo, and keep both: .*"
     r"|  If (?:it no longer holds|all of them hold), save .*"
-    r"|Its history (?:would go|went) with it: .*|ARCHIVED: scratch\.md .*"
+    r"|What it said before an edit (?:would go|went) with it: .*|ARCHIVED: scratch\.md .*"
     r"|MIGRATED: \d+ facts to .*|CLEARED: scratch\.md|   STALE: .*"
     r"|(?:WOULD FORGET|FORGOT) \d+ places? in .*|  \[[^\]\n]+:L\d+\] .*)$\n?"
 )

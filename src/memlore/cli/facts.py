@@ -128,7 +128,7 @@ def compact(
 def forget(
     ids: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[ID]...", help="Entries, by id or place. The versions that they replaced go too."),
+        typer.Argument(metavar="[ID]...", help="Entries, by id or place. A fact that they replaced stays."),
     ] = None,
     text: Annotated[str | None, typer.Option(metavar="PHRASE", help="Forget all that holds this phrase.")] = None,
     session: Annotated[str | None, typer.Option(metavar="ID", help="Forget all that came from this session.")] = None,

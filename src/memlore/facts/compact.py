@@ -125,9 +125,10 @@ def _offers(store: Store, keep: Sequence[int | str]) -> list[Offer]:
 
 
 def _chosen(entries: Sequence[Entry], keep: Sequence[int | str] | None) -> set[Entry]:
-    """The notes that `keep` names or, without it, those that will matter in later sessions."""
+    """The notes that `keep` names or, without it, those that someone wrote and that will matter in later sessions."""
     if keep is None:
-        return {entry for entry in entries if entry.done is None and is_lasting(entry.statement, entry.heading)}
+        written = (entry for entry in entries if not _is_captured(entry))
+        return {entry for entry in written if entry.done is None and is_lasting(entry.statement, entry.heading)}
     return {_note_named(entries, str(name).strip()) for name in keep}
 
 
@@ -182,7 +183,7 @@ def _archive(store: Store, path: Path, session: str, content: Sequence[str]) -> 
 def _draft(entry: Entry, note: Note) -> Draft | None:
     if not (note.block and note.category):
         return None
-    provenance = tuple(pair for pair in entry.provenance if pair[0] != "origin")
+    provenance = tuple(pair for pair in entry.provenance if pair[0] not in ("origin", "scope"))
     return Draft(note.block, entry.text, note.category, entry.date or today(), entry.origin, (), provenance)
 
 
@@ -205,7 +206,9 @@ def _move(store: Store, entry: Entry, note: Note, last: Mapping[str, Entry], war
     if any((other := later_note(old)) and _takes_precedence(other, entry) for _, old in changed):
         return []
     replaces = tuple(old.id for _, old in changed if may_replace(old))
-    saved = save(store, draft._replace(replaces=replaces), warn, anywhere=True)
+    saved = save(
+        store, draft._replace(replaces=replaces), warn, private=entry.noted("scope") == "private", anywhere=True
+    )
     replaced = retire_changed(store, changed, saved, warn, may_replace)
     note_open_conflicts(store, saved.entry, [old for _, old in (*changed, *similar) if old not in replaced])
     kept = (old for _, old in changed if old not in replaced and plain_form(old.statement) not in last)
@@ -226,8 +229,13 @@ def _takes_precedence(note: Entry, old: Entry) -> bool:
 
 
 def _is_the_users(entry: Entry) -> bool:
-    """Whether the user wrote or saved it. A hook's note names its session, even when it quotes the user."""
-    return entry.origin == "user" and not entry.noted("session")
+    """Whether the user wrote or saved it."""
+    return entry.origin == "user" and not _is_captured(entry)
+
+
+def _is_captured(entry: Entry) -> bool:
+    """Whether it was taken from a session. Such a note names its session or its finding, even if it quotes the user."""
+    return bool(entry.noted("session") or entry.noted("finding")) or entry.origin not in ("user", "agent")
 
 
 def _clear(path: Path, archived: Document, warn: Warn) -> None:

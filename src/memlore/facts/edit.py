@@ -10,6 +10,7 @@ from memlore.entry import Entry, Source
 from memlore.errors import InputError, NotFoundError, Warn
 from memlore.facts.drafts import TITLE_LENGTH
 from memlore.facts.replacement import is_replaceable, pass_on_history
+from memlore.facts.wordings import note_edit
 from memlore.markdown.edits import indented
 from memlore.markdown.entries import NUMBERED_TITLE
 from memlore.markdown.markup import escape, provenance_comment
@@ -59,6 +60,7 @@ def edit_entry(store: Store, identity: str, text: str, warn: Warn) -> Edited:
         after = parse(changed, source)
         if not _reads_back(before, after, position, texts):
             raise InputError(f"That text would not stay one entry at {source.path}:{before[position].line}. {_BY_HAND}")
+        note_edit(store, identity, before[position].statement, after[position].id)
         written.append(after[position])
         return changed
 
@@ -100,6 +102,8 @@ def tick_plan(store: Store, name: str, warn: Warn) -> str | None:
 def _edit_lesson(store: Store, identity: str, text: str, redacted: list[str]) -> Edited:
     with store.capture_lock():
         path = lessons_path(store)
+        for before in (each for each in read_lessons(store) if each.id == identity):
+            note_edit(store, identity, before.text, reworded(before, text).id)
         lessons = edit_lessons(
             path, lambda old: (reworded(each, text) if each.id == identity else each for each in old)
         )

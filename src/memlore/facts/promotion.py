@@ -1,4 +1,7 @@
-"""Find the findings and lessons that curated memory does not hold yet, and copy them there, once."""
+"""Find the findings and lessons that curated memory does not hold yet, and copy them there, once.
+
+Only a copy that someone asked for goes to a file in git. Those that `maintain` makes are private.
+"""
 
 from __future__ import annotations
 
@@ -11,15 +14,17 @@ from memlore.entry import ARCHIVE, LESSONS, Entry, Pairs, short_hash
 from memlore.errors import InputError, NotFoundError, Warn
 from memlore.facts.drafts import Draft
 from memlore.facts.placement import place
+from memlore.facts.replacement import current_entries, retire, revise
 from memlore.facts.writer import save
 from memlore.layouts.record_forms import FORMS
 from memlore.layouts.roles import SCRATCH_ARCHIVES, role_named
-from memlore.redaction.redact import Intake
-from memlore.store.findings import findings_sources, parse_findings
+from memlore.redaction.redact import Intake, redact
+from memlore.store.findings import findings_sources, parse_findings, rejected_fix
 from memlore.store.lessons import entry_of, read_lessons
 from memlore.store.marks import DISMISSED, PROMOTED, add_marks, read_marks
 from memlore.store.project import Store
-from memlore.store.reader import read_all
+from memlore.store.reader import Located, read_all
+from memlore.store.record_edits import Revision
 from memlore.store.sources import captured_sources, project_sources
 from memlore.text.dates import today
 from memlore.text.document import read_bytes
@@ -41,6 +46,10 @@ _MONTHS_COMPARED = 3
 _ROLE_BY_KIND = {"decision": "decisions", "issue": "issues", "pattern": "patterns", "gotcha": "gotchas"}
 _FAILURE = re.compile(r"`[^\n]*?` failed(?: with “[^\n]*?”)?(?=\.(?: |$))")
 _LINE_LENGTH = 160
+# Follows a finding's id in the marks when its copy is private, so that `review` still offers to share it.
+_PRIVATELY = ":private"
+# The provenance key of a copy that was archived for its rejected fix. If someone brings it back, it stays.
+WITHDRAWN = "withdrawn"
 
 
 class FindingGroup(NamedTuple):
@@ -77,14 +86,20 @@ def promote(store: Store, identity: str, to: str | None, warn: Warn) -> Promotio
             )
         if finding.origin == "tool":
             raise InputError("Tool output is never promoted. Say what it means with `memlore remember`.")
-        return _promote(store, finding, role, warn)
+        # The copy that was asked for takes the place of the one that `maintain` made.
+        if f"{finding.id}{_PRIVATELY}" in (marks := read_marks(store, PROMOTED)) and finding.id not in marks:
+            for copy in current_entries(store, warn):
+                if copy.source.scope == "private" and copy.entry.noted("finding") == finding.id:
+                    retire(store, copy, None)
+        return _promote(store, finding, role, warn, private=False)
 
 
 def promote_recurring(store: Store, warn: Warn, *, dry_run: bool) -> list[Promotion]:
-    """Promote the findings that came up in separate sessions."""
+    """Copy the findings that came up in separate sessions to private files."""
 
     def chosen() -> list[FindingGroup]:
-        groups = unpromoted_groups(store, read_findings(store, warn, _MONTHS_COMPARED), read_marks(store, DISMISSED))
+        passed = read_marks(store, DISMISSED) | {mark.removesuffix(_PRIVATELY) for mark in read_marks(store, PROMOTED)}
+        groups = unpromoted_groups(store, read_findings(store, warn, _MONTHS_COMPARED), passed)
         recurring = [group for group in groups if group.sessions >= SESSIONS_TO_RECUR]
         return not_in_memory(store, recurring, warn)[:_MOST_IN_A_RUN]
 
@@ -92,7 +107,27 @@ def promote_recurring(store: Store, warn: Warn, *, dry_run: bool) -> list[Promot
         return [_planned(store, group.finding) for group in chosen()]
     # They are read under the lock too, so that none is written after `forget` has removed it.
     with store.lock():
-        return [_promote(store, group.finding, None, warn) for group in chosen()]
+        return [_promote(store, group.finding, None, warn, private=True) for group in chosen()]
+
+
+def withdraw_rejected_copies(store: Store, warn: Warn) -> None:
+    """Take each fix that the user turned down out of its promoted copies. The caller holds the store's lock."""
+    copies = [each for each in current_entries(store, warn) if each.entry.noted("finding")]
+    for finding in read_findings(store, warn) if copies else ():
+        if not (fix := rejected_fix(finding.field("status"))):
+            continue
+        fix, failure = (redact(text, personal=True).text for text in (fix, _failure(finding)))
+        for source, entry in copies:
+            if entry.noted(WITHDRAWN) or not entry.statement.startswith(failure):
+                continue
+            solutions = entry.field("solution").split("\n")
+            stated = entry.statement.removeprefix(failure).partition("Why: ")[0].strip(". …")
+            if fix in solutions and (others := [other for other in solutions if other != fix]):
+                revision = Revision(entry.heading, {"Solution": "\n".join(others)}, is_version=False)
+                revise(store, Located(source, entry), revision, warn)
+            elif fix in solutions or (stated and fix.startswith(stated)):
+                marked = entry._replace(provenance=(*entry.provenance, (WITHDRAWN, today())))
+                retire(store, Located(source, marked), None)
 
 
 def read_findings(store: Store, warn: Warn, months: int | None = None) -> list[Entry]:
@@ -119,15 +154,21 @@ def unpromoted_groups(store: Store, findings: Sequence[Entry], dismissed: Collec
     return sorted(waiting, key=lambda group: (group.sessions, group.finding.date or ""), reverse=True)
 
 
-def not_in_memory(store: Store, groups: Sequence[FindingGroup], warn: Warn) -> list[FindingGroup]:
-    """The groups that no current or replaced entry states in much the same words. Scratch does not count."""
+def not_in_memory(
+    store: Store, groups: Sequence[FindingGroup], warn: Warn, *, to_share: bool = False
+) -> list[FindingGroup]:
+    """The groups that no current or replaced entry states in much the same words.
+
+    Scratch does not count. Nor does a finding's own private copy, if the groups are wanted `to_share`.
+    """
     if not groups:
         return []
     scratch_archives = store.private_root / SCRATCH_ARCHIVES
     sources = [source for source in project_sources(store, warn) if not source.path.is_relative_to(scratch_archives)]
     sources += [source for source in captured_sources(store) if source.role == ARCHIVE]
-    kept = [entry for _, entry in read_all(sources, warn) if entry.role != "scratch"]
-    promoted = {entry.noted("finding") for entry in kept}
+    located = [each for each in read_all(sources, warn) if each.entry.role != "scratch"]
+    kept = [entry for _, entry in located]
+    promoted = {entry.noted("finding") for source, entry in located if not to_share or source.scope != "private"}
     # A note from scratch has its reason on the same line.
     texts = [entry.statement.partition("Why: ")[0] for entry in kept] + [group.finding.statement for group in groups]
     known = {
@@ -195,9 +236,9 @@ def _sessions(finding: Entry) -> set[str]:
     return set(counted.split(",")) if (counted := finding.noted("sessions")) else {first}
 
 
-def _promote(store: Store, finding: Entry, role: str | None, warn: Warn) -> Promotion:
-    saved = save(store, promotion_draft(finding, role or role_for(finding)), warn)
-    add_marks(store, PROMOTED, [finding.id])
+def _promote(store: Store, finding: Entry, role: str | None, warn: Warn, *, private: bool) -> Promotion:
+    saved = save(store, promotion_draft(finding, role or role_for(finding)), warn, private=private)
+    add_marks(store, PROMOTED, [finding.id + _PRIVATELY * private])
     entry, status = saved.entry, "added" if saved.added else "duplicate"
     return Promotion(
         status, finding.id, entry.id, entry.role, store.shown(saved.source.path), entry.line, entry.statement
@@ -206,7 +247,8 @@ def _promote(store: Store, finding: Entry, role: str | None, warn: Warn) -> Prom
 
 def _planned(store: Store, finding: Entry) -> Promotion:
     draft = promotion_draft(finding, role_for(finding))
-    return Promotion("planned", finding.id, None, draft.role, store.shown(store.path_of(draft.role)), None, draft.text)
+    path = store.shown(store.path_of(draft.role, private=True))
+    return Promotion("planned", finding.id, None, draft.role, path, None, draft.text)
 
 
 def _text_and_fields(finding: Entry, role: str) -> tuple[str, Pairs]:

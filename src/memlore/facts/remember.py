@@ -116,6 +116,9 @@ def _destination(
 ) -> tuple[Draft, bool]:
     """The draft as it is to be saved, and whether it is private. It may follow the fact that it changes."""
     private = request.private
+    if private and draft.role == "scratch":
+        # So that `compact` keeps it private.
+        draft = draft._replace(provenance=(*draft.provenance, ("scope", "private")))
     if changed and request.to is None and not private and _follows_scope_of(store, draft.text, role, changed[0]):
         draft, private = _in_place_of(store, draft, request, changed[0]), changed[0].source.scope == "private"
     return draft._replace(replaces=tuple(entry.id for _, entry in changed)), private
@@ -246,8 +249,12 @@ def _summary(store: Store, draft: Draft, saved: Entry) -> str:
 
 def _save_deferred_item(store: Store, item: dict[str, str], warn: Warn) -> None:
     text = item.get("text", "")
+    if "rejected" in item:
+        from memlore.facts.promotion import withdraw_rejected_copies
+
+        withdraw_rejected_copies(store, warn)
     # An earlier release may have left a captured note waiting, and that must not reach a file in git.
-    if "heading" in item:
+    elif "heading" in item:
         noted = (("session", item.get("session", "")),)
         save(store, Draft("scratch", text, item["heading"], today(), "agent", (), noted), warn, anywhere=True)
     else:

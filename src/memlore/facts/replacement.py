@@ -12,6 +12,7 @@ from pathlib import Path
 from memlore.entry import ARCHIVE, Entry, Pairs, Source
 from memlore.errors import InputError, NotFoundError, Warn
 from memlore.facts.drafts import style_of
+from memlore.facts.wordings import note_edit
 from memlore.facts.writer import next_number
 from memlore.layouts.agent_studio import (
     OTHER_KEYS,
@@ -39,6 +40,7 @@ from memlore.store.project import Store
 from memlore.store.reader import Located, archived_and_curated_entries, curated_entries, parse
 from memlore.store.record_edits import Revision, revised, with_status, without_lines_and_dividers
 from memlore.store.sources import source_for
+from memlore.store.tombstones import ARCHIVE_TITLE, lift_tombstones
 from memlore.store.writes import edit
 from memlore.text.dates import today
 from memlore.text.document import Document, read_document
@@ -73,6 +75,8 @@ def revise(store: Store, old: Located, revision: Revision, warn: Warn) -> Entry:
         if revision.is_version and new.id != entry.id:
             marks = ((UPDATED, "" if revision.origin else today()),)
             _copy_to_archive(store, old, (*_as_replaced(entry, new), *marks))
+        elif not revision.is_version:
+            note_edit(store, entry.id, entry.statement, new.id)
         written.append(new)
         return changed
 
@@ -171,7 +175,7 @@ def _as_replaced(entry: Entry, successor: Entry | None) -> Pairs:
 
 def _copy_to_archive(store: Store, old: Located, provenance: Pairs) -> None:
     source, entry = old
-    archive = _archive_of(store, old)
+    archive = archive_of(store, old)
     copy = entry._replace(
         provenance=(*provenance, (_UNDER, _outer_heading(store, entry)), *keys_as_provenance(source, entry))
     )
@@ -186,9 +190,11 @@ def _copy_to_archive(store: Store, old: Located, provenance: Pairs) -> None:
         copies = [
             other for other in archived if _replacement_key(other) == _replacement_key(copy) and other.line > returned
         ]
-        document = without_entries(document, copies) if document.text.strip() else Document("# Replaced\n")
+        document = without_entries(document, copies) if document.text.strip() else Document(f"{ARCHIVE_TITLE}\n")
         return _with_entry(document, copy, "", level=2)
 
+    if archive.scope != "private":
+        lift_tombstones(store, [entry])
     edit(_writable(store, archive.path), add)
 
 
@@ -280,7 +286,8 @@ def _has_heading(document: Document, title: str) -> bool:
     return any(block.type == "heading" and title_of(block) == title for block in scan(document.lines))
 
 
-def _archive_of(store: Store, old: Located) -> Source:
+def archive_of(store: Store, old: Located) -> Source:
+    """The file that an entry moves to when it is replaced."""
     source, entry = old
     private = source.scope == "private"
     name = Path(f"{entry.role}.md")

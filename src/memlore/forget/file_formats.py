@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 
-from memlore.entry import CONVERSATIONS, DAILY, DOCUMENTS, LESSONS, Entry, Source
+from memlore.entry import CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, LESSONS, Entry, Source
 from memlore.forget.curated_files import scrub_curated
 from memlore.forget.lessons import scrub_lessons
 from memlore.forget.report import Cut, Scrubbed, entry_cuts, several, whole_file
@@ -24,19 +25,32 @@ from memlore.layouts.roles import RECORD_LISTS
 from memlore.layouts.workspace import without_own_part
 from memlore.markdown.edits import lines_of, without_entries, without_lines
 from memlore.markdown.markup import escape, unescape
+from memlore.store.findings import finding_lines
+from memlore.store.marks import MARK_FILES
 from memlore.store.reader import parse
 from memlore.store.working_state import STATE_FILE
 from memlore.text.document import Document
 from memlore.text.excerpts import counted
-from memlore.text.phrase_hashes import Phrase, phrase_of, spans_of, without_phrases
+from memlore.text.phrase_hashes import (
+    Phrase,
+    as_statements,
+    phrase_of,
+    phrases_started_in,
+    spans_of,
+    without_phrases,
+    without_words,
+)
 
 # What capture puts in the place of an event that it keeps out.
 _WITHHELD_EVENT = {"type": "withheld"}
+_LOGGED_IDS = re.compile(r'(?<="ids": \[)[^\]\n]+')
 
 
 def scrub(document: Document, source: Source, target: Target) -> Scrubbed:
     """A file without the target, and what was cut from it."""
     path = source.path
+    if f"{path.parent.name}/{path.name}" in MARK_FILES:
+        return _marks(document, target)
     if path.name in RECORD_LISTS:
         return _record_list(document, source, target)
     if path.suffix == ".json":
@@ -56,6 +70,10 @@ def scrub(document: Document, source: Source, target: Target) -> Scrubbed:
         return _document(document, source, target)
     if source.role == DAILY or path.name == STATE_FILE:
         return _summary(document, source, target)
+    if source.role == FINDINGS and target.statements:
+        document, cuts = _without_quotes(document, source, target)
+        rest = scrub_curated(document, source, target)
+        return rest._replace(cuts=sorted([*cuts, *rest.cuts]))
     raw = target.relinked(document.raw)
     return scrub_curated(document._replace(raw=raw), source, target)._replace(relinked=raw != document.raw)
 
@@ -80,6 +98,34 @@ def _removed_entries(document: Document, source: Source, target: Target) -> list
     return [entry for entry in parse(document, source) if target.removes(entry, lines)]
 
 
+def _marks(document: Document, target: Target) -> Scrubbed:
+    ids = set(target.marked)
+    gone = [number for number, mark in enumerate(document.lines) if not ids.isdisjoint(mark.split(":"))]
+    return Scrubbed(without_lines(document, gone), relinked=bool(gone))
+
+
+def _without_quotes(document: Document, source: Source, target: Target) -> tuple[Document, list[Cut]]:
+    """A file of findings in which those that stay have lost only what they quote of the target."""
+    cuts: list[Cut] = []
+    lines = document.lines
+    for entry in reversed(parse(document, source)) if phrases_started_in(document.text, target.statements) else ():
+        fields = tuple((name, _unquoted(entry, name, value, target)) for name, value in entry.fields)
+        if fields != entry.fields and entry.field("what") and not target.removes(entry, lines):
+            document = document.splice(entry.line - 1, entry.end_line, finding_lines(fields, entry.provenance))
+            cuts.append(Cut(entry.line, "quote", next(old for name, old in entry.fields if (name, old) not in fields)))
+    return document, cuts
+
+
+def _unquoted(finding: Entry, name: str, value: str, target: Target) -> str:
+    if name == "Task":
+        # It only quotes the prompt, in a form that may have lost the start or the end of a sentence.
+        return without_words(value, as_statements(target.statements, False), cut=True)
+    # Two errors may well have had the same fix.
+    return without_words(
+        value, target.quotes if finding.field("fix") and name != "Why" else target.statements, cut=True
+    )
+
+
 def _summary(document: Document, source: Source, target: Target) -> Scrubbed:
     """Scrub a day's summary or a working state. Their lines may be cut short, so the start of a phrase counts."""
     lines, entries = document.lines, _removed_entries(document, source, target)
@@ -90,6 +136,12 @@ def _summary(document: Document, source: Source, target: Target) -> Scrubbed:
         if untitled := without_title(line):
             mark = line.removeprefix(without_provenance(line))
             document = document.splice(number, number + 1, [untitled + mark])
+        elif (
+            number
+            and not spans_of(line, target.phrases, cut=True)
+            and (rest := without_words(line, target.statements, cut=True)) not in ("", line)
+        ):
+            document = document.splice(number, number + 1, [rest])
         elif number or not line.startswith("# "):
             gone.add(number)
         else:
@@ -142,14 +194,21 @@ def _lines_cut(line: int, text: str, target: Target) -> Cut:
     spans = spans_of(text, target.verbatim)
     start, end = spans[0]
     shown = text[max(text.rfind("\n", 0, start) + 1, start - 30) : end] + text[end : end + 100].partition("\n")[0]
-    return Cut(line, "lines", shown, several(len(spans), "mention"))
+    return Cut(line, "lines" if target.phrases else "quote", shown, several(len(spans), "mention"))
 
 
 def _log(document: Document, target: Target) -> Scrubbed:
-    if not target.is_in(document.raw):
-        return Scrubbed(document)
-    gone = [number for number, line in enumerate(document.lines) if _is_logged(line, target)]
-    return Scrubbed(without_lines(document, gone), [Cut(number + 1, "lines", "") for number in gone])
+    lines = enumerate(document.lines) if target.is_in(document.raw) else ()
+    gone = [number for number, line in lines if _is_logged(line, target)]
+    rest = without_lines(document, gone)
+    # `maintain` would copy the ids in the log of injections back to the marks.
+    ids = set(target.marked)
+    raw = _LOGGED_IDS.sub(partial(_without_ids, ids), rest.raw) if any(each in rest.raw for each in ids) else rest.raw
+    return Scrubbed(rest._replace(raw=raw), [Cut(number + 1, "lines", "") for number in gone], relinked=raw != rest.raw)
+
+
+def _without_ids(ids: Collection[str], logged: re.Match[str]) -> str:
+    return ", ".join(each for each in logged[0].split(", ") if each.strip('"').partition(".")[0] not in ids)
 
 
 def _is_logged(line: str, target: Target) -> bool:
@@ -188,7 +247,8 @@ def _spooled(document: Document, target: Target) -> Scrubbed:
     work = _json(document.raw)
     if work is None or (isinstance(work, dict) and "text" in work):
         note = str(work["text"]) if work else document.raw
-        is_taken = target.is_in(document.raw) or spans_of(note, target.derived) or phrase_of(note) in target.facts
+        is_copy = phrase_of(note) in target.facts or (work and not without_words(note, target.statements))
+        is_taken = is_copy or (not (work and target.ids + target.messages) and target.is_in(document.raw))
         return whole_file(note if work else "") if is_taken else Scrubbed(document)
     if isinstance(work, list) and work and target.is_session(str(work[0])):
         return whole_file()

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from memlore.entry import short_hash
 from memlore.errors import InputError, MemloreError, NotFoundError, StorageError, Warn
-from memlore.forget.history import with_new_successors
+from memlore.forget.history import leave_tombstones, orphaned_facts, with_lost_ids, with_new_successors
 from memlore.forget.lessons import adjust_learning_progress, with_lost_evidence
-from memlore.forget.other_copies import copies_elsewhere, orphaned_facts
+from memlore.forget.other_copies import copies_elsewhere, replaced_fact
 from memlore.forget.report import Forgotten
 from memlore.forget.selection import target_of_rows, target_of_session, target_of_text
 from memlore.forget.sweep import Sweep
@@ -24,7 +24,6 @@ from memlore.search.details import find_row
 from memlore.search.ids import id_of, is_place
 from memlore.store.blocklist import add_to_blocklist, phrase_line, read_blocklist
 from memlore.store.project import Store
-from memlore.store.reader import archived_and_curated_entries
 from memlore.store.spool import UNFINISHED_FORGETS, read_json
 from memlore.store.writes import overwrite
 
@@ -38,11 +37,11 @@ def forget(
         raise InputError("Say what to forget in one way: by ids, by a phrase or by a session.")
     # Once files have changed, an id or a session cannot be looked up again, so the target is stored until the run ends.
     unfinished = store.data_dir / UNFINISHED_FORGETS / f"{short_hash(*names, str(text), str(session))}.json"
-    orphans = list(orphaned_facts(store, warn))
     if not (target := unpack(read_json(unfinished))):
         target = with_lost_evidence(store, _find_target(store, index, warn, names, text, session))
+        target = with_lost_ids(store, target, warn)
         target = target if dry_run else with_new_successors(store, target, warn)
-    earlier = _count_earlier_versions(store, warn, target)
+    orphaned = [replaced_fact(entry) for entry in orphaned_facts(store, target, warn)]
     sweep = Sweep(store, target, warn, dry_run=dry_run)
     if dry_run:
         sweep.run()
@@ -50,9 +49,8 @@ def forget(
             warn(fault)
     else:
         _remove(store, index, warn, sweep, target, unfinished)
-    orphaned = [copy for copy in orphaned_facts(store, warn) if copy not in orphans]
     unreached = [*sweep.unreached, *copies_elsewhere(store, index, target, sweep.changed, warn), *orphaned]
-    return Forgotten(dry_run, sweep.removed, unreached, len(target.verbatim), earlier)
+    return Forgotten(dry_run, sweep.removed, unreached, len(target.verbatim), len(target.wordings))
 
 
 def allow(store: Store, text: str, *, dry_run: bool) -> Allowed:
@@ -74,7 +72,8 @@ def _find_target(
         return target_of_text(text)
     if session is None:
         _refuse_personal(store, warn, ids)
-        return target_of_rows(store, [find_row(index, id_of(store, index, name)) for name in ids], warn)
+        rows = [find_row(index, id_of(store, index, name)) for name in ids]
+        return target_of_rows(store, rows, list(filter(is_place, ids)), warn)
     target = target_of_session(store, session, warn)
     trial = Sweep(store, target, warn, dry_run=True)
     trial.run()
@@ -90,19 +89,12 @@ def _refuse_personal(store: Store, warn: Warn, ids: list[str]) -> None:
         raise InputError(f"That is personal memory, which `memlore {how}` deletes. Nothing was changed.")
 
 
-def _count_earlier_versions(store: Store, warn: Warn, target: Target) -> int:
-    if not target.successors:
-        return 0
-    entries = archived_and_curated_entries(store, warn)
-    replaced = (entry for _, entry in entries if entry.noted("replaced") and entry.noted("by") in target.successors)
-    return len({entry.id for entry in replaced} - set(target.ids))
-
-
 def _remove(store: Store, index: StoreIndex, warn: Warn, sweep: Sweep, target: Target, unfinished: Path) -> None:
     """Take the target out of the files, the index and the vectors. Raises `StorageError` if any copy is left."""
     with store.lock(), store.capture_lock():
         overwrite(unfinished, pack(target))
         _add_to_blocklist(store, target)
+        leave_tombstones(store, target, warn)
         drop_counts(store)
         with adjust_learning_progress(store, by_id=bool(target.ids)):
             sweep.run()

@@ -28,7 +28,7 @@ from memlore.store.lessons import (
 )
 from memlore.store.project import Store
 from memlore.text.document import Document, read_document
-from memlore.text.phrase_hashes import phrase_of, spans_of, without_phrases
+from memlore.text.phrase_hashes import phrase_of, spans_of, without_phrases, without_words
 from memlore.text.words import bare
 
 
@@ -131,10 +131,12 @@ def _letters_before_and_after(store: Store, session: str, target: Target) -> tup
 
 
 def _removes_lesson(target: Target, lesson: Lesson) -> bool:
-    if lesson.id in target.ids or dict(lesson.retirement).get("by") in target.successors:
+    noted = dict(lesson.retirement)
+    if lesson.id in target.ids or ("reworded" in noted and noted.get("by") in target.successors):
         return True
     own = "\n|\n".join([lesson.text, *lesson.when, *map(without_provenance, lesson.edited_lines)])
-    return phrase_of(lesson.text) in target.facts or bool(spans_of(own, target.derived))
+    is_copy = phrase_of(lesson.text) in target.facts or not without_words(lesson.text, target.statements)
+    return is_copy or bool(spans_of(own, target.phrases))
 
 
 def _removes_quote(target: Target, quote: Quote) -> bool:

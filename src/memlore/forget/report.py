@@ -16,6 +16,7 @@ _LABELS = {
     "entry": "",
     "message": "the message: ",
     "lines": "only the lines with it: ",
+    "quote": "only the quote: ",
     "along": "with it: ",
     "heading": "only the heading: ",
     "name": "only the name, as its rules move to general.md: ",
@@ -29,9 +30,9 @@ _LABELS = {
 class Removal:
     """One thing that was removed from a file.
 
-    `what` is entry, message, lines, heading, name, section, file or backup, or `along` for an entry that goes as a part
-    of a record or a page. `text` is the start of it, and `extent` counts what that does not show. `path` is relative to
-    the project when it is inside, and `label` is the file's short name, for people.
+    `what` is entry, message, lines, quote, heading, name, section, file or backup, or `along` for an entry that goes as
+    a part of a record or a page. `text` is the start of it, and `extent` counts what that does not show. `path` is
+    relative to the project when it is inside, and `label` is the file's short name, for people.
     """
 
     path: str
@@ -54,7 +55,7 @@ class Copy:
 class Forgotten:
     """What `forget` removed, or would remove. `kept_out` counts the phrases that capture then leaves out.
 
-    `earlier_versions` counts the facts that the named entries had replaced, and that go with them.
+    `earlier_versions` counts the wordings that the named entries had before an edit or an update, which go with them.
     """
 
     dry_run: bool
@@ -76,8 +77,8 @@ class Cut(NamedTuple):
 class Scrubbed(NamedTuple):
     """A file with the target taken out. `document` is None when the whole file goes.
 
-    With `moves`, the file's name is forgotten, and `document` goes to the default file for rules. With `relinked`, a
-    replaced fact in it has a new successor.
+    With `moves`, the file's name is forgotten, and `document` goes to the default file for rules. With `relinked`, only
+    ids in it change: a replaced fact has a new successor, or a list loses the ids that go.
     """
 
     document: Document | None
@@ -107,8 +108,8 @@ def blocklist_notice(result: Forgotten) -> str:
         return ""
     leave = "would leave" if result.dry_run else "leave"
     return (
-        f"From now on, capture and import {leave} out every message with these words, or the line of a long one. "
-        "`memlore forget --text PHRASE --allow` lifts that."
+        f"From now on, capture and import {leave} it out: an entry wherever it is a sentence of its own, and a phrase "
+        "with its message, or its line in a long one. `memlore forget --text PHRASE --allow` lifts that."
     )
 
 

@@ -8,12 +8,16 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, timedelta
 
-from memlore.entry import CONVERSATIONS, DAILY, DOCUMENTS, Entry, Source, short_hash
+from memlore.entry import CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, Entry, Source, short_hash
 from memlore.errors import InputError, StorageError, Warn
+from memlore.facts.conflicts import has_own_heading
 from memlore.facts.remember_requests import requested_fact
-from memlore.forget.target import Target, may_hold
+from memlore.facts.wordings import Wording, wording_of
+from memlore.forget.earlier_wordings import earlier_wordings
+from memlore.forget.target import Target, copy_key, may_hold
 from memlore.index.queries import Row
 from memlore.redaction.redact import Intake
+from memlore.search.open_conflicts import are_about_one_case
 from memlore.store.conversations import conversation_paths
 from memlore.store.findings import findings_sources
 from memlore.store.project import Store
@@ -22,8 +26,8 @@ from memlore.store.sources import captured_sources, is_editable, project_sources
 from memlore.text.dates import local_time
 from memlore.text.document import read_document
 from memlore.text.encoding import storable
-from memlore.text.phrase_hashes import Phrase, phrase_of, spans_of
-from memlore.text.words import is_unspaced, split_terms
+from memlore.text.phrase_hashes import Phrase, as_statements, phrase_of, spans_of
+from memlore.text.words import is_unspaced, plain_form, split_terms
 
 # Three letters, or two Chinese characters, can be a name. Anything shorter is in most texts.
 _SHORTEST_PHRASE = 3
@@ -31,7 +35,9 @@ _SHORTEST_PHRASE = 3
 _QUOTE_WORDS = 3
 _SENTENCE_WORDS = 5
 # A finding has these in common with other findings, and with the prompt and commands of its session.
-_SHARED_FIELDS = ("Task", "Files", "Command")
+_SHARED_FIELDS = ("Task", "Files", "Command", "Error")
+# memlore fills these in by itself.
+_USUAL_FIELDS = ("status", "severity", "source", "occurrences", "date", "learned", "last updated", "last occurrence")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|[。！？\n]")
 
 # How long after a session's last message an entry may still be from it. Calls to memlore are not captured as messages.
@@ -61,8 +67,11 @@ def target_of_session(store: Store, session: str, warn: Warn) -> Target:
     return Target(facts=_phrases(filter(None, facts)), sessions=(short_hash(name),), sessionless=sessionless)
 
 
-def target_of_rows(store: Store, rows: Sequence[Row], warn: Warn) -> Target:
-    """The target for entries: they, their earlier versions, and whatever quotes them."""
+def target_of_rows(store: Store, rows: Sequence[Row], places: Sequence[str], warn: Warn) -> Target:
+    """The target for entries: they, their copies, and their wordings from before an edit.
+
+    Entries on two pages can have one id. If one of them is at one of the `places`, only that one is meant.
+    """
     captured = captured_sources(store)
     sources = {
         source.path: source for source in (*project_sources(store, warn), *captured) if is_editable(store, source)
@@ -73,19 +82,42 @@ def target_of_rows(store: Store, rows: Sequence[Row], warn: Warn) -> Target:
             raise InputError(f"{row.id} is in {place}, which memlore only reads. Delete it there. Nothing was changed.")
     paths, ids = {row.path for row in rows}, {row.id for row in rows}
     read = (source for source in sources.values() if source.path in paths or source.role != CONVERSATIONS)
-    entries = [entry for _, entry in read_all(read, warn)]
-    named = [entry for entry in entries if entry.id in ids]
-    successors, earlier = _earlier_versions(named, entries)
-    # A value that was replaced may have become true again since.
-    current = {entry.statement for entry in entries if entry.id not in ids and _is_current(entry)}
-    said = [entry for entry in (*named, *earlier) if not (entry.noted("replaced") and entry.statement in current)]
+    located = read_all(read, warn)
+    entries = [entry for _, entry in located]
+    # A promoted entry and its finding are copies of each other.
+    ids |= {finding for entry in entries if entry.id in ids and (finding := entry.noted("finding"))}
+    placed = [each for each in located if each.entry.id in ids and _is_at(each, places)]
+    chosen = [*placed, *(each for each in located if each.entry.id in ids - {entry.id for _, entry in placed})]
+    named = [entry for _, entry in chosen]
+    others = [entry for entry in entries if entry.id not in ids and _is_current(entry)]
+    earlier = earlier_wordings(store, chosen, entries, others)
+    # What was replaced or edited away may have been saved again since.
+    current = {phrase_of(entry.statement) for entry in others}
+    said = [
+        entry
+        for entry in (*named, *earlier.versions)
+        if (entry.role != DAILY or entry.shape != "record")
+        and not (_is_past(entry) and phrase_of(entry.statement) in current)
+    ]
+    edited = [wording for wording in earlier.edited if wording.phrase not in current]
+    target = _target_of_words(said, edited, captured, warn)
     is_message = {entry.id: entry.role in (CONVERSATIONS, DOCUMENTS) for entry in named}
     return replace(
-        _target_of_words([entry for entry in said if entry.role != DAILY or entry.shape != "record"], captured, warn),
-        ids=tuple(identity for identity in is_message if not is_message[identity]),
+        target,
+        ids=(*(identity for identity in is_message if not is_message[identity]), *sorted(earlier.ids)),
         messages=tuple(identity for identity in is_message if is_message[identity]),
-        successors=tuple(sorted(successors)),
+        successors=tuple(sorted(earlier.successors)),
         conversation_files=tuple(sorted({short_hash(row.path.name) for row in rows if row.role == CONVERSATIONS})),
+        spared=tuple(
+            copy_key(entry)
+            for entry in entries
+            if entry.role not in CAPTURED_ROLES
+            and phrase_of(entry.statement) in target.facts
+            and entry not in earlier.versions
+            and entry.noted("finding") not in ids
+            and not any(_is_copy(entry, original) for original in named)
+        ),
+        wordings=tuple(sorted(earlier.ids | earlier.by_hand)),
     )
 
 
@@ -98,25 +130,40 @@ def _is_current(entry: Entry) -> bool:
     return entry.kind != "summary" and entry.role != CONVERSATIONS and not entry.noted("replaced")
 
 
-def _earlier_versions(named: Sequence[Entry], entries: Sequence[Entry]) -> tuple[set[str], list[Entry]]:
-    """The ids of the `named` entries and of all that they replaced, and those replaced entries."""
-    replaced = [entry for entry in entries if entry.noted("replaced")]
-    ids: set[str] = set()
-    found = list(named)
-    while new := {identity for entry in found for identity in (entry.id, entry.noted("was")) if identity} - ids:
-        ids |= new
-        found = [entry for entry in replaced if entry.noted("by") in ids]
-    return ids, found
+def _is_at(located: Located, places: Sequence[str]) -> bool:
+    source, entry = located
+    own = (f"{source.path.as_posix()}:{mark}{entry.line}" for mark in ("L", ""))
+    return any(place.endswith(f"/{name.strip('[]').lstrip('/')}") for place in own for name in places)
 
 
-def _target_of_words(entries: Sequence[Entry], captured: Sequence[Source], warn: Warn) -> Target:
-    long = [entry.statement for entry in entries if _word_count(entry.statement) >= _QUOTE_WORDS]
-    facts = [entry.statement for entry in entries if entry.statement in long or entry.role != CONVERSATIONS]
+def _is_past(entry: Entry) -> bool:
+    return bool(entry.noted("replaced"))
+
+
+def _is_copy(entry: Entry, original: Entry) -> bool:
+    """Whether an entry with the statement of `original` has nothing of its own: no further field, no other subject."""
+    known = plain_form(f"{original.text} {entry.statement}")
+    if any(plain_form(value) not in known for name, value in entry.fields if name.casefold() not in _USUAL_FIELDS):
+        return False
+    if entry.role in ("people", "projects") and entry.headings[:1] != original.headings[:1]:
+        return False
+    is_filed_apart = has_own_heading(entry) and has_own_heading(original) and entry.heading != original.heading
+    return not is_filed_apart and are_about_one_case(entry, " ".join((*original.headings, original.text)))
+
+
+def _target_of_words(
+    entries: Sequence[Entry], edited: Sequence[Wording], captured: Sequence[Source], warn: Warn
+) -> Target:
+    own = ((entry, wording_of(entry.id, entry.statement)) for entry in entries)
+    wordings = [*(each for entry, each in own if each.words >= _QUOTE_WORDS or entry.role != CONVERSATIONS), *edited]
+    facts = tuple(dict.fromkeys(wording.phrase for wording in wordings if wording.phrase.size))
+    long = (wording.phrase for wording in wordings if wording.words >= _QUOTE_WORDS)
     sentences = (part for entry in entries for text in _texts(entry) for part in _SENTENCE_BREAK.split(text))
     return Target(
-        facts=_phrases(facts),
-        quotes=_phrases([*long, *_requests_for(set(facts) - set(long), captured, warn)]),
-        sentences=_phrases(sentence for sentence in sentences if _word_count(sentence) >= _SENTENCE_WORDS),
+        facts=facts,
+        # The requests come first, so that none is left as "Remember: [forgotten]".
+        quotes=as_statements(dict.fromkeys([*_phrases(_requests_for(facts, captured, warn)), *long])),
+        sentences=as_statements(_phrases(part for part in sentences if _word_count(part) >= _SENTENCE_WORDS)),
     )
 
 
@@ -124,9 +171,8 @@ def _texts(entry: Entry) -> list[str]:
     return [value for name, value in entry.fields if name not in _SHARED_FIELDS] or [entry.text]
 
 
-def _requests_for(facts: set[str], captured: Sequence[Source], warn: Warn) -> list[str]:
-    """The prompts that asked to remember these facts, which are too short to be looked for by themselves."""
-    wanted = _phrases(facts)
+def _requests_for(wanted: Sequence[Phrase], captured: Sequence[Source], warn: Warn) -> list[str]:
+    """The words with which prompts asked to remember these facts, without what they went on to ask."""
     conversation_files = (
         source for source in captured if wanted and source.role == CONVERSATIONS and _may_hold(source, wanted)
     )
@@ -134,7 +180,7 @@ def _requests_for(facts: set[str], captured: Sequence[Source], warn: Warn) -> li
         entry.text for source in conversation_files for _, entry in read_all([source], warn) if entry.origin == "user"
     )
     asked = ((prompt, requested_fact(prompt)) for prompt in prompts if spans_of(prompt, wanted))
-    return [prompt.partition("\n\n")[0] for prompt, fact in asked if fact and phrase_of(fact) in wanted]
+    return [prompt[: prompt.find(fact) + len(fact)] for prompt, fact in asked if fact and phrase_of(fact) in wanted]
 
 
 def _may_hold(source: Source, phrases: Sequence[Phrase]) -> bool:

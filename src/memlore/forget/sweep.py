@@ -33,7 +33,7 @@ from memlore.text.document import Document, decode, read_bytes, read_document
 from memlore.text.excerpts import one_line
 
 # These hold hashes only, or are erased in their own way.
-_SKIPPED = ("index", UNFINISHED_FORGETS, BLOCKLIST_FILE, "imported.json", "manifest.json", "marks", "progress.json")
+_SKIPPED = ("index", UNFINISHED_FORGETS, BLOCKLIST_FILE, "imported.json", "manifest.json", "progress.json")
 _TEXT_SUFFIXES = (".md", ".json", ".jsonl", ".txt", ".log")
 _EXCERPT = 100
 

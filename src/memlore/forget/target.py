@@ -15,11 +15,20 @@ from dataclasses import astuple, dataclass
 
 from memlore.entry import CONVERSATIONS, DAILY, FINDINGS, Entry, Pairs, short_hash
 from memlore.facts.placement_cues import CATEGORIES, FALLBACK
+from memlore.facts.replacement import UPDATED
 from memlore.layouts.record_forms import FORMS
 from memlore.layouts.registry import LAYOUTS, layout_named
 from memlore.markdown.markup import unescape
 from memlore.store.blocklist import Blocklist
-from memlore.text.phrase_hashes import Phrase, Span, phrase_of, phrases_started_in, spans_of
+from memlore.text.phrase_hashes import (
+    Phrase,
+    Span,
+    as_statements,
+    phrase_of,
+    phrases_started_in,
+    spans_of,
+    without_words,
+)
 
 DEFAULT_CATEGORY = FALLBACK["project"]
 """The category for entries that have lost theirs."""
@@ -41,11 +50,13 @@ _FORM_FIELDS = [field for form in FORMS.values() for field in form.fields]
 _FIELDS = {*(name for name, _ in _FORM_FIELDS), "Lesson", "What", "Why", "Task", "Files", "Command", "Error", "Fix"}
 _DEFAULTS = {*(value for _, value in _FORM_FIELDS if value.isalpha()), "user", "agent"}
 
+_LEAST_FIELDS = 10
+
 _PROVENANCE = re.compile(r" ?<!-- memlore [^<>\n]*-->")
 # The provenance keys whose values are memlore's own words and hashes. A forgotten word there is a coincidence.
 _BOOKKEEPING = frozenset(
     {"by", "error", "key", "kind", "origin", "output", "ref", "replaced", "role", "session", "sessions", "shape"}
-    | {"time", "turn", "updated", "was"}
+    | {"forgot", "scope", "time", "turn", "updated", "was", "withdrawn"}
 )
 _NAMING_PAIR = re.compile(rf" ((?!(?:{'|'.join(sorted(_BOOKKEEPING))})=)[^\s=<>]+=[^\s<>]*?)(?=\s|-->)")
 _SUCCESSOR = re.compile(r"(?<= by=)\w+")
@@ -73,14 +84,14 @@ class Target:
     facts: tuple[Phrase, ...] = ()
     """What the named entries say. An entry that says the same goes."""
     quotes: tuple[Phrase, ...] = ()
-    """Those facts that are too long to be said by chance. They go from all that was captured."""
+    """Those facts that are too long to be said by chance, as statements. They go from all that was captured."""
     sentences: tuple[Phrase, ...] = ()
-    """The sentences of the named entries. They go from findings, summaries and working states."""
+    """The sentences of the named entries, as statements. They go from findings, summaries and working states."""
     ids: tuple[str, ...] = ()
     messages: tuple[str, ...] = ()
     """The ids of messages and of passages in imported documents."""
     successors: tuple[str, ...] = ()
-    """The ids of facts whose earlier versions go."""
+    """The ids of records and lessons whose versions from before an update go."""
     sessions: tuple[str, ...] = ()
     """Hashes of ids."""
     conversation_files: tuple[str, ...] = ()
@@ -91,6 +102,12 @@ class Target:
     """For each replaced fact that stays while its successor goes: its `replacement_hash`, a space, the new one's id."""
     evidence: tuple[str, ...] = ()
     """Hashes of the lessons' quotes whose message goes."""
+    spared: tuple[str, ...] = ()
+    """The `copy_key`s of entries that state one of `facts`, but say more or are about something else."""
+    wordings: tuple[str, ...] = ()
+    """For each wording that a named entry had before an edit or an update, its id or its `copy_key`."""
+    marked: tuple[str, ...] = ()
+    """The ids that no entry has afterwards, and that therefore leave the marks."""
 
     @property
     def verbatim(self) -> tuple[Phrase, ...]:
@@ -102,22 +119,41 @@ class Target:
         """What must not stay in a finding, a summary or a working state."""
         return self.verbatim + self.sentences
 
+    @property
+    def statements(self) -> tuple[Phrase, ...]:
+        """What a finding, a summary or a working state loses while the rest of it stays."""
+        return self.quotes + self.sentences
+
+    @property
+    def mentions(self) -> tuple[Phrase, ...]:
+        """`verbatim`, to be found in any sentence."""
+        return as_statements(self.verbatim, False)
+
     def removes(self, entry: Entry, lines: list[str]) -> bool:
         """Whether `entry`, which was read from `lines`, is removed whole."""
+        if self.spares(entry):
+            return False
         if entry.id in self.ids + self.messages or self.is_session(entry.noted("session") or ""):
             return True
-        if entry.noted("replaced") and entry.noted("by") in self.successors:
+        if entry.noted("finding") in self.ids or (entry.noted(UPDATED) and entry.noted("by") in self.successors):
             return True
         if entry.role == CONVERSATIONS or (entry.role == DAILY and entry.shape == "record"):
             return bool(spans_of(_noted_names(entry.provenance), self.phrases))
+        if self.wordings and copy_key(entry) in self.wordings:
+            return True
         if self.facts and phrase_of(entry.statement) in self.facts:
             return True
         is_derived = entry.role in (FINDINGS, DAILY) or entry.noted("session") is not None
+        if is_derived and self.statements and not without_words(entry.statement, self.statements, cut=True):
+            return True
         # The lines, since a secret that someone typed into the file is not in the entry's text.
         own = lines[entry.line - 1 : entry.end_line]
         said = [f"- **{name}**: {value}" for name, value in entry.fields] if own and entry.fields else [entry.text]
         text = searchable_text("\n|\n".join(["\n".join(own), *said]))
-        return bool(content_spans(text, self.derived if is_derived else self.phrases, cut=is_derived))
+        return bool(content_spans(text, self.phrases, cut=is_derived))
+
+    def spares(self, entry: Entry) -> bool:
+        return bool(self.spared) and copy_key(entry) in self.spared
 
     def relinked(self, text: str) -> str:
         """`text` with each replaced fact whose successor goes pointing to the next one that stays."""
@@ -133,7 +169,7 @@ class Target:
         return bool(self.sessions and session) and short_hash(session) in self.sessions
 
     def is_in_name(self, name: str) -> bool:
-        return Blocklist(phrases=self.verbatim).covers_name(name)
+        return Blocklist(phrases=self.phrases).covers_name(name)
 
     def may_be_in(self, conversation: str, name: str) -> bool:
         """Whether the conversation in the file `name` is worth reading message by message."""
@@ -145,7 +181,7 @@ class Target:
             noted = (dict(unescape([comment])[1]).get("session", "") for comment in _PROVENANCE.findall(text))
             if any(map(self.is_session, {*noted, *_QUOTED_NAME.findall(text)})):
                 return True
-        return bool(spans_of(searchable_text(text), self.verbatim))
+        return bool(spans_of(searchable_text(text), self.mentions))
 
 
 def pack(target: Target) -> str:
@@ -154,14 +190,19 @@ def pack(target: Target) -> str:
 
 
 def unpack(stored: object) -> Target | None:
-    """The target that `pack` stored, or None for anything else. It may lack `relinks` and `evidence`."""
-    if not isinstance(stored, list) or len(astuple(Target())) - len(stored) not in (0, 1, 2):
+    """The target that `pack` stored, or None for anything else. It may lack the fields after `sessionless`."""
+    if not isinstance(stored, list) or len(stored) < _LEAST_FIELDS:
         return None
     try:
-        phrases, facts, quotes, sentences = (tuple(map(Phrase._make, group)) for group in stored[:4])
+        phrases, facts, quotes, sentences = (tuple(Phrase(*each) for each in group) for group in stored[:4])
         return Target(phrases, facts, quotes, sentences, *(tuple(map(str, group)) for group in stored[4:]))
     except TypeError:
         return None
+
+
+def copy_key(entry: Entry) -> str:
+    """A hash that an entry also has in a backup, where its role is not known. Unlike its id, it tells pages apart."""
+    return short_hash(*entry.headings, entry.text)
 
 
 def is_builtin_name(name: str) -> bool:

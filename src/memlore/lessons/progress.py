@@ -101,7 +101,9 @@ class Progress:
             self.batches.append(Batch(identity, parts, *rest))
         self.failed_in_a_row = list(stored["failed_in_a_row"])
         for name, lessons in (("written", self.written), ("deleted", self.deleted)):
-            lessons.update({identity: [*map(Phrase._make, quotes)] for identity, quotes in stored[name].items()})
+            lessons.update(
+                {identity: [Phrase(*quote) for quote in quotes] for identity, quotes in stored[name].items()}
+            )
 
     def save(self) -> None:
         stored = {

@@ -19,6 +19,7 @@ from memlore.store.project import Store
 from memlore.store.reader import parse
 from memlore.store.record_edits import with_full_extent, without_lines_and_dividers
 from memlore.store.sources import curated_sources, memory_files
+from memlore.store.tombstones import lift_tombstones
 from memlore.store.writes import edit
 from memlore.text.dates import find_date, today
 from memlore.text.document import Document, read_document
@@ -193,6 +194,8 @@ def _move(store: Store, path: Path, source: Source, guideline: _Guideline) -> in
     archive = store.archive_folder(private) / f"{source.path.stem}-moved-{today()[:4]}.md"
     if private:
         store.make_data_dir()
+    else:
+        lift_tombstones(store, leaving)
     edit(archive if private else store.confined(archive), lambda old: _with_entries(old, document, leaving, source))
     # If an editor has saved meanwhile, the next run finishes the move.
     rest = without_lines_and_dividers(document, lines_of(leaving))

@@ -16,7 +16,7 @@ from memlore.capture.session_cursor import CURSOR_FILE, RUNNING_FILE
 from memlore.embeddings.client import wake
 from memlore.embeddings.models import model_is_ready, obsolete_models
 from memlore.errors import MemloreError, Warn, as_storage_error
-from memlore.facts.promotion import Promotion, promote_recurring
+from memlore.facts.promotion import Promotion, promote_recurring, withdraw_rejected_copies
 from memlore.index.catalog import compact_catalog
 from memlore.index.store_index import StoreIndex
 from memlore.lessons.runbook import count_sessions
@@ -29,6 +29,7 @@ from memlore.store.logs import log_fault
 from memlore.store.marks import RECALLED, add_marks, recalled_ids
 from memlore.store.merge_driver import refresh_driver
 from memlore.store.project import Store
+from memlore.store.tombstones import remove_returned
 from memlore.store.tool_cache import KEPT_SECONDS, cache_folders, expire_outputs
 from memlore.store.working_state import STATE_FILE, STATES, read_state_file
 from memlore.system import take_lock
@@ -100,6 +101,9 @@ def _run(store: Store, index: StoreIndex, warn: Warn, dry_run: bool) -> Maintena
         # The log of injections is cut as it grows, and what it shows to have been recalled must outlast that.
         step("note what was recalled", lambda: add_marks(store, RECALLED, recalled_ids(store)), None)
         step("update the merge driver", lambda: refresh_driver(store), None)
+        # Before the backup, which must not keep it.
+        step("remove what a merge brought back", lambda: remove_returned(store), None)
+        step("withdraw rejected fixes", lambda: _withdraw_rejected(store, warn), None)
     # In this order: the copies come before any change, and an abandoned turn's findings before the promotions.
     return Maintenance(
         dry_run,
@@ -122,6 +126,11 @@ def _daily_backup(store: Store, warn: Warn, dry_run: bool) -> str | None:
     if any((backup.kind, backup.time[:10]) == (FULL, today()) for backup in list_backups(store)):
         return None
     return str(store.data_dir / BACKUPS) if dry_run else take_backup(store, warn).backup.path
+
+
+def _withdraw_rejected(store: Store, warn: Warn) -> None:
+    with store.lock():
+        withdraw_rejected_copies(store, warn)
 
 
 def _remove_models(store: Store, dry_run: bool) -> list[str]:

@@ -7,12 +7,12 @@ import os
 import stat
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.entry import DAILY
+from memlore.entry import ARCHIVE, DAILY, Entry, Source
 from memlore.errors import InputError, NotFoundError, StorageError, Warn
 from memlore.layouts.registry import LAYOUTS
 from memlore.layouts.roles import LESSONS_FILE, OLD_DAYS_FOLDER, PROGRESS_FILE, SCRATCH_ARCHIVES
@@ -25,17 +25,21 @@ from memlore.maintenance.backup import (
     MANIFEST,
     ZIP_ERRORS,
     checkout_key,
+    data_member_name,
     list_backups,
     path_named,
     remove_expired,
     write_backup,
 )
+from memlore.markdown.edits import lines_of
 from memlore.store.gitignore import keep_captured_text_ignored, keep_private_files_ignored
 from memlore.store.project import Store
+from memlore.store.reader import archived_entries, parse
+from memlore.store.record_edits import without_lines_and_dividers
 from memlore.store.sources import is_editable, project_sources
 from memlore.store.writes import atomic_write, create
 from memlore.text.dates import day_named
-from memlore.text.document import MAX_FILE_BYTES, read_bytes
+from memlore.text.document import MAX_FILE_BYTES, decode, read_bytes, read_document
 
 # Conversations shrink to about a quarter, and a file of one repeated byte to a thousandth.
 _MAX_RATIO = 100
@@ -74,6 +78,8 @@ class _Change(NamedTuple):
     name: str
     path: Path
     exists: bool
+    data: bytes | None = None
+    """What is written in place of the member."""
 
 
 def restore(store: Store, warn: Warn, backup: str | None, file: str | None, day: str | None, dry_run: bool) -> Restored:
@@ -95,10 +101,12 @@ def restore(store: Store, warn: Warn, backup: str | None, file: str | None, day:
         changes = [change for name in names if (change := _change(store, opened, name, exact=wanted is not None))]
         if wanted is None:
             changes = _without_older_progress(_without_read_only_files(opened.store, changes))
+        unchanged = len(names) - len(changes)
+        changes += _archive_changes(opened, names, changes, warn)
         kept = None if dry_run else _apply(store, opened, changes)
     created = [store.shown(change.path) for change in changes if not change.exists]
     overwritten = [store.shown(change.path) for change in changes if change.exists]
-    return Restored(dry_run, str(path), created, overwritten, len(names) - len(changes), kept)
+    return Restored(dry_run, str(path), created, overwritten, unchanged, kept)
 
 
 def _chooser(store: Store, file: str | None, day: str | None) -> _Choice:
@@ -249,6 +257,43 @@ def _without_older_progress(changes: list[_Change]) -> list[_Change]:
     return [change for change in changes if change.name != f"data/{PROGRESS_FILE}" or not change.exists]
 
 
+def _archive_changes(
+    opened: _OpenBackup, names: Sequence[str], changes: Sequence[_Change], warn: Warn
+) -> list[_Change]:
+    """The changes that take out of the archives what was replaced since the backup, and holds again with `names`."""
+    store = opened.store
+    places = {store.path_of(role, private=private) for role in store.layout for private in (False, True)}
+    holding = {
+        (name.startswith("private/"), entry.text, entry.date)
+        for name in names
+        if not places.isdisjoint((opened.targets[name], *opened.targets[name].parents))
+        for entry in _entries_in(opened, name)
+        if not entry.noted("replaced")
+    }
+    undone: dict[Source, list[Entry]] = {}
+    for source, entry in archived_entries(store, warn) if holding else ():
+        if (source.scope == "private", entry.text, entry.date) in holding:
+            undone.setdefault(source, []).append(entry)
+    found = []
+    for source, entries in undone.items():
+        is_private = source.scope == "private"
+        name = data_member_name(store, source.path) if is_private else f"project/{store.shown(source.path)}"
+        # A fact may have been replaced, and have come back, before the backup.
+        earlier = {(entry.text, entry.provenance) for entry in _entries_in(opened, name)}
+        gone = lines_of(entry for entry in entries if (entry.text, entry.provenance) not in earlier)
+        if gone and all(change.name != name for change in changes):
+            rest = without_lines_and_dividers(read_document(source.path), gone)
+            found.append(_Change(name, name, path_named(store, name), True, rest.encode()))
+    return found
+
+
+def _entries_in(opened: _OpenBackup, name: str) -> list[Entry]:
+    """The entries of a member. One that is missing or cannot be read has none."""
+    with suppress(KeyError, StorageError):
+        return parse(decode(opened.archive.read(name), Path(name)), Source(Path(name), ARCHIVE, "fact", "private"))
+    return []
+
+
 def _apply(store: Store, opened: _OpenBackup, changes: Sequence[_Change]) -> str | None:
     """Write the changes. Returns the path of the zip file that keeps what they overwrote, if anything."""
     kept = None
@@ -262,6 +307,6 @@ def _apply(store: Store, opened: _OpenBackup, changes: Sequence[_Change]) -> str
         create(store.confined(store.private_root / SCRATCH_ARCHIVES) / ".gitignore", "*\n")
     for change in changes:
         with atomic_write(change.path) as file:
-            file.write(opened.archive.read(change.member))
+            file.write(opened.archive.read(change.member) if change.data is None else change.data)
     remove_expired(store)
     return kept

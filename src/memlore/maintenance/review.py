@@ -96,7 +96,9 @@ def review(store: Store, warn: Warn, apply: Sequence[str] = (), dismiss: Sequenc
     chosen, dismissed = _named(by_item | lessons, apply), _named(by_item, dismiss)
     # A finding's own id is noted too, so that `maintain` does not promote it either, in any later wording.
     passed = [item.entries[0].id for item in dismissed if item.kind == _PROMOTE]
-    add_marks(store, DISMISSED, [*(item.id for item in dismissed), *passed])
+    # With its entries' ids, by which `forget` finds the mark.
+    marks = (":".join([item.id, *(entry.id for entry in item.entries)]) for item in dismissed)
+    add_marks(store, DISMISSED, [*marks, *passed])
     settle(store, [[entry.id for entry in item.entries] for item in dismissed if item.kind in (CONFLICT, _SIMILAR)])
     for item in chosen:
         (applied if item not in dismissed and _apply(store, item, warn) else skipped).append(item)
@@ -113,7 +115,7 @@ def _open_items(store: Store, warn: Warn) -> list[ReviewItem]:
         if not (entry.retired or entry.done or entry.role == "scratch" or is_pointer(entry))
     ]
     lessons = _readable_lessons(store, warn)
-    dismissed, recalled = read_marks(store, DISMISSED), recalled_ids(store)
+    dismissed, recalled = {mark.partition(":")[0] for mark in read_marks(store, DISMISSED)}, recalled_ids(store)
     found = [
         *_duplicates_and_conflicts(store, live),
         *_found_by_a_model(store, live, lessons),
@@ -232,7 +234,9 @@ def _findings_to_promote(
     store: Store, dismissed: Collection[str], recalled: Collection[str], warn: Warn
 ) -> Iterator[ReviewItem]:
     groups = unpromoted_groups(store, read_findings(store, warn), dismissed)
-    for group in not_in_memory(store, [group for group in groups if _reason_to_promote(group, recalled)], warn):
+    for group in not_in_memory(
+        store, [group for group in groups if _reason_to_promote(group, recalled)], warn, to_share=True
+    ):
         finding = group.finding
         source = findings_source(findings_path(store, finding.noted("time") or finding.date or ""))
         action = f"Copy it to {store.label(store.path_of(role_for(finding)))}."

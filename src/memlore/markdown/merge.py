@@ -22,6 +22,7 @@ CONFLICT_START = "<<<<<<< "
 _NUMBERED = ("ADR", "ISSUE", "PATTERN")
 _MENTION = re.compile(rf"\b({'|'.join(_NUMBERED)})([- ])(\d{{1,9}})\b", re.IGNORECASE)
 _FIELD = re.compile(f"(?:[-*+] )?{FIELD.pattern}")
+_REPLACED = re.compile(r"<!-- memlore [^<>]*\breplaced=")
 # Two branches that save the same thing differ in these.
 _INCIDENTAL_FIELDS = ("date", "learned", "last updated", "last occurrence", "source")
 # "The port is 8080" and "The port is 9090" share half of their words. Less than that is another entry.
@@ -143,7 +144,9 @@ class _Merger:
         if base is None:
             # One side only moved it, and the other removed it.
             return None if present.meaning in self._removed and not present.name and present.type != "rule" else present
-        return None if present.content == base.content else _conflict(ours, theirs)
+        # A numbered decision that is replaced changes only its status, which is no reason to keep it.
+        is_retired = _REPLACED.search(present.lines[0]) and not _REPLACED.search(base.lines[0])
+        return None if present.content == base.content or is_retired else _conflict(ours, theirs)
 
     def _on_both_sides(self, base: _Node | None, ours: _Node, theirs: _Node) -> _Node:
         if base is None and not ours.is_section:

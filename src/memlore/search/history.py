@@ -40,7 +40,7 @@ def history_of(store: Store, entry_id: str, warn: Warn) -> list[Version]:
     return [
         Version(entry.id, entry.statement, entry.date, until := entry.noted("replaced"), not (until or entry.retired))
         for entry in versions
-        # A restore or a revert in git undoes a replacement, and may leave its copy in the archive.
+        # A revert in git undoes a replacement, and may leave its copy in the archive.
         if last[_version_key(entry)] is entry or _came_back(entry, chain)
     ]
 

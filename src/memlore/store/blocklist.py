@@ -62,12 +62,13 @@ class Blocklist(NamedTuple):
     def covers_name(self, name: str) -> bool:
         """Whether the name of a conversation or a document holds something that was forgotten."""
         # A random id holds "8080" or "cafe" by chance.
-        return bool(name.strip("0123456789abcdef-")) and self.covers_text(name)
+        typed = Blocklist(phrases=tuple(phrase for phrase in self.phrases if not phrase.statement))
+        return bool(name.strip("0123456789abcdef-")) and typed.covers_text(name)
 
     def rest_of(self, text: str, *, by_line: bool = False) -> str:
-        """What may be stored of `text`: the lines without a forgotten phrase.
+        """What may be stored of `text`: the lines without a forgotten phrase, less the forgotten statements.
 
-        A short text that holds one is dropped whole, unless `by_line`.
+        A short text that holds a phrase is dropped whole, unless `by_line`.
         """
         if not self.phrases:
             return text
@@ -115,7 +116,7 @@ def read_blocklist(store: Store) -> Blocklist:
             elif what in hashes:
                 hashes[what].add(str(value))
             elif what == "phrase":
-                phrases.append(_phrase(str(value)))
+                phrases.append(phrase_in(str(value)))
             elif what == "allow":
                 phrases = [phrase for phrase in phrases if phrase.digest != value]
         except (ValueError, TypeError) as error:
@@ -133,12 +134,13 @@ def add_to_blocklist(store: Store, what: str, *values: object) -> None:
 
 
 def phrase_line(phrase: "Phrase") -> str:
-    """A phrase as `withhold` takes it."""
-    return " ".join(map(str, phrase))
+    """A phrase as it is stored."""
+    return " ".join(map(str, phrase if phrase.statement else phrase[:-1]))
 
 
-def _phrase(line: str) -> "Phrase":
+def phrase_in(line: str) -> "Phrase":
+    """The phrase that `phrase_line` stored. Raises `ValueError` for anything else."""
     from memlore.text.phrase_hashes import Phrase
 
-    hint, size, opening, digest, loose, spaced = line.split(" ")
-    return Phrase(hint, int(size), opening, digest, loose == "True", spaced == "True")
+    hint, size, opening, digest, loose, spaced, *statement = line.split(" ")
+    return Phrase(hint, int(size), opening, digest, loose == "True", spaced == "True", statement == ["True"])

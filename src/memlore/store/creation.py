@@ -1,17 +1,15 @@
-"""`init`: create a store or adopt the one that is there, register it as this user's, and warn of what git tracks."""
+"""`init`: create a store or adopt the one that is there, and register it as this user's."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from memlore.errors import InputError, as_storage_error
-from memlore.git import git_output
 from memlore.layouts import default
 from memlore.layouts.registry import LAYOUTS, layout_named
-from memlore.layouts.roles import BLOCKS, DAY_NAME, DEFAULT, STORE_FOLDER
+from memlore.layouts.roles import BLOCKS, DEFAULT, STORE_FOLDER
 from memlore.settings import BLOCK_LIMITS, FORMAT
 from memlore.store.gitignore import keep_captured_text_ignored, keep_private_files_ignored
 from memlore.store.project import (
@@ -99,15 +97,6 @@ def register(store: Store) -> Store:
     return store
 
 
-def exposure_warnings(store: Store) -> Iterator[str]:
-    """A warning for each place where memlore writes captured text and git tracks the files."""
-    days, state = store.extras.days, store.extras.state
-    if days and _is_tracked(store, f"{days}/{DAY_NAME}"):
-        yield _exposure_warning(f"the daily notes in {days}/", "a summary of each session", f"'{days}/????-??-??.md'")
-    if state and _is_tracked(store, state):
-        yield _exposure_warning(state, "your latest session's working state", state)
-
-
 def _first_files(store: Store) -> dict[Path, str]:
     files = {store.path_of(role): f"# {store.layout[role].file_title}\n" for role in (*BLOCKS, "pointers")}
     return {**files, store.path_of("pointers"): _POINTERS} if store.settings.layout == DEFAULT else files
@@ -144,14 +133,3 @@ def _with_layout(settings: Document, layout: str) -> Document:
 
 def _has(root: Path, pattern: str) -> bool:
     return any(path.is_file() for path in root.glob(pattern))
-
-
-def _is_tracked(store: Store, pattern: str) -> bool:
-    return bool(store.checkout and git_output(store.private_root, "ls-files", "--", pattern))
-
-
-def _exposure_warning(files: str, text: str, pattern: str) -> str:
-    return (
-        f"git tracks {files}, where memlore writes {text}, so a commit would share it. "
-        f"To keep it private, run `git rm --cached {pattern}` and then `memlore init`."
-    )

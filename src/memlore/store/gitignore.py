@@ -1,7 +1,7 @@
 """Keep private files and captured text out of git.
 
-Captured text goes into a project only where git ignores it, or tracks such files already. `init` writes the ignore
-rules. Whoever writes captured text checks them first, and otherwise keeps the text in the data folder.
+Captured text goes into a project only where git ignores it and does not track it. `init` writes the ignore rules.
+Whoever writes captured text checks them first, and otherwise keeps the text in the data folder.
 """
 
 import os
@@ -13,6 +13,7 @@ from memlore.errors import StorageError, as_storage_error
 from memlore.git import git_output
 from memlore.layouts.roles import DAY_NAME, SCRATCH_ARCHIVES, STORE_FOLDER
 from memlore.store.project import Store
+from memlore.store.tracked_files import index_may_list
 from memlore.store.writes import edit
 from memlore.system import make_private_folder
 from memlore.text.document import Document, read_document
@@ -43,6 +44,7 @@ def keep_private_files_ignored(store: Store) -> None:
 def keep_captured_text_ignored(store: Store) -> None:
     """Make git ignore what the layout keeps of captured text in the project."""
     extras = store.extras
+    # Whoever commits their daily notes expects git to show the next one.
     if extras.days and not _tracks_days(store):
         _add(_Rule(store.private_root / extras.days / ".gitignore", DAY_NAME))
     if extras.tool_cache and _has_no_link(folder := store.private_root / extras.tool_cache):
@@ -58,8 +60,8 @@ def keep_captured_text_ignored(store: Store) -> None:
 def writable_day(store: Store, day: str) -> Path | None:
     """The project's file for a day, if captured text may go there."""
     path = store.private_root / store.extras.days / f"{day}.md"
-    allowed = _is_in_force(_Rule(path.with_name(".gitignore"), DAY_NAME)) or _tracks_days(store)
-    return path if allowed and _can_edit(path) else None
+    allowed = _is_in_force(_Rule(path.with_name(".gitignore"), DAY_NAME))
+    return path if allowed and not _escapes_rule(store, path) and _can_edit(path) else None
 
 
 def writable_cache(store: Store) -> Path | None:
@@ -71,7 +73,8 @@ def writable_cache(store: Store) -> Path | None:
 def writable_state(store: Store) -> Path | None:
     """The project's file for the session's state, if captured text may go there."""
     path = store.private_root / store.extras.state
-    return path if any(map(_is_in_force, _state_rules(store))) and _can_edit(path) else None
+    allowed = any(map(_is_in_force, _state_rules(store)))
+    return path if allowed and not _escapes_rule(store, path) and _can_edit(path) else None
 
 
 def add_patterns(file: Path, *patterns: str) -> None:
@@ -109,6 +112,23 @@ def _is_in_force(rule: _Rule) -> bool:
     with suppress(StorageError):
         return _has_no_link(rule.file) and rule.pattern in _patterns_in_force(read_document(rule.file))
     return False
+
+
+def _escapes_rule(store: Store, path: Path) -> bool:
+    """Whether git would share `path` despite its ignore rule: it is tracked, or a `!` line takes the rule back."""
+    if (checkout := store.checkout) is None:
+        return False
+    name = path.relative_to(checkout.main)
+    ignore_files = (checkout.main / folder / ".gitignore" for folder in name.parents)
+    if not index_may_list(checkout.git_folder, [name.as_posix()]) and not any(map(_may_take_back, ignore_files)):
+        return False
+    return not git_output(path.parent, "check-ignore", "--", path.name, timeout=_GIT_SECONDS)
+
+
+def _may_take_back(ignore_file: Path) -> bool:
+    with suppress(StorageError):
+        return any(line.startswith("!") for line in read_document(ignore_file).lines)
+    return True
 
 
 def _tracks_days(store: Store) -> bool:

@@ -1,4 +1,4 @@
-"""What was recalled, promoted, dismissed or settled: lists of ids that only grow, and so need no lock."""
+"""What was recalled, promoted, dismissed or settled: lists of ids that are added to without a lock."""
 
 from __future__ import annotations
 
@@ -22,7 +22,9 @@ SETTLED = "marks/settled.txt"
 """Pairs of facts that both hold, in both orders."""
 OFFERED = "marks/offered.txt"
 """The lessons that `compact` has offered."""
-MARK_FILES = (RECALLED, PROMOTED, DISMISSED, CONFLICTS, SIMILAR, SETTLED, OFFERED)
+EDITED = "marks/edited.txt"
+"""For each edit, the new id, the old id and the hashes of the old wording."""
+MARK_FILES = (RECALLED, PROMOTED, DISMISSED, CONFLICTS, SIMILAR, SETTLED, OFFERED, EDITED)
 
 
 def read_marks(store: Store, name: str) -> set[str]:

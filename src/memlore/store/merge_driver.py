@@ -17,6 +17,7 @@ from memlore.layouts.roles import STORE_FOLDER
 from memlore.markdown.merge import CONFLICT_START, merge_lines
 from memlore.store.gitignore import add_patterns, literal_pattern
 from memlore.store.project import Store
+from memlore.store.tombstones import without_returned
 from memlore.text.document import Document, read_document
 
 _ATTRIBUTE = "merge=memlore"
@@ -76,8 +77,9 @@ def merge_files(base: Path, ours: Path, theirs: Path, name: Path) -> bool:
             print(f"memlore: in {name}, both sides have {kind} {old}. The one merged in is now {new}.", file=sys.stderr)
     if lines is None:
         return _merge_by_line(base, ours, theirs)
+    merged = _with_lines(_format_source(*versions), lines)
     with as_storage_error(ours):
-        ours.write_bytes(_with_lines(_format_source(*versions), lines).encode())
+        ours.write_bytes(without_returned(merged, name).encode())
     return is_clean
 
 

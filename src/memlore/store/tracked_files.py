@@ -40,13 +40,13 @@ def _tracked(root: Path, checkout: Checkout, index_version: tuple[int, int, int]
     links = [folder for folder in [SCRATCH_ARCHIVES.partition("/")[0]] if os.path.islink(root / folder)]
     paths = (_path_in_git(root, place) for place in (*_PLACES, *links))
     names = [path.relative_to(checkout.main).as_posix() for path in paths if path.is_relative_to(checkout.main)]
-    if not _index_may_list(checkout.git_folder, names):
+    if not index_may_list(checkout.git_folder, names):
         return frozenset()
     listed = git_output(checkout.main, "--literal-pathspecs", "ls-files", "-z", "--", *names, timeout=_GIT_SECONDS)
     return frozenset(checkout.main / name for name in (listed or "").split("\0") if name)
 
 
-def _index_may_list(git_folder: Path, names: list[str]) -> bool:
+def index_may_list(git_folder: Path, names: list[str]) -> bool:
     """False if git's index plainly has none of the names. That is the usual case, and saves starting git."""
     try:
         index = (git_folder / "index").read_bytes()

@@ -8,7 +8,7 @@ import json
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -33,6 +33,13 @@ _OPENING_BYTES = 16
 _LOOSE_BYTES = 8
 _JSON_ESCAPES = r"(?:\\u[0-9a-fA-F]{4})+|\\[nrt\\]"
 _SENTENCE_END = r"[.!?]\s|[。！？]"
+# Before a statement: a new line or sentence, a label, or one word and a comma, and then any marks.
+_BEFORE_STATEMENT = r"(?:[\n\t。！？：]|[.!?:\]|→][*_\"'”’)]*\s|\s[-–—]\s)[\W_]*(?:\w+, )?\Z"
+_AFTER_STATEMENT = r"[*_`\"'”’)]*(?:[.!?]+(?![^\s*_\"'”’)])|[。！？]|[ \t]*(?:\Z|<!--|\r?\n(?![ >]*[a-z])))"
+_WRAPPED_LINE = r"[\w,]\r?\n[ >]*\Z"
+_QUOTATION_MARKS = ('""', "“”", "「」")
+# What stands this far before a phrase decides whether a statement starts there.
+_LEAD = 40
 
 Span = tuple[int, int]
 
@@ -41,7 +48,8 @@ class Phrase(NamedTuple):
     """The hashes by which a phrase is found.
 
     `size` counts the bytes of its letters. `opening` is the hash of the first of them, and `digest` that of all. A
-    `loose` phrase is also found inside a word, and a `spaced` one has several words.
+    `loose` phrase is also found inside a word, and a `spaced` one has several words. A `statement` is found only
+    where it is a sentence or a quotation of its own, and not in a sentence that says more.
     """
 
     hint: str
@@ -50,6 +58,7 @@ class Phrase(NamedTuple):
     digest: str
     loose: bool
     spaced: bool
+    statement: bool = False
 
 
 class _Folding(dict[int, str | None]):
@@ -76,6 +85,11 @@ def phrase_of(text: str, *, typed: bool = False) -> Phrase:
     return Phrase(hint, len(letters), _digest(letters[:_OPENING_BYTES]), _digest(letters), loose, len(text.split()) > 1)
 
 
+def as_statements(phrases: Iterable[Phrase], statement: bool = True) -> tuple[Phrase, ...]:
+    """The phrases as statements or, with False, as words that are found in any sentence."""
+    return tuple(phrase._replace(statement=statement) for phrase in phrases)
+
+
 def spans_of(text: str, phrases: Sequence[Phrase], *, cut: bool = False) -> list[Span]:
     """Where the phrases are in `text`. With `cut`, so is the start of one that breaks off at an ellipsis."""
     found = set()
@@ -86,6 +100,8 @@ def spans_of(text: str, phrases: Sequence[Phrase], *, cut: bool = False) -> list
                 continue
             ends = ends or list(accumulate(len((_FOLDED[ord(each)] or "").encode()) for each in view))
             start, end = bisect_right(ends, at), bisect_left(ends, at + phrase.size) + 1
+            if phrase.statement and not _stands_alone(view, start, end if whole else None):
+                continue
             if whole and _is_at_word_boundaries(view, start, end, phrase):
                 found.add((start, end))
             elif not whole and (ellipsis := view.find("…", start, end)) >= 0 and "\n" not in view[start:ellipsis]:
@@ -100,16 +116,40 @@ def phrases_started_in(text: str, phrases: Sequence[Phrase]) -> list[Phrase]:
 
 
 def without_phrases(text: str, phrases: Sequence[Phrase], *, short: int = SHORT) -> str:
-    """`text` with `[forgotten]` in place of each line that holds a phrase.
+    """`text` with `[forgotten]` in place of each statement, and of each line that holds another phrase.
 
-    The result is empty if a text of up to `short` characters holds one, or if nothing else is left.
+    The result is empty if a text of up to `short` characters holds such a phrase, or if nothing else is left.
     """
     # One at a time, so that an import arrives at the same text as several runs of `forget` did.
     for phrase in phrases_started_in(text, phrases):
-        if spans := spans_of(text, [phrase]):
-            text = _with_gaps(text, spans) if len(text) > short else ""
-            text = text if any(map(str.isalnum, text.replace(_GAP, ""))) else ""
+        if phrase.statement:
+            text = without_words(text, [phrase])
+        elif spans := spans_of(text, [phrase]):
+            text = _unless_only_gaps(_with_gaps(text, spans)) if len(text) > short else ""
     return text
+
+
+def without_words(text: str, phrases: Sequence[Phrase], *, cut: bool = False) -> str:
+    """`text` with `[forgotten]` in place of the phrases alone. The result is empty if nothing else is left."""
+    parts, done = [], 0
+    for start, end in spans_of(text, phrases, cut=cut):
+        parts += [text[done:start], _GAP] if start >= done else []
+        done = max(done, end + text.startswith(tuple(".!?…。！？"), end))
+    return _unless_only_gaps("".join([*parts, text[done:]])) if parts else text
+
+
+def _unless_only_gaps(text: str) -> str:
+    return text if any(map(str.isalnum, text.replace(_GAP, ""))) else ""
+
+
+def _stands_alone(text: str, start: int, end: int | None) -> bool:
+    """Whether a span is whole sentences, or all of a quotation. Without `end`, whether it starts as a sentence does."""
+    before = "\n" * (start < _LEAD) + text[max(start - _LEAD, 0) : start]
+    if end and before[-1] + text[end : end + 2].lstrip(".!?。")[:1] in _QUOTATION_MARKS:
+        return True
+    if not re.search(_BEFORE_STATEMENT, before) or (text[start].islower() and re.search(_WRAPPED_LINE, before)):
+        return False
+    return end is None or bool(re.compile(_AFTER_STATEMENT).match(text, end))
 
 
 def _letters(text: str) -> bytes:

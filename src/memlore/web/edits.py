@@ -11,6 +11,7 @@ from memlore import result_text
 from memlore.entry import FINDINGS, short_hash
 from memlore.errors import MemloreError, NotFoundError
 from memlore.forget.report import blocklist_notice
+from memlore.result_text import earlier_versions
 from memlore.search.details import Details
 from memlore.text.excerpts import counted
 from memlore.web import labels
@@ -72,9 +73,8 @@ def forget(visit: Visit) -> Response | Awaitable[Response]:
     result = memory.forget(visit["id"] or (), session=session or None)
     unreached = (f"Not reached: {copy.place} {copy.advice}" for copy in result.unreached)
     notice = f"Forgotten, in {counted(len(result.removed), 'place')}."
-    return _back(
-        visit, "/timeline" if session else "/entries", notice, *unreached, *filter(None, [blocklist_notice(result)])
-    )
+    notes = filter(None, [blocklist_notice(result), earlier_versions(result)])
+    return _back(visit, "/timeline" if session else "/entries", notice, *unreached, *notes)
 
 
 async def _preview(visit: Visit, entry: Details | None) -> Response:

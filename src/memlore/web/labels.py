@@ -63,6 +63,7 @@ REMOVALS = {
     "along": "goes with it",
     "heading": "only the heading",
     "name": "only the file's name",
+    "quote": "only the quote",
     "lines": "only these lines",
     "section": "the whole section",
     "file": "the whole file",

@@ -26,9 +26,11 @@ from memlore.store.findings import (
     parse_findings,
     rejected_fix,
 )
+from memlore.store.marks import PROMOTED
 from memlore.store.project import Store
 from memlore.store.reader import read_all
 from memlore.store.sources import project_sources
+from memlore.store.spool import OUTBOX, put
 from memlore.store.writes import append, edit
 from memlore.text.dates import local_time
 from memlore.text.document import Document, read_bytes
@@ -137,6 +139,9 @@ class Findings:
                 if fix and is_rejected(fix, entry.field("command")):
                     mark = f" error={error} " if (error := entry.noted("error")) else f" key={entry.noted('key')} "
                     self._rewrite(path, mark, partial(_withdraw_fix, fix, correction))
+                    # A promoted copy is changed under the store's lock, which cannot be taken after the capture lock.
+                    if (self._store.data_dir / PROMOTED).exists():
+                        put(self._store.data_dir / OUTBOX, {"rejected": entry.id})
 
     def _fixes(self) -> Iterator[tuple[Path, Entry]]:
         for source in findings_sources(self._store):
