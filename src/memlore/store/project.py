@@ -117,14 +117,14 @@ class Store(NamedTuple):
         """
         with ExitStack() as stack:
             with as_storage_error(self.data_dir):
-                stack.enter_context(locked(self.make_data_dir() / ".lock", timeout))
+                stack.enter_context(locked(self.make_data_dir() / ".lock", timeout, patient=timeout >= LOCK_SECONDS))
             yield
 
     @contextmanager
     def _lock_in(self, root: Path, timeout: float) -> Iterator[None]:
         folder = self.confined(root / STORE_FOLDER)
         folder.mkdir(parents=True, exist_ok=True)
-        with locked(folder / ".lock", timeout):
+        with locked(folder / ".lock", timeout, patient=timeout >= LOCK_SECONDS):
             yield
 
 
