@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-install test-hosts test-web test-team test-others reference
+.PHONY: demo test lint test-install test-hosts test-web test-team test-sqlite test-others reference
 
 demo: .venv/installed
 	$(BIN)/memlore demo
@@ -27,11 +27,14 @@ test-web: .venv/installed-dev
 test-team: .venv/installed-dev
 	bash .ci/team-check
 
+test-sqlite: .venv/installed-dev
+	bash .ci/sqlite-check
+
 reference: .venv/installed
 	$(BIN)/python tests/surface.py
 
 test-others:
-	$(MAKE) --jobs 1 test-install test-hosts test-web test-team
+	$(MAKE) --jobs 1 test-install test-hosts test-web test-team test-sqlite
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

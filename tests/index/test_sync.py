@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import sqlite3
 import time
 
 import pytest
 from shell import texts, write
 
 from memlore import Memory
+from memlore.errors import StorageError
 
 
 def found(memory, query):
@@ -100,3 +102,20 @@ def test_the_marks_of_a_merge_conflict_are_no_memory(memory, project, cli):
     write(project / ".memory/project.md", "## API\n\n<<<<<<< ours\n- Port 7070\n=======\n- Port 6060\n>>>>>>> theirs\n")
     assert texts(memory.list(role="project")) == ["Port 7070", "Port 6060"]
     assert "project.md has a merge conflict" in cli("doctor", expect=1, env={"MEMLORE_MODEL": "./none"}).stdout
+
+
+def test_f52_an_sqlite_without_full_text_search_is_named_as_the_cause(memory, warnings, monkeypatch):
+    memory.remember("The API port is 8080")
+    memory.search("port", mode="keyword")
+    memory.close()
+    connect = sqlite3.connect
+
+    def without_fts5(*arguments, **options):
+        connection = connect(*arguments, **options)
+        connection.set_authorizer(lambda action, *_: int(action == sqlite3.SQLITE_CREATE_VTABLE))
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", without_fts5)
+    with pytest.raises(StorageError, match="Search needs SQLite 3.34 or later with FTS5"):
+        memory.index(rebuild=True)
+    assert warnings == []

@@ -122,6 +122,8 @@ class Catalog:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code in _BUSY:
             raise LockTimeoutError(f"Another process is still writing the index at {self.path}. Try again.") from error
+        if lack := sqlite_lack():
+            raise StorageError(lack) from error
         if code in _DAMAGED and self.on_disk:
             with suppress(OSError):
                 self.discard()
@@ -158,6 +160,20 @@ class Catalog:
             return connection
         connection.close()
         return None
+
+
+def sqlite_lack() -> str:
+    """Say what this Python's SQLite lacks for a catalog, or nothing if it will do."""
+    try:
+        with closing(sqlite3.connect(":memory:")) as connection:
+            connection.execute(TERMS)
+            connection.execute("SELECT value FROM json_each('[]')")
+    except sqlite3.Error as error:
+        return (
+            f"Search needs SQLite 3.34 or later with FTS5 and JSON. This Python has SQLite {sqlite3.sqlite_version}, "
+            f"which is too old or was built without them ({error}). Install memlore with another Python."
+        )
+    return ""
 
 
 def index_paths(store: Store, folder: Path | None = None) -> tuple[Path, Path]:

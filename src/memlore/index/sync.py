@@ -162,12 +162,14 @@ def _refresh(connection: sqlite3.Connection, view: str, source: Source, state: _
             entries = parse(decode(data, source.path), source)
         except StorageError as error:
             entries, fault = [], storable(str(error))
-        (file,) = connection.execute(
+        place = (view, os.fsencode(source.path))
+        connection.execute(
             """INSERT INTO files(view, path, role, scope, signature, digest, fault) VALUES (?, ?, ?, ?, ?, ?, ?)
                ON CONFLICT(view, path) DO UPDATE SET role = excluded.role, scope = excluded.scope,
-                 signature = excluded.signature, digest = excluded.digest, fault = excluded.fault RETURNING id""",
-            (view, os.fsencode(source.path), source.role, source.scope, signature, digest, fault),
-        ).fetchall()[0]
+                 signature = excluded.signature, digest = excluded.digest, fault = excluded.fault""",
+            (*place, source.role, source.scope, signature, digest, fault),
+        )
+        (file,) = connection.execute("SELECT id FROM files WHERE view = ? AND path = ?", place).fetchone()
         if replace_rows(connection, file, entries, _name_as_heading(source)):
             mark_changed(connection)
     return fault

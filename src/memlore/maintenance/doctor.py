@@ -115,7 +115,9 @@ def _check_index(store: Store) -> _Results:
                     unread = count_unread(connection, captured)
     except sqlite3.Error as error:
         verdict = str(error)
-    if verdict != "ok":
+    if lack := catalog.sqlite_lack():
+        yield "fault", lack, ""
+    elif verdict != "ok":
         yield "fault", f"{path} is damaged: {verdict}.", _REBUILD
     elif unread:
         share = f"{unread:,} of {counted(len(captured), 'captured file')}"
