@@ -77,7 +77,7 @@ else:
 def locked(path: Path, timeout: float, *, patient: bool = False) -> Iterator[None]:
     """Hold an exclusive lock on the file `path`. The system frees it when its holder dies. Not reentrant.
 
-    Waiters get it in the order in which they came. For a `patient` one, `timeout` starts anew whenever it changes hands.
+    Waiters get it in the order in which they came. A `patient` one starts anew on `timeout` at each new holder.
     """
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT | _NO_FOLLOW, 0o666)
     try:
@@ -189,6 +189,17 @@ def is_private_folder(folder: Path) -> bool:
     if sys.platform == "win32":
         return stat.S_ISDIR(status.st_mode)
     return stat.S_ISDIR(status.st_mode) and status.st_uid == os.getuid() and not status.st_mode & 0o077
+
+
+def is_other_users_connection(client_port: int, server_port: int) -> bool:
+    """Whether a loopback connection comes from another user than this one or root. Only Linux tells."""
+    ends = (f":{client_port:04X}", f":{server_port:04X}")
+    for table in ("/proc/net/tcp", "/proc/net/tcp6") if sys.platform == "linux" else ():
+        with suppress(OSError), open(table, encoding="ascii") as rows:
+            for _, local, remote, _, _, _, _, owner, *_ in map(str.split, rows):
+                if (local[-5:], remote[-5:]) == ends and int(owner) not in (0, os.getuid()):
+                    return True
+    return False
 
 
 def short_private_path() -> Path:

@@ -91,7 +91,7 @@ def test_a_hand_edit_of_the_state_stays(memory, project):
     path = next(memory.data_dir.glob("state/*/SESSION-STATE.md"))
     path.write_text(path.read_text() + "\n## Mine\n\n* Ask about <b>quotas</b>\n")
     session.edit("job.py")
-    assert "## Mine\n- Ask about &lt;b&gt;quotas" in session.compact()
+    assert "## Mine\n- <![CDATA[Ask about <b>quotas" in session.compact()
 
 
 def test_an_agent_adds_to_the_state_and_ticks_off_plans(memory, project, cli):

@@ -1,8 +1,10 @@
 import json
+from functools import partial
 
 import pytest
 from shell import write
 
+from memlore.importers.chat_logs import dated
 from memlore.importers.formats import format_of, read_events
 
 
@@ -10,7 +12,8 @@ from memlore.importers.formats import format_of, read_events
 def read(tmp_path):
     def events(*records, name="log.jsonl"):
         path = write(tmp_path / name, "".join(json.dumps(record) + "\n" for record in records))
-        return list(read_events(path, format_of(path)))
+        again = partial(read_events, path, format_of(path))
+        return list(dated(again(), again, path, pytest.fail))
 
     return events
 

@@ -116,6 +116,6 @@ def test_f52_an_sqlite_without_full_text_search_is_named_as_the_cause(memory, wa
         return connection
 
     monkeypatch.setattr(sqlite3, "connect", without_fts5)
-    with pytest.raises(StorageError, match="Search needs SQLite 3.34 or later with FTS5"):
+    with pytest.raises(StorageError, match=r"Search needs SQLite 3\.34 or later with FTS5"):
         memory.index(rebuild=True)
     assert warnings == []

@@ -1,7 +1,6 @@
 """The runbook, which needs no model."""
 
 import re
-from html import unescape
 
 import pytest
 from scripted_model import Past, section
@@ -21,7 +20,7 @@ def ran(memory, day, *commands, **more):
 
 
 def commands(memory):
-    return sorted(re.findall(r"- `(.*)` worked", unescape(section(memory.context(), "runbook"))))
+    return sorted(re.findall(r"`(.*)` worked", section(memory.context(), "runbook")))
 
 
 def test_it_has_what_worked_in_several_sessions_as_it_can_be_typed(memory):

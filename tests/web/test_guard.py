@@ -1,9 +1,12 @@
+import os
 import socket
+import sys
 
 import pytest
+from starlette.testclient import TestClient
 
 from memlore.errors import InputError
-from memlore.web.server import ROUTES, serve
+from memlore.web.server import ROUTES, create_app, serve
 
 PATHS = [*(path.replace("{id}", "abcd") for path in ROUTES), "/static/base.css", "/nowhere"]
 FOREIGN = [
@@ -72,3 +75,18 @@ def test_an_oversized_form_is_refused(web, memory):
 def test_a_port_that_is_taken_is_named(site):
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="--port 0"):
         serve(site, taken.getsockname()[1], open_browser=False)
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.getuid(), reason="Only root on Linux can act as another user.")
+@pytest.mark.parametrize(("user", "status"), [(0, 200), (65534, 403)])
+def test_the_token_is_of_no_use_to_another_user(site, user, status):
+    os.seteuid(user)
+    try:
+        client = socket.socket()
+    finally:
+        os.seteuid(0)
+    with client, socket.create_server(("127.0.0.1", 0)) as server:
+        client.connect(server.getsockname())
+        port = server.getsockname()[1]
+        browser = TestClient(create_app(site, "t", port), f"http://127.0.0.1:{port}", client=client.getsockname())
+        assert browser.get("/static/base.css?token=t").status_code == status

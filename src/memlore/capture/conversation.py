@@ -10,7 +10,7 @@ from memlore.entry import short_hash
 from memlore.events import COMMAND, EDIT, PLAN, PROMPT, QUESTION, REPLY, REPORT, SKILL, TASK, TOOL, Event
 from memlore.layouts.roles import STORE_FOLDER
 from memlore.store.conversations import Message
-from memlore.text.excerpts import one_line
+from memlore.text.excerpts import code_span, one_line
 
 _COMMAND_LENGTH = 300
 _VERBS = {"create": "Created", "delete": "Deleted"}
@@ -43,15 +43,15 @@ def messages_of(item: SafeEvent, key: str) -> Iterator[tuple[str, Message]]:
 
 def parse_action(action: str) -> StoredCommand | None:
     """Return the command in a line that `_action_line` wrote, or None if the line is about something else."""
-    found = re.fullmatch(r"(?:Ran|Started) `([^`]*)`(?: \(.*?\))? → (failed(?: \(exit (-?\d+)\))?)?:? ?(.*)", action)
-    return StoredCommand(found[1], bool(found[2]), int(found[3] or 0), found[4]) if found else None
+    found = re.fullmatch(r"(?:Ran|Started) (`+)(.*?)\1(?: \(.*?\))? → (failed(?: \(exit (-?\d+)\))?)?:? ?(.*)", action)
+    return StoredCommand(found[2].strip(), bool(found[3]), int(found[4] or 0), found[5]) if found else None
 
 
 def command_line(event: Event, length: int = _COMMAND_LENGTH) -> str:
     """A command in backticks, without the script or message that follows its first line."""
     first, _, rest = event.text.strip().partition("\n")
-    line = one_line(first.replace("`", "'"), length)
-    return f"`{line}{' …' if rest and not line.endswith('…') else ''}`"
+    line = first.rstrip() if len(first) <= length and first.isprintable() else one_line(first, length)
+    return code_span(f"{line} …" if rest and not line.endswith("…") else line)
 
 
 def _action_line(event: Event) -> str:

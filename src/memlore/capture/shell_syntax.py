@@ -38,8 +38,15 @@ class Step(NamedTuple):
     """The operator after it."""
     words: tuple[str, ...] = ()
     """All of it, wrappers included."""
-    typed: str = ""
-    """The same with its quotes, and without its redirections."""
+    spelled: tuple[str, ...] = ()
+    """The same words with their quotes."""
+    redirections: tuple[str, ...] = ()
+    """Those that read a file or write its output to one, as they were typed."""
+
+    @property
+    def typed(self) -> str:
+        """The step as it can be run again, with its output left on the screen."""
+        return " ".join((*self.spelled, *(each for each in self.redirections if each[0] == "<")))
 
     @property
     def operands(self) -> tuple[str, ...]:
@@ -56,9 +63,21 @@ def steps_of(command: str) -> tuple[Step, ...]:
     return tuple(_steps(command[:_LONGEST].replace("\0", ""), [], 0))
 
 
+def split_last(command: str) -> tuple[str, str]:
+    """`command` before and after its last operator outside brackets and backticks. Without one, the first is empty."""
+    depth, parts = 0, ("", command)
+    for token in _compiled(_TOKEN).finditer(command[:_LONGEST]):
+        depth += {"(": 1, ")": -1}.get(token["operator"], 0)
+        is_outside = not depth and not command.count("`", 0, token.start()) % 2
+        if is_outside and token["operator"] in ("&&", "||", "|", "|&", ";"):
+            parts = command[: token.start()].rstrip(), command[token.end() :]
+    return parts
+
+
 def _steps(command: str, heredocs: list[str], depth: int) -> Iterator[Step]:
     words: list[str] = []
     typed: list[str] = []
+    files: list[str] = []
     stdin = target = redirect = ""
     for token in _compiled(_TOKEN).finditer(_lift_heredocs(command, heredocs) + "\n"):
         text = token.group()
@@ -66,9 +85,9 @@ def _steps(command: str, heredocs: list[str], depth: int) -> Iterator[Step]:
             redirect = text
         elif token["operator"]:
             yield from _resolved(
-                Step("", (), stdin, target, text.strip(), tuple(words), " ".join(typed)), heredocs, depth
+                Step("", (), stdin, target, text.strip(), tuple(words), tuple(typed), tuple(files)), heredocs, depth
             )
-            words, typed, stdin, target, redirect = [], [], "", "", ""
+            words, typed, files, stdin, target, redirect = [], [], [], "", "", ""
         elif token["word"]:
             if "$(" in text and "\0" not in text and text[0] != "'" and depth < _MAX_DEPTH:
                 for inner in _compiled(_SUBSTITUTION).findall(text):
@@ -81,9 +100,11 @@ def _steps(command: str, heredocs: list[str], depth: int) -> Iterator[Step]:
                 typed.append(text)
             elif redirect.lstrip("1&") in (">", ">>") and not word.startswith("/dev/"):
                 target = word
+                files.append(f"{redirect} {text}")
+            files += [f"{redirect} {text}"] if redirect in ("<", "<<<") else []
             redirect = ""
     # An open quote has swallowed the last line end.
-    yield from _resolved(Step("", (), stdin, target, "", tuple(words), " ".join(typed)), heredocs, depth)
+    yield from _resolved(Step("", (), stdin, target, "", tuple(words), tuple(typed), tuple(files)), heredocs, depth)
 
 
 def _lift_heredocs(command: str, heredocs: list[str]) -> str:

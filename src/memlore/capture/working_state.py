@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from memlore.capture.commands import is_check, is_trivial, working_steps, written_texts
 from memlore.capture.conversation import command_line
 from memlore.capture.prompts import is_courtesy, is_substantial, open_questions
-from memlore.capture.shell_syntax import steps_of
+from memlore.capture.shell_syntax import split_last, steps_of
 from memlore.events import ASIDE, COMMAND, EDIT, PLAN, PROMPT, QUESTION, REPLY, TOOL, Event
 from memlore.store import working_state as headings
 from memlore.store.project import Store
@@ -19,7 +19,8 @@ from memlore.text.words import plain_form
 
 _ASKED = "Asked: "
 _AGENT = "Agent: "
-_COMMAND_LENGTH = 150
+_COMMAND_LENGTH = 400
+_SUBJECT_LENGTH = 150
 # A longer reply to "thanks" says more than "you're welcome", and is kept.
 _COURTESY_LENGTH = 160
 _DETACHED = re.compile(r"(?<![&>|])&(?![&>\d])|\bnohup\b")
@@ -65,7 +66,9 @@ def track_turn_end(state: WorkingState, turn: Sequence[Event]) -> None:
 
 
 def process_item(command: str, pid: int | None) -> str:
-    return f"`{one_line(command.replace('`', ''), _COMMAND_LENGTH)}`" + (f" (pid {pid})" if pid else "")
+    return command_line(Event(COMMAND, "", text=command.replace("\n", " ")), _COMMAND_LENGTH) + (
+        f" (pid {pid})" if pid else ""
+    )
 
 
 def current_session(store: Store) -> str:
@@ -117,22 +120,25 @@ def _track_command(state: WorkingState, event: Event) -> None:
         state.add(headings.PROCESSES, process_item(event.text, int(pid[1] or pid[2]) if pid else None))
     elif written := written_texts(event.text):
         for what, text in written:
-            state.add(headings.FACTS, f"Made the {what}: {first_sentence(text, _COMMAND_LENGTH)}")
+            state.add(headings.FACTS, f"Made the {what}: {first_sentence(text, _SUBJECT_LENGTH)}")
     elif not is_trivial(event.text):
-        if "\n" not in event.text.strip():
+        if "\n" not in event.text.strip() and "…" not in line:
             state.add(headings.COMMANDS, line)
         if is_check(event.text):
             state.add(headings.FACTS, f"{line} → {event.output or 'ok'}")
 
 
 def _without_read_steps(command: str) -> str:
-    """Return a check without the steps that only read, such as `| tail`, which differ from run to run."""
-    steps = steps_of(command)
+    """Return a check without the last steps that only read, such as `| tail`, which differ from run to run."""
+    steps, command = steps_of(command), command.strip()
     if not is_check(command) or any(step.stdin for step in steps):
         return command
-    working = set(working_steps(command))
-    kept = [step for step in steps if step.program == "cd" or step in working]
-    return " && ".join(" ".join(f'"{word}"' if " " in word else word for word in step.words) for step in kept)
+    if "\n" in command or len(command) > 2 * _COMMAND_LENGTH:
+        working = set(working_steps(command))
+        return " && ".join(step.typed for step in steps if step.program in ("cd", "export") or step in working)
+    while (parts := split_last(command))[0] and steps_of(parts[1]) and is_trivial(parts[1]):
+        command = parts[0]
+    return command.removesuffix(" 2>&1")
 
 
 def _unquoted(line: str) -> str:

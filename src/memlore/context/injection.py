@@ -110,6 +110,10 @@ class _Reminders:
             if new := list(unseen.values())[:room]:
                 room -= len(new)
                 sections.append(Section(tag, _with_stale_marks(self._store, new), 0.0, QUOTED))
+        if sections:
+            from memlore.context.replaced_values import with_replaced_marks
+
+            sections = with_replaced_marks(self._store, sections, self._fault)
         return fit(root, notes, sections, CONTEXT_BYTES) if notes or sections else None
 
     def _candidates(self) -> list[tuple[str, Sequence[Line]]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memlore.context.budget import CONTEXT_BYTES, QUOTED, FittedContext, Line, Section, fit, marked, root_of, unlogged
 from memlore.context.lessons import learned_context
 from memlore.context.personal import personal_sections
+from memlore.context.replaced_values import with_replaced_marks
 from memlore.context.working_state import restored_state, where_we_left_off
 from memlore.entry import DAILY, FOUND, Entry
 from memlore.errors import StorageError, Warn
@@ -78,6 +79,7 @@ def start_context(store: Store, warn: Warn, audience: Audience, notes: Sequence[
     # After all that was saved on purpose, and before the day's notes.
     at = next((n for n, section in enumerate(sections) if section.tag == "today"), len(sections))
     notes, sections[at:at] = notes + hints, learned
+    sections = with_replaced_marks(store, sections, warn)
     root = root_of(store.private_root.name, audience.session)
     fitted = fit(root, notes, sections, CONTEXT_BYTES)
     # Only what is given is worth checking for files that have moved.

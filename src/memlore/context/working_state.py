@@ -18,6 +18,8 @@ _LEFT_OFF_SHARE = 0.15
 # How many of each list's newest items the next session is given.
 _LEFT_OFF = {headings.TASK: 1, headings.PLAN: 3, headings.PENDING: 3, headings.FILES: 5, headings.EXCHANGES: 1}
 _LEFT_OFF_LENGTH = 300
+# These hold commands, which are of no use when they are cut.
+_LEFT_OFF_LENGTHS = {headings.FACTS: 1100, headings.PROCESSES: 1100}
 _LEFT_OFF_FACTS = 2
 _LATER_TOPICS = 2
 _TOPIC_LENGTH = 95
@@ -52,7 +54,12 @@ def where_we_left_off(store: Store, session: str) -> Section:
     topics = state.lists[headings.TOPICS]
     lists[headings.TOPICS] = [one_line(topic, _TOPIC_LENGTH) for topic in (*topics[:1], *topics[1:][-_LATER_TOPICS:])]
     lines = [
-        Line("", "", f"{heading}: {one_line('; '.join(items), _LEFT_OFF_LENGTH)}", (-order, "", 0))
+        Line(
+            "",
+            "",
+            f"{heading}: {one_line('; '.join(items), _LEFT_OFF_LENGTHS.get(heading, _LEFT_OFF_LENGTH))}",
+            (-order, "", 0),
+        )
         for order, (heading, items) in enumerate(lists.items())
         if items
     ]

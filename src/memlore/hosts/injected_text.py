@@ -13,7 +13,7 @@ _TAGS_LISTED = """
     hook-prompt goal-context recommended-plugins session-context state-snapshot loaded-context user-info
     attached-files additional-data open-and-recently-viewed-files git-status agent-transcripts
 """
-_TAGS = frozenset(_TAGS_LISTED.split())
+HOST_TAGS = frozenset(_TAGS_LISTED.split())
 _OPENING = r"[ \t]*<([a-z][a-z_-]{2,40})(?: [^<>\n]{0,300})?>"
 
 
@@ -28,7 +28,7 @@ def without_injected(text: str) -> str:
     found = line_opening.search(text)
     while found:
         tag, position = found[1], found.end()
-        if tag.replace("_", "-") in _TAGS and tag not in unclosed:
+        if tag.replace("_", "-") in HOST_TAGS and tag not in unclosed:
             end = text.find(f"</{tag}>", position)
             if end < 0:
                 unclosed.add(tag)

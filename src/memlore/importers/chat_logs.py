@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
+from memlore.errors import Warn
 from memlore.events import PROMPT, REPLY, TOOL, Event
 from memlore.hosts.injected_text import without_injected
 from memlore.hosts.json_values import Record, first, iso_time, joined, label, record, records
 from memlore.hosts.transcripts import LineReader, Tally, document_of, first_lines
-from memlore.text.dates import find_date
+from memlore.text.dates import date_order, find_date, two_readings
+from memlore.text.excerpts import counted
 
 _TRIED_LINES = 200
+_LONGEST_TIME = 200
 _USERS = ("user", "human")
 _ASSISTANTS = ("assistant", "ai", "model", "bot", "gpt")
 _TOOLS = ("tool", "function")
@@ -26,6 +30,8 @@ _ROLE_KEYS = ("role", "speaker", "author", "sender", "name")
 
 
 class Reader(LineReader):
+    """A time that is not in ISO 8601 is passed on as it is written, for `dated` to read."""
+
     def read(self, entry: Record) -> list[Event] | None:
         base = Event(PROMPT, self.path.stem)
         if not isinstance(entry.get("messages"), list):
@@ -46,6 +52,24 @@ class Reader(LineReader):
     @staticmethod
     def is_own_line(entry: Record) -> bool:
         return _is_message(entry)
+
+
+def dated(events: Iterable[Event], again: Callable[[], Iterable[Event]], path: Path, warn: Warn) -> Iterator[Event]:
+    """The events with their times in ISO 8601. A date such as 02/03/2026 has the file read `again` for its order."""
+    order = cache(lambda: date_order("\n".join({event.time for event in again()})))
+    unread, example = 0, ""
+    for event in events:
+        time = iso_time(event.time) or find_date(event.time, order() if two_readings(event.time) else "") or ""
+        if event.time and not time:
+            unread, example = unread + 1, example or event.time
+        yield event._replace(time=time)
+    if unread:
+        readings = two_readings(example)
+        cause = f"{readings}, and the file's other dates do not tell which" if readings else "the time is no full date"
+        warn(
+            f"{path} has {counted(unread, 'message')} without a day: {cause}. "
+            "Write the dates as in 2026-03-02, and import the file again."
+        )
 
 
 def listed_messages(path: Path) -> list[Record]:
@@ -86,7 +110,7 @@ def _time(entry: Record) -> str:
     value = next((entry[key] for key in _TIME_KEYS if entry.get(key)), None)
     if isinstance(value, str) and re.fullmatch(_EPOCH, value):
         value = float(value)
-    return iso_time(value) or (find_date(value) if isinstance(value, str) else "") or ""
+    return iso_time(value) or (value[:_LONGEST_TIME] if isinstance(value, str) else "")
 
 
 def _is_message(entry: Record) -> bool:

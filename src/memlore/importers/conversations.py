@@ -12,9 +12,16 @@ from memlore.errors import InputError, Warn
 from memlore.hosts.json_values import MILLISECONDS_FROM
 from memlore.redaction.redact import MAX_NAME, Intake, safe_start
 from memlore.store.blocklist import Blocklist, BlocklistFile
-from memlore.store.conversations import Message, append_messages, as_message, conversation_paths, parse_conversation
+from memlore.store.conversations import (
+    Message,
+    append_messages,
+    as_message,
+    conversation_paths,
+    correct_times,
+    parse_conversation,
+)
 from memlore.store.project import Store
-from memlore.text.dates import find_date
+from memlore.text.dates import date_order, find_date, two_readings
 from memlore.text.document import read_document
 from memlore.text.excerpts import one_line
 
@@ -29,7 +36,9 @@ def add_conversation(store: Store, session: str, messages: Iterable[Mapping[str,
         raise InputError("The session's id is empty.")
     if isinstance(messages, str | Mapping) or not isinstance(messages, Iterable):
         raise InputError("The messages must be a list of dicts, each with a role and a text.")
-    given = [_message(item, f"Message {number}", names, texts) for number, item in enumerate(messages, start=1)]
+    items = list(messages)
+    order = date_order("\n".join(str(item.get("time")) for item in items if isinstance(item, Mapping)))
+    given = [_message(item, f"Message {number}", names, texts, order) for number, item in enumerate(items, start=1)]
     new = Chats(store).add([(session, message) for message in given])
     for notice in (*names.notice(), *texts.notice()) if new else ():
         warn(f"{notice.removesuffix('.')} (session {session}).")
@@ -37,9 +46,13 @@ def add_conversation(store: Store, session: str, messages: Iterable[Mapping[str,
 
 
 class Chats:
-    """Adds messages to conversations that no hook follows. A message that its conversation has is passed over."""
+    """Adds messages to conversations that no hook follows. A message that its conversation has is passed over.
 
-    def __init__(self, store: Store) -> None:
+    With `whole`, a file is offered from its start, so it corrects the times that an earlier import could not read.
+    """
+
+    def __init__(self, store: Store, *, whole: bool = False) -> None:
+        self._whole = whole
         self._store = store
         self._blocklist = BlocklistFile(store)
         # Counted, since someone may well say "yes" twice.
@@ -64,12 +77,19 @@ class Chats:
             parts = (parse_conversation(read_document(path).lines) for path in conversation_paths(self._store, session))
             self._stored[session] = Counter(_key(as_message(entry)) for entries in parts for entry in entries)
         stored, offered, new = self._stored[session], self._offered.setdefault(session, Counter()), []
+        corrections = []
         for message in given:
             key = _key(message)
             offered[key] += 1
             if offered[key] > stored[key]:
                 stored[key] += 1
-                new.append(message)
+                copies = _misread(message) if self._whole else ()
+                if copy := next((each for each in copies if stored[_key(each)] > offered[_key(each)]), None):
+                    stored[_key(copy)] -= 1
+                    corrections.append((copy, message.time))
+                else:
+                    new.append(message)
+        correct_times(self._store, session, corrections)
         append_messages(self._store, session, new)
         self._sizes[session] = self._size(session)
         return new
@@ -110,11 +130,18 @@ def _allowed(blocklist: Blocklist, session: str, messages: list[Message]) -> lis
     return [message._replace(text=text) for message in others if (text := blocklist.rest_of(message.text))]
 
 
+def _misread(message: Message) -> list[Message]:
+    """How a message may be stored already: without a time, without its zone, or with day and month swapped."""
+    time = message.time
+    times = {"", time.removesuffix("+00:00"), time[:4] + time[7:] + time[4:7] if ":" not in time else ""}
+    return [message._replace(time=other) for other in sorted(times - {time})]
+
+
 def _key(message: Message) -> str:
     return short_hash(message.role, message.text, message.speaker, message.time, message.ref)
 
 
-def _message(item: object, what: str, names: Intake, texts: Intake) -> Message:
+def _message(item: object, what: str, names: Intake, texts: Intake, order: str) -> Message:
     if not isinstance(item, Mapping):
         raise InputError(f"{what} must be a dict with a role and a text, not {type(item).__name__}.")
     for key in ("role", "text"):
@@ -125,12 +152,12 @@ def _message(item: object, what: str, names: Intake, texts: Intake) -> Message:
         role=names.name(item["role"], f"{what}'s role").casefold(),
         text=texts.text(item["text"], f"{what}'s text", _MAX_MESSAGE),
         speaker=texts.name(item.get("speaker") or "", f"{what}'s speaker"),
-        time=_time(item.get("time"), what),
+        time=_time(item.get("time"), what, order),
         ref="" if ref is None else names.name(str(ref), f"{what}'s ref"),
     )
 
 
-def _time(value: object, what: str) -> str:
+def _time(value: object, what: str, order: str) -> str:
     if value is None or value == "":
         return ""
     if isinstance(value, date):
@@ -140,6 +167,8 @@ def _time(value: object, what: str) -> str:
             return datetime.fromtimestamp(value / (1000 if value > MILLISECONDS_FROM else 1), UTC).isoformat()
         return datetime.fromisoformat(str(value).strip()).isoformat()
     except (ValueError, OverflowError, OSError):
-        if day := find_date(str(value)):
+        if day := find_date(str(value), order):
             return day
+    if readings := two_readings(str(value)):
+        raise InputError(f"{what}'s time is unclear: {readings}. Give the one that you mean.")
     raise InputError(f"{what}'s time, {value!r}, is not a date. Give it as in 2026-03-02T10:00:00.")

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -21,7 +21,7 @@ from memlore.entry import short_hash
 from memlore.errors import LockTimeoutError, StorageError, Warn
 from memlore.events import PROMPT, REPLY
 from memlore.hosts.transcripts import Tally
-from memlore.importers import documents, perpetual_memory
+from memlore.importers import chat_logs, documents, perpetual_memory
 from memlore.importers.commits import commits_of, head_of
 from memlore.importers.conversations import Chats
 from memlore.importers.formats import FORMATS, read_events
@@ -168,14 +168,15 @@ class Importer:
                 self._sessions.update([session] if recorder.messages else [])
 
     def _chat_messages(self, origin: Origin, tally: Tally) -> Iterator[tuple[str, Message]]:
-        for event in read_events(origin.path, origin.format, tally):
+        read = partial(read_events, origin.path, origin.format)
+        for event in chat_logs.dated(read(tally), read, origin.path, self._warn):
             if event.type in (PROMPT, REPLY):
                 self._sessions.add(event.session)
                 role = "user" if event.type == PROMPT else "assistant"
                 yield event.session, Message(role, event.text, event.speaker, event.time, event.ref)
 
     def _add_messages(self, messages: Iterable[tuple[str, Message]]) -> int:
-        chats = Chats(self._store)
+        chats = Chats(self._store, whole=True)
         return sum(len(chats.add(batch)) for batch in _batches(messages))
 
     def _report(self, position: int) -> None:

@@ -62,7 +62,8 @@ def _mail(data: bytes) -> tuple[str, Message]:
         mail, written = parser.parsebytes(data, headersonly=True), _UNREADABLE_BODY
     subject, time = one_line(_header(mail, "Subject")), ""
     with suppress(ValueError, TypeError, OverflowError):
-        time = email.utils.parsedate_to_datetime(_header(mail, "Date")).isoformat()
+        # The zone -0000 is UTC, and the parser would leave it out.
+        time = email.utils.parsedate_to_datetime(_header(mail, "Date").replace(" -0000", " +0000")).isoformat()
     body = "\n".join(line for line in written.splitlines() if not line.startswith(">"))
     text = "\n\n".join(filter(None, [subject, body.strip()]))
     sender = email.utils.parseaddr(_header(mail, "From"))[0]

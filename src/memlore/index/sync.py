@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.entry import DOCUMENTS, FOUND, Source, blake2b
+from memlore.entry import CAPTURED_ROLES, DOCUMENTS, FOUND, Source, blake2b
 from memlore.errors import StorageError, Warn
 from memlore.index.catalog import mark_changed, transaction
 from memlore.index.rows import replace_rows
@@ -16,6 +17,7 @@ from memlore.layouts.roles import found_source
 from memlore.store.project import Store
 from memlore.store.reader import parse
 from memlore.store.sources import captured_sources, captured_stamp, memory_files
+from memlore.text.dates import date_order, two_readings, zone_mark
 from memlore.text.document import decode, read_bytes
 from memlore.text.encoding import storable
 
@@ -24,6 +26,9 @@ _SHARED = ""
 
 # Some file systems count time in steps of two seconds, so a file this fresh may change again and look the same.
 _SETTLED_NS = 2_000_000_000
+
+# Where a date dates something: in a heading, at a line's start, or after a field's name.
+_DATE_LABEL = r"(?m)^(?:#.{0,200}?|[^\w\n]{0,12}(?:[\w ]{1,20}\**:[* ]+)?)\b(\d\d?[-/]\d\d?[-/]\d{4})"
 
 
 class _Known(NamedTuple):
@@ -50,20 +55,21 @@ def sync_view(
         "SELECT path, id, signature, digest, fault, role, scope FROM files WHERE view = ?", (view,)
     )
     known = {path: _Known(*rest) for path, *rest in rows}
-    stale = []
+    # The day of a time depends on the zone, so a file counts as changed when the zone has.
+    stale, zone = [], zone_mark()
     for source in sources:
         state = known.pop(os.fsencode(source.path), None)
         if state and (state.role, state.scope) != (source.role, source.scope):
             _drop(connection, [state.file])
             state = None
-        if state is None or not state.signature or state.signature != _signature(source.path):
+        if state is None or not state.signature or state.signature != _signature(source.path, zone):
             stale.append((source, state))
         elif state.fault:
             warn(f"Skipped: {state.fault}")
     for done, (source, state) in enumerate(stale, start=1):
         if time.monotonic() > until:
             break
-        if fault := _refresh(connection, view, source, state):
+        if fault := _refresh(connection, view, source, state, zone, warn):
             warn(f"Skipped: {fault}")
         if progress:
             progress("Reading files", done, len(stale))
@@ -79,6 +85,7 @@ def sync_captured(
 ) -> None:
     """Bring the data folder's files into the catalog. With a deadline the newest come first."""
     stamp = captured_stamp(store, time.time_ns() - _SETTLED_NS)
+    stamp = stamp and f"{stamp} {zone_mark()}"
     if followed := connection.execute("SELECT value FROM meta WHERE name = 'captured'").fetchone():
         if followed == (stamp,):
             return
@@ -127,7 +134,7 @@ def _added_folders(connection: sqlite3.Connection) -> list[str]:
     return list(json.loads(row[0])) if row else []
 
 
-def _signature(path: Path) -> str:
+def _signature(path: Path, zone: str) -> str:
     """Return a text that changes whenever the file does, or "" if the file is missing or too fresh to tell."""
     try:
         status = os.stat(path)
@@ -135,31 +142,35 @@ def _signature(path: Path) -> str:
         return ""
     if time.time_ns() - status.st_ctime_ns < _SETTLED_NS:
         return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino} {zone}"
 
 
-def _read(path: Path) -> tuple[bytes, str, str | None]:
+def _read(path: Path, zone: str) -> tuple[bytes, str, str | None]:
     """Return a file's bytes, their digest, and the reason if it cannot be read."""
     try:
         data = read_bytes(path) or b""
     except StorageError as error:
         return b"", "", storable(str(error))
-    return data, blake2b(data, digest_size=16).hexdigest(), None
+    return data, blake2b(data, digest_size=16, key=zone.encode()).hexdigest(), None
 
 
-def _refresh(connection: sqlite3.Connection, view: str, source: Source, state: _Known | None) -> str | None:
+def _refresh(
+    connection: sqlite3.Connection, view: str, source: Source, state: _Known | None, zone: str, warn: Warn
+) -> str | None:
     """Update one file's rows if its content has changed. Return the reason if it cannot be read."""
-    signature = _signature(source.path)
-    if state and state.digest and state.digest == _read(source.path)[1]:
+    signature = _signature(source.path, zone)
+    if state and state.digest and state.digest == _read(source.path, zone)[1]:
         if signature:
             settled = "UPDATE files SET signature = ? WHERE id = ? AND digest = ?"
             connection.execute(settled, (signature, state.file, state.digest))
         return state.fault
     # The file is read under the write lock, so that a slower process cannot store an older version over a newer one.
     with transaction(connection):
-        data, digest, fault = _read(source.path)
+        data, digest, fault = _read(source.path, zone)
         try:
-            entries = parse(decode(data, source.path), source)
+            entries = parse(document := decode(data, source.path), source)
+            if not all(entry.date for entry in entries) and (unclear := _unclear_date(document.text, source)):
+                warn(unclear)
         except StorageError as error:
             entries, fault = [], storable(str(error))
         place = (view, os.fsencode(source.path))
@@ -173,6 +184,16 @@ def _refresh(connection: sqlite3.Connection, view: str, source: Source, state: _
         if replace_rows(connection, file, entries, _name_as_heading(source)):
             mark_changed(connection)
     return fault
+
+
+def _unclear_date(text: str, source: Source) -> str:
+    """Return a warning if the file has a date that was left unread because it may mean two days."""
+    if source.role in CAPTURED_ROLES and source.role != DOCUMENTS:
+        return ""
+    readings = next(filter(None, map(two_readings, re.findall(_DATE_LABEL, text))), "")
+    if not readings or date_order(text):
+        return ""
+    return f"In {source.path}, {readings}, and the file's other dates do not tell which. Write the year first."
 
 
 def _name_as_heading(source: Source) -> str:

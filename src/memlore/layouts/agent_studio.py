@@ -68,10 +68,12 @@ def parse_record_list(text: str, source: Source) -> list[Entry]:
         if said := _text_of(item.value):
             record = item.value if isinstance(item.value, dict) else {}
             origin, provenance = trusted_provenance(_provenance_of(record.get(_OWN_KEY)), source)
+            # Midnight in UTC stands for a day without a time.
+            day = find_date(str(record.get("timestamp", "")).removesuffix("T00:00:00.000Z")) or None
             entries.append(
                 Entry(
                     short_hash(source.role, "", said), source.role, "record", source.kind, origin, said, item.line,
-                    item.end_line, (), find_date(str(record.get("timestamp", ""))), (), provenance,
+                    item.end_line, (), day, (), provenance,
                 )
             )  # fmt: skip
     return entries

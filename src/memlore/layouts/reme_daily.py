@@ -130,7 +130,7 @@ def _lines_before_session(lines: Sequence[str], summary: Summary, number: int) -
 def _plain(line: str) -> str:
     if line.startswith("### "):
         return f"{line[4:]}:"
-    return unescape([_MARK.sub("", line)])[0].replace("**", "")
+    return re.sub(r"(`[^`]*`)|\*\*", r"\1", unescape([_MARK.sub("", line)])[0])
 
 
 def _end_of(lines: Sequence[str], start: int, headings: tuple[str, ...]) -> int:

@@ -250,7 +250,7 @@ def _command_lines(store: Store, families: Sequence[Sequence[_SessionCounts]]) -
             return
         kind = _command_kind(steps_of(typed)[-1])
         is_gone = any(when >= last and name in (typed, *_programs(typed)) for name, when in gone)
-        if not is_gone and kinds.count(kind) < _MOST_OF_A_KIND and not staleness.reason(typed, last[:10]):
+        if not is_gone and kinds.count(kind) < _MOST_OF_A_KIND and not staleness.reason(typed, day_of(last)):
             kinds.append(kind)
             yield _RunbookLine(f"`{typed}` worked in {count} sessions{_last(last)}", (count, last, 0))
 

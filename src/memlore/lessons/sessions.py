@@ -91,5 +91,6 @@ def is_finished(store: Store, session: Session) -> bool:
 
 
 def utc(time: str) -> str:
-    """An ISO 8601 time in a form that sorts, or nothing."""
-    return utc_text(local_time(time))
+    """An ISO 8601 time in a form that sorts, or nothing. A date stays one, so that no zone moves it."""
+    moment = local_time(time)
+    return time if moment and time == moment.date().isoformat() else utc_text(moment)

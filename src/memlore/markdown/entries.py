@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memlore.entry import Entry, Pairs, Source, short_hash, trusted_provenance
 from memlore.markdown.markup import unescape
 from memlore.markdown.scanner import Block, scan
-from memlore.text.dates import find_date, split_leading_date
+from memlore.text.dates import date_order, find_date, split_leading_date
 
 NUMBERED_TITLE = re.compile(r"\[?([A-Z][A-Z0-9]*(?:-[A-Z]+)*)[- ](\d+)(?:\]|:|\s[-–—]\s|$)")
 FIELD = re.compile(r"\*\*([^*\n]{1,60}?)(?:\*\*\s?[:：]|[:：]\*\*) ?")
@@ -57,7 +57,8 @@ class _Body(NamedTuple):
 def parse_markdown(lines: Sequence[str], source: Source) -> list[Entry]:
     """The entries of a Markdown file, in order."""
     blocks = _with_bold_titles(scan(lines))
-    trail = [_Heading(0, "", find_date(source.path.stem))]
+    order = date_order("\n".join(lines))
+    trail = [_Heading(0, "", find_date(source.path.stem, order))]
     entries = []
     position = 0
     while position < len(blocks):
@@ -65,9 +66,9 @@ def parse_markdown(lines: Sequence[str], source: Source) -> list[Entry]:
         if block.type == "heading":
             title = title_of(block)
             trail = [heading for heading in trail if heading.level < block.level]
-            trail.append(_Heading(block.level, title, find_date(title) or trail[-1].date))
+            trail.append(_Heading(block.level, title, _own_or(find_date(title, order), trail[-1].date)))
         elif block.type == "front-matter":
-            trail[0], described = _front_matter(block, trail[0])
+            trail[0], described = _front_matter(block, trail[0], order)
             entries += [_entry(body, line, line + 1, trail, source) for line, body in described]
         elif _is_label(blocks, position):
             trail = [heading for heading in trail if heading.level < _LABEL_LEVEL]
@@ -76,11 +77,11 @@ def parse_markdown(lines: Sequence[str], source: Source) -> list[Entry]:
             continue
         elif block.type != "item" and trail[-1].level == _LABEL_LEVEL:
             trail.pop()
-        body, taken = _body_at(blocks, position)
+        body, taken = _body_at(blocks, position, order)
         if body and body.text:
             entries.append(_entry(body, block.start, blocks[position + taken - 1].end, trail, source))
             if body.shape == "record":
-                trail[-1] = trail[-1]._replace(date=body.date or trail[-1].date)
+                trail[-1] = trail[-1]._replace(date=_own_or(body.date, trail[-1].date))
         position += taken
     return entries
 
@@ -88,6 +89,11 @@ def parse_markdown(lines: Sequence[str], source: Source) -> list[Entry]:
 def title_of(heading: Block) -> str:
     """The text of a heading."""
     return unescape(heading.content)[0].strip()[:_LONGEST_TITLE]
+
+
+def _own_or(own: str | None, inherited: str | None) -> str | None:
+    """A date that may mean two days is empty, and the heading's date is no better guess."""
+    return inherited if own is None else own or None
 
 
 def _with_bold_titles(blocks: list[Block]) -> list[Block]:
@@ -99,13 +105,13 @@ def _with_bold_titles(blocks: list[Block]) -> list[Block]:
     return blocks
 
 
-def _body_at(blocks: Sequence[Block], position: int) -> tuple[_Body | None, int]:
+def _body_at(blocks: Sequence[Block], position: int, order: str) -> tuple[_Body | None, int]:
     """The entry that starts at a block, and how many blocks it takes."""
     block = blocks[position]
     if block.type == "item":
-        return _bullet(block.content), 1
+        return _bullet(block.content, order), 1
     if block.type == "heading":
-        return _record(blocks, position)
+        return _record(blocks, position, order)
     if block.type not in ("paragraph", "code"):
         return None, 1
     # Code means little without the sentence that leads to it.
@@ -114,19 +120,19 @@ def _body_at(blocks: Sequence[Block], position: int) -> tuple[_Body | None, int]
     if joined:
         lines += [""] * (blocks[position + 1].start - block.end) + list(blocks[position + 1].content)
     text, provenance = unescape(lines, inline=False)
-    date, text = split_leading_date(text.strip())
+    date, text = split_leading_date(text.strip(), order)
     return _Body("passage", text if any(map(str.isalnum, text)) else "", provenance, date), 1 + joined
 
 
 @lru_cache(maxsize=8192)
-def _bullet(content: tuple[str, ...]) -> _Body:
+def _bullet(content: tuple[str, ...], order: str = "") -> _Body:
     box = _CHECKBOX.match(content[0])
-    date, first = split_leading_date(content[0][box.end() if box else 0 :])
+    date, first = split_leading_date(content[0][box.end() if box else 0 :], order)
     text, provenance = unescape((first, *content[1:]))
     return _Body("bullet", text.strip(), provenance, date, box[1] != " " if box else None)
 
 
-def _record(blocks: Sequence[Block], start: int) -> tuple[_Body | None, int]:
+def _record(blocks: Sequence[Block], start: int, order: str) -> tuple[_Body | None, int]:
     """The record that the heading at `start` opens, if it opens one, and how many blocks it takes."""
     title, in_title = unescape(blocks[start].content)
     provenance = list(in_title)
@@ -151,7 +157,7 @@ def _record(blocks: Sequence[Block], start: int) -> tuple[_Body | None, int]:
     values = {name.casefold(): value for name, value in reversed(fields)}
     if not fields or not (NUMBERED_TITLE.match(title) or _RECORD_FIELDS & values.keys()):
         return None, 1
-    date = next((found_date for name in _DATE_FIELDS if (found_date := find_date(values.get(name, "")))), None)
+    date = next((day for name in _DATE_FIELDS if (day := find_date(values.get(name, ""), order)) is not None), None)
     text = "\n".join(
         [title.strip(), *(f"{name}: {value}".replace(": \n", ":\n", 1) for name, value in fields if value)]
     )
@@ -183,7 +189,7 @@ def _is_label(blocks: Sequence[Block], position: int) -> bool:
     return bool(following and following.type == "item") and block.content[0].rstrip("*_ ").endswith((":", "："))
 
 
-def _front_matter(block: Block, top: _Heading) -> tuple[_Heading, list[tuple[int, _Body]]]:
+def _front_matter(block: Block, top: _Heading, order: str) -> tuple[_Heading, list[tuple[int, _Body]]]:
     """`top` with the title and date that the front matter gives, and its description with that line's number."""
     described = []
     for line, content in enumerate(block.content, start=1):
@@ -192,7 +198,7 @@ def _front_matter(block: Block, top: _Heading) -> tuple[_Heading, list[tuple[int
         if key in ("name", "title"):
             top = top._replace(title=value[:_LONGEST_TITLE])
         elif key in ("date", "updated"):
-            top = top._replace(date=find_date(value) or top.date)
+            top = top._replace(date=find_date(value, order) or top.date)
         elif key == "description" and any(map(str.isalnum, value)):
             described.append((line, _Body("passage", value)))
     return top, described
@@ -203,7 +209,7 @@ def _entry(body: _Body, start: int, end: int, trail: Sequence[_Heading], source:
     role, kind = _role_and_kind(body, trail, source)
     origin, provenance = trusted_provenance(body.provenance, source)
     identity = short_hash(role, headings[-1] if headings else "", body.text)
-    date = body.date or trail[-1].date
+    date = _own_or(body.date, trail[-1].date) or None
     return Entry(
         identity, role, body.shape, kind, origin, body.text, start + 1, end, headings, date, body.fields,
         provenance, body.done,

@@ -12,6 +12,7 @@ from memlore.index.queries import Row
 from memlore.layouts.memorax_home import preferences_path, resolve_home
 from memlore.search.unindexed import UnindexedEntry, unindexed_row
 from memlore.store.project import Store
+from memlore.text.dates import day_of
 from memlore.text.excerpts import pieces
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def personal_entries(warn: Warn) -> list[tuple[Path, Entry]]:
     path = preferences_path(resolve_home())
     found = []
     for each in stored_preferences(warn):
-        date = each.updated[:10] if each.updated[:4].isdecimal() and each.updated[4:8:3] == "--" else None
+        date = day_of(each.updated) or None
         for _, text in pieces(without_secrets(each.wording), _PIECE):
             identity = short_hash("profile", each.id, text)
             entry = Entry(identity, "profile", "record", "fact", "user", text, each.line, each.end_line)

@@ -77,7 +77,9 @@ def details_of(store: Store, index: StoreIndex, row: Row, warn: Warn) -> Details
     reason = (
         None
         if kept
-        else index.read(lambda connection: read_replaced_facts(connection, index.view)).reason(entry.text, entry.date)
+        else index.read(lambda connection: read_replaced_facts(connection, index.view, [entry.text])).reason(
+            entry.text, entry.date
+        )
     )
     is_lesson = source.role == LESSONS
     # The lessons next to a lesson in its file have nothing to do with it.

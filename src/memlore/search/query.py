@@ -11,7 +11,7 @@ from memlore.index.queries import Scope
 from memlore.index.sync import view_of
 from memlore.layouts.roles import role_named
 from memlore.store.project import Store
-from memlore.text.dates import day_named, find_date
+from memlore.text.dates import day_named, find_date, two_readings
 from memlore.text.words import STOP_WORDS, is_unspaced, split_terms
 
 # A pasted page is a valid query, but its opening says enough, and every term costs time.
@@ -109,8 +109,11 @@ def _roles(store: Store, name: str | None) -> tuple[str, ...]:
 
 
 def _day(value: str | date | None) -> str | None:
-    if value is None or isinstance(value, date):
-        return None if value is None else value.isoformat()[:10]
+    if value is None:
+        return None
+    value = value.isoformat() if isinstance(value, date) else value
     if day := day_named(value) or find_date(value):
         return day
+    if readings := two_readings(value):
+        raise UsageError(f"{readings}. Give the one that you mean.")
     raise UsageError(f"{value!r} is not a date. Give one such as 2026-03-02, yesterday, 7d or 2w.")

@@ -21,7 +21,7 @@ from memlore.text.excerpts import one_line
 from memlore.text.fact_changes import repeats
 from memlore.text.words import content_words
 
-# Every search compares its candidates with these, so only the latest replacements are looked for.
+# Every search compares its query with these, so only the latest replacements are looked for.
 _LATEST_REPLACED = 200
 _QUOTED_CHARACTERS = 120
 # A text is read closely when it has this share of a fact's words: its subject and value, if not its verb.
@@ -54,16 +54,21 @@ class ReplacedFacts:
         for position in sorted({position for word in words for position in self._by_word.get(word, ())}):
             old, day, current = self._replaced[position]
             wanted = content_words(old)
-            if (date or "")[:10] > day or len(wanted & words) < _LIKELY_SHARE * len(wanted):
+            if (date or "") > day or len(wanted & words) < _LIKELY_SHARE * len(wanted):
                 continue
             if repeats(text, old, current):
                 return f"replaced on {day}" + (current and f" by: {one_line(current, _QUOTED_CHARACTERS)}")
         return None
 
 
-def read_replaced_facts(connection: sqlite3.Connection, view: str) -> ReplacedFacts:
-    """Return the latest replaced facts that a checkout sees."""
-    rows = _latest_replaced(connection, view)
+def read_replaced_facts(connection: sqlite3.Connection, view: str, texts: Sequence[str]) -> ReplacedFacts:
+    """Return the replaced facts that a checkout sees, as far as one of `texts` may state them."""
+    rows = [row for row in replaced_rows(connection, view, -1) if not row.piece] if texts else []
+    words = frozenset[str]().union(*map(content_words, texts))
+    wanted = ((row.number, content_words(_statement(row))) for row in rows)
+    likely = {number for number, own in wanted if len(own & words) >= _LIKELY_SHARE * len(own)}
+    if not likely:
+        return ReplacedFacts([])
     noted = _provenance_of(rows)
     scope = Scope(view)
     successor_of = _successor_finder(connection, scope, noted)
@@ -78,7 +83,7 @@ def read_replaced_facts(connection: sqlite3.Connection, view: str) -> ReplacedFa
         [
             (_statement(row), row.until or "", current(pairs.get("by", "")))
             for row, pairs in zip(rows, noted, strict=True)
-            if not holds_again(pairs)
+            if row.number in likely and not holds_again(pairs)
         ]
     )
 

@@ -101,10 +101,11 @@ def _with_outdated_last(
     """Move the texts that state a replaced fact down. Return the new order, and the reasons by row number."""
     if request.scope.as_of or not replaced_rows(connection, request.scope.view, 1):
         return ranked, {}
-    replaced, reasons = read_replaced_facts(connection, request.scope.view), {}
     # Whoever looks for the old value by itself still gets the text that has it first.
     is_word = len(request.query.words) == 1
     checked = ranked[: _CHECKED * request.limit + _RERANKED]
+    texts = [item.row.text for item in checked if item.row.role in (*CAPTURED_ROLES, ARCHIVE)]
+    replaced, reasons = read_replaced_facts(connection, request.scope.view, texts), {}
     for place, (row, signals, _) in enumerate(checked):
         if row.role in (*CAPTURED_ROLES, ARCHIVE) and (reason := replaced.reason(row.text, row.date)):
             reasons[row.number] = reason

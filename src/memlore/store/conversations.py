@@ -12,8 +12,9 @@ from typing import NamedTuple
 from memlore.entry import CONVERSATIONS, Entry, Pairs, short_hash
 from memlore.markdown.markup import escape, provenance_comment, unescape
 from memlore.store.project import Store
-from memlore.store.writes import append
-from memlore.text.dates import today
+from memlore.store.writes import append, edit
+from memlore.text.dates import day_of, local_time, today
+from memlore.text.document import Document
 from memlore.text.excerpts import one_line
 
 # A file is indexed whole whenever it grows, so a long session goes on in a further one.
@@ -49,7 +50,7 @@ def append_messages(store: Store, session: str, messages: Sequence[Message]) -> 
         return
     title = f"# Conversation{provenance_comment((('session', session),))}\n"
     paths = conversation_paths(store, session) or [
-        _month_folder(store, messages[0].time or today()) / f"{session_name(session)}.md"
+        _month_folder(store, day_of(messages[0].time) or today()) / f"{session_name(session)}.md"
     ]
     size = paths[-1].stat().st_size if paths[-1].exists() else 0
     additions: dict[Path, list[str]] = {}
@@ -64,6 +65,23 @@ def append_messages(store: Store, session: str, messages: Sequence[Message]) -> 
         append(path, "".join(texts))
 
 
+def correct_times(store: Store, session: str, corrections: Sequence[tuple[Message, str]]) -> None:
+    """Give stored messages another time. Each comes as it is stored, with its new time."""
+    times: dict[Message, list[str]] = {}
+    for message, time in reversed(corrections):
+        times.setdefault(message, []).append(time)
+
+    def change(document: Document) -> Document:
+        lines = document.lines
+        for entry in parse_conversation(lines):
+            if waiting := times.get(stored := as_message(entry)):
+                lines[entry.line - 2] = _render(stored._replace(time=waiting.pop())).split("\n")[1]
+        return document.splice(0, len(lines), lines)
+
+    for path in conversation_paths(store, session) if corrections else ():
+        edit(path, change)
+
+
 def parse_conversation(lines: Sequence[str]) -> list[Entry]:
     """The messages of a conversation file."""
     session = dict(unescape(lines[:1])[1]).get("session", "")
@@ -75,7 +93,7 @@ def parse_conversation(lines: Sequence[str]) -> list[Entry]:
             noted = dict(provenance)
             identity = short_hash(CONVERSATIONS, session, noted.get("ref") or noted.get("key", ""), text)
             origin = _ORIGIN_BY_ROLE.get(noted.get("role", ""), "user")
-            kind, date = noted.get("kind", "message"), noted.get("time", "")[:10] or None
+            kind, date = noted.get("kind", "message"), day_of(noted.get("time", "")) or None
             span = (start + 1, start + len(quoted))
             entries.append(
                 Entry(identity, CONVERSATIONS, "message", kind, origin, text, *span, (), date, (), provenance)
@@ -125,7 +143,8 @@ def _render(message: Message) -> str:
         *message.notes,
     )
     quoted = "".join(f"> {line}\n" if line else ">\n" for line in escape(message.text, inline=False))
-    when = f", {message.time[:16].replace('T', ' ')}" if message.time else ""
+    moment = local_time(message.time) if ":" in message.time else None
+    when = f", {moment:%Y-%m-%d %H:%M}" if moment else message.time and f", {message.time}"
     return f"\n## {who}{when}{provenance_comment(provenance)}\n{quoted}"
 
 

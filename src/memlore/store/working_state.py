@@ -36,10 +36,10 @@ LIMITS = {
     TASK: (1, 700),
     PLAN: (12, 160),
     PENDING: (6, 300),
-    PROCESSES: (8, 200),
-    FACTS: (20, 300),
+    PROCESSES: (8, 450),
+    FACTS: (20, 500),
     FILES: (15, 200),
-    COMMANDS: (8, 200),
+    COMMANDS: (8, 450),
     TOPICS: (8, 160),
     EXCHANGES: (6, 500),
 }

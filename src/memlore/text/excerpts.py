@@ -6,17 +6,24 @@ import re
 
 _BREAKS = ("\n\n", "\n", ". ", "。", "; ", "；", ", ", "，", " ")
 _SENTENCE_END = r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?=\s)|[。！？\n]"
+_WORD_OR_CODE = r"(?:`(?:[^`\s]|[ \t])*+`|\S)++"
 # The starts of the fields that `gist` leaves out of a record.
 _BOOKKEEPING = ("Date: ", "Status: Accepted", "Status: Active", "Learned: ", "Source: ", "Last ", "Occurrences: ")
 
 
 def one_line(text: str, limit: int | None = None) -> str:
-    """`text` on a single line, with an ellipsis where it passes `limit` characters."""
-    line = " ".join(text.split())
+    """`text` on a single line, with an ellipsis where it passes `limit` characters. Code keeps its blanks."""
+    line = " ".join(re.findall(_WORD_OR_CODE, text) if "`" in text and ("  " in text or "\t" in text) else text.split())
     if limit is None or len(line) <= limit:
         return line
     cut = line.rfind(" ", limit * 2 // 3, limit)
     return line[: cut if cut > 0 else limit - 1].rstrip(" ,;:") + "…"
+
+
+def code_span(code: str) -> str:
+    """`code` between backticks, with more of them where it has some itself."""
+    ticks = "`" * max((len(run) + 1 for run in re.findall("`+", code)), default=1) if "`" in code else ""
+    return f"{ticks} {code} {ticks}" if ticks else f"`{code}`"
 
 
 def counted(number: int, noun: str = "", plural: str = "") -> str:

@@ -9,6 +9,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from memlore.system import is_other_users_connection
+
 ADDRESS = "127.0.0.1"
 
 _HEADERS = {
@@ -25,15 +27,17 @@ _HEADERS = {
     "Cache-Control": "no-store",
 }
 _FOREIGN = "Refused: this page answers only requests to and from its own address.\n"
+_OTHER_USER = "Refused: this page answers only the user who started it.\n"
 _NO_TOKEN = "Open the address that `memlore ui` printed, with its token. Each start makes a new one.\n"
 
 
 class Guard:
-    """Refuses a foreign Host or Origin with 403, and a missing or wrong token with 401."""
+    """Refuses a foreign Host, Origin or user with 403, and a missing or wrong token with 401."""
 
     def __init__(self, app: ASGIApp, token: str, port: int) -> None:
         self._app = app
         self._token = token
+        self._port = port
         # Browsers send a host's cookies to all of its ports, and two projects may be open at once.
         self._cookie = f"memlore-{port}"
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in (ADDRESS, "localhost")}
@@ -59,6 +63,9 @@ class Guard:
         host = request.headers.get("host", "").lower()
         if host not in self._hosts or any(origin != f"http://{host}" for origin in request.headers.getlist("origin")):
             return PlainTextResponse(_FOREIGN, 403)
+        # Other users can read the token in the browser's command line.
+        if request.client and is_other_users_connection(request.client.port, self._port):
+            return PlainTextResponse(_OTHER_USER, 403)
         given = request.query_params.get("token", request.cookies.get(self._cookie, ""))
         if not secrets.compare_digest(given.encode(errors="replace"), self._token.encode()):
             return PlainTextResponse(_NO_TOKEN, 401)

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 from memlore.entry import statement_of
 from memlore.search.hits import Item
-from memlore.text.dates import local_time
+from memlore.text.dates import day_of, local_time
 
 BLOCKS = {
     "core": "Who the agent is, and what always holds.",
@@ -76,7 +76,7 @@ def role(name: str) -> str:
 
 def day(iso: str | None, weekday: bool = False) -> str:
     try:
-        when = date.fromisoformat((iso or "")[:10])
+        when = date.fromisoformat(day_of(iso or ""))
     except ValueError:
         return iso or "Undated"
     return f"{when:%A}, {when.day} {when:%B %Y}" if weekday else f"{when.day} {when:%b %Y}"

@@ -26,7 +26,7 @@ from memlore.store.capacity import capacity_of, capacity_warning
 from memlore.store.conversations import conversation_paths, parse_conversation
 from memlore.store.logs import Injection, read_injections
 from memlore.store.reader import read_role, safe_lines
-from memlore.text.dates import local_time
+from memlore.text.dates import day_of, local_time
 from memlore.text.document import read_document
 from memlore.text.excerpts import one_line
 from memlore.web.pagination import Page, page_of
@@ -36,8 +36,8 @@ _ENTRIES, _SESSION_DAYS, _MESSAGES, _SHORT_LIST = 40, 30, 50, 8
 _TITLE = 130
 _LINES_AROUND, _MOST_LINES = 3, 80
 _MESSAGES_AROUND = 2
-# Text in the context is escaped, so an element that holds no "<" is one section.
-_SECTION = r"<([\w-]+)[^<>]*>[^<]*</\1>\n"
+# No text in the context holds a section's end tag.
+_SECTION = r"(?ms)^<(?!memory )([\w-]+).*?</\1>\n"
 
 
 @dataclass(frozen=True)
@@ -184,7 +184,7 @@ class StoreView(Memory):
             given: dict[tuple[str, str], list[str]] = defaultdict(list)
             for each in read_injections(self._store):
                 if each.session:
-                    given[each.time[:10], each.session].append(each.time)
+                    given[day_of(each.time), each.session].append(each.time)
             keys = sorted({*by_day, *given}, reverse=True)
             # The catalog has no times, so they are read for the days on this page only.
             days = {day for day, _ in page_of(keys, page, _SESSION_DAYS).items}

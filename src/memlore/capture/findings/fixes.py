@@ -290,7 +290,7 @@ def _line_change(failure: Event, success: Event) -> str:
     old_form, new_form = map(_step_text, _without_common_end(wanted, step) if not relaunched else (wanted, step))
     if "…" in old_form + new_form:
         # Half a command cannot be run, so only what is new in it is named.
-        new = " ".join(word for word in step.words if word not in wanted.words)
+        new = " ".join(step.spelled[at] for at, word in enumerate(step.words) if word not in wanted.words)
         return f"Run it with `{new}`." if 0 < len(new) <= _CODE_LIMIT and not {"…", "\n"} & set(new) else ""
     return f"Use `{new_form}` instead of `{old_form}`."
 
@@ -317,13 +317,15 @@ def _without_common_end(failed: Step, worked: Step) -> tuple[Step, Step]:
     """Both without the last arguments that they share, which belong to one occasion and not to the fix."""
     pairs = zip(reversed(failed.arguments), reversed(worked.arguments), strict=False)
     shared = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-    old, new = (step._replace(words=step.words[: len(step.words) - shared], target="") for step in (failed, worked))
+    old, new = (
+        step._replace(words=step.words[: len(step.words) - shared], redirections=()) for step in (failed, worked)
+    )
     return old, new
 
 
 def _launcher(step: Step) -> str:
     """The words that start the program, such as `uv run pytest`."""
-    return one_line(" ".join(step.words[: len(step.words) - len(step.arguments)]), _COMMAND_LIMIT)
+    return one_line(" ".join(step.spelled[: len(step.words) - len(step.arguments)]), _COMMAND_LIMIT)
 
 
 def _explains_success(error: str, failed: Step, worked: Step) -> bool:
@@ -341,6 +343,6 @@ def _explains_success(error: str, failed: Step, worked: Step) -> bool:
 
 
 def _step_text(step: Step) -> str:
-    words = [word if "\n" not in word and len(word) <= _CODE_LIMIT else "…" for word in step.words]
-    line = " ".join(f'"{word}"' if " " in word else word for word in words)
-    return one_line(f"{line} > {step.target}" if step.target else line, _COMMAND_LIMIT)
+    words = [word if "\n" not in word and len(word) <= _CODE_LIMIT else "…" for word in step.spelled]
+    line = " ".join((*words[: len(step.words)], *step.redirections))
+    return line if len(line) <= _COMMAND_LIMIT and line.isprintable() else one_line(line, _COMMAND_LIMIT)
