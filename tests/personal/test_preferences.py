@@ -152,10 +152,11 @@ def test_an_invalid_file_is_named_by_line_and_kept(personal, preferences, old, n
     assert preferences.read_text() == FILE.replace(old, new)
 
 
-def test_text_that_a_write_drops_is_reported(personal, preferences, warnings):
+def test_a_line_that_is_no_field_stays_with_its_preference(personal, preferences):
     write(preferences, FILE + "\nAsk Mo about this.\n")
     personal.add_preference("Use metric units.")
-    assert warnings[0].endswith("Ask Mo about this.")
+    personal.add_preference("Answer in French.")
+    assert preferences.read_text().count("`\n\nAsk Mo about this.\n") == 1
 
 
 def test_the_file_stays_under_64_kib(personal, preferences):

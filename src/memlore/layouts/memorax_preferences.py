@@ -42,6 +42,8 @@ class Preference(NamedTuple):
     status: str = "active"
     line: int = 0
     end_line: int = 0
+    notes: tuple[str, ...] = ()
+    """The lines that someone wrote into its entry and that are no field."""
 
     @property
     def wording(self) -> str:
@@ -52,10 +54,9 @@ class Preference(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """The active preferences, and the numbers of the lines among them that the format has no place for."""
+    """The active preferences."""
 
     preferences: tuple[Preference, ...] = ()
-    stray: tuple[int, ...] = ()
 
 
 class _FaultError(Exception):
@@ -110,7 +111,7 @@ def _render(preference: Preference) -> str:
         f"- Description: {preference.description}\n"
         f"- Applies when: {preference.applies_when}\n"
         f"- Do not apply when: {preference.do_not_apply_when}\n"
-        f"- Raw lookup: `preferenceId={preference.id}`\n"
+        f"- Raw lookup: `preferenceId={preference.id}`\n" + "".join(f"\n{note}\n" for note in preference.notes)
     )
 
 
@@ -121,14 +122,13 @@ def _parse(lines: list[str]) -> Profile:
         if value != expected:
             raise _FaultError(line, f'{key} mismatch, it must be "{expected}"')
     starts = [at for at in range(end, len(lines)) if _heading_id(lines[at])]
-    stray: list[int] = []
-    entries = [_entry(lines, at, stop, stray) for at, stop in zip(starts, [*starts[1:], len(lines)], strict=False)]
+    entries = [_entry(lines, at, stop) for at, stop in zip(starts, [*starts[1:], len(lines)], strict=False)]
     active = tuple(entry for entry in entries if entry.status == "active")
     for key, count in (("total_count", len(entries)), ("active_count", len(active))):
         line, value = header.get(key, (end, ""))
         if (value.replace("_", "").lstrip("0") or value[:1]) != str(count):
             raise _FaultError(line, f"{key} mismatch, it must be {count} for the `## Preference pref_…` entries below")
-    return Profile(active, tuple(stray))
+    return Profile(active)
 
 
 def _front_matter(lines: list[str]) -> tuple[dict[str, tuple[int, str]], int]:
@@ -152,7 +152,8 @@ def _heading_id(line: str) -> str:
     return words[2] if len(words) == 3 and words[:2] == ["##", "Preference"] and words[2].startswith("pref_") else ""
 
 
-def _entry(lines: list[str], start: int, stop: int, stray: list[int]) -> Preference:
+def _entry(lines: list[str], start: int, stop: int) -> Preference:
+    stray: list[int] = []
     fields, last = _fields(lines, start, stop, stray)
     metadata = {}
     for name, allowed in zip(_METADATA, (TYPES, _STATUSES, (), (), ()), strict=True):
@@ -167,7 +168,8 @@ def _entry(lines: list[str], start: int, stop: int, stray: list[int]) -> Prefere
         raise _FaultError(fields.get("Description", (start + 1, ""))[0], "the entry has no Description")
     kind, status, confidence, created, updated = metadata.values()
     texts = description, scope or EMPTY, exception or EMPTY
-    return Preference(_heading_id(lines[start]), kind, *texts, created, updated, confidence, status, start + 1, last)
+    identity, notes = _heading_id(lines[start]), tuple(lines[number - 1] for number in stray)
+    return Preference(identity, kind, *texts, created, updated, confidence, status, start + 1, last, notes)
 
 
 def _fields(lines: list[str], start: int, stop: int, stray: list[int]) -> tuple[dict[str, tuple[int, str]], int]:

@@ -105,8 +105,6 @@ class PersonalMemory:
         return [others[at] for at in _closest(text, [each.text for each in others], self._warn)] if text else []
 
     def _profile_change(self, op: str, outcome: PreferenceOutcome, similar: list[Similar]) -> ProfileChange:
-        for warning in outcome.warnings:
-            self._warn(without_secrets(warning))
         id, count = outcome.preference.id, len(outcome.preferences)
         message = without_secrets(results.about_preference(outcome, self.home))
         return ProfileChange(True, op, outcome.status, id, count, count, str(self._profile), similar, message)

@@ -32,7 +32,6 @@ class PreferenceOutcome(NamedTuple):
     status: str
     preference: Preference
     preferences: Sequence[Preference]
-    warnings: tuple[str, ...] = ()
 
 
 def add(path: Path, kind: str, description: str, applies_when: str, do_not_apply_when: str) -> PreferenceOutcome:
@@ -95,8 +94,7 @@ def _rewrite(path: Path, change: Callable[[Sequence[Preference], str], Preferenc
         new = Document(render_profile(outcome.preferences, now))
         if len(new.encode()) > MAX_BYTES:
             raise InvalidProfileError(f"Not saved: with it, {path} exceeds {MAX_BYTES} bytes. Delete or shorten some.")
-        dropped = (f"Dropped from {path}, which has no place for it: {document.lines[n - 1]}" for n in profile.stray)
-        outcomes.append(outcome._replace(warnings=tuple(dropped)))
+        outcomes.append(outcome)
         return new
 
     refuse_links(path)
