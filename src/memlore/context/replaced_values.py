@@ -11,7 +11,7 @@ from memlore.context.budget import QUOTED, Line, Section
 from memlore.entry import ARCHIVE, Entry, Source
 from memlore.errors import StorageError, Warn
 from memlore.store.project import Store
-from memlore.store.sources import memory_files, role_sources
+from memlore.store.sources import memory_files, project_file, role_sources
 from memlore.text.document import read_document
 from memlore.text.excerpts import one_line
 from memlore.text.words import content_words
@@ -53,13 +53,12 @@ def with_replaced_marks(store: Store, sections: Sequence[Section], warn: Warn) -
 
 def _replaced_entries(store: Store, warn: Warn) -> list[Entry]:
     """The archived facts and the superseded decisions, in the order of their replacement."""
-    archives = (path for private in (False, True) for path in memory_files(store.archive_folder(private)))
+    folders = [*project_file(store, store.archive_folder(private=False), warn), store.archive_folder(private=True)]
+    archives = (path for folder in folders for path in memory_files(folder) if not path.is_symlink())
     sources = [Source(path, ARCHIVE, "fact", "private") for path in archives] + role_sources(store, "decisions", warn)
     found: list[Entry] = []
     for source in sources:
         with suppress(StorageError):
-            if source.role == ARCHIVE and not source.path.is_relative_to(store.data_dir):
-                store.followed(source.path)
             if " replaced=" in (document := read_document(source.path)).raw:
                 # Loaded late, since many stores have replaced nothing.
                 from memlore.store.reader import parse
