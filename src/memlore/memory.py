@@ -54,7 +54,10 @@ if TYPE_CHECKING:
     from memlore.maintenance.restore import Restored
     from memlore.maintenance.review import Review
     from memlore.search.details import Details
+    from memlore.search.unindexed import UnindexedEntry
     from memlore.team.results import Pushed
+    from memlore.timeline.file_history import FileHistory
+    from memlore.timeline.sessions import Sessions
 
 
 Folder = str | os.PathLike[str]
@@ -256,7 +259,10 @@ class Memory:
         mode: str = "hybrid",
         kind: str | Sequence[str] | None = None,
         since: str | date | None = None,
+        until: str | date | None = None,
         as_of: str | date | None = None,
+        file: Folder | None = None,
+        session: str | None = None,
         deep: bool = False,
         explain: bool = False,
         team: bool = False,
@@ -265,13 +271,14 @@ class Memory:
 
         `mode` is `hybrid`, `keyword`, `vector` or `graph`. `as_of` answers with what was known on that day. `deep`
         also asks a cross-encoder, which takes seconds, and `explain` fills each hit's `parts`. `team` adds the
-        team's entries.
+        team's entries. `file` keeps what names that file or was said while changing it, and `session` what came from
+        that session.
         """
         if not isinstance(query, str) or not query.strip():
             raise InputError("The query is empty.")
         if mode not in MODES:
             raise UsageError(f"There is no mode {mode!r}. The modes are {', '.join(MODES)}.")
-        scope = scope_for(self._store, kind=kind, since=since, as_of=as_of)
+        scope = scope_for(self._store, kind=kind, since=since, until=until, as_of=as_of)
         parsed, limit = parse_query(storable(query)), check_limit(limit)
         shared = []
         # Not `_warn`, which says each thing once: every answer that is incomplete has to say so.
@@ -284,6 +291,8 @@ class Memory:
             )
         unindexed = [*personal_candidates(self._warn), *(candidate.entry for candidate in shared)]
         with self._reading():
+            if file is not None or session is not None:
+                scope, unindexed = self._narrowed(scope, unindexed, file, session)
             found = search(self._index, Search(parsed, scope, limit, mode, deep, unindexed), self._on_warning)
             hits = hits_of(self._store, found, explain=explain)
         self._note_recalled(hits)
@@ -305,27 +314,67 @@ class Memory:
             rows = self._index.read(lambda connection: queries.listing(connection, scope, most))
         return items_of(self._store, rows)
 
+    def sessions(
+        self, *, since: str | date | None = None, until: str | date | None = None, limit: int | None = None
+    ) -> Sessions:
+        """Each session with its task and outcome, once for each day on which it ran. `limit` keeps the latest."""
+        from memlore.timeline.sessions import sessions_by_day
+
+        scope, most = scope_for(self._store, since=since, until=until), None if limit is None else check_limit(limit)
+        with self._reading():
+            return sessions_by_day(self._store, self._index, scope, most, self._warn)
+
+    def file_history(
+        self,
+        file: Folder,
+        *,
+        role: str | None = None,
+        kind: str | Sequence[str] | None = None,
+        sessions: bool = False,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        limit: int | None = None,
+    ) -> FileHistory:
+        """A file's commits, the sessions that changed it and the entries that name it, in order.
+
+        `role` and `kind` keep only such entries, and `sessions` only the sessions.
+        """
+        from memlore.timeline.file_history import file_history
+        from memlore.timeline.file_names import find_file
+
+        scope = scope_for(self._store, role=role, kind=kind, since=since, until=until)
+        most = None if limit is None else check_limit(limit)
+        with self._reading():
+            found = find_file(self._store, self._index, file, self._warn)
+            return file_history(self._store, self._index, found, scope, most, self._warn, sessions=sessions)
+
     def show(self, id: str, *, team: bool = False) -> Details:
         """One entry in full, with its provenance, surroundings, links and history.
 
-        `id` may be cut short, or be a place such as `project.md:L42`. `team` also looks among the team's entries.
+        `id` may be cut short, or be a place such as `project.md:L42`. For the id of a session, a commit or an item of
+        `review`, the result's `text` tells of that. `team` also looks among the team's entries.
         """
-        from memlore.search.details import bare_details, details_of, find_row
+        from memlore.search.details import bare_details
+        from memlore.timeline.lookup import look_up
 
         (name,) = names_in([id])
         # A long entry is read on by the ids of its pieces.
-        name = re.sub(r"(?<=^[0-9a-f]{12})\.\d+$", "", name)
-        if row := personal_row(self._store, name, self._warn):
+        whole = re.sub(r"(?<=^[0-9a-f]{12})\.\d+$", "", name)
+        if row := personal_row(self._store, whole, self._warn):
             return bare_details(self._store, row)
         try:
             with self._reading():
-                return details_of(self._store, self._index, find_row(self._index, self._id_of(name)), self._warn)
+                return look_up(self._store, self._index, name, self._warn)
         except NotFoundError:
+            from memlore.maintenance.review_details import review_details
+
+            if found := review_details(self._store, name, self._warn):
+                return found
             if not team:
                 raise
         from memlore.team.local_memory import team_details
 
-        return team_details(self._store, name)
+        return team_details(self._store, whole)
 
     def context(self) -> str:
         """What an agent gets at its start: one XML document of at most 9,000 bytes."""
@@ -585,6 +634,26 @@ class Memory:
     def _id_of(self, name: str) -> str:
         with self._reading():
             return id_of(self._store, self._index, *names_in([name]))
+
+    def _narrowed(
+        self, scope: queries.Scope, unindexed: Sequence[UnindexedEntry], file: Folder | None, session: str | None
+    ) -> tuple[queries.Scope, builtins.list[UnindexedEntry]]:
+        """Limit a search to what came from `session` and is about `file`."""
+        from memlore.search.session_ids import find_session
+        from memlore.timeline.file_history import entries_about
+        from memlore.timeline.file_names import find_file
+        from memlore.timeline.sessions import entries_from
+
+        store, index, kept, allowed = self._store, self._index, [], []
+        if file is not None:
+            found = find_file(store, index, file, self._warn)
+            allowed.append(entries_about(store, index, found, self._warn))
+            kept = [each for each in unindexed if session is None and found.is_named_in(each.row.text, each.row.date)]
+        if session is not None:
+            if not (whole := find_session(store, index, *names_in([session]))):
+                raise NotFoundError(f"No session has the id {session!r}. `memlore list --sessions` gives ids.")
+            allowed.append(entries_from(store, index, whole))
+        return scope._replace(ids=frozenset.intersection(*allowed)), kept
 
     def _start_context(self) -> FittedContext:
         from memlore.context.session_start import Audience, start_context

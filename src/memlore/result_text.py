@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
+from memlore.entry import CAPTURED_FOLDERS
+from memlore.errors import UsageError
 from memlore.forget.report import Forgotten, forgotten_text
 from memlore.layouts.roles import LESSONS_FILE
 from memlore.memory import Memory, store_of
@@ -21,6 +24,7 @@ from memlore.results import (
 )
 from memlore.search.hits import Hit, Item
 from memlore.search.open_conflicts import settle_request
+from memlore.search.session_ids import is_agent_session, short_sessions
 from memlore.store import working_state
 from memlore.store.reader import archived_entries, curated_entries, read_role
 from memlore.text.excerpts import counted, one_line
@@ -31,16 +35,19 @@ if TYPE_CHECKING:
     from memlore.importers.importer import Imported
     from memlore.lessons.exchange import Learned
     from memlore.search.details import Details, Neighbour
+    from memlore.timeline.file_history import FileHistory
+    from memlore.timeline.sessions import Sessions
 
 _LISTED_CHARACTERS = 160
 _FINDING_CHARACTERS = 200
 _SPEAKER_CHARACTERS = 60
+_PLACE_CHARACTERS = 48
 
 
 def place(memory: Memory, item: Item) -> str:
     """Where an item is, in the short form that can be given in place of its id: `project.md:L42`."""
     if isinstance(item, Hit) and item.project:
-        return f"{item.project}/{item.path.removeprefix('.memory/')}:L{item.line} by {item.author}"
+        return f"{item.project}/{item.path.removeprefix('.memory/')}:L{item.line}"
     return f"{store_of(memory).label(memory.root / item.path)}:L{item.line}"
 
 
@@ -90,13 +97,13 @@ def earlier_versions(result: Forgotten) -> str:
     return f"What it said before an edit {goes} with it: {wordings}."
 
 
-def results(memory: Memory, query: str, hits: Sequence[Hit], *, with_ids: bool = False) -> str:
-    """One line for each hit. An agent also gets what it needs to judge a hit and to ask for more."""
+def results(memory: Memory, query: str, hits: Sequence[Hit]) -> str:
+    """Each hit on a line, and below it its id, who said it and when."""
     lines = [f'RESULTS for "{one_line(query, 200)}":']
-    for number, hit in enumerate(hits, start=1):
-        about = f", id: {hit.id}, {hit.kind} by {hit.origin}, {hit.date or 'undated'}" if with_ids else ""
-        lines.append(f"{number}. [{place(memory, hit)}] {_flat(hit.text)} (score: {hit.score:.2f}{about})")
-        lines += [_said(hit)] if hit.kind == "message" and (hit.speaker or not with_ids) else []
+    for number, (hit, source) in enumerate(zip(hits, _sources(memory, hits), strict=True), start=1):
+        text, who = _without_date(hit), one_line(hit.speaker or hit.author or hit.origin, _SPEAKER_CHARACTERS)
+        when = "" if hit.date and hit.date in f"{source} {text}" else f", {hit.date or 'undated'}"
+        lines += [f"{number}. [{source}] {text} (score: {hit.score:.2f})", f"   id {hit.id}, {hit.kind} by {who}{when}"]
         lines += [f"   STALE: {hit.stale}"] if hit.stale else []
         lines += ["   " + ", ".join(f"{name} {part:+.2f}" for name, part in hit.parts.items())] if hit.parts else []
     return "\n".join(lines if hits else [*lines, "Nothing in memory matches."])
@@ -104,13 +111,62 @@ def results(memory: Memory, query: str, hits: Sequence[Hit], *, with_ids: bool =
 
 def listing(memory: Memory, items: Sequence[Item]) -> str:
     lines = (
-        f"{item.id}  {item.date or '':10}  [{place(memory, item)}] {one_line(_flat(item.text), _LISTED_CHARACTERS)}"
-        for item in items
+        f"{item.id}  {item.date or '':10}  [{source}] {one_line(_without_date(item), _LISTED_CHARACTERS)}"
+        for item, source in zip(items, _sources(memory, items), strict=True)
     )
     return "\n".join(lines) or "No entries."
 
 
+def sessions(memory: Memory, result: Sessions) -> str:
+    short, lines = short_sessions(store_of(memory), [each.id for each in result.sessions]), []
+    for each in result.sessions:
+        work = ", ".join(counted(*pair) for pair in ((each.files, "file"), (each.commits, "commit")) if pair[0])
+        told = " → ".join(filter(None, [each.task, each.outcome]))
+        lines.append(f"{each.date or 'undated':10}  {short[each.id]}  {told}{work and f' ({work})'}")
+    return "\n".join([*_left_out(result.left_out), *lines]) or "No sessions."
+
+
+def file_history(memory: Memory, result: FileHistory) -> str:
+    short = short_sessions(store_of(memory), [each.id for each in result.events if each.kind == "session"])
+    lines = [
+        f"{each.date or 'undated':10}  {each.kind} {short.get(each.id, each.id)}  {each.text}"
+        + (f" (STALE: {each.stale})" if each.stale else "")
+        for each in result.events
+    ]
+    earlier = f" (earlier {', '.join(result.earlier_paths)})" if result.earlier_paths else ""
+    told = [*_left_out(result.left_out), *lines] or ["No commit, session or entry is about this file."]
+    return "\n".join([f"HISTORY of {result.file}{earlier}:", *told])
+
+
+def listed(
+    memory: Memory,
+    *,
+    by_session: bool,
+    file: str | None,
+    role: str | None,
+    kind: str | Sequence[str] | None,
+    since: str | None,
+    until: str | None,
+    limit: int | None,
+) -> tuple[dict[str, object], str]:
+    """Answer `list`, as data and as text: a file's history, the sessions, or else the entries."""
+    if by_session and (role or kind):
+        raise UsageError("Sessions have no role or kind. Ask for one or the other.")
+    if file is not None:
+        history = memory.file_history(
+            file, role=role, kind=kind, sessions=by_session, since=since, until=until, limit=limit
+        )
+        return asdict(history), file_history(memory, history)
+    if by_session:
+        days = memory.sessions(since=since, until=until, limit=limit)
+        return asdict(days), sessions(memory, days)
+    items = memory.list(role=role, kind=kind, since=since, until=until, limit=limit)
+    return {"entries": [asdict(item) for item in items]}, listing(memory, items)
+
+
 def details(entry: Details) -> str:
+    if entry.is_composed:
+        return entry.text
     about = {
         "id": entry.id,
         "file": f"{entry.path}:{entry.line}",
@@ -278,9 +334,31 @@ def _saved_entry(memory: Memory, result: Remembered) -> Entry | None:
     return next((entry for _, entry in entries if entry.id == result.id), None)
 
 
-def _said(hit: Hit) -> str:
-    """Say who wrote a message and when. Its "I" and "yesterday" mean little without that."""
-    return f"   SAID: by {one_line(hit.speaker or hit.origin, _SPEAKER_CHARACTERS)}, {hit.date or 'undated'}"
+def _sources(memory: Memory, items: Sequence[Item]) -> list[str]:
+    """Where each item comes from, in a few words: its session if it was captured, or else its place."""
+    short = short_sessions(store_of(memory), [item.session for item in items if item.session])
+
+    def source(item: Item) -> str:
+        if isinstance(item, Hit) and item.project:
+            return place(memory, item) if item.author else f"project {item.project}"
+        if item.session and item.role in CAPTURED_FOLDERS:
+            return f"session {short[item.session]}" if is_agent_session(item.session) else item.session.split(":")[0]
+        if item.scope == "personal":
+            return f"personal {item.role}"
+        whole = place(memory, item)
+        return whole if len(whole) <= _PLACE_CHARACTERS else one_line(item.path.rpartition("/")[2], _PLACE_CHARACTERS)
+
+    return list(map(source, items))
+
+
+def _without_date(item: Item) -> str:
+    """The text on one line, without the fields that only repeat the item's date."""
+    title, *rest = item.text.split("\n")
+    return _flat("\n".join([title, *(line for line in rest if line.partition(": ")[2].strip() != item.date)]))
+
+
+def _left_out(count: int) -> list[str]:
+    return [f"[{count:,} earlier left out. To see them, raise the limit or give an earlier until.]"] if count else []
 
 
 def _compacted(result: Compaction) -> str:

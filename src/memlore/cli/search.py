@@ -8,6 +8,8 @@ from memlore import result_text
 from memlore.cli.console import opened, report, typed
 from memlore.cli.options import AsJson, IndexFolder, Kinds, Project, Since
 
+Until = Annotated[str | None, typer.Option("--until", metavar="DATE", help="Only up to and including this day.")]
+
 
 def search(
     words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", help="Words or a question.")] = None,
@@ -19,6 +21,9 @@ def search(
     ] = "hybrid",
     kind: Kinds = None,
     since: Since = None,
+    until: Until = None,
+    file: Annotated[str | None, typer.Option(metavar="PATH", help="Only what names this file or changed it.")] = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Only what came from this session.")] = None,
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="Answer with what was known on this day.")] = None,
     deep: Annotated[bool, typer.Option("--deep", help="Also ask the cross-encoder, which takes seconds.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show what each signal added to a hit's rank.")] = False,
@@ -33,24 +38,32 @@ def search(
     text = typed(" ".join(words) if words else query or "")
     with opened(project, index) as memory:
         hits = memory.search(
-            text, limit, mode=mode, kind=kind, since=since, as_of=as_of, deep=deep, explain=explain, team=team
-        )
+            text, limit, mode=mode, kind=kind, since=since, until=until, as_of=as_of, file=file and typed(file),
+            session=session and typed(session), deep=deep, explain=explain, team=team,
+        )  # fmt: skip
     report({"query": text, "hits": hits}, result_text.results(memory, text, hits), as_json)
 
 
 def list_entries(
+    sessions: Annotated[bool, typer.Option("--sessions", help="List sessions by day, with task and outcome.")] = False,
+    file: Annotated[
+        str | None, typer.Option(metavar="PATH", help="List this file's commits, sessions, decisions and traps.")
+    ] = None,
     role: Annotated[str | None, typer.Option(metavar="ROLE", help="Only this role, such as user or decisions.")] = None,
     kind: Kinds = None,
     since: Since = None,
-    until: Annotated[str | None, typer.Option(metavar="DATE", help="Only up to and including this day.")] = None,
+    until: Until = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="The most entries to show.")] = None,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
-    """List entries by role, kind or date."""
+    """List entries, sessions or a file's history."""
     with opened(project) as memory:
-        items = memory.list(role=role, kind=kind, since=since, until=until, limit=limit)
-    report({"entries": items}, result_text.listing(memory, items), as_json)
+        data, text = result_text.listed(
+            memory, by_session=sessions, file=file and typed(file), role=role, kind=kind, since=since, until=until,
+            limit=limit,
+        )  # fmt: skip
+    report(data, text, as_json)
 
 
 def show(
@@ -61,7 +74,7 @@ def show(
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show one entry with its provenance, surroundings, links and history."""
+    """Show an entry in full, a session in brief, or a commit."""
     from memlore.search.details_excerpt import excerpt_of
 
     name = typed(identity)

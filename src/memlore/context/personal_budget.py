@@ -74,7 +74,7 @@ def _match_score(procedure: Procedure, words: frozenset[str], subjects: set[str]
 
 def _profile(preferences: Sequence[Preference]) -> Section:
     lines = [
-        Line(f"profile-{n}", "", without_secrets(each.wording), (0, each.updated, -n))
+        Line(f"profile-{each.id}", "", without_secrets(each.wording), (0, each.updated, -n))
         for n, each in enumerate(preferences)
     ]
     return _PROFILE._replace(lines=lines)

@@ -58,6 +58,8 @@ class Scope(NamedTuple):
     everything: bool = False
     as_of: str | None = None
     """Only what was known on this day. Without it, replaced facts are left out unless a role asks for them."""
+    ids: frozenset[str] | None = None
+    """Only these entries."""
 
     @property
     def is_narrowed(self) -> bool:
@@ -79,6 +81,10 @@ class Scope(NamedTuple):
             values += [self.as_of, self.as_of]
         elif not self.roles and not self.everything:
             parts.append("e.until IS NULL")
+        if self.ids is not None:
+            # The plus keeps SQLite from going through all of these ids for each row that a join looks up.
+            parts.append("+e.id IN (SELECT value FROM json_each(?))")
+            values.append(json.dumps(list(self.ids)))
         if self.curated:
             parts.append("f.view != ''")
         return " AND ".join(parts), values
@@ -103,6 +109,34 @@ def rows_by_id(connection: sqlite3.Connection, scope: Scope, start: str) -> list
 def rows_holding(connection: sqlite3.Connection, scope: Scope, literal: str, limit: int) -> list[Row]:
     """Rows with `literal` in their text. This reads every row, so it is for what has no terms, such as `=>`."""
     return _rows(connection, scope, "instr(e.text, ?) ORDER BY e.priority DESC LIMIT ?", literal, limit)
+
+
+def rows_mentioning(connection: sqlite3.Connection, scope: Scope, literal: str) -> list[Row]:
+    """All rows with `literal` in their text or in the titles above it. This reads every row."""
+    return _rows(connection, scope, "(instr(e.text, ?) OR instr(e.trail, ?)) ORDER BY e.number", literal, literal)
+
+
+def rows_by_ref(connection: sqlite3.Connection, scope: Scope, refs: Collection[str]) -> list[Row]:
+    """The messages that have these ids in their source."""
+    return _rows(connection, scope, "e.ref IN (SELECT value FROM json_each(?)) AND e.piece = 0", json.dumps(list(refs)))
+
+
+def session_rows(connection: sqlite3.Connection, scope: Scope, session: str) -> list[Row]:
+    """The first piece of each entry that came from a session."""
+    return _rows(connection, scope, "e.session = ? AND e.piece = 0 ORDER BY e.file, e.position", session)
+
+
+def session_ids(connection: sqlite3.Connection, view: str) -> list[str]:
+    query = f"SELECT DISTINCT e.session FROM {_JOIN} WHERE f.view IN ('', ?) AND e.session > ''"
+    return [session for (session,) in connection.execute(query, (view,))]
+
+
+def session_days(connection: sqlite3.Connection, scope: Scope) -> list[tuple[str, str]]:
+    """Each pair of a day, which is empty for undated messages, and a conversation that has messages from it."""
+    clause, bound = scope.clause()
+    wanted = f"{clause} AND f.role = 'conversations' AND e.session > ''"
+    query = f"SELECT DISTINCT coalesce(e.date, ''), e.session FROM {_JOIN} WHERE {wanted}"
+    return connection.execute(query, bound).fetchall()
 
 
 def rows_dated(connection: sqlite3.Connection, scope: Scope, first: str, last: str, limit: int) -> list[Row]:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from memlore import __version__
 from memlore.mcp.personal import personal
-from memlore.mcp.tools import Tools, forget_tool
+from memlore.mcp.tools import Tools, forget_tool, list_tool
 
 _INSTRUCTIONS = (
     "Project memory that outlives this session. Search it before you re-derive a decision or debug an error. "
@@ -40,6 +40,7 @@ def server_of(tools: Tools) -> MCPServer:
     for tool, annotations in (
         (tools.search, _READS),
         (tools.show, _READS),
+        (list_tool(tools._call), _READS),
         (tools.remember, _ADDS),
         (tools.compact, _ADDS),
         (tools.capture, _ADDS),

@@ -34,6 +34,8 @@ _UNCONFIRMED = "Nothing was removed. Show the user this list, and if they agree 
 _NOT_KEPT_OUT = "Nothing was changed. If the user wants the phrase kept out, call again with confirm."
 # A common phrase is in thousands of places, and each would cost the user tokens.
 _REMOVALS_GIVEN = 50
+# About 6,000 characters.
+_LISTED = 25
 
 
 class Tools:
@@ -52,7 +54,10 @@ class Tools:
         mode: Literal["hybrid", "keyword", "vector", "graph"] = "hybrid",
         kind: Annotated[str | None, Field(description="Such as decision, rule, gotcha, issue or message")] = None,
         since: Annotated[str | None, Field(description="A date, or 7d")] = None,
+        until: str | None = None,
         as_of: Annotated[str | None, Field(description="What was known on this date")] = None,
+        file: str | None = None,
+        session: str | None = None,
         deep: Annotated[bool, Field(description="Slower, a little better")] = False,
         team: Annotated[bool, Field(description="Also the team's other projects")] = False,
     ) -> CallToolResult:
@@ -65,19 +70,22 @@ class Tools:
                 mode=mode,
                 kind=kind or None,
                 since=since or None,
+                until=until or None,
                 as_of=as_of or None,
+                file=file or None,
+                session=session or None,
                 deep=deep,
                 team=team,
             )
             data: dict[str, object] = {"query": query, "hits": [asdict(hit) for hit in hits]}
-            return data, result_text.results(memory, query, hits, with_ids=True), ()
+            return data, result_text.results(memory, query, hits), ()
 
         return self._call(work)
 
     def show(
         self, id: str, team: Annotated[bool, Field(description="For a hit of the team's")] = False
     ) -> CallToolResult:
-        """Read one entry, with what surrounds it."""
+        """Read an entry with what surrounds it, a session in brief, or a commit."""
 
         def work(memory: Memory) -> Answer:
             entry = excerpt_of(memory.show(id, team=team), id)
@@ -187,6 +195,32 @@ class Tools:
             result = result_of(data, text, [*warnings, *self._warnings])
             self._warnings.clear()
         return result
+
+
+def list_tool(call: Call) -> Callable[..., CallToolResult]:
+    """Return the `list` tool, which does its work through `call`."""
+
+    def list(
+        sessions: bool = False,
+        file: str | None = None,
+        kind: str | None = None,
+        since: Annotated[str | None, Field(description="A date, or 7d")] = None,
+        until: str | None = None,
+        limit: int = _LISTED,
+    ) -> CallToolResult:
+        """Sessions by day; or a file's commits, sessions, decisions and traps; or entries of a kind."""
+
+        def work(memory: Memory) -> Answer:
+            # What memory holds is in the start context, so a bare call asks for the sessions.
+            data, text = result_text.listed(
+                memory, by_session=sessions or not (file or kind), file=file or None, role=None, kind=kind or None,
+                since=since or None, until=until or None, limit=limit,
+            )  # fmt: skip
+            return data, text, ()
+
+        return call(work)
+
+    return list
 
 
 def forget_tool(call: Call) -> Callable[..., CallToolResult]:

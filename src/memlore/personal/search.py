@@ -30,9 +30,12 @@ def personal_candidates(warn: Warn) -> list[UnindexedEntry]:
 
 
 def personal_row(store: Store, name: str, warn: Warn) -> Row | None:
-    """The entry that `name` means: by its id, by its place, or as `profile` and `procedure` name it."""
+    """The entry that `name` means: by its id, by its place, or as `profile` and `procedure` name it.
+
+    `status` puts the role before that name.
+    """
     for row in (each.row for each in personal_candidates(warn)):
-        if name.casefold() in (row.id, row.ref) or name.strip("[]") == f"{store.label(row.path)}:L{row.line}":
+        if name.casefold() in (row.id, row.ref, f"{row.role}-{row.ref}") or name.strip("[]") == f"{store.label(row.path)}:L{row.line}":
             return row
     return None
 

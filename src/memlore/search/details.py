@@ -62,6 +62,11 @@ class Details(Item):
     links: list[Link]
     history: list[Version]
 
+    @property
+    def is_composed(self) -> bool:
+        """Whether it comes from `composed_details`."""
+        return not self.role
+
 
 def details_of(store: Store, index: StoreIndex, row: Row, warn: Warn) -> Details:
     """Read the entry of `row` from its file, with its surroundings, links and history."""
@@ -118,6 +123,25 @@ def bare_details(store: Store, row: Row) -> Details:
     )
 
 
+def composed_details(
+    identity: str,
+    kind: str,
+    text: str,
+    *,
+    date: str | None = None,
+    path: str = "",
+    session: str | None = None,
+    ref: str | None = None,
+    fields: dict[str, str] | None = None,
+) -> Details:
+    """Return the details of a session, a commit or a review's item. It is no entry, and `text` says all of it."""
+    item = Item(identity, text, path, 0, kind, "tool", "private", date, session, ref, None, "", "")
+    return Details(
+        **vars(item), end_line=0, headings=[], fields=fields or {}, provenance={}, before=[], after=[], links=[],
+        history=[],
+    )  # fmt: skip
+
+
 def find_row(index: StoreIndex, identity: str) -> Row:
     """The entry with an id, which may be cut short as long as it names only one."""
     wanted = re.fullmatch(ID_PATTERN, identity.strip().casefold())
@@ -127,7 +151,7 @@ def find_row(index: StoreIndex, identity: str) -> Row:
         else []
     )
     if not rows:
-        raise NotFoundError(f"No entry has the id {identity!r}. `memlore list` and `memlore search --json` give ids.")
+        raise NotFoundError(f"No entry has the id {identity!r}. `memlore list` and `memlore search` give ids.")
     check_one_id(identity, (row.id for row in rows))
     return rows[0]
 

@@ -27,6 +27,8 @@ _LOOSE_KINDS = ("symbol", "name")
 
 def excerpt_of(entry: Details, name: str) -> Details:
     """Return `entry` cut down to the text around the piece that `name`, its id or place, asks for."""
+    if entry.is_composed:
+        return replace(entry, fields={})
     text = _window(entry, name.strip())
     is_cut = text != entry.text
     noted = [(key, value) for key, value in entry.provenance.items() if key not in _INTERNAL]

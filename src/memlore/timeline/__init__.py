@@ -1,0 +1,1 @@
+"""What happened, in order: on a day, in a session, and to a file."""

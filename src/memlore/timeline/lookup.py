@@ -1,0 +1,67 @@
+"""Find what a name given to `show` stands for: an entry, a session or a commit."""
+
+from __future__ import annotations
+
+import re
+
+from memlore.errors import NotFoundError, Warn
+from memlore.index import queries
+from memlore.index.queries import Row, Scope
+from memlore.index.store_index import StoreIndex
+from memlore.search.details import Details, details_of, find_row
+from memlore.search.ids import id_of
+from memlore.search.session_ids import find_session
+from memlore.store.project import Store
+from memlore.store.reader import archived_entries
+from memlore.timeline.commits import HASH, commit_details
+from memlore.timeline.requests import commit_made
+from memlore.timeline.sessions import session_brief
+
+_WHOLE_ID = r"[0-9a-f]{12}(?:\.\d+)?"
+_PAGE = r"(.+?)(?:\.(\d{1,6}))?"
+
+
+def look_up(store: Store, index: StoreIndex, name: str, warn: Warn, prefix: str = "") -> Details:
+    """The details of what `name` stands for. `prefix` goes before the ids in a session's brief."""
+
+    def session(*, whole: bool) -> Details | None:
+        paged = re.fullmatch(_PAGE, name, re.DOTALL)
+        for start, page in dict.fromkeys([(name, 1), (paged[1], int(paged[2] or 1))] if paged else []):
+            if found := find_session(store, index, start, whole=whole):
+                return session_brief(store, index, found, page, warn, prefix)
+        return None
+
+    # A session may have any id, also one that looks like a place or like the start of an entry's.
+    if not re.fullmatch(_WHOLE_ID, name) and (brief := session(whole=True)):
+        return brief
+    try:
+        return details_of(store, index, find_row(index, id_of(store, index, name)), warn)
+    except NotFoundError:
+        if found := session(whole=False) or commit_details(store, name.casefold()):
+            return found
+        if row := _archived(store, index, name, warn) or _by_source_id(index, name):
+            return details_of(store, index, row, warn)
+        raise
+
+
+def _archived(store: Store, index: StoreIndex, name: str, warn: Warn) -> Row | None:
+    """The archived entry that had the id `name` while it held."""
+    if not re.fullmatch(r"[0-9a-f]{4,12}", start := name.casefold()):
+        return None
+    former = [entry.id for _, entry in archived_entries(store, warn) if (entry.noted("was") or "").startswith(start)]
+    return find_row(index, former[-1]) if former else None
+
+
+def _by_source_id(index: StoreIndex, name: str) -> Row | None:
+    """The message with this `ref`, or what memory has of a commit that git no longer knows."""
+    scope = Scope(index.view)
+    rows = index.read(lambda connection: queries.rows_by_ref(connection, scope, [name]))
+    if not rows and re.fullmatch(HASH, name):
+        holding = index.read(lambda connection: queries.rows_mentioning(connection, scope, name[:7]))
+        rows = [row for row in holding if (row.ref or "").startswith(name) or _reports(row, name)]
+    return rows[0] if rows else None
+
+
+def _reports(row: Row, commit: str) -> bool:
+    made = commit_made(row.text) if row.kind == "action" else None
+    return made is not None and (made.id.startswith(commit) or commit.startswith(made.id))
