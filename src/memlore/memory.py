@@ -32,8 +32,10 @@ from memlore.search.ids import id_of, names_in
 from memlore.search.query import check_limit, parse_query, scope_for
 from memlore.search.search import MODES, Search, search
 from memlore.store.blocklist import add_to_blocklist
+from memlore.store.checkout_record import record_checkout
 from memlore.store.marks import note_recalled
-from memlore.store.project import Store, existing_folder, find_store, store_at
+from memlore.store.nested_instructions import renew_instruction_files
+from memlore.store.project import Store, existing_folder, find_store, store_at, sync_private_files
 from memlore.store.spool import INBOX, OUTBOX, waiting
 from memlore.store.tool_cache import CACHED_FROM, cache_output, expire_outputs, safe_output
 from memlore.text.encoding import storable
@@ -93,11 +95,16 @@ class Memory:
         path: Folder = ".",
         *,
         layout: str | None = None,
+        take_over: Folder | None = None,
         on_warning: Warn | None = None,
         on_progress: Progress | None = None,
     ) -> Self:
-        """Create the store in the folder `path`, or adopt the one that is there. No file is overwritten."""
+        """Create the store in the folder `path`, or adopt the one that is there. No file is overwritten.
+
+        `take_over` is the data folder of an earlier checkout, whose memory is added to this project's.
+        """
         from memlore.store.creation import create_store, exposure_warnings, register
+        from memlore.store.earlier_folders import adopt_earlier_memory
         from memlore.store.merge_driver import register_driver
 
         root = Path(path).expanduser().resolve()
@@ -111,7 +118,7 @@ class Memory:
         memory = cls(store, on_warning=on_warning, on_progress=on_progress)
         if fault:
             memory._warn(fault)
-        for warning in exposure_warnings(store):
+        for warning in (*(() if fault else adopt_earlier_memory(store, take_over)), *exposure_warnings(store)):
             memory._warn(warning)
         return memory
 
@@ -125,7 +132,8 @@ class Memory:
         on_progress: Progress | None = None,
     ) -> Self:
         """Open the store of the project that holds the folder `path`. `index` is another folder for the index."""
-        return cls(find_store(path), index=index, on_warning=on_warning, on_progress=on_progress)
+        record_checkout(store := find_store(path))
+        return cls(store, index=index, on_warning=on_warning, on_progress=on_progress)
 
     @property
     def root(self) -> Path:
@@ -473,6 +481,7 @@ class Memory:
         from memlore.maintenance.status import index_size
 
         with self._reading():
+            renew_instruction_files(self._store, force=True)
             usable = self._index.update(rebuild=rebuild, source=existing_folder(source) if source else None)
             return index_size(self._index, usable)
 
@@ -610,6 +619,7 @@ class Memory:
 
     def _record_waiting(self) -> None:
         """Write the events and facts that hooks have queued into the files."""
+        sync_private_files(self._store)
         if not (waiting(self.data_dir / INBOX) or waiting(self.data_dir / OUTBOX)):
             return
         from memlore.capture.inbox import record_waiting

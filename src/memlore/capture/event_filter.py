@@ -125,7 +125,9 @@ class EventFilter:
         # A transcript from another machine has its own root, which is where its session began.
         first = self._first_folders.setdefault(event.session, event.cwd.rstrip("/") + "/") if event.cwd else ""
         root = next((root for root in (*self._roots, first) if len(root) > 1 and path.startswith(root)), "")
-        return path.removeprefix(root)
+        relative = path.removeprefix(root)
+        # A transcript also has the paths of worktrees that the session entered, which may be gone by now.
+        return relative.split("/", 3)[-1] if relative.startswith(".claude/worktrees/") else relative
 
     def _folder(self, event: Event) -> str:
         """Where a command did its work, relative to the project. It is empty for one that was simply run there."""

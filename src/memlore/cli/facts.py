@@ -28,14 +28,17 @@ def init(
     layout: Annotated[
         str | None, typer.Option(metavar="NAME", help="default, reme, agent-studio or workspace. Default: detected.")
     ] = None,
+    take_over: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Add the memory in an earlier checkout's data folder.")
+    ] = None,
     project: Project = None,
     as_json: AsJson = False,
 ) -> None:
     """Create the store, or adopt the one that is there."""
     check_choice(layout, "layout", list(LAYOUTS))
     # Outside git nothing says that a store further up is this project's.
-    root = project or (project_top(None) if find_checkout(Path.cwd()) else Path.cwd())
-    with Memory.init(root, layout=layout, on_warning=warn) as memory:
+    root = project or (project_top(None) if take_over or find_checkout(Path.cwd()) else Path.cwd())
+    with Memory.init(root, layout=layout, take_over=take_over, on_warning=warn) as memory:
         layout = store_of(memory).settings.layout
         result = {"project": str(memory.root), "data_dir": str(memory.data_dir), "layout": layout}
         adopted = "" if layout == DEFAULT else f", with the {layout} layout"

@@ -13,6 +13,7 @@ from memlore.errors import UsageError
 from memlore.git import find_checkout
 from memlore.hosts.registry import HOSTS
 from memlore.search.ids import is_place
+from memlore.store.boundaries import is_home
 from memlore.store.project import existing_folder, find_root
 
 Project = Annotated[
@@ -47,4 +48,7 @@ def project_top(project: Path | None) -> Path:
     """The top folder of the project, which may have no store yet."""
     folder = existing_folder(project or ".")
     checkout = find_checkout(folder)
-    return find_root(folder) or (checkout.root if checkout else folder)
+    # A repository in the home folder holds its settings, and not the projects below it.
+    return find_root(folder, above_submodule=False) or (
+        checkout.root if checkout and not is_home(checkout.root) else folder
+    )

@@ -61,7 +61,9 @@ def setup(
 
     chosen = _chosen(hosts, lambda host: host.is_installed())
     # Like `init`, it makes a named folder the project, unless that folder is in one already.
-    root = (find_root(project.expanduser().resolve()) or project) if project else project_top(None)
+    root = (
+        (find_root(project.expanduser().resolve(), above_submodule=False) or project) if project else project_top(None)
+    )
     with progress_display() as progress, Memory.init(root, on_warning=warn, on_progress=progress) as memory:
         say(f"READY: {memory.root / '.memory'}")
         changes = connect(chosen, scope_of(memory.root, user))

@@ -29,6 +29,7 @@ from memlore.store.writes import create, edit
 from memlore.text.dates import today
 from memlore.text.document import Document, read_document
 from memlore.text.excerpts import one_line
+from memlore.text.package_label import without_package
 from memlore.text.words import plain_form
 
 _TITLE = "# Scratch"
@@ -127,7 +128,11 @@ def _offers(store: Store, keep: Sequence[int | str]) -> list[Offer]:
 def _chosen(entries: Sequence[Entry], keep: Sequence[int | str] | None) -> set[Entry]:
     """The notes that `keep` names or, without it, those that will matter in later sessions."""
     if keep is None:
-        return {entry for entry in entries if entry.done is None and is_lasting(entry.statement, entry.heading)}
+        return {
+            entry
+            for entry in entries
+            if entry.done is None and is_lasting(without_package(entry.statement), entry.heading)
+        }
     return {_note_named(entries, str(name).strip()) for name in keep}
 
 
@@ -153,7 +158,7 @@ def _note_named(entries: Sequence[Entry], name: str) -> Entry:
 
 
 def _note(entry: Entry, moves: bool) -> Note:
-    block, category = lasting_place(entry.statement) if moves else (None, None)
+    block, category = lasting_place(without_package(entry.statement)) if moves else (None, None)
     return Note(entry.id, entry.line, entry.text, block, category)
 
 

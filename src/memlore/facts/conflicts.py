@@ -16,6 +16,7 @@ from memlore.search.open_conflicts import are_about_one_case, is_settled, note_s
 from memlore.store.project import Store
 from memlore.store.reader import Located, ReadOnce, archived_entries
 from memlore.text.fact_changes import is_change, related_texts
+from memlore.text.package_label import package_in, without_package
 from memlore.text.words import content_words, plain_form
 
 _MOST_SIMILAR = 3
@@ -50,10 +51,19 @@ def find_conflicts(
         for each in (files or ReadOnce(store, warn)).files_of(roles)
         if each.entry.role in roles and is_replaceable(store, each) and _is_comparable(draft, each, chosen_category)
     ]
+    # A package may differ from the whole project without ending its fact, and has nothing to do with another package.
+    package, said = package_in(draft.text), without_package(draft.text)
+    wider_or_narrower = [
+        each
+        for each in candidates
+        if bool(package_in(each.entry.statement)) != bool(package)
+        and is_change(without_package(each.entry.statement), said)
+    ]
+    candidates = [each for each in candidates if package_in(each.entry.statement) == package]
     # A fact is also found by the texts that it has replaced.
     earlier = list(_replaced_texts(archived_entries(store, warn), {each.entry.id: each for each in candidates}))
     texts = [*((each.entry.statement, each) for each in candidates), *earlier]
-    likely = [texts[position][1] for position in related_texts([text for text, _ in texts], draft.text)]
+    likely = [texts[position][1] for position in related_texts([without_package(text) for text, _ in texts], said)]
     changed = [
         each for each in candidates if draft.role not in _EVENT_ROLES and is_change(each.entry.statement, draft.text)
     ]
@@ -66,7 +76,7 @@ def find_conflicts(
     # If "The port is 80" stands under two headings, it is not known which one the new fact changes.
     if len({entry.headings for _, entry in certain if has_own_heading(entry)}) > 1:
         certain = []
-    similar = {each.entry.id: each for each in (*changed, *likely) if each not in certain}
+    similar = {each.entry.id: each for each in (*changed, *wider_or_narrower, *likely) if each not in certain}
     return Conflicts(certain, [each for each in similar.values() if not _same(each.entry.statement, draft.text)])
 
 
@@ -109,7 +119,7 @@ def note_open_conflicts(store: Store, new: Entry, similar: Sequence[Entry]) -> l
 
 def has_own_heading(entry: Entry) -> bool:
     """Whether a fact of a block stands under a heading that memlore would not have chosen."""
-    return entry.role in BLOCKS and entry.heading != place(entry.statement, entry.role).category
+    return entry.role in BLOCKS and entry.heading != place(without_package(entry.statement), entry.role).category
 
 
 def _is_comparable(draft: Draft, old: Located, chosen_category: bool) -> bool:
@@ -133,7 +143,7 @@ def _may_replace(entry: Entry, draft: Draft) -> bool:
         return True
     said = f"{draft.category} {draft.text}"
     # In "Port: 6379" under "Redis", the heading is a part of the subject.
-    is_bare = len(content_words(entry.statement) & content_words(draft.text)) < 2
+    is_bare = len(content_words(without_package(entry.statement)) & content_words(draft.text)) < 2
     if is_bare and has_own_heading(entry) and not content_words(" ".join(entry.headings[1:])) <= content_words(said):
         return False
     return are_about_one_case(entry, said)

@@ -16,6 +16,7 @@ from memlore.redaction.redact import Intake
 from memlore.store.project import Store
 from memlore.text.dates import find_date, today
 from memlore.text.excerpts import one_line
+from memlore.text.package_label import without_package
 from memlore.text.words import plain_form
 
 TITLE_LENGTH = 80
@@ -90,14 +91,15 @@ def draft_of(store: Store, request: Request, intake: Intake) -> Draft:
         raise InputError(f"{cause}, so nothing was saved.")
     if request.origin not in _ORIGINS:
         raise InputError(f"origin must be one of {', '.join(_ORIGINS)}, not {request.origin!r}.")
-    role = role_named(request.to, tuple(store.layout)) if request.to is not None else place(text).block
+    said = without_package(text)
+    role = role_named(request.to, tuple(store.layout)) if request.to is not None else place(said).block
     if request.private and request.to is None and store.layout[role].in_git:
         role = "user"
     fields = _checked_fields(request.fields, intake)
     category = intake.name(request.category or "", "The category").lstrip("# ")
     if role == "tools" and (tool := next((pair for pair in fields if pair[0].casefold() == "tool"), None)):
         category, fields = one_line(tool[1], 60), tuple(pair for pair in fields if pair != tool)
-    return Draft(role, text, category or category_for(role, text), today(), request.origin, fields)
+    return Draft(role, text, category or category_for(role, said), today(), request.origin, fields)
 
 
 def category_for(role: str, text: str) -> str:
@@ -116,7 +118,7 @@ def with_layout_role(store: Store, draft: Draft) -> Draft:
     if not style_of(store).preferences_are_rules or draft.role != "user" or draft.category == _PROFILE:
         return draft
     # Any private fact is in the user's block too, and only a preference is a rule.
-    return draft._replace(role="rules") if lasting_place(draft.text).block == "user" else draft
+    return draft._replace(role="rules") if lasting_place(without_package(draft.text)).block == "user" else draft
 
 
 def style_of(store: Store) -> Style:

@@ -15,12 +15,14 @@ from memlore.facts.writer import LASTING_BLOCKS, Saved, save
 from memlore.layouts.roles import BLOCKS
 from memlore.redaction.redact import Intake
 from memlore.search.open_conflicts import open_pairs, settle
+from memlore.store.boundaries import package_of
 from memlore.store.capacity import capacity_of, capacity_warning
-from memlore.store.project import LOCK_SECONDS, Store
+from memlore.store.project import LOCK_SECONDS, Store, sharing_notice, store_in_use_at
 from memlore.store.reader import Located, ReadOnce, archived_and_curated_entries, read_all
 from memlore.store.spool import OUTBOX, read_json, waiting
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
+from memlore.text.package_label import package_in, with_package, without_package
 from memlore.text.words import plain_form
 
 _SUMMARY_LENGTH = 120
@@ -60,6 +62,8 @@ def remember(
 
     with nullcontext() if locked else store.lock(timeout):
         similar: list[Entry] = []
+        package = _package_for(store, draft, request, warn)
+        draft, placed = (each._replace(text=with_package(package, each.text)) for each in (draft, placed))
         if request.replaces:
             # The caller has named the facts that end.
             saved, replaced = _replace_named(store, draft, request, warn)
@@ -81,7 +85,7 @@ def remember(
         if settles:
             settle(store, [pair for pair in open_pairs(store) if saved.entry.id in pair])
 
-    warnings = [*intake.notice(), *_warnings(store, draft, saved)]
+    warnings = [*intake.notice(), *_warnings(store, draft, saved), *filter(None, [sharing_notice(store)])]
     return Outcome(
         saved, _summary(store, draft, saved.entry), [] if settles else listed, intake.redacted, warnings, replaced
     )
@@ -109,6 +113,23 @@ def save_deferred(store: Store, warn: Warn, timeout: float) -> None:
                 warn(f"A note waits to be saved. {error}")
                 continue
             path.unlink(missing_ok=True)
+
+
+def _package_for(store: Store, draft: Draft, request: Request, warn: Warn) -> str:
+    """The package that the draft is for: that of the facts which it replaces, or else the one that it is saved in."""
+    if request.replaces:
+        # An id that is no longer current belongs to a command that is run again.
+        entries = (entry for _, entry in archived_and_curated_entries(store, warn))
+        named = (entry for entry in entries if (entry.noted("was") or entry.id).startswith(request.replaces))
+        packages = {package_in(entry.statement) for entry in named}
+        return packages.pop() if len(packages) == 1 else ""
+    is_personal = draft.role == "people" or (draft.role == "user" and _ABOUT_THE_USER.search(draft.text))
+    if is_personal or not (package := package_of(store.folder, store.root)):
+        return ""
+    # What is saved for the whole project already is a duplicate, or a record to update.
+    said = {plain_form(entry.statement) for _, entry in current_entries(store, warn) if entry.role != "scratch"}
+    is_general = plain_form(draft.text) in said and plain_form(with_package(package, draft.text)) not in said
+    return "" if is_general else Intake().name(package, "The package's folder")
 
 
 def _destination(
@@ -145,7 +166,7 @@ def _in_place_of(store: Store, draft: Draft, request: Request, old: Located) -> 
     elif entry.heading != place.heading and len(entry.headings) > 1:
         category = _HEADING_FRAME.sub("", entry.heading)
     else:
-        category = category_for(entry.role, draft.text)
+        category = category_for(entry.role, without_package(draft.text))
     return draft._replace(role=entry.role, category=category)
 
 
@@ -216,7 +237,8 @@ def _drop_first_copy(store: Store, draft: Draft, saved: Entry, current: Sequence
     copies = [
         each
         for each in current
-        if each.entry.id in asked and plain_form(each.entry.statement) == plain_form(draft.text)
+        if each.entry.id in asked
+        and plain_form(without_package(each.entry.statement)) == plain_form(without_package(draft.text))
     ]
     # A record says more than its text.
     ids = {entry.id for _, entry in copies if not entry.fields or entry.role == "rules"}
@@ -251,4 +273,6 @@ def _save_deferred_item(store: Store, item: dict[str, str], warn: Warn) -> None:
         noted = (("session", item.get("session", "")),)
         save(store, Draft("scratch", text, item["heading"], today(), "agent", (), noted), warn, anywhere=True)
     else:
-        remember(store, Request(text), warn, locked=True)
+        remember(
+            store_in_use_at(store._replace(folder=store.root), item.get("folder", "")), Request(text), warn, locked=True
+        )

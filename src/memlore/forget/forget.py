@@ -23,6 +23,7 @@ from memlore.results import Allowed
 from memlore.search.details import find_row
 from memlore.search.ids import id_of, is_place
 from memlore.store.blocklist import add_to_blocklist, phrase_line, read_blocklist
+from memlore.store.private_copy import PRIVATE_COPY, update_copy
 from memlore.store.project import Store
 from memlore.store.reader import archived_and_curated_entries
 from memlore.store.spool import UNFINISHED_FORGETS, read_json
@@ -106,6 +107,8 @@ def _remove(store: Store, index: StoreIndex, warn: Warn, sweep: Sweep, target: T
         drop_counts(store)
         with adjust_learning_progress(store, by_id=bool(target.ids)):
             sweep.run()
+        if (store.data_dir / PRIVATE_COPY).is_dir():
+            update_copy(store)
     count_sessions(store)
     try:
         erase(index, warn)

@@ -17,6 +17,7 @@ from memlore.index.store_index import StoreIndex
 from memlore.index.sync import with_added_folders
 from memlore.layouts.roles import STORE_FOLDER
 from memlore.personal.personal_memory import PersonalMemory
+from memlore.store.earlier_folders import earlier_folders
 from memlore.store.project import Store
 from memlore.store.reader import archived_entries, curated_entries, parse
 from memlore.store.sources import is_editable, project_sources
@@ -44,6 +45,9 @@ def copies_elsewhere(
         found.append(Copy("Your agents' own transcripts", advice))
     if DOCUMENTS in roles:
         found.append(Copy("The originals of imported documents", "may hold it. Edit them yourself."))
+    for earlier in earlier_folders(store):
+        advice = f"may hold it, from an earlier checkout. Delete it, or run `{earlier.command}` and forget it again."
+        found.append(Copy(str(earlier.path), advice))
     if saved_name(store):
         found.append(Copy("The team's database", "keeps what was pushed until the next `memlore team push`."))
     return [*found, *_in_personal_memory(warn, target)]

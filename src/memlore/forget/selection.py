@@ -22,6 +22,7 @@ from memlore.store.sources import captured_sources, is_editable, project_sources
 from memlore.text.dates import local_time
 from memlore.text.document import read_document
 from memlore.text.encoding import storable
+from memlore.text.package_label import without_package
 from memlore.text.phrase_hashes import Phrase, phrase_of, spans_of
 from memlore.text.words import is_unspaced, split_terms
 
@@ -56,7 +57,8 @@ def target_of_session(store: Store, session: str, warn: Warn) -> Target:
         raise InputError("The session's id is empty. Nothing was changed.")
     parts = [Source(path, CONVERSATIONS, "message", "private") for path in conversation_paths(store, name)]
     messages = [entry for _, entry in read_all(parts, warn)]
-    facts = (requested_fact(entry.text) for entry in messages if entry.noted("role") == "user")
+    facts = [requested_fact(entry.text) for entry in messages if entry.noted("role") == "user"]
+    facts += [each.statement for _, each in saved_entries(store, warn) if without_package(each.statement) in facts]
     sessionless = _saved_during(store, messages, warn)
     return Target(facts=_phrases(filter(None, facts)), sessions=(short_hash(name),), sessionless=sessionless)
 
@@ -110,12 +112,14 @@ def _earlier_versions(named: Sequence[Entry], entries: Sequence[Entry]) -> tuple
 
 
 def _target_of_words(entries: Sequence[Entry], captured: Sequence[Source], warn: Warn) -> Target:
-    long = [entry.statement for entry in entries if _word_count(entry.statement) >= _QUOTE_WORDS]
+    long = [entry.statement for entry in entries if _word_count(without_package(entry.statement)) >= _QUOTE_WORDS]
     facts = [entry.statement for entry in entries if entry.statement in long or entry.role != CONVERSATIONS]
+    # A session has a package's fact without its label.
+    short = set(map(without_package, set(facts) - set(long)))
     sentences = (part for entry in entries for text in _texts(entry) for part in _SENTENCE_BREAK.split(text))
     return Target(
         facts=_phrases(facts),
-        quotes=_phrases([*long, *_requests_for(set(facts) - set(long), captured, warn)]),
+        quotes=_phrases([*map(without_package, long), *_requests_for(short, captured, warn)]),
         sentences=_phrases(sentence for sentence in sentences if _word_count(sentence) >= _SENTENCE_WORDS),
     )
 

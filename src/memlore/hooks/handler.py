@@ -11,13 +11,14 @@ from memlore.capture.inbox import Delivery, deliver, filter_payload, recording
 from memlore.context.already_injected import AlreadyInjected, is_first_scope
 from memlore.context.injection import personal_context, project_context
 from memlore.context.prompt_intent import PromptIntent
-from memlore.errors import InputError, LockTimeoutError, MemloreError, NoStoreError, Warn
+from memlore.errors import InputError, LockTimeoutError, MemloreError, NoStoreError, StorageError, Warn
 from memlore.events import ASIDE, PROMPT, SESSION_END, TURN_END, Event
 from memlore.hosts import hook_call
 from memlore.hosts.hook_call import HookCall
 from memlore.hosts.registry import HOSTS
 from memlore.redaction.redact import Intake
-from memlore.store.project import Store, find_store, is_trusted
+from memlore.store.project import Store, find_store, is_trusted, sharing_notice, store_in_use_at, sync_private_files
+from memlore.store.session_folder import drop_note, note_folder
 from memlore.store.spool import OUTBOX, put, waiting
 from memlore.store.tool_cache import expire_outputs
 
@@ -39,6 +40,8 @@ def respond(call: HookCall, for_user: bool, fault: Warn) -> str:
     store = _trusted_store(call.folder, fault)
     if store is None:
         return personal_context(call, prompt, fault)
+    with _logged(fault):
+        store = _where_the_session_is(store, call)
     if host.runs_both_scopes and not is_first_scope(store, call.session, call.event_name, for_user):
         return ""
 
@@ -54,11 +57,18 @@ def respond(call: HookCall, for_user: bool, fault: Warn) -> str:
         if moment in (hook_call.START, hook_call.STOP, hook_call.END):
             _save_waiting_facts(store, fault)
         if moment in (hook_call.START, hook_call.STOP):
+            from memlore.store.checkout_record import record_checkout
+
+            record_checkout(store)
             expire_outputs(store)
             _update_index(store, fault)
 
     # Save what a prompt asks to remember, and choose what the model is given.
     notes = [_save_fact(store, prompt.fact, fault)] if moment == hook_call.PROMPT and prompt.fact else []
+    if moment == hook_call.START and (notice := sharing_notice(store)):
+        notes.append(("warning", notice))
+    if moment in (hook_call.STOP, hook_call.END):
+        sync_private_files(store)
     context = project_context(store, call, prompt, notes, fault)
 
     # Start the long jobs, each in a process of its own.
@@ -83,6 +93,20 @@ def _trusted_store(folder: str, fault: Warn) -> Store | None:
         store = find_store(folder)
         return store if is_trusted(store) else None
     return None
+
+
+def _where_the_session_is(store: Store, call: HookCall) -> Store:
+    """Return the store as the session sees it now, in a package or in a worktree that it has entered."""
+    if not call.working_folder:
+        return store
+    current = store_in_use_at(store, call.working_folder)
+    # A subagent may have a worktree of its own.
+    with suppress(StorageError, OSError):
+        if call.moment == hook_call.END:
+            drop_note(store, call.session)
+        elif not call.agent:
+            note_folder(current, call.session, store.folder)
+    return current
 
 
 def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> bool:
@@ -138,7 +162,7 @@ def _save_fact(store: Store, fact: str, fault: Warn) -> tuple[str, str]:
         try:
             outcome = remember(store, Request(fact), fault, _LOCK_SECONDS)
         except LockTimeoutError:
-            put(store.data_dir / OUTBOX, {"text": Intake().text(fact, "The text")})
+            put(store.data_dir / OUTBOX, {"text": Intake().text(fact, "The text"), "folder": str(store.folder)})
             return ("saved", "memlore is saving what the user asked to remember. Do not save it again.")
     except MemloreError as error:
         if not isinstance(error, InputError):

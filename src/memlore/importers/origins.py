@@ -13,11 +13,12 @@ from typing import NamedTuple
 from memlore.capture.exclusions import Exclusions
 from memlore.errors import InputError, StorageError, Warn
 from memlore.git import worktrees_of
-from memlore.hosts.past_sessions import past_sessions
+from memlore.hosts.past_sessions import past_sessions, working_folder
 from memlore.importers.documents import MARKDOWN_SUFFIXES, TEXT_SUFFIXES
 from memlore.importers.formats import format_of
 from memlore.importers.mail import MAIL_SUFFIXES
 from memlore.importers.perpetual_memory import TABLE, USUAL_PLACE, tables_at
+from memlore.store.boundaries import is_project_top, is_separate
 from memlore.store.project import Store
 from memlore.store.sources import project_sources
 from memlore.text.excerpts import counted
@@ -50,7 +51,15 @@ class Origin(NamedTuple):
 def past_transcripts(store: Store) -> list[Origin]:
     """The transcripts that the hosts keep of this project, in any of its worktrees."""
     roots = worktrees_of(store.root, store.checkout)
-    return [Origin(past.path, past.format, past.path.stat().st_size, past.sessions) for past in past_sessions(roots)]
+    own = (past for past in past_sessions(roots) if not _is_of_another_project(store, past.path))
+    return [Origin(past.path, past.format, past.path.stat().st_size, past.sessions) for past in own]
+
+
+def _is_of_another_project(store: Store, transcript: Path) -> bool:
+    """Whether a session worked in a folder that merely lies below the store, as any does below the home folder."""
+    if is_project_top(store.root) or not (folder := Path(working_folder(transcript))).is_relative_to(store.root):
+        return False
+    return is_separate(folder, store.root, in_git=bool(store.checkout))
 
 
 def history_of(store: Store) -> list[Origin]:

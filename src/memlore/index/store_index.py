@@ -16,6 +16,7 @@ from memlore.embeddings.space import Progress, Similarities, Space
 from memlore.errors import LockTimeoutError, SemanticError, StorageError, Warn
 from memlore.index.catalog import Catalog, compact_catalog, index_paths, merge_postings, space_of
 from memlore.index.sync import add_folder, drop_lost_views, sync_captured, sync_view, view_of, with_added_folders
+from memlore.store.nested_instructions import renew_instruction_files
 from memlore.store.project import Store
 from memlore.store.sources import project_sources
 
@@ -45,6 +46,7 @@ class StoreIndex:
         """Bring the catalog up to date with the files, and return its connection. Call it under `recovering`."""
         connection = self.catalog.connect()
         drop_lost_views(connection)
+        renew_instruction_files(self._store)
         sources = with_added_folders(connection, project_sources(self._store, self._warn))
         sync_view(connection, self.view, sources, self._warn, self.progress)
         sync_captured(connection, self._store, self._warn, self.progress)

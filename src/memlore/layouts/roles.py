@@ -8,6 +8,8 @@ from memlore.entry import FOUND, Source
 from memlore.errors import UsageError
 
 STORE_FOLDER = ".memory"
+SETTINGS_FILE = ".memory/config.toml"
+TRUST_FILE = ".memory/.trust"
 PRIVATE_FOLDER = ".memory/private"
 REPLACED_FOLDER = "archive/replaced"
 OLD_DAYS_FOLDER = "archive/daily"

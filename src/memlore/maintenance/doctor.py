@@ -20,8 +20,9 @@ from memlore.layouts.roles import STORE_FOLDER
 from memlore.results import Check
 from memlore.search.candidates import EMBEDDED_PER_SEARCH
 from memlore.store.blocklist import read_blocklist
+from memlore.store.earlier_folders import earlier_folders
 from memlore.store.logs import fault_log, read_faults
-from memlore.store.project import Store, is_trusted
+from memlore.store.project import Store, is_trusted, sharing_notice
 from memlore.store.reader import has_conflict, read_all
 from memlore.store.sources import captured_sources, project_sources
 from memlore.store.spool import INBOX, OUTBOX, UNFINISHED_FORGETS, waiting
@@ -87,6 +88,9 @@ def _check_files(store: Store) -> _Results:
 def _check_capture(store: Store) -> _Results:
     if ignored := store.user_settings().ignored:
         yield "warning", f"config.toml in {store.home} has keys that memlore does not use: {', '.join(ignored)}.", ""
+    yield from (("warning", earlier.finding, earlier.remedy) for earlier in earlier_folders(store))
+    if notice := sharing_notice(store):
+        yield "warning", notice, ""
     if not is_trusted(store):
         yield "fault", "Hooks do nothing here, since you have not run `init` in this project.", "Run `memlore init`."
     elif problem := _write_error(store.data_dir):

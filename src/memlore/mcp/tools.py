@@ -5,6 +5,7 @@ Models often send an empty string for an argument that they mean to leave out, s
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -16,10 +17,13 @@ from mcp.types import CallToolResult, TextContent
 from pydantic import Field
 
 from memlore import result_text
+from memlore.capture.event_filter import safe_id
 from memlore.errors import MemloreError, os_error_message
-from memlore.memory import Memory
+from memlore.memory import Memory, store_of
 from memlore.search.details_excerpt import excerpt_of
 from memlore.search.ids import is_place, names_in
+from memlore.store.project import existing_folder
+from memlore.store.session_folder import noted_folder
 from memlore.text.encoding import visible
 
 Answer = tuple[dict[str, object] | None, str, Sequence[str]]
@@ -44,6 +48,7 @@ class Tools:
         self._memory: Memory | None = None
         self._warnings: list[str] = []
         self._lock = threading.Lock()
+        self._started = time.time()
 
     def search(
         self,
@@ -183,10 +188,22 @@ class Tools:
     def _call(self, work: Callable[[Memory], Answer]) -> CallToolResult:
         with self._lock, as_tool_errors():
             self._memory = self._memory or Memory.open(self._project, on_warning=self._warnings.append)
+            self._memory = self._following_session(self._memory)
             data, text, warnings = work(self._memory)
             result = result_of(data, text, [*warnings, *self._warnings])
             self._warnings.clear()
         return result
+
+    def _following_session(self, memory: Memory) -> Memory:
+        """The memory as seen from the package or worktree that the session is in. The server stays where it began."""
+        if not (session := os.environ.get("CLAUDE_CODE_SESSION_ID")):
+            return memory
+        store = store_of(memory)
+        folder = noted_folder(store, safe_id(session), existing_folder(self._project), self._started)
+        if folder == store.folder:
+            return memory
+        memory.close()
+        return Memory.open(folder, on_warning=self._warnings.append)
 
 
 def forget_tool(call: Call) -> Callable[..., CallToolResult]:

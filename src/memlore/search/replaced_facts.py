@@ -19,6 +19,7 @@ from memlore.search.unindexed import rows_matching
 from memlore.text.document import read_document
 from memlore.text.excerpts import one_line
 from memlore.text.fact_changes import repeats
+from memlore.text.package_label import package_in, without_package
 from memlore.text.words import content_words
 
 # Every search compares its candidates with these, so only the latest replacements are looked for.
@@ -53,10 +54,10 @@ class ReplacedFacts:
         words = content_words(text)
         for position in sorted({position for word in words for position in self._by_word.get(word, ())}):
             old, day, current = self._replaced[position]
-            wanted = content_words(old)
+            wanted = content_words(without_package(old))
             if (date or "")[:10] > day or len(wanted & words) < _LIKELY_SHARE * len(wanted):
                 continue
-            if repeats(text, old, current):
+            if package_in(text) in ("", package_in(old)) and repeats(*map(without_package, (text, old, current))):
                 return f"replaced on {day}" + (current and f" by: {one_line(current, _QUOTED_CHARACTERS)}")
         return None
 

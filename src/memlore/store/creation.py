@@ -7,25 +7,24 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memlore.errors import InputError, as_storage_error
+from memlore.errors import InputError
 from memlore.git import git_output
 from memlore.layouts import default
 from memlore.layouts.registry import LAYOUTS, layout_named
-from memlore.layouts.roles import BLOCKS, DAY_NAME, DEFAULT, STORE_FOLDER
+from memlore.layouts.roles import BLOCKS, DAY_NAME, DEFAULT, STORE_FOLDER, TRUST_FILE
 from memlore.settings import BLOCK_LIMITS, FORMAT
+from memlore.store.checkout_record import record_checkout
+from memlore.store.data_folder import FORMER_TOKEN, TOKEN, line_in
 from memlore.store.gitignore import keep_captured_text_ignored, keep_private_files_ignored
 from memlore.store.project import (
     Store,
-    claim_data_folder,
-    data_name,
-    key_file,
-    recorded_data_name,
+    record_trust,
     store_at,
-    trust_proofs,
+    sync_private_files,
 )
 from memlore.store.reader import read_roles
 from memlore.store.writes import create, edit, overwrite
-from memlore.text.document import Document, read_document
+from memlore.text.document import Document
 
 _POINTERS = """\
 # Memory
@@ -80,23 +79,14 @@ def register(store: Store) -> Store:
     """Give the project its data folder for good, and mark it as one that this user ran `init` in."""
     with store.lock():
         store = store_at(store.root)
-        if store.checkout and not recorded_data_name(store.root, store.checkout):
-            # Until now the key came from the path, which the next project in that place would have too.
-            moved = store.data_dir.with_name(data_name(store.private_root, os.urandom(6).hex()))
-            overwrite(key_file(store.root, store.checkout), moved.name + "\n")
-            if store.data_dir.is_dir():
-                with as_storage_error(moved):
-                    store.data_dir.rename(moved)
-            store = store._replace(data_dir=moved)
-        token = store.make_data_dir() / "trust"
-        if store.checkout:
-            claim_data_folder(store.data_dir.name, key_file(store.root, store.checkout))
-        create(token, os.urandom(16).hex() + "\n")
-        if (proof := trust_proofs(store)[0]).is_symlink():
-            with as_storage_error(proof):
-                proof.unlink()
-        overwrite(proof, read_document(token).text)
-    return store
+        token = store.make_data_dir() / TOKEN
+        if (former := line_in(store.private_root / TRUST_FILE)).isalnum() and former != line_in(token):
+            overwrite(store.data_dir / FORMER_TOKEN, f"{former}\n")
+        # The project gets the token first: a folder that has one is closed to a project without it.
+        record_trust(store, text := line_in(token) or os.urandom(16).hex())
+        overwrite(token, f"{text}\n")
+    record_checkout(store)
+    return sync_private_files(store)
 
 
 def exposure_warnings(store: Store) -> Iterator[str]:

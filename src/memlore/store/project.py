@@ -1,33 +1,37 @@
 """One project's store: the folders that it spans, its settings and its lock."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.entry import short_hash
-from memlore.errors import ConfigError, InputError, NoStoreError, StorageError, as_storage_error
-from memlore.git import Checkout, find_checkout
+from memlore.errors import ConfigError, InputError, MemloreError, NoStoreError, StorageError, as_storage_error
+from memlore.git import Checkout, find_checkout, superproject_of
 from memlore.layouts.registry import LAYOUTS, layout_named
-from memlore.layouts.roles import PRIVATE_FOLDER, REPLACED_FOLDER, STORE_FOLDER, Extras, Layout
+from memlore.layouts.roles import PRIVATE_FOLDER, REPLACED_FOLDER, SETTINGS_FILE, STORE_FOLDER, Extras, Layout
 from memlore.settings import ProjectSettings, UserSettings, parse_project_settings, parse_user_settings
-from memlore.store.tracked_files import is_tracked_private
+from memlore.store import private_copy
+from memlore.store.data_folder import OWNER, PROJECTS, TOKEN, find_data_folder, key_file, line_in
+from memlore.store.tracked_files import is_tracked, is_tracked_private
+from memlore.store.writes import overwrite
 from memlore.system import data_home, locked, make_private_folder
 from memlore.text.document import read_document
 
 # A write holds the lock for milliseconds, so only a stopped process holds it this long.
 LOCK_SECONDS = 30.0
 
-_DATA_NAME = re.compile(r"[\w.-]+-[0-9a-f]{12}")
-_LONGEST_KEY = 1000
+# A hook may wait this long for the files that a clean took.
+_RESTORE_SECONDS = 1.0
 # What a Markdown file's link may lead to: notes, or rules such as `.cursorrules`, but not `.env` or a script.
 _NOTE_SUFFIXES = (".md", ".mdc", ".mdx", ".markdown", ".txt", "rules")
 
 
 class Store(NamedTuple):
-    """`root` holds the files in git, `private_root` the ignored ones, and `data_dir` what is captured or derived."""
+    """`root` holds the files in git, `private_root` the ignored ones, and `data_dir` what is captured or derived.
+
+    `folder` is where the caller works.
+    """
 
     root: Path
     private_root: Path
@@ -35,6 +39,7 @@ class Store(NamedTuple):
     home: Path
     settings: ProjectSettings
     checkout: Checkout | None
+    folder: Path
 
     @property
     def layout(self) -> Layout:
@@ -99,7 +104,10 @@ class Store(NamedTuple):
 
     @contextmanager
     def lock(self, timeout: float = LOCK_SECONDS) -> Iterator[None]:
-        """Hold the store's lock. It is in the project, so that it works where the home is not writable."""
+        """Hold the store's lock. It is in the project, so that it works where the home is not writable.
+
+        The holder finds the private files in place, also after `git clean`, and what it writes to them is copied.
+        """
         with ExitStack() as stack:
             try:
                 stack.enter_context(self._lock_in(self.private_root, timeout))
@@ -107,7 +115,18 @@ class Store(NamedTuple):
                 # A sandbox may confine writes to one worktree.
                 with as_storage_error(self.root / STORE_FOLDER):
                     stack.enter_context(self._lock_in(self.root, timeout))
-            yield
+            if keeps_copy := _keeps_copy(self):
+                with suppress(StorageError, OSError):
+                    _secure_trust(self)
+                    if private_copy.was_cleaned(self):
+                        private_copy.undo_clean(self)
+            try:
+                yield
+            finally:
+                # Where the home cannot be written, the next hook or command makes up for it.
+                with suppress(StorageError, OSError):
+                    if keeps_copy:
+                        private_copy.update_copy(self)
 
     @contextmanager
     def capture_lock(self, timeout: float = LOCK_SECONDS) -> Iterator[None]:
@@ -132,20 +151,72 @@ def find_store(path: str | os.PathLike[str]) -> Store:
     """The store of the project that holds the folder `path`."""
     folder = existing_folder(path)
     if (root := find_root(folder)) is None:
-        raise NoStoreError(f"There is no memory store in {folder} or above it. Run `memlore init` in the project.")
-    return store_at(root)
+        above = next((parent for parent in folder.parents if (parent / SETTINGS_FILE).is_file()), None)
+        other = (
+            f" The store in {above} is not known to be this project's. To use it, pass it as --project."
+            if above
+            else ""
+        )
+        raise NoStoreError(
+            f"There is no memory store in {folder} or above it. Run `memlore init` in the project.{other}"
+        )
+    return sync_private_files(store_at(root)._replace(folder=folder))
 
 
-def find_root(folder: Path) -> Path | None:
-    """The nearest folder at or above `folder` that has a store, looking no further than its checkout."""
+def find_root(folder: Path, *, above_submodule: bool = True) -> Path | None:
+    """The nearest folder at or above `folder` that has a store, unless `folder` is no part of that project.
+
+    The search ends at the top of a checkout, but goes on above a submodule.
+    """
     checkout = find_checkout(folder)
     for candidate in (folder, *folder.parents):
-        # A worktree on a branch from before `init` has no store folder of its own.
-        if any((root / STORE_FOLDER).is_dir() for root in (candidate, _in_main_worktree(candidate, checkout))):
-            return candidate
-        if checkout and candidate == checkout.root:
+        if _has_store(candidate, checkout):
+            if candidate == folder:
+                return candidate
+            from memlore.store.boundaries import is_separate
+
+            return None if is_separate(folder, candidate, in_git=bool(checkout)) else candidate
+        if (
+            checkout
+            and candidate == checkout.root
+            and not (above_submodule and (checkout := superproject_of(checkout)))
+        ):
             break
     return None
+
+
+def store_in_use_at(store: Store, folder: str) -> Store:
+    """The store of a session that has gone on to `folder`: in a subfolder, or in another worktree of its project."""
+    real = Path(os.path.realpath(folder)) if os.path.isdir(folder) else store.folder
+    if real == store.folder:
+        return store
+    checkout, own = find_checkout(real), store.checkout
+    while checkout and own and checkout.git_folder != own.git_folder:
+        checkout = superproject_of(checkout)
+    if checkout and own and checkout.root != own.root:
+        root = checkout.root / store.root.relative_to(own.root)
+        return store_at(root)._replace(folder=real if real.is_relative_to(root) else root) if root.is_dir() else store
+    return store._replace(folder=real) if find_root(real) == store.root else store
+
+
+def sharing_notice(store: Store) -> str:
+    """What to tell someone who works below a store, where nothing shows that the two folders are one project."""
+    if store.checkout or store.folder == store.root:
+        return ""
+    from memlore.store.boundaries import is_project_top
+
+    advice = f"If {store.folder} is a project of its own, run `memlore init` there."
+    return "" if is_project_top(store.root) else f"This is the memory of {store.root} and all below it. {advice}"
+
+
+def sync_private_files(store: Store) -> Store:
+    """Bring back the private files after `git clean`, or else bring their copy up to date with what was edited."""
+    with suppress(MemloreError, OSError):
+        if _keeps_copy(store) and ((cleaned := private_copy.was_cleaned(store)) or private_copy.is_behind(store)):
+            # Taking the lock does both, so there is no need to wait for a process that is about to make the copy.
+            with store.lock(_RESTORE_SECONDS if cleaned else 0):
+                return store_at(store.root)._replace(folder=store.folder)
+    return store
 
 
 def store_at(root: Path) -> Store:
@@ -153,9 +224,9 @@ def store_at(root: Path) -> Store:
     checkout = find_checkout(root)
     home = data_home()
     private_root = _in_main_worktree(root, checkout)
-    name = recorded_data_name(root, checkout) or data_name(private_root, short_hash(str(private_root)))
-    store = Store(root, private_root, home / "projects" / name, home, ProjectSettings(), checkout)
-    path = root / STORE_FOLDER / "config.toml"
+    data_dir = find_data_folder(home, root, private_root, checkout)
+    store = Store(root, private_root, data_dir, home, ProjectSettings(), checkout, root)
+    path = root / SETTINGS_FILE
     settings = parse_project_settings(read_document(store.confined(path)).text, path)
     if settings.layout not in LAYOUTS:
         raise ConfigError(f"{path}: there is no layout {settings.layout!r}. The layouts are {', '.join(LAYOUTS)}.")
@@ -172,9 +243,8 @@ def existing_folder(path: str | os.PathLike[str]) -> Path:
 
 def is_trusted(store: Store) -> bool:
     """Whether this user ran `init` here. The proof is a random token, which a clone cannot know."""
-    token = read_document(store.data_dir / "trust").text
-    proofs = (proof for proof in trust_proofs(store) if not proof.is_symlink())
-    return bool(token) and any(read_document(proof).text == token for proof in proofs)
+    token = line_in(store.data_dir / TOKEN)
+    return bool(token) and any(line_in(proof) == token for proof in trust_proofs(store))
 
 
 def trust_proofs(store: Store) -> list[Path]:
@@ -184,40 +254,36 @@ def trust_proofs(store: Store) -> list[Path]:
     return [*in_git, store.confined(store.private_root / STORE_FOLDER) / ".trust"]
 
 
-def data_name(root: Path, key: str) -> str:
-    """The name of a project's data folder."""
-    name = re.sub(r"[^\w.-]+", "-", root.name)[:40].strip(".-")
-    return f"{name or 'project'}-{key}"
+def record_trust(store: Store, token: str) -> None:
+    """Put the data folder's token, and in git also its name, into the project. The caller holds the lock."""
+    if (proof := trust_proofs(store)[0]).is_symlink():
+        with as_storage_error(proof):
+            proof.unlink()
+    overwrite(proof, f"{token}\n")
+    if store.checkout:
+        overwrite(proof := key_file(store.root, store.checkout), f"{store.data_dir.name}\n")
+    with as_storage_error(store.data_dir):
+        (store.data_dir / OWNER).write_bytes(os.fsencode(proof))
 
 
-def key_file(root: Path, checkout: Checkout) -> Path:
-    """The file in the git folder that names the data folder. A repository can hold several projects."""
-    return checkout.git_folder / "memlore" / f"key-{short_hash(root.relative_to(checkout.root).as_posix())}"
+def _secure_trust(store: Store) -> None:
+    """Move the proof out of a clean's reach, for a project that came into git after `init`."""
+    if line_in(trust_proofs(store)[0]) != (token := line_in(store.data_dir / TOKEN)):
+        record_trust(store, token)
 
 
-def recorded_data_name(root: Path, checkout: Checkout | None) -> str | None:
-    """The data folder's name as `init` recorded it in the git folder. A copy of a project has none of its own yet."""
-    name = read_document(key_file(root, checkout)).text.strip() if checkout else ""
-    return (
-        name if checkout and _DATA_NAME.fullmatch(name) and claim_data_folder(name, key_file(root, checkout)) else None
-    )
+def _keeps_copy(store: Store) -> bool:
+    return store.checkout is not None and is_trusted(store)
 
 
-def claim_data_folder(name: str, key: Path) -> bool:
-    """Record that the data folder `name` belongs to the key file `key`. False if another that exists has it.
-
-    So a project that was moved keeps its data, and one that was copied does not.
-    """
-    note = data_home() / "projects" / name / "owner"
-    with suppress(OSError, ValueError):
-        if (owner := note.read_bytes()) == os.fsencode(key):
-            return True
-        with open(owner, "rb") as other:
-            if other.read(_LONGEST_KEY).strip() == name.encode() and not os.path.samefile(owner, key):
-                return False
-    with suppress(OSError):
-        note.write_bytes(os.fsencode(key))
-    return True
+def _has_store(root: Path, checkout: Checkout | None) -> bool:
+    # A worktree on a branch from before `init` has no store folder of its own.
+    if any((each / STORE_FOLDER).is_dir() for each in (root, _in_main_worktree(root, checkout))):
+        return True
+    # A clean takes the whole folder while nothing in it is committed.
+    name = line_in(key_file(root, checkout)) if checkout else ""
+    has_copy = bool(name) and (data_home() / PROJECTS / name / private_copy.PRIVATE_COPY).is_dir()
+    return has_copy and not is_tracked(SETTINGS_FILE, root)
 
 
 def _readable(path: Path) -> str:

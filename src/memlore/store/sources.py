@@ -12,6 +12,7 @@ from memlore.errors import StorageError, Warn
 from memlore.hosts.registry import INSTRUCTION_FILES, memory_folders
 from memlore.layouts import default, roles
 from memlore.layouts.roles import STORE_FOLDER, found_source
+from memlore.store.nested_instructions import nested_instruction_files
 from memlore.store.project import Store
 from memlore.store.tracked_files import is_tracked_private
 from memlore.text.dates import today
@@ -45,6 +46,9 @@ def project_sources(store: Store, warn: Warn) -> list[Source]:
         found += _daily_notes(store, warn) + _default_layout_files(store, warn)
     for names, scope in ((_FOUND_FILES, "project"), (roles.FOUND_PRIVATE_FILES, "private")):
         found += [found_source(path, scope) for name in names for path in project_file(store, root / name, warn)]
+    for nested in nested_instruction_files(store):
+        scope = "private" if nested.name in roles.FOUND_PRIVATE_FILES else "project"
+        found += [found_source(path, scope) for path in project_file(store, nested, warn)]
     for folder, scope in (
         (private_root / roles.PRIVATE_FOLDER, "private"),
         *((root / name, "project") for name in (roles.STORE_FOLDER, *roles.FOUND_FOLDERS)),

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
+from memlore.text.package_label import package_in, without_package
 from memlore.text.words import STOP_WORDS, content_words, is_unspaced, split_terms
 
 _Words = tuple[str, ...]
@@ -50,6 +51,9 @@ _LEAST_SIMILARITY = 0.25
 
 def is_change(old: str, new: str) -> bool:
     """Whether `old` certainly holds no longer, now that `new` does."""
+    if package_in(old) != package_in(new):
+        return False
+    old, new = without_package(old), without_package(new)
     if max(len(old), len(new)) > _LONGEST_FACT or new.rstrip().endswith(("?", "？")):
         return False
     before, after = _words(old), _words(re.sub(_REASON, "", new))

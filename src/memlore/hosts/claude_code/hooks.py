@@ -53,7 +53,7 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
         return None  # The summary of a compaction is written by a subagent without a type.
     moment, takes_context = _MOMENTS[name]
     transcript, events = first(given, "transcript_path"), tuple(_events(name, base, given))
-    call = HookCall(moment, name, session, folder, transcript, events, takes_context, agent, _HOST)
+    call = HookCall(moment, name, session, folder, transcript, events, takes_context, agent, _HOST, cwd)
     return (
         as_restore(call, base)
         if moment == hook_call.START and given.get("source") == "compact"
