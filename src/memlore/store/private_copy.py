@@ -105,18 +105,18 @@ def _versions(store: Store) -> dict[str, str]:
     root, extras = store.private_root, store.extras
     # The settings hold what is kept out of capture, and a clean takes them until they are committed.
     places = [*(place for place in PRIVATE_PLACES if place != TRUST_FILE), SETTINGS_FILE, *filter(None, [extras.state])]
-    if extras.days and os.path.isfile(root / extras.days / ".gitignore"):
+    if extras.days and os.path.isfile(rules := root / extras.days / ".gitignore") and rules.resolve() == rules:
         days = (f"{extras.days}/{path.name}" for path in (root / extras.days).glob(DAY_NAME))
         places += [f"{extras.days}/.gitignore", *days]
-    found = (pair for place in places for pair in _files_at(str(root), place))
     # A folder on the way may be a link that leaves the project.
-    versions, inside = {}, {}
-    for name, status in found:
-        if (parent := name.rpartition("/")[0]) not in inside:
-            inside[parent] = Path(os.path.realpath(root / parent)).is_relative_to(root)
-        if inside[parent]:
-            versions[name] = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    return versions
+    parents = {place.rpartition("/")[0] for place in places}
+    inside = {parent for parent in parents if Path(os.path.realpath(root / parent)).is_relative_to(root)}
+    return {
+        name: f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        for place in places
+        if place.rpartition("/")[0] in inside
+        for name, status in _files_at(str(root), place)
+    }
 
 
 def _files_at(root: str, name: str) -> Iterator[tuple[str, os.stat_result]]:
