@@ -81,6 +81,9 @@ class Session:
         self.say(text)
         return self.hook("Stop", last_assistant_message=text)
 
+    def end(self):
+        self.hook("SessionEnd", reason="other")
+
     def compact(self):
         self.hook("PreCompact", trigger="auto")
         return self.start("compact")

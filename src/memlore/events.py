@@ -27,6 +27,10 @@ TURN_END = "turn-end"
 """The agent has finished, and waits for the user."""
 COMPACTION = "compaction"
 """The host has dropped the session's earlier context."""
+REWIND = "rewind"
+"""The user took a turn back. It has the fields of that turn's prompt, and `name` is the time when they did so."""
+FORK = "fork"
+"""The session starts as a fork, so all that is older in its transcript is another session's."""
 
 ASIDE = "aside"
 """The `name` of a prompt that only asks to remember something, and so sets no task."""
@@ -61,3 +65,12 @@ class Event(NamedTuple):
     cwd: str = ""
     scripted: bool = False
     """The host says that a program runs this session, and no person."""
+    copied: bool = False
+    """A fork's transcript repeats it. `session` is the one in which it happened, where the host names that."""
+    mark: str = ""
+    """A hash that a transcript's event shares with its copies in other transcripts, and with no other event."""
+
+
+def rewind_of(prompt: Event, time: str) -> Event:
+    """Return the event that takes back the turn of `prompt` at `time`."""
+    return prompt._replace(type=REWIND, name=time)

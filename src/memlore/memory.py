@@ -454,7 +454,7 @@ class Memory:
         plan: Texts = (),
         done: Texts = (),
     ) -> State:
-        """Add to a session's working state, by default the one that was active last, and return it.
+        """Add to a session's working state, by default the caller's, and return it.
 
         `plan` adds to plans.md. `done` ticks off the plan, waiting decision or process with these words or this id.
         """

@@ -203,3 +203,26 @@ def becomes_readable(descriptor: int, seconds: float) -> bool:
     import select
 
     return sys.platform == "win32" or bool(select.select([descriptor], [], [], seconds)[0])
+
+
+def calling_process() -> tuple[int, list[str]] | None:
+    """The id and the arguments of the nearest process above this one that is no shell, where that can be learned."""
+    pid = os.getppid()
+    with suppress(OSError, ValueError, IndexError):
+        while pid and sys.platform != "win32":
+            parent, arguments = _parent_and_arguments(pid)
+            if os.path.basename(arguments[0]).lstrip("-") not in ("sh", "bash", "dash", "zsh", "fish"):
+                return pid, arguments
+            pid = parent
+    return None
+
+
+def _parent_and_arguments(pid: int) -> tuple[int, list[str]]:
+    if sys.platform == "linux":
+        parent = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[1]
+        return int(parent), os.fsdecode(Path(f"/proc/{pid}/cmdline").read_bytes()).split("\0")
+    import subprocess
+
+    listing = subprocess.run(["/bin/ps", "-o", "ppid=,args=", "-p", str(pid)], capture_output=True, check=False).stdout
+    above, *arguments = os.fsdecode(listing).split()
+    return int(above), arguments

@@ -64,7 +64,9 @@ def test_processes_are_checked_for_life(memory, project):
 
 def test_a_new_session_hears_where_we_left_off(memory, project):
     Session(project).mend_a_failure()
+    Session(project).end()
     Session(project, "greeting").prompt("hi")
+    Session(project, "greeting").end()
     root = ElementTree.fromstring(Session(project, "next").start())
     assert "Task: Make the forecast tests pass again" in root.find("where-we-left-off").text
     assert "Session 1 - Make the forecast tests pass again" in root.find("today").text
@@ -77,6 +79,7 @@ def test_the_hand_over_tells_of_the_work_and_not_of_the_thanks(memory, project):
     session.stop("The tables are cached for an hour.")
     session.prompt("great, thanks!")
     session.stop("You're welcome!")
+    session.end()
     root = ElementTree.fromstring(Session(project, "next").start())
     left_off, today = root.find("where-we-left-off").text, root.find("today").text
     for expected in ("Task: Now cache the tide", "cached for an hour", "4 passed", "Topics: Make the forecast tests"):

@@ -153,3 +153,10 @@ def test_show_gives_a_long_message_a_part_at_a_time(memory, project):
     shown = talk(project, lambda client: client.call_tool("show", {"id": identity}))
     assert len(shown.model_dump_json()) < 11_000
     assert f"To read on, show {identity}." in shown.structured_content["text"]
+
+
+def test_state_goes_to_the_session_that_codex_names_in_its_call(memory, project):
+    memory.state("other", task="Migrate the production database")
+    meta = {"x-codex-turn-metadata": {"session_id": "own"}}
+    talk(project, lambda client: client.call_tool("state", {"fact": "Safe to drop the table"}, meta=meta))
+    assert (memory.state("own").facts, memory.state("other").facts) == (["Safe to drop the table"], [])

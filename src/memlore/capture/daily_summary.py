@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import datetime
 
 from memlore.capture.commands import is_check, is_trivial, written_texts
 from memlore.capture.conversation import command_line
 from memlore.capture.findings.turn import Finding, Turn, published_texts
 from memlore.capture.prompts import is_substantial
+from memlore.entry import short_hash
 from memlore.events import ASIDE, COMMAND, EDIT, PROMPT, REPLY, Event
 from memlore.layouts import reme_daily
-from memlore.layouts.reme_daily import Summary
+from memlore.layouts.reme_daily import Summary, without_title
+from memlore.markdown.markup import provenance_comment
 from memlore.text.dates import local_time
+from memlore.text.document import Document
 from memlore.text.excerpts import first_sentence, one_line
 
 _COMMANDS_PER_TURN = 3
@@ -38,6 +41,44 @@ def summary_of(session: str, turn: Turn, findings: Sequence[Finding], ended: dat
     }
     start = next(filter(None, (local_time(event.time) for event in turn.events)), ended)
     return Summary(session, first_sentence(turn.task or "Untitled", 70), start, ended, parts)
+
+
+def summary_lines(session: str, day: str, document: Document) -> set[str]:
+    """A name for the title and for each item of the session's section in a day's file."""
+    lines = document.lines
+    return {_line_name(day, lines[number]) for number in _section(session, lines) if _is_content(lines[number])}
+
+
+def without_summary_lines(session: str, day: str, names: Container[str], document: Document) -> Document:
+    """A day's file without the session's lines that have these `names`, and without the headings that are left bare."""
+    lines = document.lines
+    if not (section := _section(session, lines)):
+        return document
+    title, *body = lines[section.start : section.stop]
+    if _line_name(day, title) in names:
+        title = (without_title(title) or "## Untitled") + provenance_comment((("session", session),))
+    body = [line for line in body if not (_is_content(line) and _line_name(day, line) in names)]
+    if not any(map(_is_content, body)):
+        return document.splice(section.start, section.stop, [])
+    blocks = "\n".join([title, *body]).split("\n\n")
+    kept = (block for block in blocks if not block.startswith("### ") or "\n" in block.strip())
+    return document.splice(section.start, section.stop, "\n\n".join(kept).split("\n"))
+
+
+def _section(session: str, lines: Sequence[str]) -> range:
+    mark = provenance_comment((("session", session),))
+    start = next((n for n, line in enumerate(lines) if line.startswith("## ") and line.endswith(mark)), len(lines))
+    return range(
+        start, next((n for n in range(start + 1, len(lines)) if lines[n].startswith(("# ", "## "))), len(lines))
+    )
+
+
+def _is_content(line: str) -> bool:
+    return line.strip() not in ("", "---") and not line.startswith(("### ", "**Time**", "**Duration**"))
+
+
+def _line_name(day: str, line: str) -> str:
+    return f"{day}:{short_hash(line)}"
 
 
 def _command_lines(commands: Sequence[Event]) -> list[str]:

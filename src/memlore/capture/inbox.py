@@ -1,17 +1,21 @@
 """Capture from hooks. A hook leaves its events in the inbox first, and whoever gets the lock records them all."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from memlore.capture.copies import Owners, marked
 from memlore.capture.event_filter import EventFilter, SafeEvent
+from memlore.capture.live_sessions import live_states, process_of
+from memlore.capture.prompts import is_substantial
 from memlore.capture.recorder import Recorder, lazy_turn_recorder
 from memlore.capture.session_cursor import pack_event, unpack_event
 from memlore.entry import short_hash
 from memlore.errors import Warn
-from memlore.events import COMPACTION, TURN_END, Event
+from memlore.events import COMPACTION, PROMPT, REWIND, TURN_END, Event
 from memlore.hosts.transcripts import read_tail
 from memlore.store.project import Store
 from memlore.store.spool import INBOX, put, read_json, waiting
@@ -22,6 +26,9 @@ from memlore.text.dates import now
 # nothing, and every later hook would fail at the same place.
 _BACKLOG_SECONDS = 1.0
 _STEP_BYTES = 250_000
+# How far from its end a transcript is searched for the current task, and how many later events give the state.
+_PREVIEW_BYTES = (250_000, 2_000_000, 16_000_000)
+_PREVIEW_EVENTS = 200
 _HOOK_SOURCE = "hooks"
 # A session that has been silent this long in the middle of a turn was killed.
 _ABANDONED_SECONDS = 600
@@ -53,7 +60,7 @@ def deliver(store: Store, delivery: Delivery) -> None:
 class _Recording:
     """The recorders of the sessions that are written to while the capture lock is held once."""
 
-    def __init__(self, store: Store, event_filter: EventFilter, warn: Warn) -> None:
+    def __init__(self, store: Store, event_filter: EventFilter, warn: Warn, seconds: float) -> None:
         self._store = store
         self._filter = event_filter
         self._warn = warn
@@ -61,13 +68,20 @@ class _Recording:
         self._recorders: dict[str, Recorder] = {}
         self._taken: dict[str, list[Path]] = {}
         self._followed: set[str] = set()
-        self._until = time.monotonic() + _BACKLOG_SECONDS
+        self._unfinished: dict[str, Delivery] = {}
+        self._owners = Owners(store)
+        self._until = time.monotonic() + min(seconds, _BACKLOG_SECONDS)
         self.compacted: set[str] = set()
         """The sessions in which a compaction has just shown."""
 
+    @cached_property
+    def _read_filter(self) -> EventFilter:
+        # An output is cached from its hook, and need not be redacted and written a second time.
+        return EventFilter(self._store, live=False)
+
     def of(self, session: str) -> Recorder:
         if session not in self._recorders:
-            self._recorders[session] = Recorder(self._store, session, self._turns, live=True)
+            self._recorders[session] = Recorder(self._store, session, self._turns, live=True, owners=self._owners)
         return self._recorders[session]
 
     def record_inbox(self) -> None:
@@ -88,6 +102,14 @@ class _Recording:
             if state.session not in ("", session) and time.time() - state.updated > _ABANDONED_SECONDS:
                 self.of(state.session).end_turn()
 
+    def close_left(self, session: str) -> None:
+        """End the sessions that wait for a prompt in the process where the user has now begun `session`."""
+        if pid := process_of(self._store, session):
+            for state in live_states(self._store):
+                if state.session != session and process_of(self._store, state.session) == pid:
+                    cursor = self.of(state.session).cursor
+                    cursor.ended |= not cursor.turn
+
     def save(self) -> None:
         for session, recorder in self._recorders.items():
             paths = self._taken.get(session, [])
@@ -95,6 +117,9 @@ class _Recording:
             recorder.save()
             for path in paths:
                 path.unlink(missing_ok=True)
+        # Any hook or command reads on, also when the session is over.
+        for delivery in self._unfinished.values():
+            deliver(self._store, delivery)
 
     def _record_delivery(self, recorder: Recorder, delivery: Delivery) -> None:
         cursor = recorder.cursor
@@ -103,30 +128,46 @@ class _Recording:
         if delivery.transcript:
             self._follow_transcript(recorder, delivery)
         # Hooks that are installed twice bring everything twice.
-        content = short_hash(*(f"{item.identity} {item.event.output}" for item in delivery.events))
+        content = short_hash(*(f"{item.identity} {item.event.output} {item.event.ref}" for item in delivery.events))
         if delivery.events and content != cursor.last_delivery:
             cursor.last_delivery = content
             for item in delivery.events:
                 self._record(recorder, self._filter.without_forgotten(item), _HOOK_SOURCE)
 
     def _follow_transcript(self, recorder: Recorder, delivery: Delivery) -> None:
-        """Record what the transcript has gained since the last hook."""
-        source, offsets = short_hash(delivery.transcript), recorder.cursor.offsets
-        # An output is cached from its hook, and need not be redacted and written a second time.
-        event_filter = EventFilter(self._store, live=False)
+        """Record what the transcript has gained since the last hook, as far as there is time."""
+        path, source, offsets = Path(delivery.transcript), short_hash(delivery.transcript), recorder.cursor.offsets
+        counts, size = recorder.cursor.counts.setdefault(source, {}), _size(path)
+        previewed = recorder.is_in_backlog(counts)
         while source not in self._followed or time.monotonic() < self._until:
             self._followed.add(source)
             start = offsets.get(source, 0)
-            events, offsets[source] = read_tail(Path(delivery.transcript), delivery.format, start, _STEP_BYTES)
-            for event in events:
-                # A transcript lags, so its end of a turn could fall into the next one. The hook's own is on time.
-                if event.type != TURN_END and (item := event_filter.filter(_with_time(event))):
-                    self._record(recorder, item, source)
+            events, offsets[source] = read_tail(path, delivery.format, start, _STEP_BYTES)
+            behind = size - offsets[source] > _STEP_BYTES
+            for item in self._safe(events):
+                self._record(recorder, item, source, behind=behind)
+            if not previewed and behind and recorder.is_in_backlog(counts):
+                previewed = True
+                recorder.preview(item.event for item in self._safe(_last_turns(path, delivery.format, size)))
             if 0 <= offsets[source] - start < _STEP_BYTES:
-                break
+                recorder.end_backlog(counts)
+                self._unfinished.pop(source, None)
+                return
+        self._unfinished[source] = delivery._replace(events=())
 
-    def _record(self, recorder: Recorder, item: SafeEvent, source: str) -> None:
-        is_new = recorder.record(item, recorder.cursor.counts.setdefault(source, {}))
+    def _safe(self, events: Iterable[Event]) -> Iterator[SafeEvent]:
+        """Yield those of a transcript's events that are the session's own and may be stored."""
+        for event in events:
+            # A transcript lags, so its end of a turn could fall into the next one. The hook's own is on time.
+            if (
+                event.type != TURN_END
+                and not event.copied
+                and (item := self._read_filter.filter(_with_time(marked(event))))
+            ):
+                yield item
+
+    def _record(self, recorder: Recorder, item: SafeEvent, source: str, *, behind: bool = False) -> None:
+        is_new = recorder.record(item, recorder.cursor.counts.setdefault(source, {}), behind=behind)
         if is_new and item.event.type == COMPACTION:
             self.compacted.add(recorder.session)
 
@@ -135,7 +176,7 @@ class _Recording:
 def recording(store: Store, event_filter: EventFilter, warn: Warn, timeout: float) -> Iterator[_Recording]:
     """Take the capture lock and record all that is in the inbox. What the block changes is saved with it."""
     with store.capture_lock(timeout):
-        recorded = _Recording(store, event_filter, warn)
+        recorded = _Recording(store, event_filter, warn, timeout)
         recorded.record_inbox()
         yield recorded
         recorded.save()
@@ -146,6 +187,31 @@ def record_waiting(store: Store, warn: Warn, timeout: float) -> None:
     if waiting(store.data_dir / INBOX):
         with recording(store, EventFilter(store, live=True), warn, timeout):
             pass
+
+
+def _size(path: Path) -> int:
+    with suppress(OSError, ValueError):
+        return path.stat().st_size
+    return 0
+
+
+def _last_turns(path: Path, format: str, size: int) -> list[Event]:
+    """Return the events that stand at the end of a transcript, from a prompt that sets a task if one is near."""
+    events: list[Event] = []
+    for length in _PREVIEW_BYTES:
+        events = []
+        for event in read_tail(path, format, max(size - length, 0), length)[0]:
+            if event.type == REWIND:
+                prompt = (event.ref, event.time, event.text)
+                del events[next((n for n, e in enumerate(events) if (e.ref, e.time, e.text) == prompt), 0) :]
+            else:
+                events.append(event)
+        tasks = [n for n, event in enumerate(events) if event.type == PROMPT and is_substantial(event.text)]
+        if tasks:
+            return [events[tasks[-1]], *events[tasks[-1] + 1 :][-_PREVIEW_EVENTS:]]
+        if length >= size:
+            break
+    return events[-_PREVIEW_EVENTS:]
 
 
 def _with_time(event: Event) -> Event:

@@ -18,6 +18,8 @@ CURSOR_FILE = "ledger.json"
 RUNNING_FILE = "running"
 """An empty file beside the cursor while hooks follow its session. Looking for it is quicker than reading cursors."""
 
+_EVENT_LISTS = ("turn", "before", "backlog_turn", "backlog_before", "backlog_task")
+
 Counts = dict[str, int]
 
 
@@ -45,6 +47,19 @@ class SessionCursor:
         self.last_action = ""
         self.turn: list[Event] = []
         self.before: list[Event] = []
+        self.turn_key = ""
+        """The key of the latest prompt, under which the turns' log notes what follows it."""
+        self.prompted = 0.0
+        """When a hook last brought a prompt, in seconds since 1970."""
+        self.forked = 0.0
+        """When the session began, if it is a fork."""
+        self.undone: dict[str, list[float]] = {}
+        """By the mark of its prompt, when each turn that was taken back began, and when it was taken back."""
+        self.backlog_key = ""
+        """The `turn_key` of the backlog: turns that a transcript brings after newer ones, and that set no state."""
+        self.backlog_turn: list[Event] = []
+        self.backlog_before: list[Event] = []
+        self.backlog_task: list[Event] = []
 
 
 def key_of(item: SafeEvent, counts: Counts) -> str:
@@ -70,7 +85,8 @@ def read_cursor(store: Store, session: str) -> SessionCursor:
         cursor = SessionCursor()
         for name, default in vars(SessionCursor()).items():
             setattr(cursor, name, type(default)(stored.get(name, default)))
-        cursor.turn, cursor.before = ([unpack_event(item) for item in stored[name]] for name in ("turn", "before"))
+        for name in _EVENT_LISTS:
+            setattr(cursor, name, [unpack_event(item) for item in stored.get(name, ())])
         cursor.is_new = False
         return cursor
     return SessionCursor()
@@ -78,7 +94,7 @@ def read_cursor(store: Store, session: str) -> SessionCursor:
 
 def write_cursor(store: Store, session: str, cursor: SessionCursor) -> None:
     """Save the cursor, and create or delete the `RUNNING_FILE`. The caller holds the capture lock."""
-    turns = {"turn": [*map(pack_event, cursor.turn)], "before": [*map(pack_event, cursor.before)]}
+    turns = {name: [*map(pack_event, getattr(cursor, name))] for name in _EVENT_LISTS}
     stored = {**vars(cursor), "seen": list(cursor.seen), **turns}
     overwrite_without_sync(_path(store, session), json.dumps(stored, ensure_ascii=False))
     running = _path(store, session).with_name(RUNNING_FILE)

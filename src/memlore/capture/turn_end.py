@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
 from memlore.capture.commands import error_key
-from memlore.capture.daily_summary import summary_of
+from memlore.capture.daily_summary import summary_lines, summary_of
 from memlore.capture.findings.categories import category_of_finding
 from memlore.capture.findings.corrections import corrections, objection_of, rejects
 from memlore.capture.findings.fixes import fixes
 from memlore.capture.findings.storage import Findings
 from memlore.capture.findings.tasks import finished_tasks, repeats_commit
 from memlore.capture.findings.turn import Finding, Turn, task_as_typed
-from memlore.capture.session_cursor import SessionCursor
+from memlore.capture.turn_log import DAILY_LINE, Change
 from memlore.entry import short_hash
 from memlore.errors import Warn
-from memlore.events import COMMAND
+from memlore.events import COMMAND, Event
 from memlore.layouts.reme_daily import add_summary
 from memlore.store.project import Store
 from memlore.store.sources import daily_path
 from memlore.store.writes import edit
 from memlore.text.dates import local_time
+from memlore.text.document import Document
 from memlore.text.excerpts import one_line
 from memlore.text.words import content_words
 
@@ -38,26 +40,43 @@ class TurnRecorder:
         self._store = store
         self._findings = Findings(store, warn)
 
-    def record(self, session: str, cursor: SessionCursor, task: str) -> int:
-        """Store the open turn's findings and summary, and return how many findings are new. It can be run again."""
-        turn = Turn(cursor.turn, cursor.before, task)
+    def record(
+        self, session: str, host: str, events: Sequence[Event], before: Sequence[Event], task: str
+    ) -> list[tuple[str, str]]:
+        """Store a turn's findings and summary, and return the changes for the turns' log. It can be run again."""
+        turn = Turn(events, before, task)
+        changes = self._findings.changes = []
         ended = _end_of(turn)
         errors = {error_key(event.output) for event in turn.events if event.type == COMMAND and event.failed}
         name = short_hash(session, *(event.time + event.text for event in turn.events))
         for key in filter(self._findings.knows_error, errors):
             self._findings.count_error(key, ended, name)
-        found = [finding._replace(agent=finding.agent or cursor.host) for finding in findings_of(turn)]
-        self.withdraw_rejected_fixes(cursor)
-        new = sum(
-            self._store_finding(finding, session, ended) for finding in found if not repeats_commit(finding, turn)
-        )
+        found = [finding._replace(agent=finding.agent or host) for finding in findings_of(turn)]
+        self.withdraw_rejected_fixes(events, before)
+        for finding in found:
+            if not repeats_commit(finding, turn):
+                self._store_finding(finding, session, ended)
         if summary := summary_of(session, turn, found, ended):
-            edit(daily_path(self._store, ended.date().isoformat()), lambda document: add_summary(document, summary))
-        return new
+            day = ended.date().isoformat()
 
-    def withdraw_rejected_fixes(self, cursor: SessionCursor) -> None:
+            def add(document: Document) -> Document:
+                longer = add_summary(document, summary)
+                added = summary_lines(session, day, longer) - summary_lines(session, day, document)
+                changes.extend((DAILY_LINE, line) for line in added)
+                return longer
+
+            edit(daily_path(self._store, day), add)
+        return changes
+
+    def take_out(self, session: str, changes: Sequence[Change]) -> int:
+        """Undo the `changes` of turns that do not count, and return how many messages went."""
+        from memlore.capture.rewind import take_out
+
+        return take_out(self._store, session, changes, self._findings)
+
+    def withdraw_rejected_fixes(self, events: Sequence[Event], before: Sequence[Event]) -> None:
         """Withdraw the fixes that the user turns down in the open turn, which need not have ended."""
-        turn = Turn(cursor.turn, cursor.before)
+        turn = Turn(events, before)
         correction = next((finding.what for finding in corrections(turn)), "")
         if objection := objection_of(turn, corrects=bool(correction)):
             self._findings.reject(partial(rejects, turn, objection), _end_of(turn), correction)
@@ -66,16 +85,14 @@ class TurnRecorder:
         """Write the new findings. Call it before saving a cursor whose turn was recorded."""
         self._findings.save()
 
-    def _store_finding(self, finding: Finding, session: str, when: datetime) -> bool:
-        """Add `finding`, or update the one that is known already. Return whether it was new."""
+    def _store_finding(self, finding: Finding, session: str, when: datetime) -> None:
+        """Add `finding`, or update the one that is known already."""
         if finding.fix and self._findings.knows_error(key := error_key(finding.error)):
             self._findings.add_fix(key, session, one_line(finding.fix))
-            return False
+            return
         self._findings.repeat(finding.what, session)
-        if self._findings.knows(finding.what):
-            return False
-        self._findings.add(finding._replace(fix=one_line(finding.fix)), session, when)
-        return True
+        if not self._findings.knows(finding.what):
+            self._findings.add(finding._replace(fix=one_line(finding.fix)), session, when)
 
 
 def findings_of(turn: Turn) -> list[Finding]:

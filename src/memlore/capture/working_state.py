@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from memlore.capture.commands import is_check, is_trivial, working_steps, written_texts
 from memlore.capture.conversation import command_line
 from memlore.capture.prompts import is_courtesy, is_substantial, open_questions
+from memlore.capture.session_cursor import read_cursor
 from memlore.capture.shell_syntax import steps_of
+from memlore.capture.turn_log import STATE_ITEM, TurnLog
+from memlore.entry import short_hash
 from memlore.events import ASIDE, COMMAND, EDIT, PLAN, PROMPT, QUESTION, REPLY, TOOL, Event
 from memlore.store import working_state as headings
 from memlore.store.project import Store
-from memlore.store.working_state import WorkingState, read_state, read_state_file, state_files, write_state
+from memlore.store.working_state import WorkingState, read_state, write_state
 from memlore.text.excerpts import first_sentence, one_line
 from memlore.text.words import plain_form
 
@@ -24,9 +27,6 @@ _COMMAND_LENGTH = 150
 _COURTESY_LENGTH = 160
 _DETACHED = re.compile(r"(?<![&>|])&(?![&>\d])|\bnohup\b")
 _PID = re.compile(r"\bpid\b\W{0,4}(\d{2,7})\b|^(\d{2,7})$", re.IGNORECASE)
-
-# The session that `state` writes to where no hook has started one.
-_DEFAULT_SESSION = "default"
 
 
 def track(state: WorkingState, event: Event) -> None:
@@ -64,25 +64,42 @@ def track_turn_end(state: WorkingState, turn: Sequence[Event]) -> None:
         del exchanges[exchanges.index(said) if said in exchanges else len(exchanges) :]
 
 
+def items_of(state: WorkingState) -> set[str]:
+    """The state's items, without the topics, which are earlier tasks."""
+    return {item for heading, items in state.lists.items() if heading != headings.TOPICS for item in items}
+
+
+def item_hash(item: str) -> str:
+    """A hash of an item, which a task keeps when it is shortened to a topic."""
+    return short_hash(one_line(item, headings.LIMITS[headings.TOPICS][1]))
+
+
+def drop_items(state: WorkingState, hashes: Container[str]) -> None:
+    """Remove the items with these hashes. If the task goes, the one before it returns."""
+    for heading, items in state.lists.items():
+        state.lists[heading] = [item for item in items if item_hash(item) not in hashes]
+    if not state.task and state.lists[headings.TOPICS]:
+        state.add(headings.TASK, state.lists[headings.TOPICS].pop())
+
+
 def process_item(command: str, pid: int | None) -> str:
     return f"`{one_line(command.replace('`', ''), _COMMAND_LENGTH)}`" + (f" (pid {pid})" if pid else "")
-
-
-def current_session(store: Store) -> str:
-    """The session that was active last. That is the caller's, whose hooks have just run."""
-    return next((read_state_file(path).session for path in state_files(store, 1)), "") or _DEFAULT_SESSION
 
 
 def add_to_state(store: Store, session: str, items: Mapping[str, Sequence[str]]) -> None:
     """Add redacted items to the lists with these headings."""
     with store.capture_lock():
         state = read_state(store, session)
+        before = items_of(state)
         for heading, texts in items.items():
             for text in texts:
                 if heading == headings.TASK:
                     _set_task(state, text)
                 else:
                     state.add(heading, text)
+        log = TurnLog(store, session)
+        log.note(read_cursor(store, session).turn_key, STATE_ITEM, *map(item_hash, items_of(state) - before))
+        log.save()
         _save(store, state)
 
 

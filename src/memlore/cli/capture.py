@@ -68,9 +68,7 @@ def capture(
 
 
 def state(
-    session: Annotated[
-        str | None, typer.Option(metavar="ID", help="Default: the session that was active last.")
-    ] = None,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Default: the caller's own session.")] = None,
     task: Annotated[str | None, typer.Option(metavar="TEXT", help="What is being done.")] = None,
     topic: Annotated[Texts, typer.Option(metavar="TEXT", help="Something that was discussed.")] = None,
     fact: Annotated[Texts, typer.Option(metavar="TEXT", help="Something that was verified.")] = None,

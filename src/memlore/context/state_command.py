@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memlore.capture.working_state import add_to_state, close_in_state, current_session, process_item
+from memlore.capture.live_sessions import callers_session
+from memlore.capture.working_state import add_to_state, close_in_state, process_item
 from memlore.context.working_state import with_process_status
 from memlore.errors import InputError, NotFoundError, Warn
 from memlore.facts.drafts import Request
@@ -38,7 +39,7 @@ def change_state(store: Store, session: str | None, change: StateChange, warn: W
     """Apply `change`, and return the session that it went to. `notify` is told of each redaction."""
     intake = Intake()
     task, topic, fact, pending, process, pid, plan, done = change
-    session = intake.name(session, "The session's id") if session else current_session(store)
+    session = intake.name(session, "The session's id") if session else callers_session(store)
     started = [process_item(intake.text(process or "process", "The process"), pid)] if process or pid else []
     given = {headings.TASK: () if task is None else task, headings.TOPICS: topic, headings.FACTS: fact}
     items = {name: _redacted(intake, texts) for name, texts in {**given, headings.PENDING: pending}.items()}

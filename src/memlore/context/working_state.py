@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Mapping
 
+from memlore.capture.live_sessions import live_states
 from memlore.context.budget import QUOTED, Line, Section
 from memlore.store import working_state as headings
 from memlore.store.project import Store
@@ -39,9 +40,11 @@ def restored_state(state: WorkingState) -> Section:
 
 
 def where_we_left_off(store: Store, session: str) -> Section:
-    """Return a short account of the latest session, other than `session`, that had a task."""
-    states = (read_state_file(path) for path in state_files(store, _SESSIONS_TRIED))
-    state = next((state for state in states if state.session != session and state.task), WorkingState(""))
+    """Return a short account of the latest session, other than `session`, that had a task and is over."""
+    # Without a session, a person asks, and no agent could take another's task for its own.
+    passed = {session, *(state.session for state in live_states(store))} if session else set()
+    states = (read_state_file(path) for path in state_files(store, len(passed) + _SESSIONS_TRIED))
+    state = next((state for state in states if state.session not in passed and state.task), WorkingState(""))
     lists = {heading: state.lists[heading][-count:] for heading, count in _LEFT_OFF.items()}
     lists[headings.PLAN] = state.lists[headings.PLAN][: _LEFT_OFF[headings.PLAN]]
     lists[headings.PROCESSES] = [

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from memlore.capture.event_filter import EventFilter, safe_id
 from memlore.capture.inbox import Delivery, deliver, filter_payload, recording
+from memlore.capture.live_sessions import note_process
 from memlore.context.already_injected import AlreadyInjected, is_first_scope
 from memlore.context.injection import personal_context, project_context
 from memlore.context.prompt_intent import PromptIntent
@@ -43,7 +44,7 @@ def respond(call: HookCall, for_user: bool, fault: Warn) -> str:
         return ""
 
     # Record the events. A tool call that has not run yet is recorded by the hook that follows it.
-    if moment != hook_call.BEFORE_TOOL:
+    if moment != hook_call.BEFORE_TOOL and not call.ephemeral:
         with _logged(fault):
             compacted = _record(store, call, prompt, fault)
             if compacted and not host.announces_compaction:
@@ -92,6 +93,8 @@ def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> 
         event_filter.exclude_session(call.session)
     if event_filter.covers(call.session):
         return False
+    if call.moment == hook_call.START:
+        note_process(store, call.session, call.host)
     ending = call.moment == hook_call.END
     received = [
         event._replace(name=ASIDE) if event.type == PROMPT and prompt.is_aside else event for event in call.events
@@ -103,6 +106,8 @@ def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> 
     with suppress(LockTimeoutError), recording(store, event_filter, fault, seconds) as recorded:
         if call.moment == hook_call.START:
             recorded.close_abandoned(call.session)
+            if not HOSTS[call.host].announces_end:
+                recorded.close_left(call.session)
         return call.session in recorded.compacted
     return False
 

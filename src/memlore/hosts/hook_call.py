@@ -36,6 +36,8 @@ class HookCall(NamedTuple):
     """The subagent that would get the reply; empty for the main agent."""
     host: str = ""
     """The host that made the call. It is not the one that the hook names where one host runs another's hooks."""
+    ephemeral: bool = False
+    """The user asked the host to keep no record of the session."""
 
 
 def as_restore(call: HookCall, base: Event) -> HookCall:

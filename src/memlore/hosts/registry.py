@@ -43,6 +43,10 @@ class Host(NamedTuple):
     """The project's files that it gives its model by itself. None loads a workspace's SOUL.md or USER.md."""
     announces_compaction: bool = True
     """A hook follows a compaction. If none does, the next one that reaches the model restores."""
+    announces_end: bool = True
+    """A hook tells when the user leaves a session. If none does, the start of another in the same process does."""
+    session_variables: tuple[str, ...] = ()
+    """The environment variables, best first, in which it names the session to a command that it runs."""
     runs_both_scopes: bool = False
     """It runs the project's hook and the user's, also when they are the same."""
     keeps_memory: bool = False
@@ -74,11 +78,23 @@ _CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 HOSTS = {
     host.name: host
     for host in (
-        Host("claude-code", _CLAUDE_FILES, keeps_memory=True, answers_headless=True),
-        Host("codex", ("AGENTS.md",), runs_both_scopes=True, answers_headless=True),
-        Host("gemini", ("GEMINI.md",), announces_compaction=False),
-        Host("opencode", ("AGENTS.md",)),
-        Host("cursor", ("AGENTS.md",), announces_compaction=False, runs_both_scopes=True),
+        Host(
+            "claude-code",
+            _CLAUDE_FILES,
+            session_variables=("CLAUDE_CODE_SESSION_ID",),
+            keeps_memory=True,
+            answers_headless=True,
+        ),
+        Host(
+            "codex",
+            ("AGENTS.md",),
+            session_variables=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
+            runs_both_scopes=True,
+            answers_headless=True,
+        ),
+        Host("gemini", ("GEMINI.md",), announces_compaction=False, session_variables=("GEMINI_SESSION_ID",)),
+        Host("opencode", ("AGENTS.md",), announces_end=False),
+        Host("cursor", ("AGENTS.md",), announces_compaction=False, announces_end=False, runs_both_scopes=True),
     )
 }
 INSTRUCTION_FILES = tuple(dict.fromkeys(name for host in HOSTS.values() for name in host.instruction_files))

@@ -68,6 +68,8 @@ class LineReader:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.position = 0
+        """The offset at which the line that is being read ends."""
 
     def skips(self, line: bytes) -> bool:
         """Whether the line is plainly of no interest, and need not be parsed."""
@@ -95,7 +97,16 @@ class LineReader:
             yield from tally.counted(self.read(document))
         else:
             for line, tally.position in lines_of(self.path):
+                self.position = tally.position
                 yield from _line_events(self, line, tally)
+
+    def replay(self, end: int) -> None:
+        """Read the lines before `end` for what they tell the reader, and drop their events."""
+        for line, position in lines_of(self.path):
+            if position > end:
+                return
+            self.position = position
+            _line_events(self, line, Tally())
 
     def can_follow(self) -> bool:
         """Whether the file only grows, so that a hook can read on from where the last one stopped."""
@@ -219,6 +230,7 @@ def _tail(reader: LineReader, offset: int, max_bytes: int) -> tuple[list[Event],
     for line, end in lines_of(reader.path, offset):
         if not line.endswith(b"\n") and not isinstance(parsed(line), dict):
             break
+        reader.position = end
         events += _line_events(reader, line, tally)
         if reader.is_complete():
             complete, offset = len(events), end

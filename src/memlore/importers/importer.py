@@ -13,13 +13,15 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from memlore.capture.copies import Owner, Owners, marked
 from memlore.capture.event_filter import EventFilter, SafeEvent, safe_id
 from memlore.capture.recorder import Recorder, lazy_turn_recorder
 from memlore.capture.session_cursor import Counts
 from memlore.embeddings.space import Progress
 from memlore.entry import short_hash
 from memlore.errors import LockTimeoutError, StorageError, Warn
-from memlore.events import PROMPT, REPLY
+from memlore.events import PROMPT, REPLY, Event
+from memlore.hosts.registry import HOSTS
 from memlore.hosts.transcripts import Tally
 from memlore.importers import documents, perpetual_memory
 from memlore.importers.commits import commits_of, head_of
@@ -28,9 +30,10 @@ from memlore.importers.formats import FORMATS, read_events
 from memlore.importers.mail import mails_of
 from memlore.importers.origins import GIT, MAIL, PERPETUAL, Origin
 from memlore.store.blocklist import BlocklistFile
-from memlore.store.conversations import Message
+from memlore.store.conversations import Message, conversation_paths
 from memlore.store.project import Store
 from memlore.store.spool import read_json
+from memlore.store.working_state import STATE_FILE, STATES, read_state_file
 from memlore.store.writes import overwrite_without_sync
 from memlore.text.excerpts import counted
 
@@ -38,6 +41,8 @@ T = TypeVar("T")
 _Batch = list[tuple[str, SafeEvent]]
 
 _IMPORTED_FILE = "imported.json"
+# A transcript that was imported under another value is read once more, for what has been learned to read in it since.
+_READING = "forks"
 # The capture lock is free between batches, and only one batch is in memory.
 _BATCH = 1000
 
@@ -70,6 +75,7 @@ class Importer:
         self._withheld_at_filter = self._blocklist.now()
         self._filter = EventFilter(store, live=False)
         self._sessions: set[str] = set()
+        self._copies: dict[str, list[tuple[Owner, Event]]] = {}
         self._done = self._total = 0
         stored = read_json(store.make_data_dir() / _IMPORTED_FILE)
         self._versions: dict[str, str] = stored if isinstance(stored, dict) else {}
@@ -88,7 +94,7 @@ class Importer:
         return self.result
 
     def _import_if_changed(self, origin: Origin) -> None:
-        name = short_hash(str(origin.path), origin.format)
+        name = short_hash(str(origin.path), origin.format, *[_READING] * (origin.format in HOSTS))
         try:
             version = {GIT: head_of, PERPETUAL: perpetual_memory.version_of}.get(origin.format, _version)(origin.path)
             if version == self._versions.get(name, ""):
@@ -130,15 +136,57 @@ class Importer:
             self._warn(f"{origin.path} has {counted(tally.broken, 'broken line')}; the rest was read.")
 
     def _import_transcript(self, origin: Origin, tally: Tally) -> None:
+        self._read_transcript(origin, tally)
+        if self._take_from_forks():
+            self._read_transcript(origin, Tally())
+
+    def _read_transcript(self, origin: Origin, tally: Tally) -> None:
+        """Record a transcript's events, and keep in `_copies` those that other sessions had already."""
         read, session_of = read_events(origin.path, origin.format, tally, origin.sessions), cache(safe_id)
-        events = (event._replace(session=session_of(event.session)) for event in read)
-        allowed = (event for event in events if not self._filter.covers(event.session))
-        filtered = ((event.session, item) for event in allowed if (item := self._filter.filter(event)))
+        events = (marked(event._replace(session=session_of(event.session))) for event in read)
+        filtered = ((event.session, item) for event in self._allowed(events) if (item := self._filter.filter(event)))
         counts: dict[str, Counts] = {}
+        self._copies = {}
         written = datetime.fromtimestamp(min(max(origin.path.stat().st_mtime, 0), time.time())).astimezone()
         for batch, timed in _dated(_batches(filtered), written.isoformat(timespec="seconds")):
             self._record(batch, origin.format, counts, list(counts) if len(batch) < _BATCH else None, timed=timed)
             self._report(tally.position)
+
+    def _allowed(self, events: Iterable[Event]) -> Iterator[Event]:
+        """Yield the events of the sessions that may be captured. The others' are kept from their forks too."""
+        owners = Owners(self._store)
+        for event in events:
+            if not self._filter.covers(event.session):
+                owners.save()
+                yield event
+            elif not (event.copied or self._filter.exclusions.cover_project):
+                owners.claim(event, event.session)
+        owners.save()
+
+    def _take_from_forks(self) -> bool:
+        """Where a fork was read before its parent, take the history that they share out of it. Say whether any was."""
+        taken = False
+        for session, shared in self._copies.items():
+            # A fork adds something, or its host would not have written it.
+            is_parent = not conversation_paths(self._store, session)
+            own = [(owner, event) for owner, event in shared if not event.copied and (is_parent or owner.copied)]
+            with self._store.capture_lock():
+                owners, turns = Owners(self._store), lazy_turn_recorder(self._store, self._warn)
+                for fork in self._sessions_with({owner.session for owner, _ in own}):
+                    events = [event for owner, event in own if owner.session == short_hash(fork)]
+                    recorder = Recorder(self._store, fork, turns, live=False)
+                    recorder.take_out({event.mark for event in events})
+                    recorder.save()
+                    for event in events:
+                        owners.claim(event, session, anyway=True)
+                    owners.save()
+                    taken = True
+        return taken
+
+    def _sessions_with(self, hashes: set[str]) -> list[str]:
+        """The stored sessions whose ids have these hashes."""
+        files = (path for each in hashes for path in self._store.data_dir.glob(f"{STATES}/*-{each[:8]}/{STATE_FILE}"))
+        return [read_state_file(path).session for path in files]
 
     def _record(
         self, batch: _Batch, host: str, counts: dict[str, Counts], sessions_to_end: list[str] | None, *, timed: bool
@@ -152,11 +200,18 @@ class Importer:
             if (blocklist := self._blocklist.now()) is not self._withheld_at_filter:
                 self._withheld_at_filter = blocklist
                 batch = [(name, self._filter.without_forgotten(item)) for name, item in batch]
-            recorders = {session: Recorder(self._store, session, turns, live=False) for session in sessions}
+            owners = Owners(self._store)
+            recorders = {name: Recorder(self._store, name, turns, live=False, owners=owners) for name in sessions}
             for session, item in (pair for pair in batch if pair[0] in recorders):
                 recorders[session].cursor.host = recorders[session].cursor.host or host
                 recorders[session].record(item, counts.setdefault(session, {}))
-            for recorder in recorders.values():
+            for session, recorder in recorders.items():
+                if recorder.copies:
+                    self._copies.setdefault(session, []).extend(
+                        (owner, event._replace(text="", output="")) for owner, event in recorder.copies
+                    )
+                if sessions_to_end is not None and recorder.is_in_backlog(counts.get(session, {})):
+                    recorder.end_backlog(counts[session])
                 # Hooks will see the end of a turn that is still going on.
                 if sessions_to_end is not None and not recorder.cursor.live:
                     recorder.end_turn()

@@ -12,6 +12,7 @@ from datetime import datetime, timedelta
 from functools import cache, partial
 from pathlib import Path
 
+from memlore.capture.live_sessions import IDLE_SECONDS
 from memlore.capture.session_cursor import SessionCursor, read_cursor
 from memlore.errors import InputError, LearnError, MemloreError, UsageError, Warn, as_storage_error
 from memlore.hosts.headless import STILL_WAITING, Agent, BadAnswerError, Command, QuotaError, Route
@@ -20,7 +21,7 @@ from memlore.lessons.answer import parse_answer
 from memlore.lessons.background import Consent, add_tokens, is_paused, note_stop, read_consent, tokens_today
 from memlore.lessons.exchange import Exchange, Filter, Learned, OpenRequest
 from memlore.lessons.progress import Progress
-from memlore.lessons.sessions import IDLE_SECONDS, Session, opening_of
+from memlore.lessons.sessions import Session, opening_of
 from memlore.settings import LearnSettings, parse_learn_settings
 from memlore.store.project import Store
 from memlore.system import take_lock

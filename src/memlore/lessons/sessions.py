@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memlore.capture.live_sessions import IDLE_SECONDS
 from memlore.capture.session_cursor import RUNNING_FILE
 from memlore.entry import CONVERSATIONS, Entry, short_hash
 from memlore.markdown.markup import split_provenance
@@ -15,9 +16,6 @@ from memlore.store.project import Store
 from memlore.store.working_state import STATES
 from memlore.text.dates import local_time, utc_text
 from memlore.text.document import read_document
-
-IDLE_SECONDS = 3600
-"""A session that has been silent this long is finished, though its host never said so."""
 
 # Enough for a conversation's title and the heading of its first message.
 _HEAD_BYTES = 2000

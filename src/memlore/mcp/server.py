@@ -9,6 +9,7 @@ from mcp.types import ToolAnnotations
 from pydantic import ValidationError
 
 from memlore import __version__
+from memlore.hosts.json_values import dig
 from memlore.mcp.personal import personal
 from memlore.mcp.tools import Tools, forget_tool
 
@@ -65,6 +66,11 @@ class _StrictServer(MCPServer):
                 raise ToolError(
                     f"{name} has no argument {' or '.join(unknown)}. It takes {', '.join(known)}. Nothing was done."
                 )
+        if name == "state" and context and not arguments.get("session"):
+            # Codex starts its servers without its variables, and names the session in each call.
+            meta = context.request_context.meta
+            session = dig(meta, "x-codex-turn-metadata", "session_id") or dig(meta, "sessionId")
+            arguments = {**arguments, "session": session}
         try:
             return await super().call_tool(name, arguments, context)
         except ToolError as error:

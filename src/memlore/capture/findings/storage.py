@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cached_property, partial
 from pathlib import Path
 
+from memlore.capture import turn_log
 from memlore.capture.commands import error_key
 from memlore.capture.findings.turn import CATEGORIES, Finding
 from memlore.entry import Entry, Pairs, short_hash
@@ -51,6 +52,8 @@ class Findings:
         self._texts: dict[str, Path] = {}
         self._errors: dict[str, Path] = {}
         self._unsaved: dict[Path, list[str]] = {}
+        self.changes: list[tuple[str, str]] = []
+        """What was added, each as the kind and the value that `undo` takes."""
         for source in findings_sources(store):
             for name, key in _KEYS.findall(read_bytes(source.path) or b""):
                 if name == b"key":
@@ -83,6 +86,7 @@ class Findings:
             self._unsaved[path] = [] if path.exists() else [f"# Findings of {day[:7]}"]
         self._unsaved[path] += ["", *finding_lines(fields, provenance)]
         self._texts[text_key(finding.what)] = path
+        self.changes.append((turn_log.FINDING, f"{text_key(finding.what)}:{error}"))
         if error:
             self._errors[error] = path
 
@@ -101,6 +105,7 @@ class Findings:
                 fields["Occurrences"] = str(int(before[:9]) + 1 if before.isdecimal() else 2)
                 fields["Last Occurrence"] = max(when.date().isoformat(), last)
                 noted["turn"] = turn
+                self.changes.append((turn_log.OCCURRENCE, key))
 
         self._rewrite(self._errors[key], f" error={key} ", count)
 
@@ -110,12 +115,50 @@ class Findings:
         def note(fields: _Values, noted: _Values) -> None:
             known, rejected = fields.get("Fix", "").split("\n"), rejected_fix(fields.get("Status", ""))
             if fix in known:
+                self._note_support(noted, session)
                 noted["sessions"] = _with_session(noted, session)
             elif fix != rejected:
+                self.changes.append((turn_log.FIX, f"{key}:{short_hash(fix)}"))
                 fields["Fix"] = "\n".join(_latest([*known, fix], _FIXES_KEPT))
                 fields.update({"Status": AMENDED + TURNED_DOWN + rejected} if rejected else {})
 
         self._rewrite(self._errors[key], f" error={key} ", note)
+
+    def undo(self, kind: str, value: str, session: str) -> None:
+        """Take back one of the `changes` that a turn of `session` made."""
+        key, _, detail = value.partition(":")
+
+        def uncount(fields: _Values, noted: _Values) -> None:
+            before = fields.get("Occurrences", "")
+            count = max(int(before[:9]) - 1, 1) if before.isdecimal() else 1
+            fields["Occurrences"], noted["turn"] = str(count), ""
+            if count == 1:
+                fields["Last Occurrence"] = ""
+
+        def drop_fix(fields: _Values, _noted: _Values) -> None:
+            fields["Fix"] = "\n".join(fix for fix in fields.get("Fix", "").split("\n") if short_hash(fix) != detail)
+
+        def drop_support(_fields: _Values, noted: _Values) -> None:
+            noted["sessions"] = ",".join(_other_sessions(noted, session))
+
+        def drop(fields: _Values, noted: _Values) -> None:
+            if _other_sessions(noted, session):
+                drop_support(fields, noted)
+                if detail:
+                    uncount(fields, noted)
+            elif not is_note(noted.get("shape")):
+                fields.clear()
+                self._texts.pop(key, None)
+                self._errors.pop(detail, None)
+
+        if kind in (turn_log.OCCURRENCE, turn_log.FIX) and key in self._errors:
+            self._rewrite(self._errors[key], f" error={key} ", drop_fix if kind == turn_log.FIX else uncount)
+        elif kind in (turn_log.FINDING, turn_log.SUPPORT) and key in self._texts:
+            self._rewrite(self._texts[key], f" key={key} ", drop if kind == turn_log.FINDING else drop_support)
+
+    def _note_support(self, noted: _Values, session: str) -> None:
+        if short_hash(session) not in (noted.get("sessions") or short_hash(noted.get("session", ""))):
+            self.changes.append((turn_log.SUPPORT, noted.get("key", "")))
 
     def mark_as_note(self, text: str) -> None:
         """Make a note of the finding that says `text`, since an agent has handed it in."""
@@ -146,7 +189,10 @@ class Findings:
             yield from ((source.path, entry) for entry in parse_findings(lines, source.path))
 
     def _rewrite(self, path: Path, mark: str, alter: Callable[[_Values, _Values], None]) -> None:
-        """Let `alter` change the fields and the provenance of the record whose heading holds `mark`."""
+        """Let `alter` change the fields and the provenance of the record whose heading holds `mark`.
+
+        A record that is left without fields is removed.
+        """
 
         def change(document: Document) -> Document:
             lines = document.lines
@@ -157,6 +203,8 @@ class Findings:
             for entry in parse_findings(lines[start:end], path)[:1]:
                 fields, noted = dict(entry.fields), dict(entry.provenance)
                 alter(fields, noted)
+                if not fields:
+                    return document.splice(start, end, [])
                 record = finding_lines(tuple(fields.items()), tuple(noted.items()))
                 return document.splice(start, start + entry.end_line, record)
             return document
@@ -175,6 +223,7 @@ class Findings:
                     sessions = _with_session(noted, session)
                     if "," not in sessions or "rejected" in noted:
                         break
+                    self._note_support(noted, session)
                     comment = provenance_comment(tuple({**noted, "sessions": sessions}.items()))
                     return document.splice(number, number + 1, [line.rpartition(" <!-- memlore ")[0] + comment])
             return document
@@ -207,6 +256,10 @@ def _withdraw_fix(fix: str, correction: str, fields: _Values, noted: _Values) ->
 def _with_session(noted: _Values, session: str) -> str:
     known = noted.get("sessions") or short_hash(noted.get("session", ""))
     return ",".join(_latest([*known.split(","), short_hash(session)], _SESSIONS_NOTED))
+
+
+def _other_sessions(noted: _Values, session: str) -> list[str]:
+    return [other for other in noted.get("sessions", "").split(",") if other not in ("", short_hash(session))]
 
 
 def _latest(values: Iterable[str], most: int) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from memlore.events import TOOL, TURN_END, Event
+from memlore.events import FORK, TOOL, TURN_END, Event
 from memlore.hosts import hook_call
 from memlore.hosts.claude_code.tool_calls import (
     failure_events,
@@ -32,6 +32,9 @@ _MOMENTS = {
     "PreCompact": (hook_call.BEFORE_COMPACTION, True),
     "SessionEnd": (hook_call.END, False),
 }
+# The host sets the first for `--no-session-persistence`, and the user the second. Payloads do not show it.
+_SAVES_NOTHING = ("CLAUDE_CODE_STARTER_SAVES_NOTHING", "CLAUDE_CODE_SKIP_PROMPT_HISTORY")
+_ON = ("1", "true", "yes", "on")
 
 
 def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
@@ -54,6 +57,7 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
     moment, takes_context = _MOMENTS[name]
     transcript, events = first(given, "transcript_path"), tuple(_events(name, base, given))
     call = HookCall(moment, name, session, folder, transcript, events, takes_context, agent, _HOST)
+    call = call._replace(ephemeral=any(environ.get(name, "").lower() in _ON for name in _SAVES_NOTHING))
     return (
         as_restore(call, base)
         if moment == hook_call.START and given.get("source") == "compact"
@@ -69,6 +73,8 @@ def reply(call: HookCall, context: str) -> str:
 
 def _events(name: str, base: Event, given: Record) -> list[Event]:
     said = string(given.get("last_assistant_message"))
+    if name == "SessionStart":
+        return [base._replace(type=FORK)] if given.get("source") == "fork" else []
     if name == "UserPromptSubmit":
         return [] if base.agent else prompt_events(base, string(given.get("prompt")))
     if name == "Stop":

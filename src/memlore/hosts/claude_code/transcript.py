@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from memlore.events import COMPACTION, PROMPT, TOOL, TURN_END, Event
+from memlore.events import COMPACTION, PROMPT, TOOL, TURN_END, Event, rewind_of
+from memlore.hosts.claude_code.branches import Branches
 from memlore.hosts.claude_code.memory import SLUG_LENGTH, claude_projects, claude_slug
 from memlore.hosts.claude_code.tool_calls import (
     failure_events,
@@ -16,10 +17,10 @@ from memlore.hosts.claude_code.tool_calls import (
     success_events,
     task_subject,
 )
-from memlore.hosts.json_values import Record, first, iso_time, joined, record, records, string, texts
+from memlore.hosts.json_values import Record, first, iso_time, joined, parsed, record, records, string, texts
 from memlore.hosts.past_sessions import PastSession, files_in, is_within, paths_in, working_folder
 from memlore.hosts.tool_events import subagent_report
-from memlore.hosts.transcripts import LineReader, RecentIds, last_bytes, last_records
+from memlore.hosts.transcripts import LineReader, RecentIds, last_bytes, last_records, lines_of
 
 _BOOKKEEPING_LISTED = """
     summary progress file-history-snapshot file-history-delta queue-operation last-prompt ai-title custom-title tag
@@ -39,6 +40,8 @@ _WARM_UP = "Warmup"
 # Still older ones write all their subagents into the parent's file, side by side and without ids.
 _UNNAMED = "subagent"
 _OWN_KEYS = ("sessionId", "leafUuid", "parentUuid", "isSnapshotUpdate")
+# How far a hook looks back for the message that a prompt follows. The last is about a second of reading.
+_LOOK_BACKS = (1 << 18, 1 << 22, 1 << 26)
 
 
 class Reader(LineReader):
@@ -48,6 +51,7 @@ class Reader(LineReader):
         self._calls: dict[str, tuple[Event, str, Record]] = {}
         self._subjects: dict[str, str] = {}
         self._lines = RecentIds()
+        self._branches = Branches()
         self._message = ""
         self._warming_up = False
         self._working = False
@@ -76,6 +80,36 @@ class Reader(LineReader):
         if kind not in ("user", "assistant", "system", "attachment"):
             return [] if kind in _BOOKKEEPING else None
         base = self._base(entry)
+        is_repeated = self._is_repeated(base)
+        if is_repeated and kind in ("user", "assistant"):
+            return []
+        events = self._events(kind, base, entry)
+        if base.agent or is_repeated:
+            return events
+        prompt = _prompt_in(entry, base)
+        if prompt and self._start and "parentUuid" in entry:
+            self._look_back(entry)
+        cut = self._branches.add(entry, prompt)
+        rewinds = [rewind_of(each._replace(session=base.session), base.time) for each in cut]
+        return [*rewinds, *(events or ())] if rewinds else events
+
+    def _look_back(self, entry: Record) -> None:
+        """Read earlier lines into the tree, until it shows that the prompt in `entry` cuts nothing off."""
+        for size in _LOOK_BACKS:
+            if self._branches.continues(entry):
+                return
+            self._branches, lines = Branches(), set()
+            for line, end in lines_of(self.path, max(self.position - size, 0)):
+                if end >= self.position:
+                    break
+                earlier = {} if self.skips(line) else record(parsed(line))
+                if (ref := string(earlier.get("uuid"))) not in lines and earlier.get("isSidechain") is not True:
+                    lines.add(ref)
+                    self._branches.add(earlier, _prompt_in(earlier, self._line(earlier)))
+            if size >= self.position:
+                return
+
+    def _events(self, kind: str, base: Event, entry: Record) -> list[Event] | None:
         if kind == "system":
             return self._system(base, entry)
         if kind == "attachment":
@@ -85,7 +119,7 @@ class Reader(LineReader):
             return None
         if base.agent and entry.get("parentUuid", "") is None:
             self._warming_up = kind == "assistant" or joined(message["content"]) == _WARM_UP
-        if (base.agent and self._warming_up) or self._is_repeated(base):
+        if base.agent and self._warming_up:
             return []
         if kind == "user":
             return self._user(base, entry, message["content"])
@@ -94,6 +128,22 @@ class Reader(LineReader):
         return self._assistant(base, message)
 
     def _base(self, entry: Record) -> Event:
+        """Return the base for a line's events. A fork's copy of a line belongs to the session that it came from."""
+        base = self._line(entry)
+        origin = first(record(entry.get("forkedFrom")), "sessionId") or first(entry, "requestSessionId")
+        if not origin and not base.agent and (_prompt_in(entry, base) or _is_queued(entry)):
+            origin = first(self._next_answer(), "requestSessionId")
+        return base._replace(session=origin, copied=True) if origin not in ("", base.session) else base
+
+    def _next_answer(self) -> Record:
+        """The model's next line. `--fork-session` names the first session only in those."""
+        for line, end in lines_of(self.path, self.position) if self.position else ():
+            entry = record(parsed(line)) if b'"assistant"' in line and not self.skips(line) else {}
+            if entry.get("type") == "assistant" or end > self.position + _LOOK_BACKS[1]:
+                return entry
+        return {}
+
+    def _line(self, entry: Record) -> Event:
         return Event(
             TOOL,
             first(entry, "sessionId", "session_id") or self.path.stem,
@@ -142,11 +192,8 @@ class Reader(LineReader):
             return []
         if base.agent:
             return [] if entry.get("isMeta") else self.finish()
-        pieces = texts(content)
-        if len(pieces) > 1:
-            pieces = [piece for piece in pieces if not piece.startswith("[Request interrupted")]
-        events = prompt_events(base, "\n".join(pieces))
-        if entry.get("isMeta") or string(record(entry.get("origin")).get("kind")) not in ("", "human", "user"):
+        events = _text_events(base, content)
+        if not _is_typed(entry):
             return [event for event in events if event.type != PROMPT]
         self._calls.clear()
         return events
@@ -201,6 +248,31 @@ class Reader(LineReader):
         if kind and "role" not in entry and any(key in entry for key in _OWN_KEYS):
             return True
         return kind in ("user", "assistant") and "role" in record(entry.get("message"))
+
+
+def _text_events(base: Event, content: object) -> list[Event]:
+    pieces = texts(content)
+    if len(pieces) > 1:
+        pieces = [piece for piece in pieces if not piece.startswith("[Request interrupted")]
+    return prompt_events(base, "\n".join(pieces))
+
+
+def _is_typed(entry: Record) -> bool:
+    return not entry.get("isMeta") and string(record(entry.get("origin")).get("kind")) in ("", "human", "user")
+
+
+def _is_queued(entry: Record) -> bool:
+    return record(entry.get("attachment")).get("type") == "queued_command"
+
+
+def _prompt_in(entry: Record, base: Event) -> Event | None:
+    """The prompt with which a line opens a turn."""
+    if entry.get("type") != "user" or entry.get("isCompactSummary") or not _is_typed(entry):
+        return None
+    content = record(entry.get("message")).get("content")
+    if any(block.get("type") == "tool_result" for block in records(content)):
+        return None
+    return next((event for event in _text_events(base, content) if event.type == PROMPT), None)
 
 
 def past_sessions(roots: list[Path]) -> Iterator[PastSession]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from memlore.events import REPLY, TOOL, TURN_END, Event
+from memlore.events import FORK, REPLY, TOOL, TURN_END, Event
 from memlore.hosts import hook_call
 from memlore.hosts.codex.tool_calls import call_events, logged_exit_code, prompt_events, report_events, with_output
 from memlore.hosts.hook_call import HookCall, as_restore, context_reply, ignoring_host_prompt
@@ -39,6 +39,8 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
     moment, takes_context = _MOMENTS[name]
     transcript, events = first(given, "transcript_path"), tuple(_events(name, base, given))
     call = HookCall(moment, name, session, cwd, transcript, events, takes_context, agent, _HOST)
+    # Every other thread has its path from the start, before the file is written.
+    call = call._replace(ephemeral=given.get("transcript_path", "") is None)
     return (
         as_restore(call, base)
         if moment == hook_call.START and given.get("source") == "compact"
@@ -53,6 +55,8 @@ def reply(call: HookCall, context: str) -> str:
 
 def _events(name: str, base: Event, given: Record) -> list[Event]:
     said = first(given, "last_assistant_message").strip()
+    if name == "SessionStart":
+        return [base._replace(type=FORK)] if given.get("source") == "fork" else []
     if name == "UserPromptSubmit":
         return prompt_events(base, first(given, "prompt"))
     if name == "Stop":

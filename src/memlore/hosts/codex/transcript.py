@@ -5,16 +5,29 @@ each command and patch as an item. Whichever tells of a thing first is used, and
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.events import COMPACTION, PROMPT, REPLY, TOOL, TURN_END, Event
+from memlore.events import COMPACTION, PROMPT, REPLY, TOOL, TURN_END, Event, rewind_of
 from memlore.hosts.codex.tool_calls import call_events, item_events, prompt_events, report_events, with_output
 from memlore.hosts.injected_text import inside
-from memlore.hosts.json_values import Record, first, iso_time, joined, label, record, string, texts, unpacked
-from memlore.hosts.past_sessions import PastSession, files_in, home_folder, is_within, working_folder
-from memlore.hosts.transcripts import LineReader, RecentIds, last_records
+from memlore.hosts.json_values import (
+    Record,
+    first,
+    integer,
+    iso_time,
+    joined,
+    label,
+    parsed,
+    record,
+    string,
+    texts,
+    unpacked,
+)
+from memlore.hosts.past_sessions import PastSession, files_in, home_folder, is_within, paths_in, working_folder
+from memlore.hosts.transcripts import LineReader, RecentIds, Tally, first_lines, last_records
+from memlore.text.dates import local_time
 
 _BOOKKEEPING = ("world_state", "inter_agent_communication_metadata", "token_usage_record", "reasoning")
 _BARE = ("message", "function_call", "function_call_output", "local_shell_call")
@@ -24,6 +37,9 @@ _HEAD = 200
 # The other kinds of subagent do the host's own chores, such as judging approvals.
 _WORKERS = ("review", "thread_spawn")
 _FORK_ENDS = "You are the newly spawned agent"
+# A fork writes its copy within this time. That shows where the copy ends in files whose turns have no ids.
+_COPY_SECONDS = 1.0
+_TIMED_ID = r"([0-9a-f]{8})-([0-9a-f]{4})-7"
 _OWN_LINES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 
 
@@ -40,6 +56,13 @@ class _Process(NamedTuple):
         return call_events(result, self.tool, self.arguments)
 
 
+class _Turn(NamedTuple):
+    """A message of the user: the number of its line in the thread, and its prompt if a person typed one."""
+
+    ordinal: int
+    prompts: list[Event]
+
+
 class Reader(LineReader):
     has_header = True
 
@@ -51,6 +74,13 @@ class Reader(LineReader):
         self._is_chore = False
         self._inherited = False
         """The lines are a copy of the parent's history, which a subagent's file may start with."""
+        self._ancestors: list[str] = []
+        """The threads whose history a fork's file starts with, until its own first turn."""
+        self._turns: list[_Turn] = []
+        self._forked = 0.0
+        self._ordinal = 0
+        self._resumed = False
+        """`_turns` lacks those before the place where reading began."""
         self._logs_items = False
         self._logs_messages = False
         self._unlogged: list[Event] = []
@@ -69,8 +99,22 @@ class Reader(LineReader):
         return bool(self._skipped.search(line, 0, _HEAD)) and line.endswith((b"}\n", b"}\r\n"))
 
     def resume(self, offset: int) -> None:
-        self._start = offset
+        self._start, self._resumed = offset, True
+        second = record(parsed([b"", *first_lines(self.path, 2)][-1]))
+        if second.get("type") == "session_meta" and not self._base.agent:
+            self.read(second)
+            latest = next(last_records(self.path, '"turn_id"', offset), {})
+            if turn := first(record(latest.get("payload")), "turn_id"):
+                self._enter_turn(turn)
         self._logs_messages = self._logs_items or any(last_records(self.path, '"event_msg"', offset))
+
+    def read_whole(self, tally: Tally, sessions: Sequence[str]) -> Iterator[Event]:
+        # Short messages are told apart by their number in the session, which goes on from file to file.
+        for path in self._earlier_files(
+            first(record(record(parsed(next(first_lines(self.path, 1), b""))).get("payload")), "id")
+        ):
+            yield from LineReader.read_whole(Reader(path), Tally(), sessions)
+        yield from super().read_whole(tally, sessions)
 
     def is_complete(self) -> bool:
         # An item stands by itself, so a long command need not be waited for.
@@ -86,14 +130,25 @@ class Reader(LineReader):
     def read(self, entry: Record) -> list[Event] | None:
         kind, payload = string(entry.get("type")), record(entry.get("payload"))
         if kind == "session_meta" or (not kind and "id" in entry):
+            is_first, self._forked = not self._thread, self._forked or _seconds(entry.get("timestamp"))
             self._begin(payload or entry)
-            return []
+            return self._reverted(entry) if is_first else []
+        self._ordinal = integer(entry.get("ordinal")) or 0
+        if self._ancestors and (turn := first(payload, "turn_id")):
+            self._enter_turn(turn)
+        elif self._ancestors and _seconds(entry.get("timestamp")) > self._forked + _COPY_SECONDS:
+            self._leave_copy()
         if kind in _BOOKKEEPING or "record_type" in entry or self._is_chore or self._is_inherited(payload):
             return []
         if kind == "turn_context":
             self._base = self._base._replace(cwd=first(payload, "cwd") or self._base.cwd)
             return []
-        base = self._base._replace(time=iso_time(entry.get("timestamp")) or self._base.time)
+        # A copied line has the time of the copy.
+        base = (
+            self._base
+            if self._base.copied
+            else self._base._replace(time=iso_time(entry.get("timestamp")) or self._base.time)
+        )
         if kind == "compacted":
             return [] if base.agent else [base._replace(type=COMPACTION)]
         if kind == "event_msg" and payload:
@@ -106,6 +161,9 @@ class Reader(LineReader):
         thread = first(meta, "id")
         if self._thread:
             self._inherited = bool(self._base.agent) and thread != self._thread
+            if thread != self._thread and not self._base.agent:
+                self._ancestors.append(thread)
+                self._base = self._base._replace(session=thread, copied=True, time=iso_time(meta.get("timestamp")))
             return
         self._thread, self._logs_items = thread, meta.get("history_mode") == "paginated"
         origin = record(meta.get("source")).get("subagent")
@@ -121,6 +179,43 @@ class Reader(LineReader):
             cwd=first(meta, "cwd"),
             scripted=meta.get("source") in ("exec", "mcp"),
         )
+
+    def _enter_turn(self, turn: str) -> None:
+        """Go on in the thread that held `turn`: the latest one that began before it."""
+        if turn > self._thread:
+            self._leave_copy()
+            return
+        thread = max((thread for thread in self._ancestors if thread < turn), default=self._base.session)
+        # An id starts with its time in milliseconds.
+        began = iso_time(int(found[1] + found[2], 16)) if (found := re.match(_TIMED_ID, turn)) else ""
+        self._base = self._base._replace(session=thread, time=began or self._base.time)
+
+    def _leave_copy(self) -> None:
+        self._ancestors, self._base = [], self._base._replace(session=self._thread, copied=False)
+
+    def _earlier_files(self, thread: str) -> list[Path]:
+        """The thread's files before this one. A revert leaves the old file as it is, and starts another."""
+        if not thread or f"{thread}_" not in self.path.name:
+            return []
+        folder = next((folder for folder in self.path.parents[:4] if folder.name == "sessions"), self.path.parent)
+        files = (path for path in paths_in(folder, "**/*.jsonl") if thread in path.name and path.name < self.path.name)
+        return sorted(files, key=lambda path: path.name)
+
+    def _reverted(self, header: Record) -> list[Event]:
+        """Take back the turns of earlier files from the line on at which this one takes over."""
+        start = integer(header.get("ordinal")) or 0
+        turns = (turn for path in self._earlier_files(self._thread) for turn in _replayed(path)._turns)
+        return [
+            rewind_of(prompt, self._base.time) for turn in turns if turn.ordinal >= start for prompt in turn.prompts
+        ]
+
+    def _rolled_back(self, count: int, time: str) -> list[Event]:
+        """Take back the latest `count` turns."""
+        if self._resumed:
+            self._turns, self._resumed = _replayed(self.path, self.position - 1)._turns, False
+        kept = max(len(self._turns) - count, 0)
+        self._turns, cut = self._turns[:kept], self._turns[kept:]
+        return [rewind_of(prompt, time) for turn in cut for prompt in turn.prompts]
 
     def _is_inherited(self, payload: Record) -> bool:
         # Ids of threads and turns sort by time, so a later turn is the subagent's own.
@@ -140,7 +235,11 @@ class Reader(LineReader):
             text = first(item, "message") or joined(item.get("content"))
             if kind.lower().startswith("agent"):
                 return _reply(base, text, item)
-            return prompt_events(base, text)
+            events = prompt_events(base, text)
+            self._turns.append(_Turn(self._ordinal, [event for event in events if event.type == PROMPT]))
+            return events
+        if kind == "thread_rolled_back":
+            return self._rolled_back(integer(item.get("num_turns")) or 0, base.time)
         if kind in ("task_complete", "turn_complete", "turn_aborted"):
             events = self.finish()
             if base.agent:
@@ -231,6 +330,16 @@ def past_sessions(roots: list[Path]) -> Iterator[PastSession]:
     for path in sorted(files, key=lambda path: path.name):
         if is_within(working_folder(path), roots):
             yield PastSession(path, "codex")
+
+
+def _seconds(time: object) -> float:
+    return when.timestamp() if (when := local_time(iso_time(time))) else 0.0
+
+
+def _replayed(path: Path, end: int | None = None) -> Reader:
+    reader = Reader(path)
+    reader.replay(path.stat().st_size if end is None else end)
+    return reader
 
 
 def _reply(base: Event, text: str, item: Record) -> list[Event]:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memlore.events import COMMAND, COMPACTION, PROMPT, QUESTION, REPLY, TOOL, Event
+from memlore.events import COMMAND, COMPACTION, PROMPT, QUESTION, REPLY, TOOL, Event, rewind_of
 from memlore.hosts.injected_text import inside, without_injected, without_reminders
 from memlore.hosts.json_values import (
     Record,
@@ -57,9 +57,13 @@ class Reader(LineReader):
         """The latest prompt, until its answer shows that it was no summary."""
         self._copying = False
         self._begun = False
+        self._order: dict[str, list[Event]] = {}
+        """The messages that stand, by their ids, each with its prompt."""
+        self._time = ""
+        self._resumed = False
 
     def resume(self, offset: int) -> None:
-        self._begun = True
+        self._begun = self._resumed = True
         self._message(last_reply(self.path, offset))
         self._copying = False
 
@@ -77,13 +81,24 @@ class Reader(LineReader):
         if "$set" in entry:
             return self._history(records(record(entry["$set"]).get("messages")))
         if "$patch" in entry or "$rewindTo" in entry:
-            # They change what the model is sent from now on, and not what happened.
+            # A patch changes what the model is sent from now on, and not what happened.
             self._copying = False
-            return []
+            return self._rewound(first(entry, "$rewindTo"))
         if entry.get("type") not in ("user", "gemini", *_NOTICES):
             return None
         self._copying = self._copying and "thoughts" not in entry
         return [] if self._copying else self._message(entry)
+
+    def _rewound(self, ref: str) -> list[Event]:
+        """Take back the turns that begin with the message `ref` or after it."""
+        if ref and self._resumed:
+            earlier = Reader(self.path)
+            earlier.replay(self.position - 1)
+            self._order, self._time, self._resumed = earlier._order, earlier._time, False
+        if not ref or ref not in self._order:
+            return []
+        cut = list(self._order)[list(self._order).index(ref) :]
+        return [*self.finish(), *(rewind_of(prompt, self._time) for each in cut for prompt in self._order.pop(each))]
 
     def _begin(self, header: Record) -> None:
         own = first(header, "sessionId") or self.path.stem
@@ -108,8 +123,10 @@ class Reader(LineReader):
     def _message(self, message: Record) -> list[Event]:
         ref, content = first(message, "id"), message.get("content")
         base = self._base._replace(ref=ref, time=iso_time(message.get("timestamp")))
+        prompts = prompt_events(base, content) if message.get("type") == "user" else []
+        self._order.setdefault(ref, prompts)
+        self._time = base.time or self._time
         if message.get("type") == "user":
-            prompts = prompt_events(base, content)
             if not prompts or self._done.seen(ref):
                 return []
             earlier, self._prompts = self._prompts, prompts

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlore.errors import StorageError
-from memlore.hosts.json_values import Record, parsed, string
+from memlore.hosts.json_values import Record, integer, parsed, string, unpacked
 from memlore.hosts.transcripts import Tally
 
-_SESSIONS = "SELECT id, parent_id, directory FROM session ORDER BY parent_id IS NOT NULL, time_created, id"
+_SESSIONS = "SELECT * FROM session ORDER BY parent_id IS NOT NULL, time_created, id"
 _MESSAGES = "SELECT id, data FROM message WHERE session_id = ? ORDER BY time_created, id"
 _PARTS = "SELECT id, data FROM part WHERE message_id = ? ORDER BY id"
 # Subagents that start subagents go a few levels deep.
@@ -23,6 +23,10 @@ class Session(NamedTuple):
     id: str
     parent: str
     folder: str
+    created: int = 0
+    """In milliseconds since 1970."""
+    undone_from: str = ""
+    """The first of the messages that the user has undone. They are deleted with the next prompt."""
 
 
 class Message(NamedTuple):
@@ -50,7 +54,8 @@ def sessions_in(path: Path) -> list[Session]:
     """All sessions, oldest first and subagents last."""
     try:
         with _opened(path) as database:
-            return [Session(*map(string, row)) for row in database.execute(_SESSIONS)]
+            database.row_factory = sqlite3.Row
+            return [_session(dict(row)) for row in database.execute(_SESSIONS)]
     except sqlite3.Error as error:
         raise _unreadable(path, error) from error
 
@@ -72,6 +77,12 @@ def messages_in(path: Path, tally: Tally, wanted: Sequence[str]) -> Iterator[Mes
                     yield Message(session, top, info, list(_rows(database, _PARTS, info["id"], tally)))
     except sqlite3.Error as error:
         raise _unreadable(path, error) from error
+
+
+def _session(row: Record) -> Session:
+    identity, parent, folder = (string(row.get(column)) for column in ("id", "parent_id", "directory"))
+    undone_from = string(unpacked(row.get("revert")).get("messageID"))
+    return Session(identity, parent, folder, integer(row.get("time_created")) or 0, undone_from)
 
 
 def _ancestors(session: str, parents: dict[str, str]) -> list[str]:

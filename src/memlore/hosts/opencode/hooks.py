@@ -9,10 +9,10 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
-from memlore.events import COMPACTION, PLAN, TURN_END, Event
+from memlore.events import COMPACTION, PLAN, REWIND, TURN_END, Event
 from memlore.hosts import hook_call
 from memlore.hosts.hook_call import HookCall
-from memlore.hosts.json_values import Record, first, joined, record, records
+from memlore.hosts.json_values import Record, first, joined, record, records, texts
 from memlore.hosts.opencode.transcript import base_event, call_events, part_events, prompt_events
 from memlore.hosts.tool_events import tool_event
 
@@ -38,6 +38,8 @@ def parse(payload: object, environ: Mapping[str, str]) -> HookCall | None:
         moment, events = _from_hook(name, base, arguments, given)
     if not moment:
         return None
+    removed = [] if base.agent else texts(given.get("removed"))
+    events = [*(base._replace(type=REWIND, ref=message) for message in removed), *events]
     takes_context = given.get("hook") != "event"
     return HookCall(moment, name, base.session, folder, "", tuple(events), takes_context, base.agent, _HOST)
 
@@ -54,7 +56,9 @@ def _from_hook(name: str, base: Event, arguments: Record, given: Record) -> tupl
         restore = given.get("restore") is True or arguments.get("restore") is True
         return hook_call.SUBAGENT_START if base.agent else hook_call.RESTORE if restore else hook_call.START, []
     if name == "chat.message":
-        events = prompt_events(base, records(output.get("parts")))
+        events = prompt_events(
+            base._replace(ref=first(record(output.get("message")), "id")), records(output.get("parts"))
+        )
         return hook_call.PROMPT if events else "", events
     if name == "tool.execute.after":
         shown = first(output, "output") or joined(output.get("content"))

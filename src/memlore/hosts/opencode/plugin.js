@@ -66,12 +66,16 @@ export const Memlore = async (context) => {
   const memories = new Map();
   // By session, the reply being written. A compaction's summary is not one.
   const replies = new Map();
+  // By session, the messages that an undo has deleted. They go along with the next call.
+  const undone = new Map();
   let queue = Promise.resolve("");
   let closed = false;
 
   function call(hook, session, input, output, more) {
+    const [parent, removed] = [parents.get(session) ?? null, undone.get(session)];
+    undone.delete(session);
     // Written out now, because OpenCode goes on changing these objects.
-    const payload = JSON.stringify({ hook, input, output, directory, parent: parents.get(session) ?? null, ...more });
+    const payload = JSON.stringify({ hook, input, output, directory, parent, removed, ...more });
     queue = queue.then(() => (closed ? "" : runHook(payload, directory)));
     return queue;
   }
@@ -122,7 +126,10 @@ export const Memlore = async (context) => {
     async event({ event }) {
       const { info, part, sessionID = part?.sessionID } = event.properties;
       if (event.type.startsWith("session.") && info?.parentID) parents.set(info.id, info.parentID);
-      if (event.type === "session.deleted") for (const map of [parents, memories, replies]) map.delete(info.id);
+      if (event.type === "session.deleted") for (const map of [parents, memories, replies, undone]) map.delete(info.id);
+      if (event.type === "message.removed") {
+        undone.set(sessionID, [...(undone.get(sessionID) ?? []), event.properties.messageID]);
+      }
       if (event.type === "message.updated" && info.role === "assistant" && !info.summary && !info.time?.completed) {
         replies.set(info.sessionID, info.id);
       }

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from memlore.entry import short_hash
 from memlore.errors import StorageError
 from memlore.events import COMMAND, COMPACTION, PLAN, PROMPT, QUESTION, REPLY, TOOL, TURN_END, Event
 from memlore.hosts.injected_text import inside, without_injected, without_reminders
-from memlore.hosts.json_values import Record, first, integer, iso_time, record, records
+from memlore.hosts.json_values import Record, dig, first, integer, iso_time, record, records
 from memlore.hosts.past_sessions import PastSession, files_in, home_folder, is_within
 from memlore.hosts.tool_events import answers_of, subagent_report, tool_event
 from memlore.hosts.transcripts import LineReader, Tally, is_sqlite
@@ -34,10 +35,16 @@ class Reader(LineReader):
         if not (info := record(entry.get("info"))):
             return None
         base = base_event(first(info, "id") or self.path.stem, first(info, "parentID"), first(info, "directory"))
+        created, undone_from = (
+            integer(dig(info, "time", "created")) or 0,
+            first(record(info.get("revert")), "messageID"),
+        )
         return [
             event
             for message in records(entry.get("messages"))
-            for event in _message_events(base, record(message.get("info")), records(message.get("parts")))
+            for event in _standing_events(
+                base, record(message.get("info")), records(message.get("parts")), created, undone_from
+            )
         ]
 
     def read_whole(self, tally: Tally, sessions: Sequence[str]) -> Iterator[Event]:
@@ -47,8 +54,9 @@ class Reader(LineReader):
         from memlore.hosts.opencode.database import messages_in
 
         for message in messages_in(self.path, tally, sessions):
-            base = base_event(message.session.id, message.top_session, message.session.folder)
-            yield from _message_events(base, message.info, message.parts)
+            session = message.session
+            base = base_event(session.id, message.top_session, session.folder)
+            yield from _standing_events(base, message.info, message.parts, session.created, session.undone_from)
 
     def can_follow(self) -> bool:
         return False
@@ -79,6 +87,20 @@ def past_sessions(roots: list[Path]) -> Iterator[PastSession]:
 def base_event(session: str, parent: str, folder: str) -> Event:
     """Return the base for a session's events. A subagent's belong to its parent's session."""
     return Event(TOOL, parent or session, agent=session if parent else "", cwd=folder)
+
+
+def _standing_events(base: Event, info: Record, parts: list[Record], created: int, undone_from: str) -> list[Event]:
+    """Return a message's events, unless it is undone. Its session was `created` at that time."""
+    if undone_from and first(info, "id") >= undone_from:
+        return []
+    events = _message_events(base, info, parts)
+    if not (written := integer(dig(info, "time", "created"))):
+        return events
+    # A fork gives the messages that it copies new ids, and keeps their times.
+    return [
+        event._replace(copied=written < created, mark=short_hash(str(written), event.call, event.text))
+        for event in events
+    ]
 
 
 def _message_events(base: Event, info: Record, parts: list[Record]) -> list[Event]:

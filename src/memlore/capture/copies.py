@@ -1,0 +1,64 @@
+"""Which session each event of a transcript belongs to, so that a fork's copy of it is not stored again.
+
+The record holds only hashes, and outlasts a session that is forgotten: its forks must not bring it back.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from memlore.entry import short_hash
+from memlore.events import Event
+from memlore.store.project import Store
+from memlore.store.writes import append
+from memlore.text.document import read_bytes
+
+# A copy keeps its time, so there is a file for each day and a hook reads only one.
+_FOLDER = "marks/events"
+_COMPARED_LENGTH = 200
+
+
+class Owner(NamedTuple):
+    """The hash of an event's session. With `copied`, that session is known to have it from another."""
+
+    session: str
+    copied: bool
+
+
+def marked(event: Event) -> Event:
+    """Return a transcript's event with its `mark`. One that lacks an id or a time is never taken for a copy."""
+    scope = "" if event.ref and event.time else event.session
+    mark = event.mark or short_hash(scope, event.time, event.ref, event.call, event.text[:_COMPARED_LENGTH])
+    return event._replace(mark=mark)
+
+
+class Owners:
+    """The owners of one store's events. New ones wait for `save`."""
+
+    def __init__(self, store: Store) -> None:
+        self._folder = store.data_dir / _FOLDER
+        self._days: dict[str, bytearray] = {}
+        self._unsaved: dict[str, str] = {}
+
+    def claim(self, event: Event, session: str, *, anyway: bool = False) -> Owner | None:
+        """Make `session` the owner of a marked event. If another has it already, return that one instead."""
+        day, ours = "".join(filter(str.isdigit, event.time[:10])), Owner(short_hash(session), event.copied)
+        if not (day and event.ref):
+            return None
+        if day not in self._days:
+            self._days[day] = bytearray(read_bytes(self._folder / day) or b"")
+        lines, owner = self._days[day], None
+        if (at := lines.rfind(f"{event.mark} ".encode())) >= 0 and (end := lines.find(b"\n", at)) >= 0:
+            words = lines[at:end].decode("ascii", "replace").split()
+            owner = Owner(words[1], words[2] == "1") if len(words) == 3 else None
+        if owner and owner.session != ours.session and not anyway:
+            return owner
+        if not owner or anyway or (owner.copied and not ours.copied):
+            line = f"{event.mark} {ours.session} {ours.copied:d}\n"
+            lines += line.encode()
+            self._unsaved[day] = self._unsaved.get(day, "") + line
+        return None
+
+    def save(self) -> None:
+        for day in list(self._unsaved):
+            append(self._folder / day, self._unsaved.pop(day), sync=False)
