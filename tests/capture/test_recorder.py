@@ -249,7 +249,7 @@ def test_hooks_that_are_short_of_time_each_record_a_part_of_a_backlog(memory, pr
         session.write("user", f"Mend part {number}", padding="x" * 150_000)
     for _ in range(3):
         respond(claude_code.parse(session.payload("SessionEnd"), {}), False, pytest.fail)
-        counts.append(len(conversation(memory)))
+        counts.append(next(memory.data_dir.glob("conversations/*/*/*.md")).read_text().count("Mend part"))
     assert counts == [2, 4, 4]
 
 

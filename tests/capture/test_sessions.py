@@ -125,7 +125,7 @@ def test_a_rewound_turn_leaves_nothing(memory, project, clock, first):
     for _ in range(2):
         assert holding(memory, "emcached") == []
         os.utime(session.transcript)
-        memory.import_([session.transcript])
+        memory.import_files([session.transcript])
     assert holding(memory, "emcached") == []
     assert conversation(memory).count("Add an index on the token column") == 1
     assert memory.state("one").task == "Add an index on the token column"
@@ -141,8 +141,13 @@ def test_a_prompt_that_is_sent_again_after_a_rewind_stands(memory, project):
         session.leaf = before
         session.prompt(MOVE)
         session.stop(answer)
-    memory.import_([session.transcript])
-    assert sorted(conversation(memory)) == ["In the database.", "Look at how sessions are stored", MOVE, "They are moved."]
+    memory.import_files([session.transcript])
+    assert sorted(conversation(memory)) == [
+        "In the database.",
+        "Look at how sessions are stored",
+        MOVE,
+        "They are moved.",
+    ]
     assert memory.state().task == MOVE
 
 
@@ -155,7 +160,7 @@ def test_a_branch_of_parallel_calls_is_no_rewind(memory, project):
     session.leaf = fork
     session.run("make test", "4 passed")
     session.prompt("Now tag the release")
-    memory.import_([session.transcript])
+    memory.import_files([session.transcript])
     assert len(conversation(memory)) == 5
 
 
@@ -185,7 +190,7 @@ def codex_header(minute, ordinal=0):
 def test_a_turn_that_codex_rolls_back_leaves_nothing(memory, project, live, new_file):
     def read(path):
         payload = {"session_id": codex_id(0), "cwd": str(project), "transcript_path": str(path)}
-        return run_hook({**payload, "hook_event_name": "Stop"}, "codex") if live else memory.import_([path])
+        return run_hook({**payload, "hook_event_name": "Stop"}, "codex") if live else memory.import_files([path])
 
     old = [codex_header(0), *codex_turn("Profile the cart", 1, 1), *codex_turn(MOVE, 2, 5)]
     read(path := lines(project.parent / f"rollout-1-{codex_id(0)}.jsonl", *old))
@@ -194,7 +199,12 @@ def test_a_turn_that_codex_rolls_back_leaves_nothing(memory, project, live, new_
     else:
         old.append({"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}})
     read(lines(path, *old, *codex_turn("Add an index", 4, 6)))
-    assert sorted(conversation(memory)) == ["Add an index", "Done: Add an index", "Done: Profile the cart", "Profile the cart"]
+    assert sorted(conversation(memory)) == [
+        "Add an index",
+        "Done: Add an index",
+        "Done: Profile the cart",
+        "Profile the cart",
+    ]
     assert holding(memory, "emcached") == []
 
 
@@ -202,7 +212,7 @@ def test_a_turn_that_gemini_rewinds_leaves_nothing(memory, project):
     said = enumerate(["Profile the cart", "It is slow.", MOVE, DECIDED, "Add an index", "Added."])
     rows = [{"id": f"m{n}", "type": "gemini" if n % 2 else "user", "content": text} for n, text in said]
     header = {"sessionId": "g", "projectHash": "p"}
-    memory.import_([lines(project.parent / "g.jsonl", header, *rows[:4], {"$rewindTo": "m2"}, *rows[4:])])
+    memory.import_files([lines(project.parent / "g.jsonl", header, *rows[:4], {"$rewindTo": "m2"}, *rows[4:])])
     assert sorted(conversation(memory)) == ["Add an index", "Added.", "It is slow.", "Profile the cart"]
 
 
@@ -224,7 +234,7 @@ def test_forks_count_their_history_once_and_lose_it_with_the_parent(memory, proj
     for fork in forks:
         fork.prompt(f"Draft the {fork.name} receipt")
     for session in [parent, *forks][::order]:
-        memory.import_([session.transcript])
+        memory.import_files([session.transcript])
     assert conversation(memory).count("Make the forecast tests pass again") == 1
     assert "**Occurrences**: 1" in findings(memory) and "sessions=" not in findings(memory)
     assert [path.name for path in memory.data_dir.glob("daily/**/*.md") if "forecast" in path.read_text()] == [
@@ -233,7 +243,7 @@ def test_forks_count_their_history_once_and_lose_it_with_the_parent(memory, proj
     memory.forget(session="parent")
     late = parent.fork("late", style, LONG_AGO + timedelta(days=10))
     late.prompt("Draft the late receipt")
-    memory.import_([late.transcript])
+    memory.import_files([late.transcript])
     assert holding(memory, "forecast") == holding(memory, "tides") == []
     assert sorted(conversation(memory)) == [f"Draft the {name} receipt" for name in ("late", "left", "right")]
 
@@ -246,7 +256,7 @@ def test_hooks_leave_a_forks_history_to_its_parent(memory, project, source):
     fork.start(source)
     fork.prompt("Draft the receipt")
     fork.stop("It is drafted.")
-    memory.import_([fork.transcript, parent.transcript])
+    memory.import_files([fork.transcript, parent.transcript])
     assert conversation(memory).count("Make the forecast tests pass again") == 1
     memory.forget(session="parent")
     assert sorted(conversation(memory)) == ["Draft the receipt", "It is drafted."]
@@ -255,8 +265,8 @@ def test_hooks_leave_a_forks_history_to_its_parent(memory, project, source):
 def test_a_codex_fork_leaves_its_copy_to_the_parent_on_its_own_day(memory, project):
     old, header = [codex_header(0), *codex_turn("Profile the cart", 1)], codex_header(9000)
     copy = [row | {"timestamp": header["timestamp"]} for row in old]
-    memory.import_([lines(project.parent / "fork.jsonl", header, *copy, *codex_turn("Add an index", 9001))])
-    memory.import_([lines(project.parent / "parent.jsonl", *old)])
+    memory.import_files([lines(project.parent / "fork.jsonl", header, *copy, *codex_turn("Add an index", 9001))])
+    memory.import_files([lines(project.parent / "parent.jsonl", *old)])
     (item,) = (item for item in memory.list(role="conversations") if item.text == "Profile the cart")
     assert item.date in ("2026-03-02", str(LONG_AGO.astimezone().date()))
     memory.forget(session=codex_id(0))

@@ -147,6 +147,7 @@ def test_an_event_without_a_time_takes_its_neighbours_or_its_files(memory, proje
 
 def test_a_fresh_copy_of_a_transcript_without_times_is_not_where_we_left_off(memory, project):
     Session(project, "real").prompt("Tune the lighthouse")
+    Session(project, "real").end()
     old = Session(project, "old", hooks=False)
     old.mend_a_failure()
     assert memory.import_files(without_times(old)).findings == 1

@@ -10,12 +10,15 @@ from typing import NamedTuple
 from memlore.entry import short_hash
 from memlore.events import Event
 from memlore.store.project import Store
-from memlore.store.writes import append
+from memlore.store.working_state import state_folder
+from memlore.store.writes import append, overwrite_without_sync
 from memlore.text.document import read_bytes
 
 # A copy keeps its time, so there is a file for each day and a hook reads only one.
 _FOLDER = "marks/events"
 _COMPARED_LENGTH = 200
+PARENT_FILE = "parent"
+"""In a fork's folder, the hash of the session that it was forked from."""
 
 
 class Owner(NamedTuple):
@@ -30,6 +33,11 @@ def marked(event: Event) -> Event:
     scope = "" if event.ref and event.time else event.session
     mark = event.mark or short_hash(scope, event.time, event.ref, event.call, event.text[:_COMPARED_LENGTH])
     return event._replace(mark=mark)
+
+
+def note_parent(store: Store, session: str, parent: str) -> None:
+    """Note the hash of the session that `session` is a fork of, so that the two count as one. It may be empty."""
+    overwrite_without_sync(state_folder(store, session) / PARENT_FILE, parent)
 
 
 class Owners:

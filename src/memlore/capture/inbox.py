@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.copies import Owners, marked
+from memlore.capture.copies import Owners, marked, note_parent
 from memlore.capture.event_filter import EventFilter, SafeEvent
 from memlore.capture.live_sessions import live_states, process_of
 from memlore.capture.prompts import is_substantial
@@ -144,6 +144,8 @@ class _Recording:
             start = offsets.get(source, 0)
             events, offsets[source] = read_tail(path, delivery.format, start, _STEP_BYTES)
             behind = size - offsets[source] > _STEP_BYTES
+            if parent := next((event.session for event in events if event.copied), ""):
+                note_parent(self._store, recorder.session, short_hash(parent))
             for item in self._safe(events):
                 self._record(recorder, item, source, behind=behind)
             if not previewed and behind and recorder.is_in_backlog(counts):

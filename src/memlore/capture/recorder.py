@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from memlore.capture import turn_log
 from memlore.capture.conversation import messages_of
-from memlore.capture.copies import Owner, Owners
+from memlore.capture.copies import Owner, Owners, note_parent
 from memlore.capture.event_filter import WITHHELD, SafeEvent
 from memlore.capture.prompts import is_substantial
 from memlore.capture.session_cursor import Counts, key_of, read_cursor, write_cursor
@@ -165,6 +165,8 @@ class Recorder:
         """Write all that was recorded."""
         # The cursor comes last: if the process is killed before it, all is recorded again and nothing doubles.
         self._owners.save()
+        if self.copies:
+            note_parent(self._store, self.session, self.copies[0][0].session)
         self._log.save()
         self._save_messages()
         if self._state_changed and with_state:

@@ -93,8 +93,6 @@ def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> 
         event_filter.exclude_session(call.session)
     if event_filter.covers(call.session):
         return False
-    if call.moment == hook_call.START:
-        note_process(store, call.session, call.host)
     ending = call.moment == hook_call.END
     received = [
         event._replace(name=ASIDE) if event.type == PROMPT and prompt.is_aside else event for event in call.events
@@ -102,6 +100,8 @@ def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> 
     received += [Event(TURN_END, call.session, SESSION_END)] if ending else []
     events = filter_payload(event_filter, [event._replace(session=call.session) for event in received])
     deliver(store, Delivery(call.session, call.host, call.transcript, call.host, events))
+    if call.moment == hook_call.START:
+        note_process(store, call.session, call.host)
     seconds = _LOCK_SECONDS_AT_END if ending else _LOCK_SECONDS
     with suppress(LockTimeoutError), recording(store, event_filter, fault, seconds) as recorded:
         if call.moment == hook_call.START:

@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from memlore.capture.copies import Owner, Owners, marked
+from memlore.capture.copies import Owner, Owners, marked, note_parent
 from memlore.capture.event_filter import EventFilter, SafeEvent, safe_id
 from memlore.capture.recorder import Recorder, lazy_turn_recorder
 from memlore.capture.session_cursor import Counts
@@ -22,7 +22,7 @@ from memlore.entry import short_hash
 from memlore.errors import LockTimeoutError, StorageError, Warn
 from memlore.events import PROMPT, REPLY, Event
 from memlore.hosts.registry import HOSTS
-from memlore.hosts.transcripts import Tally
+from memlore.hosts.transcripts import Tally, is_sqlite
 from memlore.importers import documents, perpetual_memory
 from memlore.importers.commits import commits_of, head_of
 from memlore.importers.conversations import Chats
@@ -143,7 +143,8 @@ class Importer:
     def _read_transcript(self, origin: Origin, tally: Tally) -> None:
         """Record a transcript's events, and keep in `_copies` those that other sessions had already."""
         read, session_of = read_events(origin.path, origin.format, tally, origin.sessions), cache(safe_id)
-        events = (marked(event._replace(session=session_of(event.session))) for event in read)
+        events: Iterable[Event] = (marked(event._replace(session=session_of(event.session))) for event in read)
+        events = events if is_sqlite(origin.path) else self._noting_parent(events)
         filtered = ((event.session, item) for event in self._allowed(events) if (item := self._filter.filter(event)))
         counts: dict[str, Counts] = {}
         self._copies = {}
@@ -151,6 +152,15 @@ class Importer:
         for batch, timed in _dated(_batches(filtered), written.isoformat(timespec="seconds")):
             self._record(batch, origin.format, counts, list(counts) if len(batch) < _BATCH else None, timed=timed)
             self._report(tally.position)
+
+    def _noting_parent(self, events: Iterable[Event]) -> Iterator[Event]:
+        """Yield one session's events, and note its parent if they begin with another's."""
+        parent = ""
+        for event in events:
+            if parent not in ("", event.session) and not event.copied and not self._filter.covers(event.session):
+                note_parent(self._store, event.session, short_hash(parent))
+            parent = event.session if event.copied else ""
+            yield event
 
     def _allowed(self, events: Iterable[Event]) -> Iterator[Event]:
         """Yield the events of the sessions that may be captured. The others' are kept from their forks too."""
@@ -180,6 +190,8 @@ class Importer:
                     for event in events:
                         owners.claim(event, session, anyway=True)
                     owners.save()
+                    note_parent(self._store, session, "")
+                    note_parent(self._store, fork, short_hash(session))
                     taken = True
         return taken
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memlore.capture.copies import PARENT_FILE
 from memlore.capture.live_sessions import IDLE_SECONDS
 from memlore.capture.session_cursor import RUNNING_FILE
 from memlore.entry import CONVERSATIONS, Entry, short_hash
@@ -15,7 +16,7 @@ from memlore.store.conversations import parse_conversation
 from memlore.store.project import Store
 from memlore.store.working_state import STATES
 from memlore.text.dates import local_time, utc_text
-from memlore.text.document import read_document
+from memlore.text.document import read_bytes, read_document
 
 # Enough for a conversation's title and the heading of its first message.
 _HEAD_BYTES = 2000
@@ -69,8 +70,23 @@ def stored_sessions(store: Store) -> dict[str, Session]:
 
 
 def opening_of(session: Session) -> Opening:
+    """How the session began. A fork stores only what it adds, so it has the opening of its first stored ancestor."""
+    line = [Path(session.paths[0])]
+    while (parent := _parent_of(line[-1])) and parent not in line:
+        line.append(parent)
+    own = _opening_in(line[0])
+    return _opening_in(line[-1])._replace(session=own.session) if line[1:] else own
+
+
+def _parent_of(conversation: Path) -> Path | None:
+    conversations = conversation.parents[2]
+    noted = read_bytes(conversations.parent / STATES / conversation.stem / PARENT_FILE) or b""
+    return next(conversations.glob(f"*/*/*-{noted[:8].decode()}.md"), None) if noted.isalnum() else None
+
+
+def _opening_in(path: Path) -> Opening:
     head = ""
-    with suppress(OSError), open(session.paths[0], "rb") as file:
+    with suppress(OSError), open(path, "rb") as file:
         head = file.read(_HEAD_BYTES).decode(errors="replace")
     title, first = (dict(split_provenance(line)[1]) for line in [*re.findall(r"(?m)^##? .*", head), "", ""][:2])
     return Opening(title.get("session", ""), first.get("key", ""), first.get("ref", ""), utc(first.get("time", "")))
