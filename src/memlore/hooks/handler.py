@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 
 from memlore.capture.event_filter import EventFilter, safe_id
 from memlore.capture.inbox import Delivery, deliver, filter_payload, recording
+from memlore.capture.live_sessions import note_process
 from memlore.context.already_injected import AlreadyInjected, is_first_scope
 from memlore.context.injection import personal_context, project_context
 from memlore.context.prompt_intent import PromptIntent
@@ -46,7 +47,7 @@ def respond(call: HookCall, for_user: bool, fault: Warn) -> str:
         return ""
 
     # Record the events. A tool call that has not run yet is recorded by the hook that follows it.
-    if moment != hook_call.BEFORE_TOOL:
+    if moment != hook_call.BEFORE_TOOL and not call.ephemeral:
         with _logged(fault):
             compacted = _record(store, call, prompt, fault)
             if compacted and not host.announces_compaction:
@@ -123,10 +124,14 @@ def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> 
     received += [Event(TURN_END, call.session, SESSION_END)] if ending else []
     events = filter_payload(event_filter, [event._replace(session=call.session) for event in received])
     deliver(store, Delivery(call.session, call.host, call.transcript, call.host, events))
+    if call.moment == hook_call.START:
+        note_process(store, call.session, call.host)
     seconds = _LOCK_SECONDS_AT_END if ending else _LOCK_SECONDS
     with suppress(LockTimeoutError), recording(store, event_filter, fault, seconds) as recorded:
         if call.moment == hook_call.START:
             recorded.close_abandoned(call.session)
+            if not HOSTS[call.host].announces_end:
+                recorded.close_left(call.session)
         return call.session in recorded.compacted
     return False
 
