@@ -26,7 +26,7 @@ CLEARED = (
     "ANTHROPIC_",
     "CODEX_",
     "GEMINI_",
-    "OPENCODE_",
+    "OPENCODE",
     "CURSOR_",
     "XDG_",
     "GIT_CONFIG",

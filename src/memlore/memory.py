@@ -31,6 +31,7 @@ from memlore.search.hits import Hit, Item, hits_of, items_of
 from memlore.search.ids import id_of, names_in
 from memlore.search.query import check_limit, parse_query, scope_for
 from memlore.search.search import MODES, Search, search
+from memlore.search.unindexed import UnindexedEntry
 from memlore.store.blocklist import add_to_blocklist
 from memlore.store.checkout_record import record_checkout
 from memlore.store.marks import note_recalled
@@ -56,7 +57,6 @@ if TYPE_CHECKING:
     from memlore.maintenance.restore import Restored
     from memlore.maintenance.review import Review
     from memlore.search.details import Details
-    from memlore.search.unindexed import UnindexedEntry
     from memlore.team.results import Pushed
     from memlore.timeline.file_history import FileHistory
     from memlore.timeline.sessions import Sessions
@@ -276,18 +276,21 @@ class Memory:
         deep: bool = False,
         explain: bool = False,
         team: bool = False,
+        all_projects: bool = False,
     ) -> builtins.list[Hit]:
         """The entries that best answer `query`, best first; none when memory has nothing on it.
 
         `mode` is `hybrid`, `keyword`, `vector` or `graph`. `as_of` answers with what was known on that day. `deep`
         also asks a cross-encoder, which takes seconds, and `explain` fills each hit's `parts`. `team` adds the
         team's entries. `file` keeps what names that file or was said while changing it, and `session` what came from
-        that session.
+        that session. `all_projects` adds this user's other projects, whose hits name theirs.
         """
         if not isinstance(query, str) or not query.strip():
             raise InputError("The query is empty.")
         if mode not in MODES:
             raise UsageError(f"There is no mode {mode!r}. The modes are {', '.join(MODES)}.")
+        if all_projects and not (file is None and session is None):
+            raise UsageError("A file or a session belongs to one project. Search either that or all projects.")
         scope = scope_for(self._store, kind=kind, since=since, until=until, as_of=as_of)
         parsed, limit = parse_query(storable(query)), check_limit(limit)
         shared = []
@@ -300,12 +303,18 @@ class Memory:
                 self._store, self._index, self._on_warning, parsed, scope, mode, limit
             )
         unindexed = [*personal_candidates(self._warn), *(candidate.entry for candidate in shared)]
+        if all_projects:
+            from memlore.search import other_projects
+
+            offered = other_projects.rows_of_other_projects(self._store, Search(parsed, scope, limit), self._on_warning)
+            unindexed += [UnindexedEntry(each.row) for each in offered]
         with self._reading():
             if file is not None or session is not None:
                 scope, unindexed = self._narrowed(scope, unindexed, file, session)
             found = search(self._index, Search(parsed, scope, limit, mode, deep, unindexed), self._on_warning)
             hits = hits_of(self._store, found, explain=explain)
-        self._note_recalled(hits)
+        hits = other_projects.with_projects(hits, found.ranked, offered) if all_projects else hits
+        self._note_recalled([hit for hit in hits if not hit.project])
         return local_memory.with_authors(hits, found.ranked, shared) if team else hits
 
     def list(
@@ -358,14 +367,15 @@ class Memory:
             found = find_file(self._store, self._index, file, self._warn)
             return file_history(self._store, self._index, found, scope, most, self._warn, sessions=sessions)
 
-    def show(self, id: str, *, team: bool = False) -> Details:
+    def show(self, id: str, *, team: bool = False, all_projects: bool = True) -> Details:
         """One entry in full, with its provenance, surroundings, links and history.
 
         `id` may be cut short, or be a place such as `project.md:L42`. For the id of a session, a commit or an item of
-        `review`, the result's `text` tells of that. `team` also looks among the team's entries.
+        `review`, the result's `text` tells of that. `team` also looks among the team's entries. Another
+        project's id, such as `shop/3f2a91c07b5e`, is looked up there unless `all_projects` is off.
         """
         from memlore.search.details import bare_details
-        from memlore.timeline.lookup import look_up
+        from memlore.timeline.lookup import look_up, look_up_elsewhere
 
         (name,) = names_in([id])
         # A long entry is read on by the ids of its pieces.
@@ -378,7 +388,8 @@ class Memory:
         except NotFoundError:
             from memlore.maintenance.review_details import review_details
 
-            if found := review_details(self._store, name, self._warn):
+            elsewhere = look_up_elsewhere(self._store, name, self._warn) if all_projects else None
+            if found := elsewhere or review_details(self._store, name, self._warn):
                 return found
             if not team:
                 raise

@@ -47,7 +47,7 @@ _PLACE_CHARACTERS = 48
 def place(memory: Memory, item: Item) -> str:
     """Where an item is, in the short form that can be given in place of its id: `project.md:L42`."""
     if isinstance(item, Hit) and item.project:
-        return f"{item.project}/{item.path.removeprefix('.memory/')}:L{item.line}"
+        return f"{item.project}/{item.path.removeprefix('.memory/')}:L{item.line} by {item.author}"
     return f"{store_of(memory).label(memory.root / item.path)}:L{item.line}"
 
 
@@ -101,9 +101,9 @@ def results(memory: Memory, query: str, hits: Sequence[Hit]) -> str:
     """Each hit on a line, and below it its id, who said it and when."""
     lines = [f'RESULTS for "{one_line(query, 200)}":']
     for number, (hit, source) in enumerate(zip(hits, _sources(memory, hits), strict=True), start=1):
-        text, who = _without_date(hit), one_line(hit.speaker or hit.author or hit.origin, _SPEAKER_CHARACTERS)
+        text, who = _without_date(hit), one_line(hit.speaker or hit.origin, _SPEAKER_CHARACTERS)
         when = "" if hit.date and hit.date in f"{source} {text}" else f", {hit.date or 'undated'}"
-        lines += [f"{number}. [{source}] {text} (score: {hit.score:.2f})", f"   id {hit.id}, {hit.kind} by {who}{when}"]
+        lines += [f"{number}. [{source}] {text} (score: {hit.score:.2f})", f"   id: {hit.id}, {hit.kind} by {who}{when}"]
         lines += [f"   STALE: {hit.stale}"] if hit.stale else []
         lines += ["   " + ", ".join(f"{name} {part:+.2f}" for name, part in hit.parts.items())] if hit.parts else []
     return "\n".join(lines if hits else [*lines, "Nothing in memory matches."])

@@ -60,6 +60,13 @@ class LearnSettings(NamedTuple):
     """Calls may be billed to an API key."""
 
 
+class AgentSettings(NamedTuple):
+    """`[agents]` in the user's `config.toml`."""
+
+    all_projects: bool = False
+    """An agent may search and read this user's other projects."""
+
+
 def parse_project_settings(text: str, path: Path) -> ProjectSettings:
     """Read the project's settings. Keys that mean nothing here are listed in `ignored`."""
     table = _parse(text, path)
@@ -83,7 +90,7 @@ def parse_user_settings(text: str, path: Path) -> UserSettings:
     if model is not None and not isinstance(model, str):
         raise ConfigError(f"{path}: model must be a name or a folder in quotes, not {model!r}.")
     models = Path(os.environ.get("MEMLORE_MODELS") or path.parent / "models")
-    ignored = tuple(key for key in table if key not in ("model", "capture", "team", "learn"))
+    ignored = tuple(key for key in table if key not in ("model", "capture", "team", "learn", "agents"))
     excluded = _excluded(table.get("capture", {}), path)
     return UserSettings(model, models.expanduser().absolute(), excluded, ignored)
 
@@ -118,6 +125,14 @@ def parse_learn_settings(text: str, path: Path) -> LearnSettings:
     if not isinstance(settings.api_key, bool):
         raise ConfigError(f"{path}: learn.api_key must be true or false.")
     return settings
+
+
+def parse_agent_settings(text: str, path: Path) -> AgentSettings:
+    """Read `[agents]` by itself, so that a mistake there stops nothing else."""
+    table = _parse(text, path).get("agents", {})
+    if not isinstance(table, dict) or set(table) - {"all_projects"} or type(table.get("all_projects", False)) is not bool:
+        raise ConfigError(f"{path}: [agents] takes one key, all_projects, which is true or false.")
+    return AgentSettings(**table)
 
 
 def _parse(text: str, path: Path) -> dict[str, object]:

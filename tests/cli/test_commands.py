@@ -23,7 +23,8 @@ def test_a_day_at_the_command_line(cli):
         "MIGRATED: 1 facts to core/user/project\nCLEARED: scratch.md\n"
     )
     assert re.fullmatch(
-        r'RESULTS for "package manager":\n1\. \[user\.md:L5\] we use pnpm not npm \(score: [01]\.\d\d\)\n',
+        r'RESULTS for "package manager":\n1\. \[user\.md:L5\] we use pnpm not npm \(score: [01]\.\d\d\)\n'
+        r"   id: [0-9a-f]{12}, fact by user, [\d-]{10}\n",
         cli("search", "package manager", "--limit", "1").stdout,
     )
     (hit,) = cli("search", "--query", "pnpm", "--mode", "keyword", "--json").json["hits"]
@@ -181,7 +182,7 @@ def test_a_hit_on_a_message_says_who_said_it_and_when(memory, cli):
     ]
     memory.add_conversation("chat", [{**message, "time": "2026-03-02T10:00:00"} for message in said])
     printed = cli("search", "ferry", "--mode", "keyword").stdout
-    assert sorted(re.findall("SAID: (.*)", printed)) == ["by Ana, 2026-03-02", "by agent, 2026-03-02"]
+    assert sorted(re.findall("id: .*, message (.*)", printed)) == ["by Ana, 2026-03-02", "by agent, 2026-03-02"]
     assert cli("search", "took", "--mode", "keyword", "--json").json["hits"][0]["speaker"] == "Ana"
 
 

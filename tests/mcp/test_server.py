@@ -29,6 +29,7 @@ def test_the_tools_are_annotated_so_that_hosts_run_them_unasked(project):
     assert {name: tool.annotations.read_only_hint for name, tool in tools.items()} == {
         "search": True,
         "show": True,
+        "list": True,
         "remember": False,
         "compact": False,
         "capture": False,
@@ -160,3 +161,18 @@ def test_state_goes_to_the_session_that_codex_names_in_its_call(memory, project)
     meta = {"x-codex-turn-metadata": {"session_id": "own"}}
     talk(project, lambda client: client.call_tool("state", {"fact": "Safe to drop the table"}, meta=meta))
     assert (memory.state("own").facts, memory.state("other").facts) == (["Safe to drop the table"], [])
+
+
+def test_an_agent_lists_sessions_and_a_files_history_and_reads_a_session(memory, project):
+    told(memory, "one", "Why is the forecast late?", reply="The clock ignores summer time.")
+    trap = memory.remember("Keep src/clock.py in UTC", to="gotchas").id
+
+    async def script(client):
+        calls = [("list", {"until": "2026-01-01"}), ("list", {"file": "src/clock.py"}), ("show", {"id": "one"})]
+        calls.append(("search", {"query": "clock", "mode": "keyword", "session": "one", "file": ""}))
+        return [(await client.call_tool(*call)).content[0].text for call in calls]
+
+    sessions, history, brief, hits = talk(project, script)
+    assert sessions == "2026-01-01  one  Why is the forecast late? → The clock ignores summer time."
+    assert f"gotcha {trap}" in history and "answer: The clock ignores" in brief
+    assert "summer time" in hits and trap not in hits

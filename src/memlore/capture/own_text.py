@@ -20,7 +20,7 @@ _RESULT_STARTS = (
 )
 _RESULT_LINE = (
     r'(?m)^(?:RESULTS for ".*":|\d+\. \[[^\]\n]+\] .*\(score: [\d.]+.*|Nothing in memory matches\.'
-    r"|   id \S+, [a-z]+ by .*"
+    r"|   id: \S+, [a-z]+ by .*"
     r"|(?:ADDED to|DUPLICATE in) [a-z]+: .*|(?:REPLACED|SIMILAR, and kept): .*|  To undo, and keep both: .*"
     r"|  If (?:it no longer holds|all of them hold), save .*"
     r"|What it said before an edit (?:would go|went) with it: .*|ARCHIVED: scratch\.md .*"

@@ -1,5 +1,6 @@
 """The commands that read memory."""
 
+import os
 from typing import Annotated, Literal
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from memlore import result_text
 from memlore.cli.console import opened, report, typed
 from memlore.cli.options import AsJson, IndexFolder, Kinds, Project, Since
+from memlore.hosts.registry import is_agents_shell
 
 Until = Annotated[str | None, typer.Option("--until", metavar="DATE", help="Only up to and including this day.")]
 
@@ -28,6 +30,7 @@ def search(
     deep: Annotated[bool, typer.Option("--deep", help="Also ask the cross-encoder, which takes seconds.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show what each signal added to a hit's rank.")] = False,
     team: Annotated[bool, typer.Option("--team", help="Also search the team's memory.")] = False,
+    all_projects: Annotated[bool, typer.Option("--all-projects", help="Also search your other projects.")] = False,
     index: IndexFolder = None,
     project: Project = None,
     as_json: AsJson = False,
@@ -36,10 +39,14 @@ def search(
     if (query is None) == (not words):
         raise typer.BadParameter("give the query once, as an argument or with --query.")
     text = typed(" ".join(words) if words else query or "")
+    if all_projects and is_agents_shell(os.environ):
+        from memlore.search.other_projects import check_agent_may_search_all
+
+        check_agent_may_search_all()
     with opened(project, index) as memory:
         hits = memory.search(
             text, limit, mode=mode, kind=kind, since=since, until=until, as_of=as_of, file=file and typed(file),
-            session=session and typed(session), deep=deep, explain=explain, team=team,
+            session=session and typed(session), deep=deep, explain=explain, team=team, all_projects=all_projects,
         )  # fmt: skip
     report({"query": text, "hits": hits}, result_text.results(memory, text, hits), as_json)
 
@@ -76,10 +83,11 @@ def show(
 ) -> None:
     """Show an entry in full, a session in brief, or a commit."""
     from memlore.search.details_excerpt import excerpt_of
+    from memlore.search.other_projects import agents_may_search_all
 
     name = typed(identity)
     with opened(project) as memory:
-        entry = memory.show(name, team=team)
+        entry = memory.show(name, team=team, all_projects=not is_agents_shell(os.environ) or agents_may_search_all())
     report(entry, result_text.details(excerpt_of(entry, name)), as_json)
 
 

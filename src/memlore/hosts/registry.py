@@ -107,6 +107,12 @@ def host_settings() -> dict[str, HostSettings]:
     return {name: host.settings() for name, host in HOSTS.items()}
 
 
+def is_agents_shell(environ: Mapping[str, str]) -> bool:
+    """Whether a host has marked this environment as that of a command which its agent runs."""
+    marks = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI", "OPENCODE", "CURSOR_AGENT")
+    return any(map(environ.get, (*marks, "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "GEMINI_SESSION_ID")))
+
+
 def memory_folders(roots: Iterable[Path]) -> list[Path]:
     """The folders in which the hosts' own memory of the projects at `roots` would be."""
     places = list(roots)

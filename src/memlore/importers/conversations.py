@@ -112,6 +112,12 @@ def _redacted(message: Message) -> Message:
     )
 
 
+def is_withheld(blocklist: Blocklist, session: str, message: Message) -> bool:
+    """Whether an import would leave out any of a message, because it was forgotten."""
+    safe = _redacted(message)
+    return _allowed(blocklist, session, [safe]) != [safe]
+
+
 def _allowed(blocklist: Blocklist, session: str, messages: list[Message]) -> list[Message]:
     """The messages without what has been forgotten."""
     if blocklist.covers_session(session) or blocklist.covers_name(session):

@@ -5,13 +5,14 @@ from typing import Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from memlore import __version__
 from memlore.hosts.json_values import dig
 from memlore.mcp.personal import personal
 from memlore.mcp.tools import Tools, forget_tool, list_tool
+from memlore.search.other_projects import agents_may_search_all
 
 _INSTRUCTIONS = (
     "Project memory that outlives this session. Search it before you re-derive a decision or debug an error. "
@@ -59,6 +60,14 @@ class _StrictServer(MCPServer):
 
     The SDK drops the first in silence, and answers the second with the validator's whole report.
     """
+
+    async def list_tools(self) -> list[Tool]:
+        """The tools, with `all_projects` only where the user allows it."""
+        tools = await super().list_tools()
+        for tool in () if agents_may_search_all() else tools:
+            offered = {name: each for name, each in tool.input_schema["properties"].items() if name != "all_projects"}
+            tool.input_schema = {**tool.input_schema, "properties": offered}
+        return tools
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         for tool in (tool for tool in await self.list_tools() if tool.name == name):

@@ -22,6 +22,7 @@ from memlore.errors import MemloreError, os_error_message
 from memlore.memory import Memory, store_of
 from memlore.search.details_excerpt import excerpt_of
 from memlore.search.ids import is_place, names_in
+from memlore.search.other_projects import agents_may_search_all, check_agent_may_search_all
 from memlore.store.project import existing_folder
 from memlore.store.session_folder import noted_folder
 from memlore.text.encoding import visible
@@ -65,10 +66,13 @@ class Tools:
         session: str | None = None,
         deep: Annotated[bool, Field(description="Slower, a little better")] = False,
         team: Annotated[bool, Field(description="Also the team's other projects")] = False,
+        all_projects: Annotated[bool, Field(description="Also the user's other projects")] = False,
     ) -> CallToolResult:
         """Find saved facts, decisions and past conversations by keyword and meaning."""
 
         def work(memory: Memory) -> Answer:
+            if all_projects:
+                check_agent_may_search_all()
             hits = memory.search(
                 query,
                 limit,
@@ -81,6 +85,7 @@ class Tools:
                 session=session or None,
                 deep=deep,
                 team=team,
+                all_projects=all_projects,
             )
             data: dict[str, object] = {"query": query, "hits": [asdict(hit) for hit in hits]}
             return data, result_text.results(memory, query, hits), ()
@@ -93,7 +98,7 @@ class Tools:
         """Read an entry with what surrounds it, a session in brief, or a commit."""
 
         def work(memory: Memory) -> Answer:
-            entry = excerpt_of(memory.show(id, team=team), id)
+            entry = excerpt_of(memory.show(id, team=team, all_projects=agents_may_search_all()), id)
             return asdict(entry), result_text.details(entry), ()
 
         return self._call(work)

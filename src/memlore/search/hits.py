@@ -38,8 +38,8 @@ class Item:
 class Hit(Item):
     """An item that a search found. `score` runs from 0 to 1 and orders the hits; it is no probability.
 
-    With `explain`, `parts` has what each signal added to its rank. A team's hit has its `project` and `author`,
-    and a message its `speaker` if the source named one.
+    With `explain`, `parts` has what each signal added to its rank. A hit from elsewhere has its `project`, the
+    team's also its `author`, and a message its `speaker` if the source named one.
     """
 
     score: float
@@ -56,7 +56,7 @@ def items_of(store: Store, rows: Sequence[Row], outdated: Mapping[int, str] | No
         stale = (outdated or {}).get(row.number) or (row.until and f"replaced on {row.until}")
         if not stale and row.retired:
             stale = "its status says that it no longer holds"
-        elif not stale and row.file:
+        elif not stale and row.file > 0:
             stale = staleness.reason(row.text, row.date)
         identity = f"{row.id}.{row.piece + 1}" if row.piece else row.id
         items.append(

@@ -12,9 +12,8 @@ from memlore.search.ids import check_one_id
 from memlore.store.project import Store
 from memlore.store.working_state import read_state
 
-COMMITS, MAIL = "git: ", "mail: "
-"""How the ids of the conversations start that hold commits and mail."""
-
+# Commits and mail are kept as conversations too.
+_NOT_SESSIONS = ("git: ", "mail: ")
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # Where a UUID's groups end. Codex's begin with the time, so two of one minute share the first.
 _CUTS = (8, 13, 18, 23)
@@ -22,7 +21,7 @@ _SHORTEST = 4
 
 
 def is_agent_session(session: str) -> bool:
-    return not session.startswith((COMMITS, MAIL))
+    return not session.startswith(_NOT_SESSIONS)
 
 
 def find_session(store: Store, index: StoreIndex, name: str, *, whole: bool = False) -> str | None:

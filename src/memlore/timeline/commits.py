@@ -10,10 +10,11 @@ from typing import NamedTuple
 from memlore.capture.exclusions import Exclusions
 from memlore.errors import Warn
 from memlore.git import git_output
+from memlore.importers.commits import commits_of
+from memlore.importers.conversations import is_withheld
 from memlore.lessons.sessions import utc
 from memlore.redaction.redact import redact
 from memlore.search.details import Details, composed_details
-from memlore.search.session_ids import COMMITS
 from memlore.store.blocklist import read_blocklist
 from memlore.store.project import Store
 from memlore.text.dates import day_of
@@ -26,6 +27,8 @@ _LOG = (
 )  # fmt: skip
 _FILES_NAMED = 30
 _MESSAGE = 3000
+# A command line on Windows has room for some 750.
+_HASHES_AT_ONCE = 500
 
 
 class Change(NamedTuple):
@@ -75,12 +78,19 @@ def commits_to(store: Store, path: str, warn: Warn) -> list[Commit]:
 
 
 def not_forgotten(store: Store, commits: list[Commit]) -> list[Commit]:
+    """The commits that an import would take whole."""
     blocklist = read_blocklist(store)
-    return [
-        commit
-        for commit in commits
-        if not (blocklist.covers_text(_text(commit)) or blocklist.covers_session(COMMITS + commit.time[:7]))
-    ]
+    if not (blocklist.phrases or blocklist.entries or blocklist.sessions):
+        return commits
+    hashes, is_excluded = [commit.hash for commit in commits], Exclusions.of(store).cover_path
+    withheld = {
+        message.ref
+        for start in range(0, len(hashes), _HASHES_AT_ONCE)
+        for month, message in commits_of(store.root, "", is_excluded, hashes[start : start + _HASHES_AT_ONCE])
+        if is_withheld(blocklist, month, message)
+    }
+    # An import passes over a commit that changed none of the project's files.
+    return [each for each in commits if each.hash not in withheld and not blocklist.covers_text(each.message)]
 
 
 def subject_of(commit: Commit) -> str:

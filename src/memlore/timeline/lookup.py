@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from memlore.errors import NotFoundError, Warn
 from memlore.index import queries
 from memlore.index.queries import Row, Scope
 from memlore.index.store_index import StoreIndex
-from memlore.search.details import Details, details_of, find_row
+from memlore.search.details import Details, Neighbour, details_of, find_row
 from memlore.search.ids import id_of
+from memlore.search.other_projects import Project, other_projects, unwritten_index
 from memlore.search.session_ids import find_session
 from memlore.store.project import Store
 from memlore.store.reader import archived_entries
@@ -22,7 +24,11 @@ _PAGE = r"(.+?)(?:\.(\d{1,6}))?"
 
 
 def look_up(store: Store, index: StoreIndex, name: str, warn: Warn, prefix: str = "") -> Details:
-    """The details of what `name` stands for. `prefix` goes before the ids in a session's brief."""
+    """The details of what `name` stands for. `prefix` marks the ids of another project."""
+
+    def entry(row: Row) -> Details:
+        # A row without a file is not checked against git, whose answers would be cached in the other project.
+        return details_of(store, index, row._replace(file=0) if prefix else row, warn)
 
     def session(*, whole: bool) -> Details | None:
         paged = re.fullmatch(_PAGE, name, re.DOTALL)
@@ -35,13 +41,40 @@ def look_up(store: Store, index: StoreIndex, name: str, warn: Warn, prefix: str 
     if not re.fullmatch(_WHOLE_ID, name) and (brief := session(whole=True)):
         return brief
     try:
-        return details_of(store, index, find_row(index, id_of(store, index, name)), warn)
+        return entry(find_row(index, id_of(store, index, name)))
     except NotFoundError:
         if found := session(whole=False) or commit_details(store, name.casefold()):
             return found
         if row := _archived(store, index, name, warn) or _by_source_id(index, name):
-            return details_of(store, index, row, warn)
+            return entry(row)
         raise
+
+
+def look_up_elsewhere(store: Store, name: str, warn: Warn) -> Details | None:
+    """The details of what `name`, such as `shop/3f2a91c07b5e`, stands for in another project."""
+    start, _, rest = name.partition("/")
+    projects = other_projects(store, lambda _: None) if rest else ()
+    for project in (each for each in projects if start in (each.name, each.store.data_dir.name)):
+        with unwritten_index(project, warn) as index:
+            return _with_prefix(look_up(project.store, index, rest, warn, f"{start}/"), project, f"{start}/")
+    return None
+
+
+def _with_prefix(entry: Details, project: Project, prefix: str) -> Details:
+    def marked(neighbours: list[Neighbour]) -> list[Neighbour]:
+        return [replace(each, id=prefix + each.id) for each in neighbours]
+
+    session = {"session": prefix + entry.session} if entry.session else {}
+    return replace(
+        entry,
+        id=prefix + entry.id,
+        path=entry.path and str(project.store.root / entry.path),
+        provenance={**entry.provenance, **session, "project": project.name},
+        before=marked(entry.before),
+        after=marked(entry.after),
+        links=[replace(link, entries=marked(link.entries)) for link in entry.links],
+        history=[replace(old, id=prefix + old.id) for old in entry.history],
+    )
 
 
 def _archived(store: Store, index: StoreIndex, name: str, warn: Warn) -> Row | None:
