@@ -34,6 +34,8 @@ def test_hits_name_their_project_and_nothing_is_written_there(memory, shop, mode
     before = snapshot(shop.root, shop.data_dir)
     hits = memory.search("who renews the certificates?", mode=mode, all_projects=True)
     assert {(hit.text, hit.project) for hit in hits} >= {(FACT, "shop"), ("Certificates live in the vault", None)}
+    (said,) = memory.search("invoices that lack a number", 1, mode=mode, kind="message", all_projects=True)
+    assert (said.project, said.role, said.session) == ("shop", "conversations", "billing")
     shown = [memory.show(hit.id) for hit in memory.search("certificate", mode="keyword", all_projects=True)]
     assert all(memory.show(other.id).text for each in shown for other in (*each.before, *each.after))
     assert "shop/" in memory.show("shop/billing").text

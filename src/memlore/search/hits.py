@@ -56,7 +56,7 @@ def items_of(store: Store, rows: Sequence[Row], outdated: Mapping[int, str] | No
         stale = (outdated or {}).get(row.number) or (row.until and f"replaced on {row.until}")
         if not stale and row.retired:
             stale = "its status says that it no longer holds"
-        elif not stale and row.file > 0:
+        elif not stale and row.file:
             stale = staleness.reason(row.text, row.date)
         identity = f"{row.id}.{row.piece + 1}" if row.piece else row.id
         items.append(

@@ -10,11 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from memlore.entry import CONVERSATIONS, DOCUMENTS
 from memlore.errors import ConfigError, MemloreError, Warn
 from memlore.index.queries import Row
 from memlore.index.store_index import StoreIndex
 from memlore.index.sync import sync_captured, sync_view, with_added_folders
-from memlore.search.hits import Hit, items_of
+from memlore.search.hits import Hit, Item, items_of
 from memlore.search.ranking import Ranked
 from memlore.search.search import Search, search
 from memlore.settings import parse_agent_settings
@@ -27,8 +28,6 @@ from memlore.text.document import read_document
 
 # Each project offers at least this many rows to the ranking.
 _OFFERED = 10
-# More than the files of any catalog, so that no two projects' rows share a number for their file.
-_FILES = 1 << 32
 
 
 class Project(NamedTuple):
@@ -39,11 +38,11 @@ class Project(NamedTuple):
 
 
 class OtherRow(NamedTuple):
-    """A row that another project offers, and why it no longer holds there."""
+    """A row that another project offers, as it is ranked here, and as the item that it is there."""
 
     row: Row
     project: Project
-    stale: str | None
+    item: Item
 
 
 class _UnwrittenIndex(StoreIndex):
@@ -102,7 +101,7 @@ def unwritten_index(project: Project, warn: Warn) -> Iterator[StoreIndex]:
 def rows_of_other_projects(store: Store, request: Search, warn: Warn) -> list[OtherRow]:
     """Each other project's best matches for the request's words."""
     offered = []
-    for number, project in enumerate(other_projects(store, warn), start=1):
+    for project in other_projects(store, warn):
         try:
             with unwritten_index(project, warn) as index:
                 scope = request.scope._replace(view=index.view)
@@ -111,11 +110,11 @@ def rows_of_other_projects(store: Store, request: Search, warn: Warn) -> list[Ot
             warn(f"Skipped the project {project.name}: {error}")
             continue
         # A row without a file is not checked against git, whose answers would be cached in that project.
-        items = items_of(project.store, [each.row._replace(file=0) for each in found.ranked], found.outdated)
-        offered += [
-            OtherRow(each.row._replace(number=0, file=each.row.file - number * _FILES), project, item.stale)
-            for each, item in zip(found.ranked, items, strict=True)
-        ]
+        rows = [each.row._replace(file=0) for each in found.ranked]
+        for row, item in zip(rows, items_of(project.store, rows, found.outdated), strict=True):
+            # A message is ranked by those around it, which are not here. So it stands by itself, as a document does.
+            role = DOCUMENTS if row.role == CONVERSATIONS else row.role
+            offered.append(OtherRow(row._replace(number=0, role=role), project, item))
     return offered
 
 
@@ -123,10 +122,12 @@ def with_projects(hits: Sequence[Hit], ranked: Sequence[Ranked], offered: Sequen
     """Return `hits`, with the project's name on each that is another's. `ranked` has their rows."""
     by_row = {each.row: each for each in offered}
     found = (by_row.get(item.row._replace(number=0)) for item in ranked)
-    return [
-        replace(hit, id=f"{each.project.name}/{hit.id}", project=each.project.name, stale=each.stale) if each else hit
-        for hit, each in zip(hits, found, strict=True)
-    ]
+    return [_named(hit, each) if each else hit for hit, each in zip(hits, found, strict=True)]
+
+
+def _named(hit: Hit, other: OtherRow) -> Hit:
+    name = other.project.name
+    return replace(hit, id=f"{name}/{hit.id}", project=name, role=other.item.role, stale=other.item.stale)
 
 
 def _root_of(folder: Path) -> Path | None:

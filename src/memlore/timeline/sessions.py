@@ -25,8 +25,8 @@ TASK, OUTCOME = 110, 150
 # The characters of one page of a brief: as many as `show` gives of a long entry.
 _PAGE = 4000
 # On the first page each list gets this many, so that there is room for the requests.
-_LIST = 520
-_ASKED, _ANSWERED, _ITEM = 200, 320, 240
+_LIST = 600
+_ASKED, _ANSWERED, _ITEM = 200, 320, 360
 _FIX = "\nFix: "
 
 
@@ -129,7 +129,9 @@ def _failures(requests: Sequence[Request], rows: Sequence[Row]) -> list[Line]:
     lines = []
     for row in fixes:
         what, _, fix = row.text.partition(_FIX)
-        lines.append(Line(row.id, f"{one_line(what, _ITEM // 2)} Fix: {fix}" if fix else what))
+        # The first line has the fix too, unless that was too long for it.
+        told = what.partition("\n")[0]
+        lines.append(Line(row.id, f"{one_line(told, _ITEM // 2)} Fix: {fix}" if fix else told))
     failed = {line.text: line for each in requests for line in each.failures}.values()
     return lines + [line for line in failed if not any(line.text.split("`")[1] in row.text for row in fixes)]
 
