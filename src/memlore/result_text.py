@@ -103,7 +103,10 @@ def results(memory: Memory, query: str, hits: Sequence[Hit]) -> str:
     for number, (hit, source) in enumerate(zip(hits, _sources(memory, hits), strict=True), start=1):
         text, who = _without_date(hit), one_line(hit.speaker or hit.origin, _SPEAKER_CHARACTERS)
         when = "" if hit.date and hit.date in f"{source} {text}" else f", {hit.date or 'undated'}"
-        lines += [f"{number}. [{source}] {text} (score: {hit.score:.2f})", f"   id: {hit.id}, {hit.kind} by {who}{when}"]
+        lines += [
+            f"{number}. [{source}] {text} (score: {hit.score:.2f})",
+            f"   id: {hit.id}, {hit.kind} by {who}{when}",
+        ]
         lines += [f"   STALE: {hit.stale}"] if hit.stale else []
         lines += ["   " + ", ".join(f"{name} {part:+.2f}" for name, part in hit.parts.items())] if hit.parts else []
     return "\n".join(lines if hits else [*lines, "Nothing in memory matches."])

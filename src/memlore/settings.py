@@ -130,7 +130,11 @@ def parse_learn_settings(text: str, path: Path) -> LearnSettings:
 def parse_agent_settings(text: str, path: Path) -> AgentSettings:
     """Read `[agents]` by itself, so that a mistake there stops nothing else."""
     table = _parse(text, path).get("agents", {})
-    if not isinstance(table, dict) or set(table) - {"all_projects"} or type(table.get("all_projects", False)) is not bool:
+    if (
+        not isinstance(table, dict)
+        or set(table) - {"all_projects"}
+        or type(table.get("all_projects", False)) is not bool
+    ):
         raise ConfigError(f"{path}: [agents] takes one key, all_projects, which is true or false.")
     return AgentSettings(**table)
 

@@ -182,7 +182,9 @@ def test_every_id_that_is_printed_can_be_shown(memory, project, cli):
     cli("procedure", "save", "Sign the tag before releasing")
     printed = [cli("remember", f"The tide API port is {port}").stdout for port in (8080, 9090)]
     printed += [cli("remember", f"CI runs on {system}").stdout for system in ("Ubuntu", "macOS")]
-    printed += [cli("remember", "Cache tide tables", "--to", "decisions", "--field", f"Reason={n}").stdout for n in "ab"]
+    printed += [
+        cli("remember", "Cache tide tables", "--to", "decisions", "--field", f"Reason={n}").stdout for n in "ab"
+    ]
     printed += [cli("state", "--plan", "Repaint the tide gauge").stdout, cli("list").stdout]
     printed += [cli("search", "tide", "--mode", "keyword", "--limit", "50").stdout, old]
     live = Session(project, "live")

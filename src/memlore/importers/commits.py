@@ -20,14 +20,18 @@ def head_of(folder: Path) -> str:
     return (git_output(folder, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
 
 
-def commits_of(folder: Path, after: str, is_excluded: Callable[[str], bool], only: Sequence[str] = ()) -> Iterator[tuple[str, Message]]:
+def commits_of(
+    folder: Path, after: str, is_excluded: Callable[[str], bool], only: Sequence[str] = ()
+) -> Iterator[tuple[str, Message]]:
     """The commits that touch `folder` and are not ancestors of `after`, oldest first, with their month's name.
 
     With `only`, they are those that have these hashes.
     """
     known = [f"^{after}"] if after and git_output(folder, "cat-file", "-e", after) is not None else []
     log = ["log", "--reverse", "--name-only", "--relative", "--no-renames", "--no-show-signature", "--encoding=UTF-8"]
-    command = git_command(folder, *log, f"--format={_FORMAT}", *(("--no-walk", *only) if only else ("HEAD", *known)), "--", ".")
+    command = git_command(
+        folder, *log, f"--format={_FORMAT}", *(("--no-walk", *only) if only else ("HEAD", *known)), "--", "."
+    )
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, encoding="utf-8", errors="replace"
     ) as process:

@@ -35,7 +35,10 @@ def personal_row(store: Store, name: str, warn: Warn) -> Row | None:
     `status` puts the role before that name.
     """
     for row in (each.row for each in personal_candidates(warn)):
-        if name.casefold() in (row.id, row.ref, f"{row.role}-{row.ref}") or name.strip("[]") == f"{store.label(row.path)}:L{row.line}":
+        if (
+            name.casefold() in (row.id, row.ref, f"{row.role}-{row.ref}")
+            or name.strip("[]") == f"{store.label(row.path)}:L{row.line}"
+        ):
             return row
     return None
 
