@@ -8,6 +8,7 @@ from shell import write
 from memlore.search.details_excerpt import excerpt_of
 
 STEPS = [f"Step {number} moves buoy{number} to the next berth." for number in range(1000)]
+from memlore import result_text
 
 
 def long_message(memory, text):
@@ -35,7 +36,7 @@ def test_reading_on_gives_all_of_a_long_message(memory, text):
 def test_a_hit_is_shown_with_what_surrounds_it_by_its_id_or_its_place(memory, cli):
     long_message(memory, "\n".join(STEPS))
     (hit,) = memory.search("buoy700", 1, mode="keyword")
-    place = re.search(r"\[(\S+:L\d+)\]", cli("search", "buoy700", "--mode", "keyword").stdout)[1]
+    place = result_text.place(memory, memory.search("buoy700", mode="keyword")[0])
     for name in (hit.id, place):
         shown = cli("show", name).stdout
         assert shown.startswith("[… ") and hit.text in shown and len(shown) < 5000

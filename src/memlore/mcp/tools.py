@@ -238,7 +238,8 @@ def list_tool(call: Call) -> Callable[..., CallToolResult]:
                 memory, by_session=sessions or not (file or kind), file=file or None, role=None, kind=kind or None,
                 since=since or None, until=until or None, limit=limit,
             )  # fmt: skip
-            return data, text, ()
+            is_full = isinstance(entries := data.get("entries"), Sequence) and len(entries) == limit
+            return data, text, ["There may be more entries. To see them, raise the limit."] * is_full
 
         return call(work)
 
