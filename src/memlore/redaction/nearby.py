@@ -5,10 +5,11 @@ The less a value looks like a secret, the more closely it must be tied to the na
 
 import re
 from collections.abc import Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memlore.redaction import patterns
-from memlore.redaction.scan import MARK, Span, View, compiled, positions, run_before
+from memlore.redaction.scan import MARK, Span, View, compiled, cue_of, positions, run_before
 from memlore.redaction.values import CHOSEN, DIGITS, HEX, MIXED, PHRASE, RANDOM, WORD, look_of
 
 # How far a value may stand from its name: about a sentence on one line, and a few fields in a record.
@@ -19,6 +20,11 @@ _NAMES_TRIED = 4
 _LONGEST_ROW = 2000
 # Under a name that is only sometimes a secret's, a random value must be as long as a key.
 _SHORTEST_KEY = 16
+_ANSWER_LINES = 3
+_ASCII = bytes(range(128))
+_QUALIFIERS = patterns.PASSWORD_QUALIFIERS.union(
+    patterns.KEY_QUALIFIERS, patterns.PLAIN_KEY_QUALIFIERS, patterns.PLAIN_TOKEN_QUALIFIERS
+)
 
 
 class _Name(NamedTuple):
@@ -39,17 +45,36 @@ class _Value(NamedTuple):
     assigned: bool
 
 
+@cache
+def _spelled_names(*, in_ascii: bool) -> dict[str, list[tuple[str, str, bool]]]:
+    """The spelled names by a part that is quick to look for: the cue, or the rarest letter."""
+    table: dict[str, list[tuple[str, str, bool]]] = {}
+    for kind, sure, names in patterns.SPELLED_NAMES:
+        for name in names:
+            if name.isascii() == in_ascii:
+                table.setdefault(cue_of(name) if in_ascii else max(name), []).append((name, kind, sure))
+    return table
+
+
 def secrets_near_names(view: View) -> Iterator[Span]:
     """The secrets that share a sentence, a record or a table's column with a secret's name."""
+    if not view.cues and view.text.isascii() and patterns.USER_OPTION not in view.lower:
+        return
     names = sorted(set(_names(view)))
     if not names:
         return
     # Escaped text is read as the lines that it stands for, at the same offsets.
     text = view.text.replace("\\n", " \n").replace("\\r", "  ").replace("\\t", " \t").replace('\\"', '""')
+    is_unusual = compiled(patterns.UNUSUAL).search
     for start, end in _surroundings(text, names):
         for word in compiled(patterns.VALUE_WORD).finditer(text, start, end):
-            if span := _secret_at(text, word, names):
+            if is_unusual(word[0]) and (span := _secret_at(text, word, names)):
                 yield span
+    # A word with neither a digit nor a symbol counts only right after its name.
+    for name in names:
+        plain = compiled(patterns.NEXT_WORD).match(text, name.end) if name.sure else None
+        if plain and (span := _secret_at(text, plain, names)):
+            yield span
     yield from _columns(text, names)
 
 
@@ -68,9 +93,9 @@ def _surroundings(text: str, names: list[_Name]) -> Iterator[tuple[int, int]]:
 
 def _names(view: View) -> Iterator[_Name]:
     lower = view.lower
-    for cue in patterns.NEARBY_CUES:
+    for cue in view.cues.intersection(patterns.NEARBY_CUES):
         done = 0
-        for at in positions(lower, cue) if cue in lower else ():
+        for at in positions(lower, cue):
             if at < done or lower.startswith(patterns.TEST_WORDS, at):
                 continue
             start = at - len(run_before(view.text, at, patterns.NAME_CHARACTERS))
@@ -80,46 +105,55 @@ def _names(view: View) -> Iterator[_Name]:
             inside = lower[at - 1 : at].isalpha() and at > start and view.text[at].islower()
             if not (inside and cue in patterns.SHORT_CUES) and (name := _name_at(view, start, done)):
                 yield name
-    # "İ" is the one letter whose lower case is longer.
-    folded = lower if view.text.isascii() else view.text.replace("İ", "I").lower()
-    for kind, sure, words in patterns.SPELLED_NAMES:
-        for word in words:
-            # One letter is looked for much faster than a word.
-            if (word.isascii() or (folded is not lower and max(word) in folded)) and word in folded:
-                yield from (_Name(at, at + len(word), kind, sure) for at in positions(folded, word))
+    spelled = [row for cue in view.cues for row in _spelled_names(in_ascii=True).get(cue, ())]
+    spelled.append((patterns.USER_OPTION, "password", False))
+    if not view.text.isascii():
+        letters = view.text.encode(errors="ignore").translate(None, _ASCII).decode().lower()
+        others = _spelled_names(in_ascii=False)
+        if signs := others.keys() & set(letters):
+            # "İ" is the one letter whose lower case is longer.
+            lower = view.text.replace("İ", "I").lower()
+            spelled += [row for sign in signs for row in others[sign]]
+    for word, kind, sure in spelled:
+        yield from (_Name(at, at + len(word), kind, sure) for at in positions(lower, word))
 
 
 def _name_at(view: View, start: int, end: int) -> _Name | None:
     """The identifier or word at these offsets, if it names a secret and not something about one."""
     word = view.text[start:end]
-    parts = [part.lower() for part in compiled(patterns.NAME_WORD).findall(word)]
-    is_reference = view.text[start - 1 : start] == "$" and word.isupper()
-    if (
-        not parts
-        or is_reference
-        or parts[-1] in patterns.ABOUT_A_SECRET
-        or compiled(patterns.SOURCE_SUFFIX).match(view.text, end)
+    if (view.text[start - 1 : start] == "$" and word.isupper()) or compiled(patterns.SOURCE_SUFFIX).match(
+        view.text, end
     ):
         return None
     spoken = view.lower[max(0, start - 16) : start].replace("-", " ").replace(".", " ").replace("/", " ").split()[-1:]
+    meaning = _meaning(word, spoken[0] if spoken and spoken[0] in _QUALIFIERS else "")
+    return meaning and _Name(start, end, *meaning)
+
+
+@lru_cache(maxsize=4096)
+def _meaning(word: str, spoken: str) -> tuple[str, bool] | None:
+    """The kind of secret that `word` names after the word `spoken`, and whether it always does."""
+    parts = [part.lower() for part in compiled(patterns.NAME_WORD).findall(word)]
+    if not parts or parts[-1] in patterns.ABOUT_A_SECRET:
+        return None
     weak = None
-    for before, part in zip([*(spoken or [""]), *parts], parts, strict=False):
+    for before, part in zip([spoken, *parts], parts, strict=False):
         single = part.removesuffix("s") if part != "tokens" else part
         if part == "pin" and word != "pin":
-            return _Name(start, end, "PIN", sure=True)
+            return "PIN", True
         is_qualified = part == "pass" and before in patterns.PASSWORD_QUALIFIERS
         if is_qualified or part.endswith(patterns.PASSWORD_ENDINGS) or single.endswith(patterns.PASSWORD_ENDINGS):
-            return _Name(start, end, "password", sure=True)
+            return "password", True
         if single == "token" and before in patterns.PLAIN_TOKEN_QUALIFIERS:
             continue
         if single == "key" and before in patterns.PLAIN_KEY_QUALIFIERS:
             continue
         if single == "key" and (before in patterns.KEY_QUALIFIERS or (word.isupper() and len(parts) > 1)):
-            return _Name(start, end, "API key", sure=True)
+            return "API key", True
         if single.endswith(patterns.SECRET_ENDINGS) or (part == "pat" and "PAT" in word):
-            return _Name(start, end, "token" if single.endswith("token") else "secret", sure=True)
+            return "token" if single.endswith("token") else "secret", True
         if part in patterns.WEAK_NAMES:
-            weak = _Name(start, end, "password" if part in patterns.WEAK_PASSWORD_NAMES else "key", sure=False)
+            weak = "password" if part in patterns.WEAK_PASSWORD_NAMES else "key", False
     return weak
 
 
@@ -133,23 +167,31 @@ def _first_from(names: list[_Name], offset: int) -> int:
 def _secret_at(text: str, word: re.Match[str], names: list[_Name]) -> Span | None:
     start, end = word.span(word.lastgroup or 0)
     place = _first_from(names, start)
-    # Most words have neither a digit nor a symbol, and such a word counts only right after its name.
-    if not compiled(patterns.UNUSUAL).search(word[0]) and not (place and 0 < start - names[place - 1].end < 6):
-        return None
     earlier = [name for name in names[max(0, place - _NAMES_TRIED) : place] if name.end <= start][::-1]
-    value = _value_at(text, start, end, quoted=word.lastgroup == "quoted")
-    if not value:
-        return None
     place = _first_from(names, end)
-    for name in (*earlier, *names[place : place + _NAMES_TRIED]):
+    near = [name for name in (*earlier, *names[place : place + _NAMES_TRIED]) if _may_reach(text, name, word)]
+    if not near or not (value := _value_at(text, start, end, quoted=word.lastgroup == "quoted")):
+        return None
+    for name in near:
         gap = text[name.end : value.start] if name.end <= start else text[value.end : name.start]
         # A name whose secret is gone has no second one. Otherwise each pass would reach further than the last.
-        if len(gap) > _RECORD or MARK in gap or "<!--" in gap or "-->" in gap or not _suits(name, value):
+        if len(gap) > _RECORD or MARK in gap or "<!--" in gap or "-->" in gap:
             continue
-        if (_in_one_record if "\n" in gap else _in_one_sentence)(text, name, value, gap):
+        is_near = _in_one_record if "\n" in gap else _in_one_sentence
+        if (_suits(name, value) and is_near(text, name, value, gap)) or _is_answer(text, name, value, gap):
             rest = compiled(patterns.REST_OF_PASSWORD).match(text, value.end)
             return value.start, rest.end() if rest else value.end, name.kind
     return None
+
+
+def _may_reach(text: str, name: _Name, word: re.Match[str]) -> bool:
+    """A quick test that spares most words the judgement of their look."""
+    if name.sure:
+        return True
+    start, end = (name.end, word.start()) if name.start < word.start() else (word.end(), name.start)
+    if "\n" in text[start:end]:
+        return end - start <= _RECORD and compiled(patterns.UNBROKEN).search(word[0]) is not None
+    return end - start <= _CLAUSE
 
 
 def _value_at(text: str, start: int, end: int, *, quoted: bool) -> _Value | None:
@@ -186,8 +228,8 @@ def _suits(name: _Name, value: _Value) -> bool:
     if value.look == RANDOM:
         return name.sure or name.kind == "password" or len(value.text) >= _SHORTEST_KEY
     if name.kind in ("password", "PIN"):
-        return name.sure or value.look in (CHOSEN, MIXED)
-    return value.look in (HEX, CHOSEN, MIXED) if name.sure else value.look == HEX and "-" not in value.text
+        return name.sure or value.look in (CHOSEN, MIXED, HEX)
+    return value.look in (HEX, CHOSEN, MIXED) if name.sure else value.look == HEX
 
 
 def _in_one_sentence(text: str, name: _Name, value: _Value, gap: str) -> bool:
@@ -232,6 +274,12 @@ def _is_tied(text: str, name: _Name, value: _Value, gap: str) -> bool:
     if value.look == PHRASE:
         return len(gap) <= _CLAUSE and (linked or (quoted and words <= 1))
     if value.look == HEX and not name.sure:
+        if name.kind == "password":
+            is_login = called.lower().endswith(("login", "auth")) and "/" not in gap
+            return is_login and words <= 1 and (is_last or (quoted and linked))
+        # A UUID or a named hash is the key of a record, a cookie or a cache more often than a secret.
+        if "-" in value.text:
+            return False
         # By itself, `key` is the field of a table or a cache.
         is_field = called.lower() == "key" and not text[name.start - 2 : name.start - 1].isalpha()
         return (linked or quoted) and words <= _FEW_WORDS and not is_field
@@ -273,6 +321,29 @@ def _in_one_record(text: str, name: _Name, value: _Value, gap: str) -> bool:
     return opens and name.sure and value.look in (RANDOM, CHOSEN) and (is_inside or rest.strip() == "]")
 
 
+def _is_answer(text: str, name: _Name, value: _Value, gap: str) -> bool:
+    """Whether the value is given in reply to a line that asks for the secret, or in the next turn of a conversation."""
+    if not name.sure or value.start < name.start or "\n" not in gap or value.look in (WORD, DIGITS):
+        return False
+    rest, *between, reply = gap.split("\n")
+    if sum(map(bool, between)) >= _ANSWER_LINES:
+        return False
+    asked = text[max(0, name.start - _SENTENCE) : name.end].rpartition("\n")[2] + rest
+    speaker = compiled(patterns.SPEAKER).match(reply)
+    said = reply[speaker.end() :] if speaker else reply
+    if not compiled(patterns.REQUEST).search(asked) or not compiled(patterns.IN_PROSE).fullmatch(said):
+        return False
+    # The speaker is no label of the value, unless the line is a field: `commit: …`.
+    if not said.strip() and value.label == "user":
+        value = value._replace(label="")
+    if not _suits(name, value) or compiled(patterns.NEW_ITEM).match(said):
+        return False
+    if value.look in (RANDOM, CHOSEN):
+        return True
+    is_last = compiled(patterns.ANSWER_END).match(text, value.end) is not None
+    return is_last and value.label not in patterns.PLACE_WORDS and (value.look == HEX or name.kind == "password")
+
+
 def _columns(text: str, names: list[_Name]) -> Iterator[Span]:
     """The secrets in the columns that a secret's name heads."""
     done = 0
@@ -284,6 +355,10 @@ def _columns(text: str, names: list[_Name]) -> Iterator[Span]:
         if not done:
             return
         header = text[start : done - 1]
+        if not any(
+            compiled(patterns.HEADING_END).match(text, name.end) for name in names[place : _first_from(names, done)]
+        ):
+            continue
         divider = next((each for sign, each in patterns.DIVIDERS if sign in header.strip()), "")
         if not divider or len(header) > _LONGEST_ROW:
             continue

@@ -144,6 +144,10 @@ IN_CONTEXT = {
         ),
         ("token in URL", "://", r"://(?P<value>[\w-]{20,200}+)@\w", "opaque"),
     ),
+    **{
+        name: (("key in URL", f"{name}=", rf"(?<=[?&]){name}=(?P<value>[\w%+/=-]{{20,}})", "opaque"),)
+        for name in ("key", "appid", "code")
+    },
     "authorization": (
         (
             "authorization header",
@@ -158,7 +162,7 @@ IN_CONTEXT = {
             "opaque",
         ),
     ),
-    "bearer ": (("bearer token", "bearer ", rf"bearer +(?P<value>{_TOKEN}{{8,}})", "opaque"),),
+    "bearer": (("bearer token", "bearer ", rf"bearer +(?P<value>{_TOKEN}{{8,}})", "opaque"),),
     "cookie": (
         (
             "cookie",
@@ -175,11 +179,17 @@ IN_CONTEXT = {
             rf"curl (?:{_ARGUMENTS} )?(?:-u ?|--user[ =])[\"']?[\w.@$-]{{1,80}}:(?P<value>{_BARE}+)",
             "literal",
         ),
+        (
+            "API key",
+            "curl ",
+            rf"curl (?:{_ARGUMENTS} )?(?:-u ?|--user[ =])[\"']?(?P<value>[\w+/=-]{{16,}}+):",
+            "opaque",
+        ),
         ("password", "mysql", rf"mysql\w{{0,6}} (?:{_ARGUMENTS} )?-p[\"']?(?!\d{{4}}\b)(?P<value>{_BARE}+)", "literal"),
         ("password", "sshpass ", rf"sshpass -p ?[\"']?(?P<value>{_BARE}+)", "literal"),
         ("password", "redis-cli ", rf"redis-cli (?:{_ARGUMENTS} )?-a [\"']?(?P<value>{_BARE}+)", "literal"),
     ),
-    "identified by ": (
+    "identified": (
         (
             "password",
             "identified by ",
@@ -198,8 +208,32 @@ PGPASS = (
     r"(?<![^\s\"'`>→])[\w.*-]{1,100}+:(?:\d{4,5}|\*):(?![0-9a-f]{1,4}:[0-9a-f]{1,4}:)"
     r"(?:[A-Za-z_][\w-]{0,63}+|\*):(?:[A-Za-z_][\w.@-]{0,63}+|\*):(?P<value>[^\s\"'`]{1,200}+)"
 )
-PASSWORD_OPTIONS = (" -p", " -w ", " -a ", " -k ")
-USER_OPTIONS = (" -u ", " --user", " -d cn=", " -d uid=", " login ")
+SHORT_OPTION = r" [-/](?P<letter>[A-Za-z])(?:(?<=-.) ++|(?<=-[pP])|(?<=/.):)[\"']?(?P<value>(?!-)[^\s\"'`]{6,200}+)"
+PASSWORD_OPTIONS, KEY_OPTIONS = "pwak", "kt"
+AUTHENTICATED_COMMAND = r"\w (?:login|auth|publish|push|upload|deploy|release|register|join|sign)\b[^|;&]*$"
+# Their options take the hashes of images and containers.
+CONTAINER_PROGRAM = r"\b(?:docker|podman|buildah|kubectl)\b[^|;&]*$"
+ARGUMENT = r"[(,]\s{0,40}+b?\\?[\"'](?P<value>[!#-&(-\[\]-~]{6,200}+)\\?[\"'](?=\s{0,40}+[,).])"
+# Matched against the reversed text before an argument.
+OPEN_CALL = r"(?P<earlier>(?:[^()\[\]{}]|[)\]][^()\[\]]*+[(\[])*+)\((?P<callee>(?:[\w.:]|>-)++(?: wen\b)?)"
+USER_ARGUMENT = r"(?:[\"'][A-Za-z][\w.@=,+-]*[\"']|(?i:user|name|mail|login)\w*),$"
+HOST_AND_USER = r"(?:[^,]{1,200}+,){1,3}\s*+[\"'][a-z][\w.@-]*[\"'],"
+CONSTRUCTOR = r"^new |(?:^|[.:])[A-Z]\w*(?:(?:\.|::)(?:new|start|init))?$"
+# A password after the address that it belongs to. This is matched at the "@".
+AFTER_ADDRESS = r"@[a-z][a-z0-9-]*+(?:\.[a-z0-9-]++)++(?::| [/|] )(?P<value>[\w!@#$%^&*?~+-]{8,64}+)(?![^\s\"'`])"
+SHORTEST_EVIDENT = 9
+_SYMBOL = "[!@#$%^&*]"
+# A word with a number and a symbol, or a jumble with a symbol inside that is no arithmetic.
+EVIDENT_PASSWORD = (
+    r"(?<![^\s\"'`:=,(])(?:"
+    rf"(?:[A-Z][a-z]{{2,15}}){{1,3}}(?:\d{{2,4}}{_SYMBOL}{{1,2}}|[!$%&*]\d{{2,4}})"
+    rf"|(?![\w+~-]*+{_SYMBOL}++(?![\w+~-]))(?=\S{{0,40}}[a-z][A-Z\d]{{1,3}}[a-z!@#$%^&*])(?!\S{{0,40}}(?:[a-z]{{5}}|%[\dA-F]{{2}}))"
+    r"(?!(?:\d++|[A-Za-z][a-z]++(?:[A-Z][a-z]++|[A-Z]{2,3}+)*+\d*+)[*%^&+](?:\d++|[a-z]{2,}+(?:[A-Z][a-z]++)*+)\b)"
+    r"[A-Za-z\d][\w!@#$%^&*+~-]{9,39}+"
+    r")(?=[\"'`]|[.,;)]?(?:\s|\Z))"
+)
+USER_OPTION = " -u "
+USER_OPTIONS = (USER_OPTION, " --user", " -d cn=", " -d uid=", " login ")
 PLAIN_OPTION_PROGRAM = r"\b(?:mkdir|cargo|git|grep|rg|cp|compose|npm|pnpm|pytest|claude|tmux)\b[^|;&]*$"
 SECRET_KIND = r"\bkind\"?: ?[\"']?Secret\b"
 # A line may begin with its number, or with the sign of a diff.
@@ -265,6 +299,11 @@ TECHNICAL = (
     r"|ipv)-?\d{1,5}"
     r"(?:id|\.\d+)*|\d{1,5}\+?-?(?:bits?|bytes?|chars?|characters?|digits?|days?|hours?|min|ms|[smhdkx])|2fa|1password)"
     r"(?:[-_/][a-z]{2,12}){0,4}$"
+    r"|(?-i:(?:[A-Z][a-z]*){1,4}(?:32|64|128|256|384|5[01]\d|25519|2048|4096)(?:[A-Z][a-z]{2,}){1,4}$)"
+)
+VERSION = (
+    r"(?:[~^<>=]{1,2} ?v?\d+(?:\.[\dx*]+){0,2}|v?\d{1,4}\.\d{1,3}\.[\dx*]{1,3})"
+    r"(?:[-+][a-z][\w.]*+|[ ,|]++[~^<>=\d][\d.=x]*+)*+"
 )
 GENERATED = r"(?=.*[A-Za-z0-9]{12})[\w+/=-]+"
 PASSPHRASE = r"[a-z0-9]\S*(?: \S+){1,11}"
@@ -275,6 +314,8 @@ WORDS = r"(?:[A-Z]?[a-z]++|[A-Z]++|[-_./:]++(?:v?\d{1,2}(?![^-_./:]))?)++[?!]?$"
 VARIABLE_OR_TYPE = r"[a-z]+(?:_[a-z]+)+_?\d{1,2}$|[a-z]+(?:[A-Z][a-z]+)+\d$|[A-Z]\w*(?:Key|Token|Secret|Types?)$"
 SLUG = r"[a-z][a-z0-9]{0,20}(?:[-.](?:[a-z]{1,20}\d{0,2}|\d{1,2})){0,8}"
 HEXADECIMAL = r"(?i)(?:0x)?[0-9a-f]{16,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+# As caches, artefacts and images are named.
+NAMED_HASH = r"(?:(?:[A-Za-z][a-z]+|macOS|[vxX]?\d[\d._]*|[a-z]+\d[\d.]*)-){2,8}[0-9a-f]{16,}"
 UNBROKEN = r"[A-Za-z0-9+/]{10,}|(?:[A-Z0-9]{4,6}-){3,}[A-Z0-9]{4,6}"
 READABLE = (
     r"(?i)(?=.{3})(?=.*[aeiouy])(?!.*(?:[^aeiouy]{5}|q[^ul]|[jvxz][^aeiouyptc]|[^aeioudbn]j"
@@ -308,12 +349,15 @@ NAME_OR_CODE = (
 
 # The text between a name and a value near it.
 _IN_WORD = r"[\w!@#$%^&*?~+./-]"
+# Most words are short and have neither a digit nor a symbol. They are not even matched.
+_PROMISING = r"(?=[A-Za-z_./-]{15}|[A-Za-z_./-]*+[\d!@#$%^&*?~+])"
 VALUE_WORD = (
-    r"(?<=[\"'`])(?<![\w)\]][\"'`])(?![\w.@-]{1,64}[:=][^=\"'`]|[\w.]{1,64}[(\[<]|[$#]?\{"
+    rf"(?<!{_IN_WORD})(?:(?<=[\"'`])(?<![\w)\]][\"'`])(?![\w.@-]{{1,64}}[:=][^=\"'`]|[\w.]{{1,64}}[(\[<]|[$#]?\{{"
     r"|[,:;)\]}>])(?P<quoted>[!#-&(-_a-~]{4,200}+)(?=[\"'`])"
-    rf"|(?<!{_IN_WORD}){_IN_WORD}{{4,}}+(?:==?(?![\w\"'=]))?"
+    rf"|{_PROMISING}{_IN_WORD}{{4,}}+(?:==?(?![\w\"'=]))?)"
 )
-UNUSUAL = r"[\d!@#$%^&?+]|[A-Za-z]{16}|-\w++-\w++-"
+NEXT_WORD = r"\W{1,5}+(?P<word>[A-Za-z][A-Za-z_./-]{3,}+)(?![\d!@#$%^&*?~+])"
+UNUSUAL = r"[\d!@#$%^&?+]|[A-Za-z](?:[A-Za-z]{15}|[*~][A-Za-z])|-\w++-\w++-"
 USER_AND_SLASH = r"[a-z]{2,20}/(?=[^/]*[!@#$%&*A-Z])(?=[^/]*\d)[^/.]{6,}$"
 CALLED = r"[(\[]|=[^=]|::|: |\\[\w.]"
 REST_OF_PASSWORD = r"(?=[^\s]{0,20}\d[A-Za-z])(?:[(\[\]{}<);][\w!@#$%^&*?~+-]{1,8}+){2,6}+(?=\s|\Z)"
@@ -327,6 +371,11 @@ SENTENCE_END = r"[a-z)`][.!?] +[A-Z]|。"
 NEXT_FIELD = r"[,;{(] ?[\"']?[\w-]+[\"']?: ?[\"']?$"
 AFTER_A_USER = r"(?:[(\[][^(),]{1,40}, ?[\"']|(?:^|\w)[\"'`]?(?: / |[:/%]| (?:and|with|und|mit|et|y) )[\"'`]?)$"
 LINE_REST = r"[\"'`*,;)\]. \t\r]{0,20}+(?:\n|\Z|</|#|/>)"
+# A line that asks for something, and the start of a turn in a conversation.
+REQUEST = r"(?i)[?？](?:\s|$)|\b(?:need|please|send|give|paste|provide|share|enter|tell)\b"
+SPEAKER = r"[>* ]*+(?:\[[^\]\n]{1,30}\] ?)?(?:<\w{1,20}>|\w{1,20}\**:)\** "
+ANSWER_END = r"[`\"']?(?:[.,!]?[ \r]*+(?:\n|\Z)|[.,] | [(—-])"
+IN_PROSE = r"[^={}()\[\]|/\\<`]{0,80}`?"
 NEW_ITEM = r"\s*+(?:[-*+#|]|\d+\. )"
 OPENS = r"[\"'`*\] ]*+(?:</\w+>|[:=]?[ *]*+(?:[{\[(\\]|[|>][-+]?)?)\s*+"
 NOTHING_SAID = r"(?:[\s\"'>*-]|```\w*+|`|\d{1,6}[\t→]|<\w+>)*+"
@@ -338,6 +387,7 @@ SOURCE_SUFFIX = (
 )
 # How the cells of a table are divided, and a sign of each way.
 DIVIDERS = (("|", r"\|"), ("│", "│"), ("\t", r"\t"), ("  ", r" {2,}+"), (",", ","), (";", ";"))
+HEADING_END = r"[^\s:=(){}.,;\[\]|│]{0,40}+(?: [^\s:={}.,;|│]{1,20}+){0,3}+ ?[\s|│,;]"
 HEADING = r"[^\s:=(){}.,;\[\]]{1,40}(?: [^\s:={}.,;]{1,20}){0,3}"
 
 # Personal data.
@@ -432,7 +482,7 @@ PASSWORD_QUALIFIERS = _words(
 )
 KEY_QUALIFIERS = _words(
     "api secret private access encryption signing master license licence auth app account client service subscription "
-    "admin deploy role hmac jwt aes ssh shared"
+    "admin deploy role hmac jwt aes ssh shared preshared unseal"
 )
 PLAIN_KEY_QUALIFIERS = _words(
     "public pub publishable cache primary foreign partition sort idempotency object storage gpg"
@@ -484,6 +534,7 @@ NEARBY_CUES = (
     "unlock",
     "connect",
     "community",
+    "pepper",
     *SHORT_CUES,
 )
 TEST_WORDS = ("passed", "passing", "passes", "path", "patch", "patte", "author ", "keyword")
@@ -498,8 +549,11 @@ WEAK_PASSWORD_NAMES = _words(
     "bcrypt community"
 )
 WEAK_NAMES = WEAK_PASSWORD_NAMES | _words(
-    "key keys cookie salt otp mfa jwt hmac sign signing encrypt decrypt cipher cipheriv aes mask license licence"
+    "key keys cookie salt pepper otp mfa jwt hmac sign signing encrypt decrypt cipher cipheriv aes mask license licence"
 )
+# A word of a call that takes an account, and the last word of one that takes a key.
+LOGIN_CALLS = _words("login logon signin auth authenticate connect connection bind credential credentials")
+CLIENT_CALLS = _words("client api sdk ftp smtp imap pdo begin configure initialize")
 # Names of several words, and those of other languages.
 FOREIGN_PASSWORDS = (
     *_words("passwort kennwort zugangsdaten contraseña contrasena credenciales senha credenciais wachtwoord hasło"),
@@ -510,7 +564,10 @@ FOREIGN_PASSWORDS = (
 # Each row has a kind, and whether its names always mean a secret.
 SPELLED_NAMES = (
     ("password", True, (*FOREIGN_PASSWORDS, "identified by", "securestring", "secure-string")),
-    ("password", False, ("log in", "logging in", "sign in", "sudo -s", " -u ", "anmeld", "einlogg")),
+    # The stems of names that are inflected.
+    ("password", True, ("парол", "hasł", "jelszav", "salasan", "رمز عبور")),
+    ("secret", True, tuple(f"{use} code" for use in ("access", "activation", "backup", "recovery"))),
+    ("password", False, ("log in", "logging in", "sign in", "sudo -s", "anmeld", "einlogg")),
     (
         "secret",
         True,

@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterator
 
 from memlore.redaction import patterns
-from memlore.redaction.scan import DIGITS_TO_ZERO, Span, View, compiled, positions, run_before
+from memlore.redaction.scan import (
+    DIGITS_TO_ZERO,
+    NUMERALS,
+    SMALL_LETTERS,
+    Span,
+    View,
+    compiled,
+    positions,
+    run_before,
+    shape_table,
+)
 
 _MAILBOX_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789._%+-"
 # The fewest digits in a phone number with its area code. A date has eight.
@@ -13,6 +23,7 @@ _MOST_PHONE_DIGITS = 15
 # How far before a number its label may stand.
 _LABEL_REACH = 40
 _SHORTEST_IBAN = 15
+_ACCOUNT_SHAPE = shape_table({"a": SMALL_LETTERS + SMALL_LETTERS.upper(), "0": NUMERALS})
 
 
 def email_addresses(view: View) -> Iterator[Span]:
@@ -33,10 +44,14 @@ def personal_numbers(view: View) -> Iterator[Span]:
     shape = view.narrow.translate(DIGITS_TO_ZERO)
     if shape.count(b"0") < _FEWEST_DIGITS:
         return
-    for account in compiled(patterns.IBAN).finditer(view.text):
-        if length := _iban_length(account[0]):
-            yield account.start(), account.start() + length, "IBAN"
+    accounts = " " + view.narrow.translate(_ACCOUNT_SHAPE).decode()
+    for start in positions(accounts, " aa00"):
+        account = compiled(patterns.IBAN).match(view.text, start)
+        if account and (length := _iban_length(account[0])):
+            yield start, start + length, "IBAN"
     for run in compiled(patterns.NUMBER_RUN).finditer(shape.decode()):
+        if shape.count(b"0", max(0, run.start() - 8), run.end()) < _FEWEST_DIGITS:
+            continue
         # The run begins at its first two digits in a row; "+1 (" may come before, and a boundary after.
         window = view.text, max(0, run.start() - 8), run.end() + 2
         for card in compiled(patterns.CARD).finditer(*window):

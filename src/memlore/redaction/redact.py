@@ -12,11 +12,11 @@ from memlore.redaction.secrets import (
     connection_passwords,
     credentials_in_context,
     kubernetes_secrets,
-    option_passwords,
     private_keys,
     private_spans,
     provider_keys,
 )
+from memlore.redaction.unnamed import call_arguments, evident_passwords, option_secrets
 from memlore.text.encoding import storable
 from memlore.text.excerpts import one_line
 
@@ -28,9 +28,11 @@ _SECRET_FINDERS = (
     credentials_in_context,
     connection_passwords,
     assigned_secrets,
-    option_passwords,
+    option_secrets,
     kubernetes_secrets,
     secrets_near_names,
+    call_arguments,
+    evident_passwords,
 )
 _ALL_FINDERS = (*_SECRET_FINDERS, email_addresses, personal_numbers)
 

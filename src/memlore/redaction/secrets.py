@@ -6,11 +6,20 @@ from functools import cache
 from typing import NamedTuple
 
 from memlore.redaction import patterns
-from memlore.redaction.scan import DIGITS_TO_ZERO, Span, View, compiled, positions, run_before
-from memlore.redaction.values import CHOSEN, MIXED, RANDOM, is_code, is_environment_name, is_literal, is_opaque, look_of
+from memlore.redaction.scan import DIGITS_TO_ZERO, Span, View, compiled, positions, run_before, shape_table
+from memlore.redaction.values import (
+    CHOSEN,
+    HEX,
+    MIXED,
+    RANDOM,
+    is_code,
+    is_environment_name,
+    is_literal,
+    is_opaque,
+    look_of,
+)
 
-_KEY_CHARACTERS = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
-_KEY_SHAPE = bytes(ord("k" if byte in _KEY_CHARACTERS else " ") for byte in range(256))
+_KEY_SHAPE = shape_table({"k": patterns.NAME_CHARACTERS + "."})
 _LONG_RUN = b"k" * patterns.SHORTEST_KEY
 _SEPARATORS_TO_SPACES = bytes.maketrans(b"_-.", b"   ")
 _PORT_FIELDS = (b":0000:", b":00000:", b":*:")
@@ -102,16 +111,19 @@ def provider_keys(view: View) -> Iterator[Span]:
 def credentials_in_context(view: View) -> Iterator[Span]:
     """The secrets that the text around them gives away, as in a URL, a header or a command line."""
     for gate, rows in patterns.IN_CONTEXT.items():
-        if gate in view.lower:
+        if gate in (view.cues if gate.isalpha() else view.lower):
             for row in rows:
                 if row[1] in view.lower:
                     yield from _at_cue(view, *row)
 
 
 def connection_passwords(view: View) -> Iterator[Span]:
-    """The passwords in `user:password@host`, `user/password@host` and the lines of a `.pgpass` file."""
+    """The passwords in `user:password@host`, `user/password@host`, `address:password` and `.pgpass` lines."""
     text, done = view.text, 0
     for at in positions(text, "@"):
+        pair = compiled(patterns.AFTER_ADDRESS).match(text, at) if text[at - 1 : at].isalnum() else None
+        if pair and look_of(pair["value"]) in (RANDOM, CHOSEN):
+            yield *pair.span("value"), "password"
         start = max(done, at - patterns.JUDGED_LENGTH)
         word = "".join(text[start : at + 1].rsplit(None, 1)[-1:])
         if at < done or "://" in word or not (":" in word or "/" in word):
@@ -124,22 +136,6 @@ def connection_passwords(view: View) -> Iterator[Span]:
     if text.count(":") >= 4 and any(port in view.narrow.translate(DIGITS_TO_ZERO) for port in _PORT_FIELDS):
         lines = compiled(patterns.PGPASS).finditer(text)
         yield from ((*line.span("value"), "password") for line in lines if is_literal(line["value"]))
-
-
-def option_passwords(view: View) -> Iterator[Span]:
-    """The passwords after options of one letter, which mean something else to most programs."""
-    for option in patterns.PASSWORD_OPTIONS:
-        for at in positions(view.lower, option):
-            word = "".join(view.text[at + len(option) : at + patterns.JUDGED_LENGTH].split(None, 1)[:1])
-            value = word.strip("\"'")
-            if value.isalpha() or not any(map(str.isalpha, value)) or not {"/", "=", ":"}.isdisjoint(value):
-                continue
-            command = view.lower[max(0, at - patterns.JUDGED_LENGTH) : at].rpartition("\n")[2]
-            names_user = any(user in command for user in patterns.USER_OPTIONS)
-            if look_of(value) in ((RANDOM, CHOSEN, MIXED) if names_user else (RANDOM, CHOSEN)):
-                start = view.text.index(value, at + len(option))
-                if names_user or not compiled(patterns.PLAIN_OPTION_PROGRAM).search(command):
-                    yield start, start + len(value), "password"
 
 
 def kubernetes_secrets(view: View) -> Iterator[Span]:
@@ -160,7 +156,7 @@ def assigned_secrets(view: View) -> Iterator[Span]:
     """The values of names such as `password` and `API_KEY`, in code, settings and prose."""
     text = view.text
     for cue in patterns.NAME_CUES:
-        if cue in view.lower:
+        if cue in view.cues:
             yield from _after_cue(view, cue)
     if not text.isascii():
         for cue, kind in patterns.CHINESE_NAMES:
@@ -188,7 +184,7 @@ def _long_words(text: bytes) -> bytes:
         # After "\n" or "%3D", the word proper starts a little later.
         if text[start - 1] in b"\\%":
             found += text[start + 1 : end], text[start + 2 : end]
-    return b" ".join(found)
+    return b" ".join(set(found))
 
 
 def _at_cue(view: View, kind: str, cue: str, pattern: str, test: str) -> Iterator[Span]:
@@ -325,7 +321,7 @@ def _is_generated(name: _Name, value: _Value) -> bool:
     if compiled(patterns.VARIABLE_OR_TYPE).match(value.text):
         return False
     # Hashes and UUIDs are everyday keys of caches and tables; only a variable such as MAPS_KEY makes them secret.
-    mixed_case = value.text not in (value.text.lower(), value.text.upper())
+    mixed_case = value.text not in (value.text.lower(), value.text.upper()) and look_of(value.text) != HEX
     return (mixed_case or is_environment_name(name.text)) and is_opaque(value.text)
 
 

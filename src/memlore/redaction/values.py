@@ -1,5 +1,7 @@
 """What a value looks like: a reference, code, a name, or something that could be a secret."""
 
+from functools import lru_cache
+
 from memlore.redaction import patterns
 from memlore.redaction.scan import compiled
 
@@ -25,16 +27,17 @@ _SHORTEST_PIN = 4
 _SHARE_OF_WORDS = 0.6
 
 
+@lru_cache(maxsize=4096)
 def look_of(value: str) -> str:
     """Which of the looks above a value has. It is empty for a reference, a path, a date, a term or code."""
     value = value[: patterns.JUDGED_LENGTH]
     if len(value) < _SHORTEST_PIN or " " in value or not is_literal(value):
         return ""
     if compiled(patterns.WORDS_AND_NUMBER).fullmatch(value) and not compiled(patterns.TECHNICAL).match(value):
-        return CHOSEN if compiled(r"[A-Z][a-z]+[-.][A-Z].*\d\d|.*[!$#]").match(value) else MIXED
+        return CHOSEN if compiled(r"[A-Z][a-z]+(?:[-.][A-Z].*|_)\d\d|.*[!$#]").match(value) else MIXED
     if value.isdigit():
         return DIGITS
-    if compiled(patterns.HEXADECIMAL).fullmatch(value):
+    if compiled(patterns.HEXADECIMAL).fullmatch(value) or compiled(patterns.NAMED_HASH).fullmatch(value):
         return HEX
     if compiled(patterns.NO_SECRET).match(value) or compiled(patterns.TECHNICAL).match(value):
         return ""
@@ -49,7 +52,9 @@ def look_of(value: str) -> str:
     has_digit, has_symbol = compiled(r"\d").search(value), compiled(r"[!@#$%^&*?~+]").search(value)
     if not (has_digit or has_symbol):
         return ""
-    is_complex = (has_digit and has_symbol) or compiled(patterns.CAPITAL_AND_NUMBER).match(value)
+    is_complex = (has_symbol and (has_digit or _is_random("".join(filter(str.isalpha, value))))) or compiled(
+        patterns.CAPITAL_AND_NUMBER
+    ).match(value)
     return CHOSEN if is_complex and len(value) >= _SHORTEST_CHOSEN else MIXED
 
 
@@ -61,6 +66,7 @@ def is_literal(value: str) -> bool:
         or value.lower().strip("*") in patterns.NOT_VALUES
         or compiled(patterns.PLACEHOLDER).search(value)
         or compiled(patterns.PATH_OR_URL).match(value)
+        or compiled(patterns.VERSION).fullmatch(value)
     )
 
 
