@@ -1,65 +1,79 @@
-"""How often a prompt gets memory from another project's store, and how often a question gets its own session.
+"""Replay a project's later sessions through the hooks, and write down all that they give the model.
 
-python benchmarks/injection.py CODING_FOLDER [--questions FILE] [--others FOLDER]
+python benchmarks/injection.py FOLDER OUTPUT [--lessons FOLDER] [--no-worker]
+
+FOLDER has a folder for each project, with `sessions/ID.jsonl` and a `labels.json` that lists the `past` and the
+`future` ids. The past sessions are imported. Then each future one is started, and all its prompts are sent in order.
+OUTPUT gets the prompts that were given something, for a blind reader to judge. `--lessons` has a `PROJECT.md` for
+each project: the `lessons.md` that `memlore learn` wrote from its past sessions.
 """
 
 import argparse
+import json
 import os
+import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from sets import coding_items
+from vector_cache import cache_vectors
 
 from memlore import Memory
-from memlore.capture.prompts import is_substantial
-from memlore.context.prompt_recall import related
-from memlore.importers.formats import format_of, read_events
-from memlore.store.project import find_store
+from memlore.embeddings.client import stop_worker
+from memlore.hooks.handler import respond
+from memlore.hosts.claude_code.hooks import parse
+from memlore.importers.formats import read_events
 
 
-def prompts_in(folder: Path) -> list[str]:
-    files = ((path, format_of(path)) for path in sorted(folder.rglob("*.json*")))
-    events = (event for path, format in files if format for event in read_events(path, format))
-    return [event.text for event in events if event.type == "prompt" and not event.agent]
+def hook(project: Path, session: str, event: str, **fields: str) -> str:
+    call = parse({"session_id": session, "cwd": str(project), "hook_event_name": event, **fields}, {})
+    return respond(call, False, print) if call else ""
 
 
-def injected(project: Path, prompt: str) -> str:
-    lines = related(find_store(project), prompt, "now", (), print) if is_substantial(prompt) else []
-    return "\n".join(line.text for line in lines)
-
-
-def report(what: str, outcomes: list[bool]) -> None:
-    print(f"{what}: {sum(outcomes)} of {len(outcomes)} ({sum(outcomes) / max(len(outcomes), 1):.1%})")
+def replay(project: Path, transcript: Path) -> Iterator[dict[str, str]]:
+    """Each prompt, with the reply before it and what the hook gives for it."""
+    hook(project, transcript.stem, "SessionStart", source="startup")
+    before = ""
+    for event in (event for event in read_events(transcript, "claude-code") if not event.agent):
+        if event.type == "reply":
+            before = event.text
+        elif event.type == "prompt":
+            given = hook(project, transcript.stem, "UserPromptSubmit", prompt=event.text)
+            yield {"project": project.name, "before": before[-600:], "prompt": event.text[:1500], "given": given}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("coding", type=Path, help="the folder with sessions/ and questions.jsonl")
-    parser.add_argument("--questions", type=Path, help="other questions in the same format")
-    parser.add_argument("--others", type=Path, help="transcripts of further projects")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--lessons", type=Path)
+    parser.add_argument("--no-worker", action="store_true", help="recall by words alone")
+    parser.add_argument("--work", type=Path, default=Path(".cache/benchmarks"), help="keeps vectors")
     options = parser.parse_args()
+    prompts = []
     with tempfile.TemporaryDirectory() as work:
-        os.environ.update(MEMLORE_HOME=f"{work}/home", MEMLORE_WORKER="0")
-        prompts = {}
-        for sessions in sorted((options.coding / "sessions").iterdir()):
-            with Memory.init(Path(work, sessions.name)) as memory:
-                memory.import_files(sessions)
-            prompts[sessions.name] = prompts_in(sessions)
-        projects = list(prompts)
-        prompts.update({"others": prompts_in(options.others)} if options.others else {})
-        for project in projects:
-            for source in (name for name in prompts if name != project):
-                outcomes = [bool(injected(Path(work, project), prompt)) for prompt in prompts[source]]
-                report(f"Prompts of {source} that get memory of {project}", outcomes)
-        items = coding_items(options.questions or options.coding / "questions.jsonl")
-        answers = [(item, injected(Path(work, item["project"]), item["prompt"])) for item in items]
-        answerable = [(item, text) for item, text in answers if not item["abstain"]]
-        report("Answerable questions that get memory", [bool(text) for _, text in answerable])
-        report(
-            "Answerable questions that get a right session",
-            [any(piece["session"] in text for piece in item["evidence"]) for item, text in answerable],
-        )
-        report("Unanswerable questions that get memory", [bool(text) for item, text in answers if item["abstain"]])
+        os.environ.update(MEMLORE_HOME=f"{work}/home", MEMORAX_CODE_HOME=f"{work}/personal", MEMLORE_CAPTURE="0")
+        for path in sorted(options.folder.glob("*/labels.json")):
+            labels, project, sessions = (
+                json.loads(path.read_bytes()),
+                Path(work, path.parent.name),
+                path.parent / "sessions",
+            )
+            with cache_vectors(options.work / "vectors.db"), Memory.init(project) as memory:
+                memory.import_files([sessions / f"{name}.jsonl" for name in labels["past"]])
+                if options.lessons:
+                    shutil.copy(options.lessons / f"{project.name}.md", memory.data_dir / "lessons.md")
+                memory.list(limit=1) if options.no_worker else memory.index()
+                # A start would otherwise set off the day's chores, which change the store during the replay.
+                memory.maintain()
+            os.environ["MEMLORE_WORKER"] = "0" if options.no_worker else "1"
+            with Memory.open(project) as memory:
+                memory.search("warm up", mode="keyword" if options.no_worker else "hybrid")
+            prompts += [each for name in labels["future"] for each in replay(project, sessions / f"{name}.jsonl")]
+        stop_worker(Path(work, "home"))
+    given = [each for each in prompts if each["given"]]
+    options.output.write_text(json.dumps(given, indent=1, ensure_ascii=False), encoding="utf-8")
+    print(f"{len(given)} of {len(prompts)} prompts were given something")
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ class ProjectSettings(NamedTuple):
     limits: Mapping[str, int] = BLOCK_LIMITS
     ignored: tuple[str, ...] = ()
     excluded: tuple[str, ...] = ()
+    prompt_recall: bool = True
 
 
 class UserSettings(NamedTuple):
@@ -31,6 +32,7 @@ class UserSettings(NamedTuple):
     models: Path
     excluded: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
+    prompt_recall: bool = True
 
 
 class TeamSettings(NamedTuple):
@@ -73,7 +75,8 @@ def parse_project_settings(text: str, path: Path) -> ProjectSettings:
         raise ConfigError(f"{path}: layout must be a name in quotes, not {layout!r}.")
     limits = _limits(table.pop("limits", {}), path)
     excluded = _excluded(table.pop("capture", {}), path)
-    return ProjectSettings(layout, limits, tuple(table), excluded)
+    prompt_recall = _prompt_recall(table, path)
+    return ProjectSettings(layout, limits, tuple(table), excluded, prompt_recall)
 
 
 def parse_user_settings(text: str, path: Path) -> UserSettings:
@@ -83,9 +86,10 @@ def parse_user_settings(text: str, path: Path) -> UserSettings:
     if model is not None and not isinstance(model, str):
         raise ConfigError(f"{path}: model must be a name or a folder in quotes, not {model!r}.")
     models = Path(os.environ.get("MEMLORE_MODELS") or path.parent / "models")
+    prompt_recall = _prompt_recall(table, path)
     ignored = tuple(key for key in table if key not in ("model", "capture", "team", "learn"))
     excluded = _excluded(table.get("capture", {}), path)
-    return UserSettings(model, models.expanduser().absolute(), excluded, ignored)
+    return UserSettings(model, models.expanduser().absolute(), excluded, ignored, prompt_recall)
 
 
 def parse_team_settings(text: str, path: Path) -> TeamSettings:
@@ -152,3 +156,10 @@ def _excluded(table: object, path: Path) -> tuple[str, ...]:
     if not isinstance(patterns, list) or not all(isinstance(pattern, str) for pattern in patterns):
         raise ConfigError(f'{path}: [capture] takes one key, a list of paths such as exclude = ["secrets/", "*.csv"].')
     return tuple(patterns)
+
+
+def _prompt_recall(table: dict[str, object], path: Path) -> bool:
+    """Take the key out of `table`, and return its value."""
+    if not isinstance(value := table.pop("prompt_recall", True), bool):
+        raise ConfigError(f"{path}: prompt_recall must be true or false, not {value!r}.")
+    return value

@@ -5,6 +5,7 @@ The imports inside functions are there for speed: most hooks have nothing to giv
 
 from collections.abc import Container, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from memlore.capture.commands import error_key, has_failed, working_steps
 from memlore.capture.event_filter import safe_outcome
@@ -26,8 +27,11 @@ from memlore.text.document import Document, read_document
 from memlore.text.encoding import storable
 from memlore.text.words import content_words
 
+if TYPE_CHECKING:
+    from memlore.context.prompt_subject import Subject
+
 _MOST_REMINDERS = 3
-# A lesson's cues are looked for in this many characters of a prompt, of a command, and of each end of an error.
+# A lesson's cues are looked for in this many characters of a command, and of each end of an error.
 _SEARCHED_LENGTH = 2000
 _STARTS = (hook_call.START, hook_call.RESTORE, hook_call.SUBAGENT_START)
 _ABOUT_PROCEDURES = (("about", "How this user wants work done. Current instructions come first."),)
@@ -92,6 +96,7 @@ class _Reminders:
         self._prompt = prompt
         self._injected = injected
         self._fault = fault
+        self._subject: Subject | None = None
         self._events = [event for event in call.events if not is_own_call(event)]
 
     def context(self, notes: _Notes) -> FittedContext | None:
@@ -100,7 +105,12 @@ class _Reminders:
         if notes:
             # The prompt asked to remember something, so it gets only the answer to that.
             return fit(root, notes, [], CONTEXT_BYTES)
-        candidates, lessons = self._candidates(), self._lessons()
+        if self._call.moment == hook_call.PROMPT and _recalls_for_prompts(self._store, self._fault):
+            from memlore.context.prompt_subject import subject_of
+
+            self._subject = subject_of(self._prompt.text)
+        lessons = self._lessons()
+        candidates = self._candidates(has_lessons=bool(lessons))
         notes, sections = self._personal() if self._call.moment == hook_call.PROMPT else ([], [])
         sections += lessons
         taken = {line.id for section in lessons for line in section.lines}
@@ -116,11 +126,11 @@ class _Reminders:
             sections = with_replaced_marks(self._store, sections, self._fault)
         return fit(root, notes, sections, CONTEXT_BYTES) if notes or sections else None
 
-    def _candidates(self) -> list[tuple[str, Sequence[Line]]]:
+    def _candidates(self, *, has_lessons: bool) -> list[tuple[str, Sequence[Line]]]:
         """Return the entries that could be given, in groups under their sections' tags."""
         try:
             if self._call.moment == hook_call.PROMPT:
-                return [("related", self._related())]
+                return [("related", self._related(conclusions=not has_lessons))]
             failures = [event for event in self._events if event.type == COMMAND and has_failed(event)]
             fixes = [line for event in failures for line in self._fixes(event)]
             return [("worked-before", fixes), ("gotchas", self._gotchas())]
@@ -128,12 +138,14 @@ class _Reminders:
             self._fault(str(error))
             return []
 
-    def _related(self) -> list[Line]:
-        if not is_substantial(self._prompt.text):
+    def _related(self, *, conclusions: bool) -> list[Line]:
+        if not self._subject or not is_substantial(self._prompt.text):
             return []
         from memlore.context.prompt_recall import related
 
-        return related(self._store, self._prompt.text, self._call.session, self._injected, self._fault)
+        return related(
+            self._store, self._subject, self._call.session, self._injected, self._fault, conclusions=conclusions
+        )
 
     def _fixes(self, failure: Event) -> list[Line]:
         store, outcome = self._store, safe_outcome(failure)
@@ -170,7 +182,7 @@ class _Reminders:
 
     def _lessons(self) -> list[Section]:
         """Return the lessons whose `when` matches the prompt, or the tool call with its error."""
-        texts = [self._prompt.text[:_SEARCHED_LENGTH]]
+        texts = [self._subject.text if self._subject else ""]
         for event in self._events:
             if event.type == COMMAND:
                 texts += (step.typed[:_SEARCHED_LENGTH] for step in working_steps(event.text))
@@ -187,13 +199,21 @@ class _Reminders:
             return []
         from memlore.context.lessons import matching_lessons
 
-        return matching_lessons(self._store, document, matches, self._injected)
+        return matching_lessons(self._store, document, matches, self._injected, self._subject)
 
     def _personal(self) -> tuple[_Notes, list[Section]]:
         notes, lines = _rule_note(self._prompt), _procedures(self._prompt, self._injected, self._fault)
         with suppress(MemloreError):
             self._injected.add(line.id for line in lines)
         return notes, _procedure_sections(lines)
+
+
+def _recalls_for_prompts(store: Store, fault: Warn) -> bool:
+    try:
+        return store.settings.prompt_recall and store.user_settings().prompt_recall
+    except MemloreError as error:
+        fault(str(error))
+        return False
 
 
 def _rule_note(prompt: PromptIntent) -> _Notes:

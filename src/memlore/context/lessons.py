@@ -15,9 +15,10 @@ from memlore.store.project import Store
 from memlore.store.sources import project_file
 from memlore.store.writes import overwrite_without_sync
 from memlore.text.document import Document, read_document
-from memlore.text.words import meaningful_terms
+from memlore.text.words import content_words, meaningful_terms
 
 if TYPE_CHECKING:
+    from memlore.context.prompt_subject import Subject
     from memlore.context.session_start import Audience
     from memlore.lessons.sessions import Session
 
@@ -30,6 +31,8 @@ _RULES_SHARE, _OTHERS_SHARE, _RUNBOOK_SHARE = 0.12, 0.15, 0.06
 # How long a start may spend on counting new sessions for the runbook.
 _CATCH_UP_SECONDS = 0.5
 _MOST_MATCHING = 2
+# In a prompt of so few telling words, such as "/release minor", one is its subject.
+_SHORT_PROMPT_WORDS = 3
 _MENTIONED = "learning/mentioned"
 _SECONDS_BETWEEN_MENTIONS = 3 * 24 * 3600
 _SESSIONS_TO_MENTION = 3
@@ -64,15 +67,25 @@ def learned_context(
 
 
 def matching_lessons(
-    store: Store, document: Document, matches: Mapping[int, int], given: Container[str]
+    store: Store, document: Document, matches: Mapping[int, int], given: Container[str], prompt: Subject | None
 ) -> list[Section]:
     """Return the lessons whose `When` lines are in `matches`, those with the most matching cues first."""
-    lessons = [lesson for lesson in parse_lessons(document, list(matches)) if lesson.id not in given]
+    lessons = [
+        lesson
+        for lesson in parse_lessons(document, list(matches))
+        if lesson.id not in given and (prompt is None or _is_about(lesson, prompt))
+    ]
     lessons.sort(
         key=lambda lesson: (max(matches.get(n, 0) for n in range(lesson.line, lesson.end_line)), lesson.support)
     )
     chosen = list(islice(_not_yet_said(store, reversed(lessons), (), lambda _: None), _MOST_MATCHING))
     return [section for section in _sections(store, chosen, ()) if section.lines] if chosen else []
+
+
+def _is_about(lesson: Lesson, prompt: Subject) -> bool:
+    """Whether a prompt with one of the lesson's cues is about it. A single word may be there by chance."""
+    shared = len(prompt.words & content_words(" ".join((lesson.text, *lesson.when))))
+    return shared > 1 or len(prompt.words) <= _SHORT_PROMPT_WORDS
 
 
 def _start_sections(store: Store, lessons: Sequence[Lesson], saved: Sequence[Section], warn: Warn) -> list[Section]:

@@ -39,7 +39,8 @@ class PromptIntent:
 
     def advice(self) -> str:
         """What to tell the agent about a possible standing rule in it."""
-        if not self._verdict.needs_advice:
+        # The judge reads sentence by sentence, and takes the background of a question for a rule.
+        if self.text.rstrip().endswith(("?", "？")) or not self._verdict.needs_advice:
             return ""
         from memlore.personal.judge.verdict import advice
 

@@ -1,16 +1,22 @@
-"""Find the few entries that clearly bear on a prompt. For most prompts there are none."""
+"""Find the few entries that clearly bear on a prompt: saved ones, lessons and conclusions. Mostly there are none.
+
+A conclusion is an agent's last message in a turn. The thresholds were chosen with `benchmarks/injection.py`.
+"""
 
 import heapq
 import sqlite3
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Sequence
+from typing import NamedTuple
 
 from memlore.context.budget import Line
+from memlore.context.prompt_subject import Subject
 from memlore.context.tool_recall import may_be_given
-from memlore.entry import CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS
+from memlore.embeddings.client import nearest_if_ready
+from memlore.entry import CAPTURED_ROLES, CONVERSATIONS, DAILY
 from memlore.errors import Warn
 from memlore.index import queries
-from memlore.index.catalog import NUMBER_MASK
+from memlore.index.catalog import CURATED_BIT, NUMBER_MASK, file_of, space_of
 from memlore.index.hook_access import is_still_there, read_for_hook
 from memlore.index.postings import Postings
 from memlore.index.queries import Row, Scope
@@ -18,84 +24,154 @@ from memlore.index.sync import view_of
 from memlore.search.evidence import HOOK_BUDGET, match_terms
 from memlore.search.query import parse_query
 from memlore.store.project import Store
-from memlore.text.excerpts import gist
-from memlore.text.words import GENERIC_PROMPT_WORDS, overlap
+from memlore.text.excerpts import gist, one_line
+from memlore.text.words import overlap
 
-# The share of a prompt's words, weighted by rarity, that an entry must have. Conversations, daily summaries and
-# imported documents ("said") need more than what was saved.
-_SAVED_SHARE = 0.34
-_SAID_SHARE = 0.45
-# The least number of matching words. A long message has two words of almost any prompt by chance.
-_SAVED_TERMS = 2
-_SAID_TERMS = 3
-# Captured text must also match as much as this many of the store's rarest words, which "run the tests" does not.
-_LEAST_RARITY = 1.4
+# The share of a prompt's words, weighted by rarity, that a saved entry or a captured one must have.
+_SAVED_SHARE, _CAPTURED_SHARE = 0.34, 0.45
 # One word is enough for what someone wrote down, if it is half of what the prompt says.
 _ONE_WORD_SHARE = 0.5
+# Captured text must match as much as this many of the store's rarest words, which "run the tests" does not.
+_LEAST_RARITY = 1.4
+# A long prompt can share this much with a text that still has only a small share of its words.
+_AMPLE_RARITY = 7.0
+# A word that more of the sessions have belongs to the project's daily work, such as "README" or "release". An old
+# conclusion that shares only such words reports on the same chore, and says nothing about today's.
+_DAILY_WORK_SHARE = 0.3
+_FEW_FILES = 3
+# In standard deviations above the store's mean cosine: where meaning bears out a match by words, where it makes up for
+# half of the words, and where it needs none.
+_AGREES, _CLOSE, _SAME = 2.5, 3.5, 4.5
+# A small store's cosines say too little about their own spread; this is the usual one in a large store.
+_LEAST_SPREAD = 0.02
+# A warm worker answers in a fifth of this.
+_WORKER_SECONDS = 0.3
 # A long prompt counts as if it had this many words, or no entry could have a fair share of them.
 _COUNTED_TERMS = 20
-_SEARCHED_LENGTH = 600
-_CANDIDATES = 30
+_CANDIDATES, _NEAREST = 100, 10
 _NEAR_COPY = 0.7
-_EXCERPT_LENGTH = 320
+_EXCERPT_LENGTH, _REQUEST_LENGTH = 480, 100
 _MOST_ENTRIES = 3
 
 
-def related(store: Store, prompt: str, session: str, injected: Container[str], warn: Warn) -> list[Line]:
-    """Return the entries that clearly match `prompt`, except those that are `injected` or come from this session."""
-    # By words alone: the default model's cosines hardly tell a related text from an unrelated one.
+class _Match(NamedTuple):
+    """How a row matches a prompt. `meaning` is None without a worker, and for a text that has no vector."""
+
+    row: Row
+    terms: int
+    share: float
+    rarity: float
+    specific_terms: int
+    """How many of the terms are in the row's own text, and in few sessions."""
+    meaning: float | None
+
+
+def related(
+    store: Store, subject: Subject, session: str, injected: Container[str], warn: Warn, *, conclusions: bool
+) -> list[Line]:
+    """Return the entries that clearly match a prompt, except those that are `injected` or come from this session.
+
+    With `conclusions`, the best conclusion is returned where no saved entry or lesson matches.
+    """
     phrases = [
-        term for term in parse_query(prompt[:_SEARCHED_LENGTH]).terms if term.strip('"') not in GENERIC_PROMPT_WORDS
+        term for term in parse_query(subject.text).terms if not subject.filler.issuperset(term.strip('"*').split())
     ]
-    if not phrases or prompt.startswith("!"):
+    if not subject.words or not phrases:
         return []
-    scope = Scope(view_of(store.root))
+    matches = read_for_hook(store, warn, lambda connection: _matches(store, connection, subject, phrases))
+    clear = (match.row for match in sorted(filter(_is_clear, matches), key=_rank, reverse=True))
+    rows = [row for row in clear if row.session != session]
+    # A saved entry or a lesson says it better than a conclusion, also one that the session has had already.
+    if distilled := [row for row in rows if row.role != CONVERSATIONS]:
+        rows = distilled
+    else:
+        rows = rows[:1] if conclusions else []
     chosen: list[Row] = []
-    for row in read_for_hook(store, warn, lambda connection: _clear_matches(connection, scope, phrases)):
-        if (
-            len(chosen) < _MOST_ENTRIES
-            and row.id not in injected
-            and row.session != session
-            and _is_distinct(chosen, row)
-        ):
-            chosen += [row] if is_still_there(row) else []
+    for row in rows:
+        if len(chosen) < _MOST_ENTRIES and row.id not in injected and _is_distinct(chosen, row) and is_still_there(row):
+            chosen.append(row)
     return [Line(row.id, "", _wording(store, row)) for row in chosen]
 
 
-def _clear_matches(connection: sqlite3.Connection, scope: Scope, phrases: list[str]) -> list[Row]:
-    """Return the rows that pass the thresholds above, the clearest match first."""
+def _matches(store: Store, connection: sqlite3.Connection, subject: Subject, phrases: Sequence[str]) -> list[_Match]:
+    scope = Scope(view_of(store.root))
     postings = Postings(connection, scope)
-    keywords = match_terms(postings, phrases, HOOK_BUDGET)
-    # A word that memory lacks counts like its rarest, or a small store could never answer.
-    weights = [min(term.weight, postings.rarity(1)) for term in keywords.terms]
-    whole = sum(heapq.nlargest(_COUNTED_TERMS, weights))
-    counts = Counter(posting & NUMBER_MASK for term in keywords.terms for posting in term.matches)
+    keywords, rarest = match_terms(postings, phrases, HOOK_BUDGET), postings.rarity(1)
     best = heapq.nlargest(_CANDIDATES, keywords.covered, keywords.covered.__getitem__)
-    found = []
-    for row in queries.rows_by_number(connection, scope, best):
-        covered, count = keywords.covered[row.number], counts[row.number]
-        said = row.role in (CONVERSATIONS, DAILY, DOCUMENTS)
-        share, terms = (_SAID_SHARE, _SAID_TERMS) if said else (_SAVED_SHARE, _SAVED_TERMS)
-        if row.role in CAPTURED_ROLES:
-            clear = count >= terms and covered >= _LEAST_RARITY * postings.rarity(1)
-        else:
-            clear = count >= terms or covered >= _ONE_WORD_SHARE * whole
-        if clear and covered >= share * whole and row.kind != "action" and may_be_given(row):
-            found.append((covered / whole - share, keywords.scores[row.number], row))
-    return [row for *_, row in sorted(found, reverse=True)]
+    rows = {row.number: row for row in queries.rows_by_number(connection, scope, best) if _is_statement(row)}
+
+    meanings: dict[int, float] = {}
+    keys = [row.key for row in rows.values()]
+    if len(subject.words) > 1 and (
+        vectors := nearest_if_ready(store.home, space_of(store), subject.text, _NEAREST, keys, _WORKER_SECONDS)
+    ):
+        spread = max(vectors.spread, _LEAST_SPREAD)
+        meanings = {key: (cosine - vectors.mean) / spread for key, cosine in vectors.cosines.items()}
+        nearest = queries.rows_by_key(connection, scope, meanings.keys() - keys)
+        rows |= {row.number: row for row in nearest if _is_statement(row)}
+
+    most_files = max(_FEW_FILES, _DAILY_WORK_SHARE * len(postings.file_sizes))
+    specific = [
+        f"body: {term.phrase}"
+        for term in keywords.terms
+        if term.phrase in phrases
+        and " " not in term.phrase
+        and 0 < len({file_of(posting) for posting in term.matches if posting < CURATED_BIT}) <= most_files
+    ]
+    own = Counter(each & NUMBER_MASK for term in postings.terms(specific, HOOK_BUDGET) for each in term.matches)
+    counts = Counter(posting & NUMBER_MASK for term in keywords.terms for posting in term.matches)
+    # A word that memory lacks counts like its rarest, or a small store could never answer.
+    whole = sum(heapq.nlargest(_COUNTED_TERMS, (min(term.weight, rarest) for term in keywords.terms)))
+    covered = {number: keywords.covered.get(number, 0.0) for number in rows}
+    return [
+        _Match(
+            row, counts[number], covered[number] / whole, covered[number] / rarest, own[number], meanings.get(row.key)
+        )
+        for number, row in rows.items()
+    ]
+
+
+def _is_statement(row: Row) -> bool:
+    """Whether a row can stand by itself. A request, talk about work in progress and a closing question cannot."""
+    if row.role == CONVERSATIONS:
+        return bool(row.closing) and bool(_statements(row.text))
+    return row.role != DAILY and may_be_given(row)
+
+
+def _is_clear(match: _Match) -> bool:
+    row, terms, share, rarity, specific_terms, meaning = match
+    if row.role not in CAPTURED_ROLES:
+        by_words = share >= _SAVED_SHARE and (terms > 1 or share >= _ONE_WORD_SHARE)
+        return by_words or (meaning or 0.0) >= _CLOSE
+    is_close = meaning is not None and meaning >= _CLOSE
+    if row.role == CONVERSATIONS and (terms < 3 or specific_terms < (1 if is_close else 2)):
+        return False
+    if terms < 2 or (meaning is not None and meaning < _AGREES):
+        return False
+    has_share = share >= (_CAPTURED_SHARE / 2 if is_close else _CAPTURED_SHARE) or rarity >= _AMPLE_RARITY
+    return (has_share and rarity >= _LEAST_RARITY) or (meaning or 0.0) >= _SAME
+
+
+def _rank(match: _Match) -> float:
+    return match.share + (match.meaning or 0.0) / _SAME
 
 
 def _is_distinct(chosen: list[Row], row: Row) -> bool:
-    """Whether `row` is from another session than the `chosen` rows, and no near copy of one."""
-    return not any(
-        row.id == other.id
-        or (row.session and row.session == other.session)
-        or overlap(gist(row.text), gist(other.text)) >= _NEAR_COPY
-        for other in chosen
+    return not any(row.id == other.id or overlap(gist(row.text), gist(other.text)) >= _NEAR_COPY for other in chosen)
+
+
+def _statements(text: str) -> str:
+    """Return `text` without the lines that ask something or that hold no word, such as a table's rule."""
+    lines = (line.strip() for line in text.split("\n"))
+    return "\n".join(
+        line for line in lines if any(map(str.isalnum, line)) and not line.rstrip("*").endswith(("?", "？"))
     )
 
 
 def _wording(store: Store, row: Row) -> str:
-    place = f"session {row.session}" if row.session else store.label(row.path)
-    about = ", ".join(filter(None, [f"{row.kind} by {row.origin}", row.date, place, f"id {row.id}"]))
-    return f"{gist(row.text, _EXCERPT_LENGTH)} ({about})"
+    if row.role != CONVERSATIONS:
+        about = ", ".join(filter(None, [row.kind, row.date, store.label(row.path), f"id {row.id}"]))
+        return f"{gist(row.text, _EXCERPT_LENGTH)} ({about})"
+    request = one_line(row.trail.partition(" / ")[0], _REQUEST_LENGTH)
+    about = ", ".join(filter(None, [f"an agent's answer to “{request}”", row.date, f"id {row.id}"]))
+    return f"{one_line(_statements(row.text), _EXCERPT_LENGTH)} ({about})"

@@ -106,6 +106,16 @@ def wake(home: Path, space: Space) -> None:
     _tell(home, "wake", space)
 
 
+def nearest_if_ready(
+    home: Path, space: Space, query: str, limit: int, also: Sequence[int], seconds: float
+) -> Similarities | None:
+    """As `Engine.nearest`, if a worker is up and answers within `seconds`. It starts none, and never raises."""
+    if _worker_is_allowed():
+        with suppress(OSError, SemanticError), closing(worker_socket.connect(home, seconds)) as connection:
+            return worker_socket.unpack_similarities(_exchange(connection, "nearest", space, query, limit, [*also], 0))
+    return None
+
+
 def worker_pid(home: Path) -> int | None:
     """The process id of the worker, or None if none answers."""
     if has_unix_sockets():

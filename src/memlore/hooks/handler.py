@@ -34,11 +34,12 @@ def respond(call: HookCall, for_user: bool, fault: Warn) -> str:
     """
     call = call._replace(session=safe_id(call.session))
     host, moment, prompt = HOSTS[call.host], call.moment, PromptIntent(call)
+    recalls = os.environ.get("MEMLORE_RECALL") != "0"
 
     # Find the project. Outside one, nothing is recorded.
     store = _trusted_store(call.folder, fault)
     if store is None:
-        return personal_context(call, prompt, fault)
+        return personal_context(call, prompt, fault) if recalls else ""
     if host.runs_both_scopes and not is_first_scope(store, call.session, call.event_name, for_user):
         return ""
 
@@ -59,7 +60,7 @@ def respond(call: HookCall, for_user: bool, fault: Warn) -> str:
 
     # Save what a prompt asks to remember, and choose what the model is given.
     notes = [_save_fact(store, prompt.fact, fault)] if moment == hook_call.PROMPT and prompt.fact else []
-    context = project_context(store, call, prompt, notes, fault)
+    context = project_context(store, call, prompt, notes, fault) if recalls else ""
 
     # Start the long jobs, each in a process of its own.
     if moment == hook_call.START:
