@@ -15,7 +15,7 @@ from memlore.store.project import Store
 from memlore.store.sources import project_file
 from memlore.store.writes import overwrite_without_sync
 from memlore.text.document import Document, read_document
-from memlore.text.words import content_words, meaningful_terms
+from memlore.text.words import content_words, is_unspaced, meaningful_terms
 
 if TYPE_CHECKING:
     from memlore.context.prompt_subject import Subject
@@ -84,8 +84,10 @@ def matching_lessons(
 
 def _is_about(lesson: Lesson, prompt: Subject) -> bool:
     """Whether a prompt with one of the lesson's cues is about it. A single word may be there by chance."""
-    shared = len(prompt.words & content_words(" ".join((lesson.text, *lesson.when))))
-    return shared > 1 or len(prompt.words) <= _SHORT_PROMPT_WORDS
+    shared = prompt.words & content_words(" ".join((lesson.text, *lesson.when)))
+    # Text without spaces is split into overlapping pairs, which makes about two for each word.
+    length = sum(0.5 if is_unspaced(word[0]) else 1 for word in prompt.words)
+    return len(shared) > 1 or length <= _SHORT_PROMPT_WORDS
 
 
 def _start_sections(store: Store, lessons: Sequence[Lesson], saved: Sequence[Section], warn: Warn) -> list[Section]:

@@ -13,6 +13,7 @@ from memlore.context.budget import Line
 from memlore.context.prompt_subject import Subject
 from memlore.context.tool_recall import may_be_given
 from memlore.embeddings.client import nearest_if_ready
+from memlore.embeddings.space import Similarities
 from memlore.entry import CAPTURED_ROLES, CONVERSATIONS, DAILY
 from memlore.errors import Warn
 from memlore.index import queries
@@ -42,7 +43,9 @@ _FEW_FILES = 3
 # In standard deviations above the store's mean cosine: where meaning bears out a match by words, where it makes up for
 # half of the words, and where it needs none.
 _AGREES, _CLOSE, _SAME = 2.5, 3.5, 4.5
-# A small store's cosines say too little about their own spread; this is the usual one in a large store.
+# A small store's cosines say too little about chance. There, on a scale from unrelated text (0) to the same text (1),
+# the usual mean and spread stand in.
+_SMALL_STORE, _USUAL_MEAN, _USUAL_SPREAD = 100, 0.22, 0.05
 _LEAST_SPREAD = 0.02
 # A warm worker answers in a fifth of this.
 _WORKER_SECONDS = 0.3
@@ -105,8 +108,7 @@ def _matches(store: Store, connection: sqlite3.Connection, subject: Subject, phr
     if len(subject.words) > 1 and (
         vectors := nearest_if_ready(store.home, space_of(store), subject.text, _NEAREST, keys, _WORKER_SECONDS)
     ):
-        spread = max(vectors.spread, _LEAST_SPREAD)
-        meanings = {key: (cosine - vectors.mean) / spread for key, cosine in vectors.cosines.items()}
+        meanings = _deviations(vectors)
         nearest = queries.rows_by_key(connection, scope, meanings.keys() - keys)
         rows |= {row.number: row for row in nearest if _is_statement(row)}
 
@@ -129,6 +131,15 @@ def _matches(store: Store, connection: sqlite3.Connection, subject: Subject, phr
         )
         for number, row in rows.items()
     ]
+
+
+def _deviations(vectors: Similarities) -> dict[int, float]:
+    """Return each cosine in standard deviations above what chance gives."""
+    mean, spread = vectors.mean, max(vectors.spread, _LEAST_SPREAD)
+    if vectors.count < _SMALL_STORE:
+        scale = 1 - vectors.unrelated
+        mean, spread = vectors.unrelated + _USUAL_MEAN * scale, _USUAL_SPREAD * scale
+    return {key: (cosine - mean) / spread for key, cosine in vectors.cosines.items()}
 
 
 def _is_statement(row: Row) -> bool:
@@ -172,6 +183,8 @@ def _wording(store: Store, row: Row) -> str:
     if row.role != CONVERSATIONS:
         about = ", ".join(filter(None, [row.kind, row.date, store.label(row.path), f"id {row.id}"]))
         return f"{gist(row.text, _EXCERPT_LENGTH)} ({about})"
-    request = one_line(row.trail.partition(" / ")[0], _REQUEST_LENGTH)
-    about = ", ".join(filter(None, [f"an agent's answer to “{request}”", row.date, f"id {row.id}"]))
+    # A later piece's trail also has the message's own opening.
+    request = one_line(row.trail.rpartition(" / ")[0] if row.piece else row.trail, _REQUEST_LENGTH)
+    source = f"an agent's answer to “{request}”" if request else "an agent's answer"
+    about = ", ".join(filter(None, [source, row.date, f"id {row.id}"]))
     return f"{one_line(_statements(row.text), _EXCERPT_LENGTH)} ({about})"

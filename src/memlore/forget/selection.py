@@ -26,6 +26,7 @@ from memlore.store.sources import captured_sources, is_editable, project_sources
 from memlore.text.dates import local_time
 from memlore.text.document import read_document
 from memlore.text.encoding import storable
+from memlore.text.package_label import without_package
 from memlore.text.phrase_hashes import Phrase, as_statements, phrase_of, spans_of
 from memlore.text.words import is_unspaced, plain_form, split_terms
 
@@ -62,7 +63,8 @@ def target_of_session(store: Store, session: str, warn: Warn) -> Target:
         raise InputError("The session's id is empty. Nothing was changed.")
     parts = [Source(path, CONVERSATIONS, "message", "private") for path in conversation_paths(store, name)]
     messages = [entry for _, entry in read_all(parts, warn)]
-    facts = (requested_fact(entry.text) for entry in messages if entry.noted("role") == "user")
+    facts = [requested_fact(entry.text) for entry in messages if entry.noted("role") == "user"]
+    facts += [each.statement for _, each in saved_entries(store, warn) if without_package(each.statement) in facts]
     sessionless = _saved_during(store, messages, warn)
     return Target(facts=_phrases(filter(None, facts)), sessions=(short_hash(name),), sessionless=sessionless)
 
@@ -157,12 +159,16 @@ def _target_of_words(
     own = ((entry, wording_of(entry.id, entry.statement)) for entry in entries)
     wordings = [*(each for entry, each in own if each.words >= _QUOTE_WORDS or entry.role != CONVERSATIONS), *edited]
     facts = tuple(dict.fromkeys(wording.phrase for wording in wordings if wording.phrase.size))
-    long = (wording.phrase for wording in wordings if wording.words >= _QUOTE_WORDS)
+    # A session has a package's fact without its label.
+    labelled = (entry for entry in entries if without_package(entry.statement) != entry.statement)
+    said = [*wordings, *(wording_of(entry.id, without_package(entry.statement)) for entry in labelled)]
+    long = (wording.phrase for wording in said if wording.words >= _QUOTE_WORDS)
+    requested = tuple(dict.fromkeys(wording.phrase for wording in said if wording.phrase.size))
     sentences = (part for entry in entries for text in _texts(entry) for part in _SENTENCE_BREAK.split(text))
     return Target(
         facts=facts,
         # The requests come first, so that none is left as "Remember: [forgotten]".
-        quotes=as_statements(dict.fromkeys([*_phrases(_requests_for(facts, captured, warn)), *long])),
+        quotes=as_statements(dict.fromkeys([*_phrases(_requests_for(requested, captured, warn)), *long])),
         sentences=as_statements(_phrases(part for part in sentences if _word_count(part) >= _SENTENCE_WORDS)),
     )
 

@@ -8,16 +8,18 @@ from contextlib import contextmanager, suppress
 
 from memlore.capture.event_filter import EventFilter, safe_id
 from memlore.capture.inbox import Delivery, deliver, filter_payload, recording
+from memlore.capture.live_sessions import note_process
 from memlore.context.already_injected import AlreadyInjected, is_first_scope
 from memlore.context.injection import personal_context, project_context
 from memlore.context.prompt_intent import PromptIntent
-from memlore.errors import InputError, LockTimeoutError, MemloreError, NoStoreError, Warn
+from memlore.errors import InputError, LockTimeoutError, MemloreError, NoStoreError, StorageError, Warn
 from memlore.events import ASIDE, PROMPT, SESSION_END, TURN_END, Event
 from memlore.hosts import hook_call
 from memlore.hosts.hook_call import HookCall
 from memlore.hosts.registry import HOSTS
 from memlore.redaction.redact import Intake
-from memlore.store.project import Store, find_store, is_trusted
+from memlore.store.project import Store, find_store, is_trusted, sharing_notice, store_in_use_at, sync_private_files
+from memlore.store.session_folder import drop_note, note_folder
 from memlore.store.spool import OUTBOX, put, waiting
 from memlore.store.tool_cache import expire_outputs
 
@@ -40,11 +42,13 @@ def respond(call: HookCall, for_user: bool, fault: Warn) -> str:
     store = _trusted_store(call.folder, fault)
     if store is None:
         return personal_context(call, prompt, fault) if recalls else ""
+    with _logged(fault):
+        store = _where_the_session_is(store, call)
     if host.runs_both_scopes and not is_first_scope(store, call.session, call.event_name, for_user):
         return ""
 
     # Record the events. A tool call that has not run yet is recorded by the hook that follows it.
-    if moment != hook_call.BEFORE_TOOL:
+    if moment != hook_call.BEFORE_TOOL and not call.ephemeral:
         with _logged(fault):
             compacted = _record(store, call, prompt, fault)
             if compacted and not host.announces_compaction:
@@ -55,11 +59,18 @@ def respond(call: HookCall, for_user: bool, fault: Warn) -> str:
         if moment in (hook_call.START, hook_call.STOP, hook_call.END):
             _save_waiting_facts(store, fault)
         if moment in (hook_call.START, hook_call.STOP):
+            from memlore.store.checkout_record import record_checkout
+
+            record_checkout(store)
             expire_outputs(store)
             _update_index(store, fault)
 
     # Save what a prompt asks to remember, and choose what the model is given.
     notes = [_save_fact(store, prompt.fact, fault)] if moment == hook_call.PROMPT and prompt.fact else []
+    if moment == hook_call.START and (notice := sharing_notice(store)):
+        notes.append(("warning", notice))
+    if moment in (hook_call.STOP, hook_call.END):
+        sync_private_files(store)
     context = project_context(store, call, prompt, notes, fault) if recalls else ""
 
     # Start the long jobs, each in a process of its own.
@@ -86,6 +97,20 @@ def _trusted_store(folder: str, fault: Warn) -> Store | None:
     return None
 
 
+def _where_the_session_is(store: Store, call: HookCall) -> Store:
+    """Return the store as the session sees it now, in a package or in a worktree that it has entered."""
+    if not call.working_folder:
+        return store
+    current = store_in_use_at(store, call.working_folder)
+    # A subagent may have a worktree of its own.
+    with suppress(StorageError, OSError):
+        if call.moment == hook_call.END:
+            drop_note(store, call.session)
+        elif not call.agent:
+            note_folder(current, call.session, store.folder)
+    return current
+
+
 def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> bool:
     """Store the call's events, and return whether one of them is a new compaction."""
     event_filter = EventFilter(store, live=True)
@@ -100,10 +125,14 @@ def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> 
     received += [Event(TURN_END, call.session, SESSION_END)] if ending else []
     events = filter_payload(event_filter, [event._replace(session=call.session) for event in received])
     deliver(store, Delivery(call.session, call.host, call.transcript, call.host, events))
+    if call.moment == hook_call.START:
+        note_process(store, call.session, call.host)
     seconds = _LOCK_SECONDS_AT_END if ending else _LOCK_SECONDS
     with suppress(LockTimeoutError), recording(store, event_filter, fault, seconds) as recorded:
         if call.moment == hook_call.START:
             recorded.close_abandoned(call.session)
+            if not HOSTS[call.host].announces_end:
+                recorded.close_left(call.session)
         return call.session in recorded.compacted
     return False
 
@@ -139,7 +168,7 @@ def _save_fact(store: Store, fact: str, fault: Warn) -> tuple[str, str]:
         try:
             outcome = remember(store, Request(fact), fault, _LOCK_SECONDS)
         except LockTimeoutError:
-            put(store.data_dir / OUTBOX, {"text": Intake().text(fact, "The text")})
+            put(store.data_dir / OUTBOX, {"text": Intake().text(fact, "The text"), "folder": str(store.folder)})
             return ("saved", "memlore is saving what the user asked to remember. Do not save it again.")
     except MemloreError as error:
         if not isinstance(error, InputError):
