@@ -46,11 +46,11 @@ def test_what_the_start_gave_does_not_come_again(memory, project):
     assert session.prompt(QUESTION) == ""
 
 
-def test_a_prompt_points_to_an_earlier_session_unless_its_text_was_deleted(memory, project):
+def test_a_prompt_gets_an_earlier_conclusion_unless_its_text_was_deleted(memory, project):
     earlier = Session(project, "earlier")
     earlier.prompt("ok")
     earlier.stop("The billing webhook handler retries three times, with jitter.")
-    assert "session earlier" in Session(project, "second").prompt(QUESTION)
+    assert "retries three times" in Session(project, "second").prompt(QUESTION)
     for path in memory.data_dir.glob("[cd]*/**/*.md"):
         path.write_text("")
     assert Session(project, "third").prompt(QUESTION) == ""

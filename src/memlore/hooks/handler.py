@@ -36,11 +36,12 @@ def respond(call: HookCall, for_user: bool, fault: Warn) -> str:
     """
     call = call._replace(session=safe_id(call.session))
     host, moment, prompt = HOSTS[call.host], call.moment, PromptIntent(call)
+    recalls = os.environ.get("MEMLORE_RECALL") != "0"
 
     # Find the project. Outside one, nothing is recorded.
     store = _trusted_store(call.folder, fault)
     if store is None:
-        return personal_context(call, prompt, fault)
+        return personal_context(call, prompt, fault) if recalls else ""
     with _logged(fault):
         store = _where_the_session_is(store, call)
     if host.runs_both_scopes and not is_first_scope(store, call.session, call.event_name, for_user):
@@ -70,7 +71,7 @@ def respond(call: HookCall, for_user: bool, fault: Warn) -> str:
         notes.append(("warning", notice))
     if moment in (hook_call.STOP, hook_call.END):
         sync_private_files(store)
-    context = project_context(store, call, prompt, notes, fault)
+    context = project_context(store, call, prompt, notes, fault) if recalls else ""
 
     # Start the long jobs, each in a process of its own.
     if moment == hook_call.START:
