@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache, lru_cache
 
-from memlore.capture import command_patterns
+from memlore.capture import known_programs
 from memlore.capture.shell_syntax import Step, steps_of
 from memlore.entry import short_hash
 from memlore.events import Event
@@ -30,7 +30,7 @@ _ESCAPES = r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0e-\x1f]"
 def programs(command: str) -> tuple[str, ...]:
     """The programs that `command` runs, each once: `cd api && uv run pytest | tail` gives pytest and tail."""
     return tuple(
-        dict.fromkeys(step.program for step in steps_of(command) if step.program not in command_patterns.BUILTINS)
+        dict.fromkeys(step.program for step in steps_of(command) if step.program not in known_programs.BUILTINS)
     )
 
 
@@ -53,19 +53,19 @@ def is_check(command: str) -> bool:
 def is_check_step(step: Step) -> bool:
     """`is_check` for one step."""
     operands = step.operands
-    if not command_patterns.INSTALL_SUBCOMMANDS.isdisjoint(operands[:1]):
+    if not known_programs.INSTALL_SUBCOMMANDS.isdisjoint(operands[:1]):
         return False
     if (
-        step.program in command_patterns.CHECKERS
+        step.program in known_programs.CHECKERS
         or (step.program == "make" and not operands)
         or "--test" in step.arguments
     ):
         return True
-    if step.program not in command_patterns.RUNNERS:
+    if step.program not in known_programs.RUNNERS:
         return ("." in step.program or step.program == "build") and _names_check(step.program)
     named = operands[1:2] if operands[:1] in (("run",), ("compose",), ("manage.py",)) else operands[:1]
     return any(
-        name in command_patterns.CHECKERS or _names_check(name)
+        name in known_programs.CHECKERS or _names_check(name)
         for name in (operands if step.program == "make" else named)
     )
 
@@ -81,12 +81,12 @@ def written_texts(command: str) -> list[tuple[str, str]]:
     for step in steps_of(command):
         names = (" ".join((step.program, *step.operands[:count])) for count in (1, 2))
         if known := next(
-            (command_patterns.PROSE_COMMANDS[name] for name in names if name in command_patterns.PROSE_COMMANDS), None
+            (known_programs.PROSE_COMMANDS[name] for name in names if name in known_programs.PROSE_COMMANDS), None
         ):
             kind, options = known
             files["-"] = files["/dev/stdin"] = step.stdin or piped
             parts = [value for spellings in options for value in _option_values(step.arguments, spellings)]
-            parts += [files.get(name, "") for name in _option_values(step.arguments, command_patterns.FILE_OPTIONS)]
+            parts += [files.get(name, "") for name in _option_values(step.arguments, known_programs.FILE_OPTIONS)]
             # A variable or a substitution stands for a text that is not in the command.
             if text := "\n\n".join(part.strip() for part in parts if part.strip() and not part.startswith("$")):
                 found.append((kind, text))
@@ -119,7 +119,7 @@ def outcome_line(event: Event) -> str:
 
 def is_summary(line: str) -> bool:
     """Whether `line` is a runner's count or verdict, which names no error even when it tells of a failure."""
-    return bool(_compiled(command_patterns.SUMMARY).search(line))
+    return bool(_compiled(known_programs.SUMMARY).search(line))
 
 
 def error_line(outcome: str) -> str:
@@ -130,10 +130,10 @@ def error_line(outcome: str) -> str:
 def error_signature(outcome: str) -> str:
     """Return the error in `outcome` without what changes from run to run, or nothing if it is too vague."""
     line = error_line(outcome)
-    for pattern, replacement in command_patterns.VOLATILE if line else ():
+    for pattern, replacement in known_programs.VOLATILE if line else ():
         line = _compiled(pattern).sub(replacement, line)
     words = _compiled(r"[^\W\d_]+").findall(line.lower())
-    return "" if command_patterns.VAGUE_WORDS.issuperset(words) else " ".join(line.split()).strip(" .:,-[]")
+    return "" if known_programs.VAGUE_WORDS.issuperset(words) else " ".join(line.split()).strip(" .:,-[]")
 
 
 def error_key(outcome: str) -> str:
@@ -146,27 +146,27 @@ def _is_read_only(step: Step) -> bool:
     program, arguments = step.program, step.arguments
     if step.target:
         return False
-    if program in command_patterns.BUILTINS or (arguments and arguments[-1] in command_patterns.HELP_OPTIONS):
+    if program in known_programs.BUILTINS or (arguments and arguments[-1] in known_programs.HELP_OPTIONS):
         return True
     if program == "find" and "-exec" in arguments[:-1]:
-        return arguments[arguments.index("-exec") + 1] in command_patterns.READ_ONLY
-    if program.lower() in command_patterns.READ_ONLY:
-        return not any(argument.startswith(command_patterns.WRITE_OPTIONS.get(program, ())) for argument in arguments)
+        return arguments[arguments.index("-exec") + 1] in known_programs.READ_ONLY
+    if program.lower() in known_programs.READ_ONLY:
+        return not any(argument.startswith(known_programs.WRITE_OPTIONS.get(program, ())) for argument in arguments)
     operands = step.operands
     first, pair = "".join(operands[:1]), " ".join(operands[:2])
-    if program == "git" and first in command_patterns.GIT_LISTINGS:
-        return len(operands) <= (2 if first == "config" else 1) or not command_patterns.GIT_LISTING_OPTIONS.isdisjoint(
+    if program == "git" and first in known_programs.GIT_LISTINGS:
+        return len(operands) <= (2 if first == "config" else 1) or not known_programs.GIT_LISTING_OPTIONS.isdisjoint(
             arguments
         )
     if program == "gh" and first == "api":
-        return not any(argument.startswith(command_patterns.API_WRITES) for argument in arguments)
-    return program in command_patterns.READ_ONLY_SUBCOMMANDS and bool(
-        {first, pair} & {*command_patterns.READ_ONLY_SUBCOMMANDS[program].split(",")}
+        return not any(argument.startswith(known_programs.API_WRITES) for argument in arguments)
+    return program in known_programs.READ_ONLY_SUBCOMMANDS and bool(
+        {first, pair} & {*known_programs.READ_ONLY_SUBCOMMANDS[program].split(",")}
     )
 
 
 def _names_check(name: str) -> bool:
-    return " " not in name and not command_patterns.CHECK_WORDS.isdisjoint(name.lower().translate(_SEPARATORS).split())
+    return " " not in name and not known_programs.CHECK_WORDS.isdisjoint(name.lower().translate(_SEPARATORS).split())
 
 
 def _only_says_no(event: Event) -> bool:
@@ -175,8 +175,8 @@ def _only_says_no(event: Event) -> bool:
     if not steps or event.exit_code not in (None, 1, _BROKEN_PIPE):
         return False
     last = steps[-1]
-    is_yes_no = last.program in command_patterns.YES_NO_PROGRAMS or (
-        last.program == "git" and last.operands[:1] in command_patterns.GIT_YES_NO_SUBCOMMANDS
+    is_yes_no = last.program in known_programs.YES_NO_PROGRAMS or (
+        last.program == "git" and last.operands[:1] in known_programs.GIT_YES_NO_SUBCOMMANDS
     )
     if f"{last.program}: " in event.output[:_OUTCOME_LIMIT] and is_yes_no:
         return False
@@ -184,7 +184,7 @@ def _only_says_no(event: Event) -> bool:
         return (
             is_yes_no
             or event.exit_code == _BROKEN_PIPE
-            or any(step.program in command_patterns.YES_NO_PROGRAMS for step in steps)
+            or any(step.program in known_programs.YES_NO_PROGRAMS for step in steps)
         )
     # After `&&`, the status may be that of an earlier step, which then has said why.
     if is_yes_no and len(steps) > 1 and steps[-2].operator == "&&":
@@ -229,17 +229,17 @@ def _lines(output: str) -> list[str]:
 def _shows_failure(output: str) -> bool:
     """Whether `output` proves a failure by itself."""
     ends = output if len(output) <= _HEAD_LENGTH + _TAIL_LENGTH else output[:_HEAD_LENGTH] + output[-_TAIL_LENGTH:]
-    hints = [hint for hint in command_patterns.FAILURE_HINTS if hint in ends]
+    hints = [hint for hint in known_programs.FAILURE_HINTS if hint in ends]
     if not hints:
         return False
     passed = False
     for line in reversed(_lines(output)):
-        if any(hint in line for hint in hints) and _compiled(command_patterns.FAILURE).match(line):
+        if any(hint in line for hint in hints) and _compiled(known_programs.FAILURE).match(line):
             # Above a summary of success, only another runner's count of failures still stands.
-            if not passed or _compiled(command_patterns.SUMMARY).search(line):
+            if not passed or _compiled(known_programs.SUMMARY).search(line):
                 return True
         elif not passed:
-            passed = bool(_compiled(command_patterns.SUCCESS).match(line))
+            passed = bool(_compiled(known_programs.SUCCESS).match(line))
     return False
 
 
@@ -247,8 +247,8 @@ def _failure_lines(output: str) -> tuple[str, str]:
     """The error that matters in a failed command's output, and the runner's summary. Either may be empty."""
     lines = _lines(output)
     summaries = [line for line in lines[-_CLOSING_LINES:] if is_summary(line)]
-    summary = _last_match(command_patterns.FAILED_SUMMARY, summaries)
-    noise = _compiled(f"{command_patterns.NOISE}|{command_patterns.PASSED_TEST}")
+    summary = _last_match(known_programs.FAILED_SUMMARY, summaries)
+    noise = _compiled(f"{known_programs.NOISE}|{known_programs.PASSED_TEST}")
     lines = [line for line in lines if not noise.match(line) and not is_summary(line)]
     error = _named_error(lines, chained="Traceback (most" in output and "\nE  " not in output)
     if not error_signature(error):
@@ -265,10 +265,10 @@ def _named_error(lines: list[str], chained: bool) -> str:
     suspects = [
         at
         for at, line in enumerate(map(str.lower, lines))
-        if line.startswith("e ") or "lint/" in line or any(hint in line for hint in command_patterns.ERROR_HINTS)
+        if line.startswith("e ") or "lint/" in line or any(hint in line for hint in known_programs.ERROR_HINTS)
     ]
-    for rank, pattern in enumerate(command_patterns.ERROR_LINES):
-        candidates = range(len(lines)) if pattern == command_patterns.MARKED_ERROR else suspects
+    for rank, pattern in enumerate(known_programs.ERROR_LINES):
+        candidates = range(len(lines)) if pattern == known_programs.MARKED_ERROR else suspects
         if found := [at for at in candidates if _compiled(pattern).search(lines[at])]:
             # Of Python's chained tracebacks, the last is the one that ended the program.
             return _with_continuation(lines, found[-1 if chained and rank == 0 else 0])
@@ -286,9 +286,7 @@ def _with_continuation(lines: list[str], at: int) -> str:
 def _success_line(output: str) -> str:
     """A runner's summary, or what a command reports that it made."""
     lines = _lines(output)
-    return _last_match(command_patterns.SUMMARY, lines) or _last_match(
-        command_patterns.RESULT, lines[:3] + lines[3:][-3:]
-    )
+    return _last_match(known_programs.SUMMARY, lines) or _last_match(known_programs.RESULT, lines[:3] + lines[3:][-3:])
 
 
 def _last_match(pattern: str, lines: list[str]) -> str:

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from memlore.capture.command_patterns import PROSE_COMMANDS
 from memlore.capture.exclusions import Exclusions
+from memlore.capture.known_programs import PROSE_COMMANDS
 from memlore.capture.shell_syntax import Step, steps_of
 from memlore.events import COMMAND, Event
 

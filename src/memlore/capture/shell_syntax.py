@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from memlore.capture import command_patterns
+from memlore.capture import known_programs
 
 # `sh -c` inside `$(...)` inside `sh -c` is as deep as real commands go.
 _MAX_DEPTH = 3
@@ -53,7 +53,7 @@ class Step(NamedTuple):
         """Its subcommands, targets and files: the arguments that are no options."""
         pairs = zip(("", *self.arguments), self.arguments, strict=False)
         return tuple(
-            word for last, word in pairs if not word.startswith("-") and last not in command_patterns.VALUE_OPTIONS
+            word for last, word in pairs if not word.startswith("-") and last not in known_programs.VALUE_OPTIONS
         )
 
 
@@ -153,7 +153,7 @@ def _resolved(step: Step, heredocs: list[str], depth: int) -> Iterator[Step]:
         program = "which"
     elif program == "python" and "-m" in arguments[:3] and (module := arguments[arguments.index("-m") + 1 :]):
         program, arguments = module[0], module[1:]
-    elif program in command_patterns.SHELLS and depth < _MAX_DEPTH and (script := _script(arguments, step.stdin)):
+    elif program in known_programs.SHELLS and depth < _MAX_DEPTH and (script := _script(arguments, step.stdin)):
         inner = list(_steps(script, heredocs, depth + 1))
         yield from inner[:-1]
         yield from (last._replace(operator=step.operator) for last in inner[-1:])
@@ -165,16 +165,16 @@ def _resolved(step: Step, heredocs: list[str], depth: int) -> Iterator[Step]:
 def _prefix_length(words: tuple[str, ...], at: int) -> int:
     """How many words from `at` on only lead up to the program: a keyword, a variable, or a wrapper with its options."""
     variable, equals, _ = words[at].partition("=")
-    if words[at] in command_patterns.KEYWORDS or (equals and variable.isidentifier()):
+    if words[at] in known_programs.KEYWORDS or (equals and variable.isidentifier()):
         return 1
     name = _name(words[at])
     following = "".join(words[at + 1 : at + 2])
-    wrapper = f"{name} {following}" if f"{name} {following}" in command_patterns.WRAPPERS else name
-    if wrapper not in command_patterns.WRAPPERS or (name == "command" and following in ("-v", "-V")):
+    wrapper = f"{name} {following}" if f"{name} {following}" in known_programs.WRAPPERS else name
+    if wrapper not in known_programs.WRAPPERS or (name == "command" and following in ("-v", "-V")):
         return 0
     end = at + len(wrapper.split())
     while end < len(words) and (words[end].startswith("-") or words[end].rstrip("smh").replace(".", "").isdigit()):
-        end += 2 if words[end] in command_patterns.WRAPPERS[wrapper].split() else 1
+        end += 2 if words[end] in known_programs.WRAPPERS[wrapper].split() else 1
     return end - at if end < len(words) else 0
 
 

@@ -13,8 +13,8 @@ from memlore.entry import Entry
 from memlore.errors import InputError, Warn
 from memlore.facts.conflicts import find_conflicts, note_open_conflicts, retire_changed
 from memlore.facts.drafts import Draft, with_layout_role
-from memlore.facts.placement import is_lasting, lasting_place
 from memlore.facts.promotion import promote
+from memlore.facts.role_choice import is_lasting, lasting_place
 from memlore.facts.writer import LASTING_BLOCKS, save
 from memlore.layouts.roles import SCRATCH_ARCHIVE_TITLE, SCRATCH_ARCHIVES, SCRATCH_THREAD
 from memlore.markdown.markup import escape

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from memlore.entry import Entry
 from memlore.errors import StorageError, Warn
 from memlore.facts.drafts import Draft, file_name
-from memlore.facts.placement import place
 from memlore.facts.replacement import UPDATED, is_replaceable, retire
+from memlore.facts.role_choice import place
 from memlore.facts.writer import LASTING_BLOCKS, Saved
 from memlore.layouts.roles import BLOCKS
 from memlore.search.ids import replacement_chain

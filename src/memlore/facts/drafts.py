@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from memlore.entry import Entry, Pairs, short_hash
 from memlore.errors import InputError
-from memlore.facts.placement import lasting_place, place
 from memlore.facts.remember_requests import strip_request
+from memlore.facts.role_choice import lasting_place, place
 from memlore.layouts.record_forms import Form, Style
 from memlore.layouts.registry import layout_named
 from memlore.layouts.roles import BLOCKS, DEFAULT, role_named

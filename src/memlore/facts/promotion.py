@@ -13,8 +13,8 @@ from typing import NamedTuple
 from memlore.entry import ARCHIVE, LESSONS, Entry, Pairs, short_hash
 from memlore.errors import InputError, NotFoundError, Warn
 from memlore.facts.drafts import Draft
-from memlore.facts.placement import place
 from memlore.facts.replacement import current_entries, retire, revise
+from memlore.facts.role_choice import place
 from memlore.facts.writer import save
 from memlore.layouts.record_forms import FORMS
 from memlore.layouts.roles import SCRATCH_ARCHIVES, role_named

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from memlore.entry import short_hash
 from memlore.errors import InputError, MemloreError, NotFoundError, StorageError, Warn
-from memlore.forget.history import leave_tombstones, orphaned_facts, with_lost_ids, with_new_successors
 from memlore.forget.lessons import adjust_learning_progress, with_lost_evidence
 from memlore.forget.other_copies import copies_elsewhere, replaced_fact
 from memlore.forget.report import Forgotten
 from memlore.forget.selection import target_of_rows, target_of_session, target_of_text
 from memlore.forget.sweep import Sweep
 from memlore.forget.target import Target, pack, unpack
+from memlore.forget.version_links import leave_tombstones, orphaned_facts, with_lost_ids, with_new_successors
 from memlore.index.catalog import index_paths
 from memlore.index.store_index import StoreIndex, erase
 from memlore.lessons.runbook import count_sessions, drop_counts

@@ -14,8 +14,8 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from memlore.entry import CONVERSATIONS, DAILY, FINDINGS, Entry, Pairs, short_hash
-from memlore.facts.placement_cues import CATEGORIES, FALLBACK
 from memlore.facts.replacement import UPDATED
+from memlore.facts.role_cues import CATEGORIES, FALLBACK
 from memlore.layouts.record_forms import FORMS
 from memlore.layouts.registry import LAYOUTS, layout_named
 from memlore.markdown.markup import unescape

@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.command_patterns import INSTALL_SUBCOMMANDS, KEYWORDS
 from memlore.capture.commands import error_key, is_check, working_steps
 from memlore.capture.conversation import StoredCommand, parse_action
+from memlore.capture.known_programs import INSTALL_SUBCOMMANDS, KEYWORDS
 from memlore.capture.shell_syntax import Step, steps_of
 from memlore.errors import StorageError
 from memlore.lessons.sessions import Opening, Session, opening_of, stored_sessions, utc

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from memlore.capture.command_patterns import CHECKERS, INSTALL_SUBCOMMANDS
 from memlore.capture.commands import error_line, error_signature, is_check, is_check_step, is_summary, working_steps
 from memlore.capture.findings import cues
 from memlore.capture.findings.prose import (
@@ -19,6 +18,7 @@ from memlore.capture.findings.prose import (
     with_full_stop,
 )
 from memlore.capture.findings.turn import Finding, Turn, changed_files, closing_reply, is_prose, task_line
+from memlore.capture.known_programs import CHECKERS, INSTALL_SUBCOMMANDS
 from memlore.capture.shell_syntax import Step, steps_of
 from memlore.events import COMMAND, EDIT, Event
 from memlore.text.excerpts import one_line

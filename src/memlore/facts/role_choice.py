@@ -6,9 +6,9 @@ from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from memlore.facts import placement_cues
-from memlore.facts.placement_cues import CATEGORIES, FALLBACK, TASTES
+from memlore.facts import role_cues
 from memlore.facts.remember_requests import strip_request
+from memlore.facts.role_cues import CATEGORIES, FALLBACK, TASTES
 
 # Cues stand near the start of a note, and a bound keeps a pasted log cheap.
 _READ_LENGTH = 1000
@@ -46,20 +46,20 @@ def is_lasting(text: str, heading: str = "") -> bool:
     wording, section = _wording(text), _Wording(heading)
     if not wording.words or _is_temporary(text, wording):
         return False
-    if wording.has(placement_cues.GUESS) and not wording.has(placement_cues.STANDING):
+    if wording.has(role_cues.GUESS) and not wording.has(role_cues.STANDING):
         return False
-    if section.has(placement_cues.LASTING_HEADINGS) or wording.has(placement_cues.STANDING):
+    if section.has(role_cues.LASTING_HEADINGS) or wording.has(role_cues.STANDING):
         return True
-    if wording.has(placement_cues.PROGRESS):
+    if wording.has(role_cues.PROGRESS):
         return False
-    if wording.has(placement_cues.EXPLAINED) or _lasting_block(wording) != "project":
+    if wording.has(role_cues.EXPLAINED) or _lasting_block(wording) != "project":
         return True
-    if wording.has(placement_cues.DONE) or wording.has(placement_cues.CHORE):
+    if wording.has(role_cues.DONE) or wording.has(role_cues.CHORE):
         return False
-    if section.has(placement_cues.TEMPORARY_HEADINGS):
+    if section.has(role_cues.TEMPORARY_HEADINGS):
         # People jot facts down under whatever heading is open, but there a note must be plainly one.
-        return wording.has(placement_cues.SETTLED)
-    return wording.has(placement_cues.STATEMENT) or len(wording.words) >= _SENTENCE_WORDS
+        return wording.has(role_cues.SETTLED)
+    return wording.has(role_cues.STATEMENT) or len(wording.words) >= _SENTENCE_WORDS
 
 
 def _wording(text: str) -> _Wording:
@@ -78,15 +78,15 @@ def _is_temporary(text: str, wording: _Wording) -> bool:
     """Whether the note is a checklist item or a question, or says that it is temporary."""
     text = _unmarked(text)
     is_open = text.startswith(("[ ]", "[x]", "[X]", "☐", "TODO ")) or strip_request(text).endswith(("?", "？"))
-    return is_open or wording.has(placement_cues.TEMPORARY)
+    return is_open or wording.has(role_cues.TEMPORARY)
 
 
 def _lasting_block(wording: _Wording) -> str:
     if any(map(wording.has, CATEGORIES["core"].values())):
         return "core"
     opening = wording.opening(_CHOICE_WORDS)
-    is_taste = opening.has(placement_cues.CHOICE) and any(map(opening.has, TASTES.values()))
-    return "user" if is_taste or wording.has(placement_cues.ABOUT_THE_USER) else "project"
+    is_taste = opening.has(role_cues.CHOICE) and any(map(opening.has, TASTES.values()))
+    return "user" if is_taste or wording.has(role_cues.ABOUT_THE_USER) else "project"
 
 
 def _category(wording: _Wording, block: str) -> str:
