@@ -95,7 +95,7 @@ def _category(wording: _Wording, block: str) -> str:
 
 
 class _Wording:
-    """A statement reduced to its words, to be matched against the tables in `placement_cues`."""
+    """A statement reduced to its words, to be matched against the tables in `role_cues`."""
 
     def __init__(self, text: str) -> None:
         self.words = _words(text[:_READ_LENGTH])
