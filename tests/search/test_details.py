@@ -5,10 +5,10 @@ import re
 import pytest
 from shell import write
 
+from memlore import result_text
 from memlore.search.details_excerpt import excerpt_of
 
 STEPS = [f"Step {number} moves buoy{number} to the next berth." for number in range(1000)]
-from memlore import result_text
 
 
 def long_message(memory, text):
