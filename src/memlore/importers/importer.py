@@ -21,12 +21,12 @@ from memlore.entry import short_hash
 from memlore.errors import LockTimeoutError, StorageError, Warn
 from memlore.events import PROMPT, REPLY
 from memlore.hosts.transcripts import Tally
-from memlore.importers import chat_logs, documents, perpetual_memory
+from memlore.importers import chat_exports, chat_logs, documents, perpetual_memory
 from memlore.importers.commits import commits_of, head_of
 from memlore.importers.conversations import Chats
 from memlore.importers.formats import FORMATS, read_events
 from memlore.importers.mail import mails_of
-from memlore.importers.origins import GIT, MAIL, PERPETUAL, Origin
+from memlore.importers.origins import EXPORT, GIT, MAIL, PERPETUAL, Origin
 from memlore.store.blocklist import BlocklistFile
 from memlore.store.conversations import Message
 from memlore.store.project import Store
@@ -116,6 +116,8 @@ class Importer:
             self.result.findings += perpetual_memory.import_table(self._store, origin.path, self._warn)
         elif origin.format == MAIL:
             self.result.documents += self._add_messages(mails_of(origin.path))
+        elif origin.format == EXPORT:
+            self.result.messages += self._add_messages(self._exported_messages(origin))
         elif origin.format == "chat":
             self.result.messages += self._add_messages(self._chat_messages(origin, tally))
         elif origin.format in FORMATS:
@@ -174,6 +176,11 @@ class Importer:
                 self._sessions.add(event.session)
                 role = "user" if event.type == PROMPT else "assistant"
                 yield event.session, Message(role, event.text, event.speaker, event.time, event.ref)
+
+    def _exported_messages(self, origin: Origin) -> Iterator[tuple[str, Message]]:
+        for session, message in chat_exports.exported_messages(origin.path, self._warn):
+            self._sessions.add(session)
+            yield session, message
 
     def _add_messages(self, messages: Iterable[tuple[str, Message]]) -> int:
         chats = Chats(self._store, whole=True)

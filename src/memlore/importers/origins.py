@@ -14,6 +14,7 @@ from memlore.capture.exclusions import Exclusions
 from memlore.errors import InputError, StorageError, Warn
 from memlore.git import worktrees_of
 from memlore.hosts.past_sessions import past_sessions
+from memlore.importers.chat_exports import is_export
 from memlore.importers.documents import MARKDOWN_SUFFIXES, TEXT_SUFFIXES
 from memlore.importers.formats import format_of
 from memlore.importers.mail import MAIL_SUFFIXES
@@ -22,12 +23,13 @@ from memlore.store.project import Store
 from memlore.store.sources import project_sources
 from memlore.text.excerpts import counted
 
+EXPORT = "export"
 GIT = "git"
 MAIL = "mail"
 _DOCUMENT = "document"
 PERPETUAL = "perpetual"
 
-_DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".log", ".txt", "")
+_DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".zip", ".db", ".log", ".txt", "")
 _SKIPPED_FOLDERS = (
     "node_modules", "venv", "site-packages", "__pycache__", "tool-results",
     ".git", ".hg", ".svn", ".venv", ".tox", ".cache", ".pytest_cache", ".mypy_cache", ".ruff_cache",
@@ -35,7 +37,7 @@ _SKIPPED_FOLDERS = (
 # A hidden folder may be a tool's store of any size, and is only looked into for a warning.
 _MOST_HIDDEN_FILES = 1000
 _HIDDEN_NAMED = 10
-_KNOWN = "a transcript, a chat log in JSON Lines, Markdown, text or e-mail"
+_KNOWN = "a transcript, a chat log in JSON Lines, an export of ChatGPT or Claude.ai, Markdown, text or e-mail"
 
 
 class Origin(NamedTuple):
@@ -95,7 +97,9 @@ def _origin(path: Path, *, named: bool = False) -> Origin | None:
     if path.name == TABLE and path.is_dir():
         return Origin(path, PERPETUAL)
     suffix = path.suffix.casefold()
-    format = format_of(path) if named or suffix in _DATA_SUFFIXES else None
+    format = None
+    if named or suffix in _DATA_SUFFIXES:
+        format = EXPORT if path.is_file() and is_export(path) else format_of(path)
     if format is None and suffix in (*MARKDOWN_SUFFIXES, *TEXT_SUFFIXES, *MAIL_SUFFIXES):
         format = MAIL if suffix in MAIL_SUFFIXES else _DOCUMENT
     return Origin(path, format, path.stat().st_size) if format and path.is_file() else None
