@@ -50,6 +50,8 @@ class Entry(NamedTuple):
     fields: Pairs = ()
     provenance: Pairs = ()
     done: bool | None = None
+    labels: tuple[str, ...] = ()
+    """The names and tags that its file's front matter gives."""
 
     @property
     def heading(self) -> str:

@@ -15,9 +15,10 @@ from memlore.errors import LockTimeoutError, StorageError, Warn
 from memlore.store.project import Store
 from memlore.store.writes import create
 from memlore.system import locked, make_private_folder
+from memlore.text.stems import stemmer_version
 
 # Raise it also when the reader or the tokenizer changes: every catalog is then rebuilt.
-VERSION = 4
+VERSION = 5
 
 # The terms are split before they get here, and the text itself is in `entries`.
 TERMS = (
@@ -27,6 +28,8 @@ TERMS = (
 STATEMENTS = (
     "CREATE TABLE meta(name TEXT PRIMARY KEY, value) WITHOUT ROWID",
     "INSERT INTO meta VALUES ('birth', random()), ('removed', 0)",
+    # The languages that `terms` has stems of, each with the version of the library that made them.
+    "CREATE TABLE languages(name TEXT, stemmer TEXT, PRIMARY KEY(name, stemmer)) WITHOUT ROWID",
     # `view` is the checkout that a project file was seen from, and empty for what all worktrees share.
     """CREATE TABLE files(
         id INTEGER PRIMARY KEY, view TEXT NOT NULL, path BLOB NOT NULL, role TEXT NOT NULL, scope TEXT NOT NULL,
@@ -156,7 +159,7 @@ class Catalog:
         if not self.path.exists():
             return None
         connection = _connect(self.path, self._busy_seconds)
-        if _version(connection) == VERSION:
+        if is_current(connection):
             return connection
         connection.close()
         return None
@@ -174,6 +177,13 @@ def sqlite_lack() -> str:
             f"which is too old or was built without them ({error}). Install memlore with another Python."
         )
     return ""
+
+
+def is_current(connection: sqlite3.Connection) -> bool:
+    """Whether the catalog has the terms that this memlore and its stemmer would give it, as deleting a row needs."""
+    if connection.execute("PRAGMA user_version").fetchone() != (VERSION,):
+        return False
+    return all(made == stemmer_version() for (made,) in connection.execute("SELECT stemmer FROM languages").fetchall())
 
 
 def index_paths(store: Store, folder: Path | None = None) -> tuple[Path, Path]:
@@ -254,16 +264,12 @@ def _copy_in_memory(path: Path) -> sqlite3.Connection:
     copy = _connect(":memory:", 0)
     with suppress(sqlite3.Error), closing(sqlite3.connect(f"{path.as_uri()}?immutable=1&mode=ro", uri=True)) as stored:
         stored.backup(copy)
-        if _version(copy) == VERSION and copy.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+        if is_current(copy) and copy.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
             return copy
     copy.close()
     fresh = _connect(":memory:", 0)
     _create_tables(fresh)
     return fresh
-
-
-def _version(connection: sqlite3.Connection) -> int:
-    return int(connection.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _inode(path: Path) -> int:

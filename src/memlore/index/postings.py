@@ -8,9 +8,12 @@ from typing import NamedTuple
 from memlore.index.catalog import CURATED_BIT, NUMBER_MASK, file_of
 from memlore.index.queries import Scope
 from memlore.index.rows import node_token
+from memlore.text.stems import in_any_form, other_forms
 
 # A word in an entry's headings says less about it than a word of its own.
 _CONTEXT_WEIGHT = 0.5
+# Chosen to put a word as it was typed before its other forms.
+_OTHER_FORM_WEIGHT = 0.8
 # About 25 ms of work. Past it the commonest terms, which count least, are only looked for together.
 BUDGET = 10_000
 _JOINED_TERMS = 3
@@ -40,19 +43,17 @@ class Postings:
         self.rows: int = sum(size for _, size, _ in files)
         self.file_sizes: dict[int, int] = {file: size for file, size, seen in files if seen}
         self._sees_all = len(self.file_sizes) == len(files)
+        self._languages = [name for (name,) in connection.execute("SELECT name FROM languages")]
 
     def terms(self, phrases: Sequence[str], budget: int = BUDGET) -> list[Term]:
         """Look up each phrase, the rarest first. Those that exceed the budget come last, joined into one term."""
         most = budget // 2
-        counts = {phrase: self._count("terms", phrase, most) for phrase in phrases}
+        counts = {phrase: self._count("terms", in_any_form(phrase, self._languages), most) for phrase in phrases}
         found, common = [], []
         for phrase in sorted(counts, key=counts.__getitem__):
             if (count := counts[phrase]) < most and count <= budget:
                 budget -= count
-                scale = max(math.log((self.rows - count + 0.5) / (count + 0.5)), _FTS5_LEAST_IDF)
-                found.append(
-                    Term(phrase, self.rarity(count), count, self._scores(phrase, most, scale) if count else {})
-                )
+                found.append(Term(phrase, self.rarity(count), count, self._matches(phrase, count, most) if count else {}))
             else:
                 common.append(phrase)
         return [*found, self._joined(common, counts, most // 2)] if common else found
@@ -71,7 +72,8 @@ class Postings:
         for size in range(min(len(phrases), _JOINED_TERMS), 0, -1):
             expression = " AND ".join(phrases[:size])
             # Scoring would read every row of each term, which is what the budget forbids.
-            matches = dict(self._select("terms", "1.0", expression, most))
+            any_forms = " AND ".join(in_any_form(phrase, self._languages) for phrase in phrases[:size])
+            matches = dict(self._select("terms", "1.0", any_forms, most))
             if len(matches) >= _ENOUGH_JOINED or (matches and size > 1):
                 break
         return Term(expression, sum(self.rarity(counts[phrase]) for phrase in phrases[:size]), len(matches), matches)
@@ -85,7 +87,19 @@ class Postings:
         passed = sum(size for file, size in self.file_sizes.items() if file <= file_of(last))
         return int(max(count, count * self.rows // max(passed, 1)))
 
-    def _scores(self, phrase: str, most: int, scale: float) -> dict[int, float]:
+    def _matches(self, phrase: str, count: int, most: int) -> dict[int, float]:
+        """Score the `count` rows that hold a phrase in any form."""
+        if not (forms := other_forms(phrase, self._languages)):
+            return self._scores(phrase, count, most)
+        # One by one, since FTS5 would add up the scores of a row's forms.
+        matches: dict[int, float] = {}
+        for form, weight in (*((form, _OTHER_FORM_WEIGHT) for form in forms), (phrase, 1.0)):
+            if rows := self._count("terms", form, most):
+                matches |= {posting: weight * part for posting, part in self._scores(form, rows, most).items()}
+        return matches
+
+    def _scores(self, phrase: str, count: int, most: int) -> dict[int, float]:
+        scale = max(math.log((self.rows - count + 0.5) / (count + 0.5)), _FTS5_LEAST_IDF)
         return dict(self._select("terms", f"bm25(terms, 1.0, {_CONTEXT_WEIGHT}) / {-scale!r}", phrase, most))
 
     def _select(self, table: str, score: str, phrase: str, most: int) -> list[tuple[int, float]]:

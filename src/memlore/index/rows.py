@@ -8,9 +8,10 @@ from typing import NamedTuple
 from memlore.entry import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND, Entry, blake2b
 from memlore.index.catalog import posting_of
 from memlore.index.queries import Row
+from memlore.markdown.tables import Piece, pieces_by_row
 from memlore.text.entities import name_node, nodes_of, session_node
 from memlore.text.excerpts import one_line, pieces
-from memlore.text.words import index_terms
+from memlore.text.stems import IndexTerms, index_terms, stemmer_version
 
 # The most that a hit may hold. With its heading it also fits the model's 512 tokens.
 _ENTRY_PIECE = 1500
@@ -88,9 +89,11 @@ def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[En
     return changed or bool(gone)
 
 
-def pieces_of(text: str, role: str) -> list[tuple[int, str]]:
-    """An entry's text as its rows hold it, each piece with the number of line ends before it."""
-    return pieces(text, _MESSAGE_PIECE if role in (CONVERSATIONS, DAILY) else _ENTRY_PIECE)
+def pieces_of(text: str, role: str) -> list[Piece]:
+    """An entry's text, cut into the pieces that its rows hold."""
+    if role in (CONVERSATIONS, DAILY):
+        return [Piece(*piece) for piece in pieces(text, _MESSAGE_PIECE)]
+    return pieces_by_row(text, _ENTRY_PIECE)
 
 
 def text_key(text: str) -> int:
@@ -141,16 +144,18 @@ def _rows(entry: Entry, context: _Context) -> Iterator[tuple[int, Content]]:
     # A later piece stands under the entry's own beginning too.
     opening = heading if entry.shape == "record" and heading else entry.text[:_REQUEST].partition("\n")[0]
     trails = [one_line(" / ".join(filter(None, titles)), 2 * _LONGEST_HEADING) for titles in (trail, [*trail, opening])]
+    if labels := ", ".join(label for label in entry.labels if label not in trail):
+        trails = [f"{titles} / {labels}" for titles in trails]
     # Looked up once: a record may have as many fields as pieces.
     noted = (entry.noted("replaced"), entry.noted("session"), entry.noted("ref"), person, int(entry.retired))
     finding_shape = entry.noted("shape") if is_finding else None
-    for piece, (offset, text) in enumerate(pieces_of(entry.text, entry.role)):
+    for piece, part in enumerate(pieces_of(entry.text, entry.role)):
         lead = speaker or ("" if entry.shape == "record" and not piece else heading)
         yield (
-            min(entry.line + offset, entry.end_line),
+            min(entry.line + part.offset, entry.end_line),
             Content(
                 entry.id, piece, entry.role, entry.kind, entry.origin, entry.date, *noted, int(context.closing),
-                finding_shape, heading, trails[bool(piece)], lead and f"{lead}: ", text,
+                finding_shape, heading, trails[bool(piece)], lead and f"{lead}: ", part.labelled,
             ),
         )  # fmt: skip
 
@@ -160,7 +165,10 @@ def _insert(connection: sqlite3.Connection, place: tuple[int, int, int], content
     priority = _embedding_order(content) * 100_000_000 + (int(day) if day.isdecimal() and len(day) == 8 else 0)
     number = connection.execute(_INSERT, (*place, text_key(content.lead + content.text), priority, *content)).lastrowid
     posting = posting_of(place[0], number or 0, curated=content.role not in CAPTURED_ROLES)
-    connection.execute("INSERT INTO terms(rowid, body, context) VALUES (?, ?, ?)", (posting, *_terms(content)))
+    body, context, languages = _terms(content)
+    connection.execute("INSERT INTO terms(rowid, body, context) VALUES (?, ?, ?)", (posting, body, context))
+    for language in languages:
+        connection.execute("INSERT OR IGNORE INTO languages VALUES (?, ?)", (language, stemmer_version()))
     if links := _links(content):
         connection.execute("INSERT INTO links(rowid, nodes) VALUES (?, ?)", (posting, links))
 
@@ -178,7 +186,8 @@ def _delete(connection: sqlite3.Connection, file: int, number: int, content: Con
     # FTS5 stores no text here, so it can delete a row only when it is given the same terms again.
     posting = posting_of(file, number, curated=content.role not in CAPTURED_ROLES)
     removal = "INSERT INTO terms(terms, rowid, body, context) VALUES ('delete', ?, ?, ?)"
-    connection.execute(removal, (posting, *_terms(content)))
+    body, context, _ = _terms(content)
+    connection.execute(removal, (posting, body, context))
     if links := _links(content):
         connection.execute("INSERT INTO links(links, rowid, nodes) VALUES ('delete', ?, ?)", (posting, links))
     connection.execute("DELETE FROM entries WHERE number = ?", (number,))
@@ -188,5 +197,5 @@ def _links(content: Content) -> str:
     return " ".join(map(node_token, linked_nodes(content)))
 
 
-def _terms(content: Content) -> tuple[str, str]:
-    return index_terms(content.text), index_terms(f"{content.trail} {content.speaker or ''}")
+def _terms(content: Content) -> IndexTerms:
+    return index_terms(content.text, f"{content.trail} {content.speaker or ''}")

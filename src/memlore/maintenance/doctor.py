@@ -111,7 +111,7 @@ def _check_index(store: Store) -> _Results:
         if path.exists():
             with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=_LOCK_SECONDS)) as connection:
                 (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
-                if connection.execute("PRAGMA user_version").fetchone() == (catalog.VERSION,):
+                if catalog.is_current(connection):
                     unread = count_unread(connection, captured)
     except sqlite3.Error as error:
         verdict = str(error)

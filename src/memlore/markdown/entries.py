@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from memlore.entry import Entry, Pairs, Source, short_hash, trusted_provenance
+from memlore.entry import DOCUMENTS, FOUND, Entry, Pairs, Source, short_hash, trusted_provenance
 from memlore.markdown.markup import unescape
 from memlore.markdown.scanner import Block, scan
 from memlore.text.dates import date_order, find_date, split_leading_date
@@ -33,6 +33,7 @@ _RECORD_FIELDS = frozenset(
 _LONGEST_LABEL = 50
 # Every entry stores the headings above it, so a very long one would be stored many times.
 _LONGEST_TITLE = 1000
+_LONGEST_TAG, _MOST_LABELS = 200, 60
 # Such a label counts as a heading below Markdown's six levels.
 _LABEL_LEVEL = 7
 
@@ -41,6 +42,7 @@ class _Heading(NamedTuple):
     level: int
     title: str
     date: str | None
+    labels: tuple[str, ...] = ()
 
 
 class _Body(NamedTuple):
@@ -59,7 +61,7 @@ def parse_markdown(lines: Sequence[str], source: Source) -> list[Entry]:
     blocks = _with_bold_titles(scan(lines))
     order = date_order("\n".join(lines))
     trail = [_Heading(0, "", find_date(source.path.stem, order))]
-    entries = []
+    entries: list[Entry] = []
     position = 0
     while position < len(blocks):
         block = blocks[position]
@@ -68,8 +70,9 @@ def parse_markdown(lines: Sequence[str], source: Source) -> list[Entry]:
             trail = [heading for heading in trail if heading.level < block.level]
             trail.append(_Heading(block.level, title, _own_or(find_date(title, order), trail[-1].date)))
         elif block.type == "front-matter":
-            trail[0], described = _front_matter(block, trail[0], order)
-            entries += [_entry(body, line, line + 1, trail, source) for line, body in described]
+            is_all = all(other.type in ("heading", "comment", "rule") for other in blocks[1:])
+            trail[0], described = _front_matter(block, trail[0], order, source, is_all)
+            entries += described
         elif _is_label(blocks, position):
             trail = [heading for heading in trail if heading.level < _LABEL_LEVEL]
             trail.append(_Heading(_LABEL_LEVEL, block.content[0].strip("*_:： "), trail[-1].date))
@@ -189,19 +192,25 @@ def _is_label(blocks: Sequence[Block], position: int) -> bool:
     return bool(following and following.type == "item") and block.content[0].rstrip("*_ ").endswith((":", "："))
 
 
-def _front_matter(block: Block, top: _Heading, order: str) -> tuple[_Heading, list[tuple[int, _Body]]]:
-    """`top` with the title and date that the front matter gives, and its description with that line's number."""
-    described = []
-    for line, content in enumerate(block.content, start=1):
-        key, _, value = content.partition(":")
-        value = value.strip().strip("\"'")
-        if key in ("name", "title"):
-            top = top._replace(title=value[:_LONGEST_TITLE])
-        elif key in ("date", "updated"):
-            top = top._replace(date=find_date(value, order) or top.date)
-        elif key == "description" and any(map(str.isalnum, value)):
-            described.append((line, _Body("passage", value)))
-    return top, described
+def _front_matter(block: Block, top: _Heading, order: str, source: Source, is_all: bool) -> tuple[_Heading, list[Entry]]:
+    """`top` with the title, date and labels that the front matter gives, and its description as an entry.
+
+    If it `is_all` of a note and has no description, its first labels stand in, or nothing could find the note.
+    """
+    from memlore.markdown.front_matter import values_of
+
+    values = list(values_of(block.content))
+    top = top._replace(labels=tuple(label[:_LONGEST_TAG] for value in values for label in value.labels)[:_MOST_LABELS])
+    for value in (value for value in values if not value.is_nested and not value.is_toml):
+        if value.key in ("name", "title"):
+            top = top._replace(title=value.text[:_LONGEST_TITLE])
+        elif value.key in ("date", "updated"):
+            top = top._replace(date=find_date(value.text, order) or top.date)
+    texts = [(value, value.text) for value in values if value.key.casefold() == "description" and not value.is_nested]
+    texts = [(value, text) for value, text in texts if any(map(str.isalnum, text))]
+    if not texts and is_all and source.role in (FOUND, DOCUMENTS):
+        texts = [(value, ", ".join(value.labels)) for value in values if value.labels][:1]
+    return top, [_entry(_Body("passage", text), value.start, value.end, [top], source) for value, text in texts]
 
 
 def _entry(body: _Body, start: int, end: int, trail: Sequence[_Heading], source: Source) -> Entry:
@@ -212,7 +221,7 @@ def _entry(body: _Body, start: int, end: int, trail: Sequence[_Heading], source:
     date = _own_or(body.date, trail[-1].date) or None
     return Entry(
         identity, role, body.shape, kind, origin, body.text, start + 1, end, headings, date, body.fields,
-        provenance, body.done,
+        provenance, body.done, trail[0].labels,
     )  # fmt: skip
 
 

@@ -153,7 +153,8 @@ def _front_matter(lines: Sequence[str]) -> Block | None:
     for end in range(1, len(lines)):
         if lines[end].rstrip() in (fence, "..."):
             return Block("front-matter", 0, end + 1, tuple(lines[1:end]))
-        if not lines[end - 1].strip() and (_HEADING.match(lines[end]) or _ITEM.match(lines[end])):
+        starts_block = not lines[end - 1].strip() and not _indent(lines[end])
+        if starts_block and (_HEADING.match(lines[end]) or _ITEM.match(lines[end])):
             break  # It was never closed, and the next `---` would be a rule in the text.
     return None
 

@@ -51,14 +51,16 @@ def _window(entry: Details, name: str) -> str:
     if len(text) <= _TEXT:
         return text
     pieces = pieces_of(text, entry.role)
-    spans = list(_spans(text, [piece for _, piece in pieces]))
-    wanted = _wanted(name, [entry.line + offset for offset, _ in pieces])
+    spans = list(_spans(text, [piece.text for piece in pieces]))
+    wanted = _wanted(name, [entry.line + piece.offset for piece in pieces])
     # Blank space can part two pieces by more than fits, and reading on would never get past it.
     first = wanted - 1 if wanted and spans[wanted][1] - spans[wanted - 1][0] <= _TEXT else wanted
     start = spans[first][0]
     last = max(number for number, (_, end) in enumerate(spans) if end <= start + _TEXT)
     end = spans[last][1]
     before = f"[… {counted(start, 'character')} before this. To read from the start, show {entry.id}]\n"
+    if (header := pieces[first].header) and not pieces[first].text.startswith(header):
+        before += f"{header}\n"
     after = f"\n[… {counted(len(text) - end, 'character')} more. To read on, show {entry.id}.{last + 2}]"
     return before * bool(first) + text[start:end] + after * (last + 1 < len(spans))
 

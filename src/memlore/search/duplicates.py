@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from memlore.entry import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY
+from memlore.markdown.tables import is_table_row
 from memlore.search.evidence import Evidence
 from memlore.search.ranking import Ranked
 from memlore.text.words import content_words, plain_form
@@ -48,13 +49,17 @@ def _with_extra_pieces_later(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
 def _without_repeats(ranked: Sequence[Ranked], evidence: Evidence) -> Iterator[Ranked]:
     query_words = set(evidence.query.words)
     seen: set[str] = set()
+    covered: dict[str, float] = {}
     by_word: dict[str, list[_Shown]] = defaultdict(list)
     shown, summaries, postponed = 0, 0, []
     for item in ranked:
         row, words = item.row, content_words(item.row.text)
         if row.role not in (CONVERSATIONS, DAILY):
             text = plain_form(row.text)
-            if row.id in seen or (text in seen and (row.role == ARCHIVE or row.scope == "team")):
+            # A table's rows are different things, so each stays that has as much of the query as the best.
+            is_own = is_table_row(row.text) and text not in seen and evidence.coverage(row) >= covered.get(row.id, 0.0)
+            covered.setdefault(row.id, evidence.coverage(row) or 1.0)
+            if (row.id in seen and not is_own) or (text in seen and (row.role == ARCHIVE or row.scope == "team")):
                 continue
             seen |= {row.id, text}
         if row.role == DAILY and summaries * _HITS_PER_SUMMARY > shown:

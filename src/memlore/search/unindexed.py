@@ -14,7 +14,7 @@ from memlore.index.postings import Postings
 from memlore.index.queries import Row, Scope
 from memlore.index.rows import text_key
 from memlore.search.evidence import Evidence
-from memlore.text.words import index_terms
+from memlore.text.stems import in_any_form, index_terms
 
 # Far above any row of a catalog, and far enough apart that none is another's neighbour.
 _FIRST_NUMBER = catalog.NUMBER_MASK // 2
@@ -83,7 +83,10 @@ def rows_matching(rows: Sequence[Row], phrases: Sequence[str]) -> dict[str, list
     """
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.execute(catalog.TERMS)
-        contents = ((row.number, index_terms(row.text), index_terms(row.trail)) for row in rows)
+        indexed = [(row.number, index_terms(row.text, row.trail)) for row in rows]
+        contents = ((number, terms.body, terms.context) for number, terms in indexed)
+        languages = {language for _, terms in indexed for language in terms.languages}
         connection.executemany("INSERT INTO terms(rowid, body, context) VALUES (?, ?, ?)", contents)
         found = "SELECT rowid FROM terms WHERE terms MATCH ?"
-        return {phrase: [number for (number,) in connection.execute(found, (phrase,))] for phrase in phrases}
+        asked = {phrase: in_any_form(phrase, languages) for phrase in phrases}
+        return {phrase: [number for (number,) in connection.execute(found, (asked[phrase],))] for phrase in phrases}

@@ -14,6 +14,8 @@ from memlore.search.query import Query
 from memlore.team.shared_entries import SharedEntry
 from memlore.text.dates import find_date
 from memlore.text.encoding import storable
+from memlore.text.languages import LANGUAGES
+from memlore.text.stems import stems_of
 from memlore.text.words import is_unspaced
 
 # An index entry has a limit, and this much tells any two words or names apart.
@@ -73,7 +75,8 @@ def query_tokens(query: Query) -> list[str]:
     """The query's terms, stemmed as the entries' are."""
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.execute(catalog.TERMS)
-        words = (term.strip('"*') for term in query.terms if " " not in term)
+        words = [term.strip('"*') for term in query.terms if " " not in term]
+        words += [stem for word in words for stem in stems_of(word, LANGUAGES)]
         connection.executemany("INSERT INTO terms(rowid, body) VALUES (?, ?)", enumerate(words))
         terms = _terms_by_row(connection)
     return list(dict.fromkeys(term for number in sorted(terms) for term in sorted(terms[number])))

@@ -74,12 +74,6 @@ def bare(text: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", text).casefold())
 
 
-def index_terms(text: str) -> str:
-    """What the full-text index stores for `text`."""
-    terms, extras = split_terms(text)
-    return " ".join(terms + extras)
-
-
 @lru_cache(maxsize=8192)
 def content_words(text: str) -> frozenset[str]:
     """The terms of `text` that carry meaning."""
