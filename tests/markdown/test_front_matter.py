@@ -23,7 +23,9 @@ def test_names_and_tags_find_the_note(memory, project, front):
     assert not memory.search("Ana", mode="keyword")
 
 
-@pytest.mark.parametrize("value", [">-\n  Pages the\n\n  nightjar", '"Pages the\n  nightjar"', "\n  Pages the nightjar"])
+@pytest.mark.parametrize(
+    "value", [">-\n  Pages the\n\n  nightjar", '"Pages the\n  nightjar"', "\n  Pages the nightjar"]
+)
 def test_a_description_of_several_lines_is_one_entry(memory, project, value):
     (project / "MEMORY.md").write_text(f"---\ndescription: {value}\ntype: note\n---\n{BODY}")
     assert [(hit.text, hit.line) for hit in memory.search("nightjar", mode="keyword")] == [("Pages the nightjar", 2)]

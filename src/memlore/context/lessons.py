@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 
 from memlore.context.budget import QUOTED, Line, Section, marked
 from memlore.errors import StorageError, Warn
-from memlore.hosts.registry import INSTRUCTION_FILES
 from memlore.store.lessons import TOOL, Lesson, parse_lessons, read_lessons
 from memlore.store.project import Store
-from memlore.store.sources import project_file
+from memlore.store.rule_files import loaded_files
 from memlore.store.writes import overwrite_without_sync
 from memlore.text.document import Document, read_document
 from memlore.text.words import meaningful_terms
@@ -52,7 +51,7 @@ def learned_context(
             for lesson in read_lessons(store)
             if lesson.speaker != TOOL and (lesson.always or not audience.subagent)
         ]
-        sections = _start_sections(store, lessons, saved, warn) if lessons else []
+        sections = _start_sections(store, lessons, saved) if lessons else []
         sessions = stored_sessions(store)
         counted = [Line("", "", *line) for line in runbook_lines(store, sessions, _CATCH_UP_SECONDS)]
         runbook = Section("runbook", counted, _RUNBOOK_SHARE, _RUNBOOK)
@@ -71,14 +70,14 @@ def matching_lessons(
     lessons.sort(
         key=lambda lesson: (max(matches.get(n, 0) for n in range(lesson.line, lesson.end_line)), lesson.support)
     )
-    chosen = list(islice(_not_yet_said(store, reversed(lessons), (), lambda _: None), _MOST_MATCHING))
+    chosen = list(islice(_not_yet_said(store, reversed(lessons), ()), _MOST_MATCHING))
     return [section for section in _sections(store, chosen, ()) if section.lines] if chosen else []
 
 
-def _start_sections(store: Store, lessons: Sequence[Lesson], saved: Sequence[Section], warn: Warn) -> list[Section]:
+def _start_sections(store: Store, lessons: Sequence[Lesson], saved: Sequence[Section]) -> list[Section]:
     ranked = sorted(lessons, key=lambda each: (each.always, each.support, each.is_rule, each.time), reverse=True)
     chosen, left_out, room = [], 0, _START_BYTES
-    for lesson in _not_yet_said(store, ranked, saved, warn):
+    for lesson in _not_yet_said(store, ranked, saved):
         if (room := room - len(f"- {_wording(lesson)}\n".encode())) < 0:
             left_out = len(ranked) - ranked.index(lesson)
             break
@@ -87,13 +86,13 @@ def _start_sections(store: Store, lessons: Sequence[Lesson], saved: Sequence[Sec
     return [rules, others._replace(left_out=left_out)]
 
 
-def _not_yet_said(store: Store, lessons: Iterable[Lesson], saved: Sequence[Section], warn: Warn) -> Iterator[Lesson]:
+def _not_yet_said(store: Store, lessons: Iterable[Lesson], saved: Sequence[Section]) -> Iterator[Lesson]:
     """Yield the lessons that are not word for word in the `saved` sections or in the hosts' instruction files."""
     said: str | None = None
     for lesson in lessons:
         if said is None:
             texts = [line.text for section in saved for line in section.lines]
-            for path in (path for name in INSTRUCTION_FILES for path in project_file(store, store.root / name, warn)):
+            for path in loaded_files(store.root):
                 with suppress(StorageError):
                     texts.append(read_document(path).text)
             said = f" {' '.join(meaningful_terms(' '.join(texts)))} "

@@ -10,7 +10,6 @@ from memlore.context.budget import Line
 from memlore.entry import ARCHIVE, FINDINGS, FOUND
 from memlore.errors import Warn
 from memlore.hosts.claude_code.memory import claude_projects
-from memlore.hosts.registry import INSTRUCTION_FILES
 from memlore.index import queries
 from memlore.index.hook_access import is_still_there, read_for_hook
 from memlore.index.postings import Postings
@@ -20,6 +19,7 @@ from memlore.search.evidence import HOOK_BUDGET, match_terms
 from memlore.search.query import parse_query
 from memlore.store.findings import finding_with_mark, is_note, rejected_fix
 from memlore.store.project import Store
+from memlore.store.rule_files import is_loaded_by_host
 from memlore.text.excerpts import gist, one_line
 from memlore.text.words import content_words, split_terms
 
@@ -94,9 +94,7 @@ def may_be_given(row: Row) -> bool:
     """Whether a hook may give `row`: it still holds, no host loads it by itself, and if a finding, it is a note."""
     if row.role == FINDINGS and not is_note(row.finding_shape):
         return False
-    if row.role == FOUND and (
-        any(map(row.path.match, INSTRUCTION_FILES)) or row.path.is_relative_to(claude_projects())
-    ):
+    if row.role == FOUND and (is_loaded_by_host(row.path) or row.path.is_relative_to(claude_projects())):
         return False
     return not row.retired and row.role != ARCHIVE
 

@@ -140,7 +140,11 @@ def _claude_messages(conversation: Record) -> Iterator[Message]:
     # Only newer exports tell which message answers which. Edits and retries come later in the list than what they
     # replace. The first message of every branch has the same parent, which is no message.
     starts = {first(message, "parent_message_uuid") for message in listed} - nodes.keys()
-    if len(starts) == 1 and any(first(message, "parent_message_uuid") in nodes for message in listed) and "" not in nodes:
+    if (
+        len(starts) == 1
+        and any(first(message, "parent_message_uuid") in nodes for message in listed)
+        and "" not in nodes
+    ):
         last = first(conversation, "current_leaf_message_uuid")
         last = last if last in nodes else max(reversed(nodes), key=lambda key: first(nodes[key], "created_at"))
         listed = [nodes[key] for key in _branch(nodes, last, "parent_message_uuid")]

@@ -12,18 +12,24 @@ from memlore.redaction.redact import redact
 from memlore.store.blocklist import read_blocklist
 from memlore.store.project import Store
 from memlore.store.reader import parse
+from memlore.store.rule_files import RULE_PLACES
 from memlore.store.writes import overwrite
 from memlore.text.document import Document, read_document
 from memlore.text.encoding import storable
 
-MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
 TEXT_SUFFIXES = (".txt", ".text", ".rst", ".adoc", ".org")
+
+
+def is_markdown(path: Path) -> bool:
+    """Whether the file is Markdown by its name, as `.cursorrules` is too."""
+    return path.suffix.casefold() in MARKDOWN_SUFFIXES or path.name in RULE_PLACES
 
 
 def document_text(path: Path) -> str:
     """The document as redacted Markdown, with every line at its own number."""
     text = redact(read_document(path).text, personal=True, keep_lines=True).text
-    return text if path.suffix.casefold() in MARKDOWN_SUFFIXES else "\n".join(escape(text, inline=False))
+    return text if is_markdown(path) else "\n".join(escape(text, inline=False))
 
 
 def keep_document(store: Store, path: Path, text: str) -> bool:

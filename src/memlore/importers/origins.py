@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -15,7 +15,7 @@ from memlore.errors import InputError, StorageError, Warn
 from memlore.git import worktrees_of
 from memlore.hosts.past_sessions import past_sessions, working_folder
 from memlore.importers.chat_exports import is_export
-from memlore.importers.documents import MARKDOWN_SUFFIXES, TEXT_SUFFIXES
+from memlore.importers.documents import TEXT_SUFFIXES, is_markdown
 from memlore.importers.formats import format_of
 from memlore.importers.mail import MAIL_SUFFIXES
 from memlore.importers.perpetual_memory import TABLE, USUAL_PLACE, tables_at
@@ -87,8 +87,12 @@ def origins_in(store: Store, paths: Sequence[Path], warn: Warn) -> tuple[list[Or
 
     for path in paths:
         if path.is_dir():
-            found += filter(None, map(_origin, filter(is_wanted, _files_below(path, store.home, hidden))))
-            found += [Origin(path, GIT)] if (path / ".git").exists() else []
+            files = list(_files_below(path, store.home, hidden))
+            inside = [*filter(None, map(_origin, filter(is_wanted, files)))]
+            inside += [Origin(path, GIT)] if (path / ".git").exists() else []
+            found += inside
+            if not inside and files:
+                warn(_why_nothing(path, files, searched, exclusions))
         elif exclusions.cover_path(str(path)):
             skipped.append(f"{path} is excluded from capture.")
         elif str(path) in searched:
@@ -102,6 +106,14 @@ def origins_in(store: Store, paths: Sequence[Path], warn: Warn) -> tuple[list[Or
     return list(dict.fromkeys(found)), skipped
 
 
+def _why_nothing(folder: Path, files: Sequence[Path], searched: Container[str], exclusions: Exclusions) -> str:
+    if any(str(file) in searched for file in files):
+        return f"The notes in {folder} are searched where they are, so they need no import."
+    if any(exclusions.cover_path(str(file)) for file in files):
+        return f"{folder} has nothing to import besides what is excluded from capture."
+    return f"No file in {folder} is {_KNOWN}."
+
+
 def _origin(path: Path, *, named: bool = False) -> Origin | None:
     if path.name == TABLE and path.is_dir():
         return Origin(path, PERPETUAL)
@@ -109,7 +121,7 @@ def _origin(path: Path, *, named: bool = False) -> Origin | None:
     format = None
     if named or suffix in _DATA_SUFFIXES:
         format = EXPORT if path.is_file() and is_export(path) else format_of(path)
-    if format is None and suffix in (*MARKDOWN_SUFFIXES, *TEXT_SUFFIXES, *MAIL_SUFFIXES):
+    if format is None and (is_markdown(path) or suffix in (*TEXT_SUFFIXES, *MAIL_SUFFIXES)):
         format = MAIL if suffix in MAIL_SUFFIXES else _DOCUMENT
     return Origin(path, format, path.stat().st_size) if format and path.is_file() else None
 

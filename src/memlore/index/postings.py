@@ -53,7 +53,9 @@ class Postings:
         for phrase in sorted(counts, key=counts.__getitem__):
             if (count := counts[phrase]) < most and count <= budget:
                 budget -= count
-                found.append(Term(phrase, self.rarity(count), count, self._matches(phrase, count, most) if count else {}))
+                found.append(
+                    Term(phrase, self.rarity(count), count, self._matches(phrase, count, most) if count else {})
+                )
             else:
                 common.append(phrase)
         return [*found, self._joined(common, counts, most // 2)] if common else found

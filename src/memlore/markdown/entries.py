@@ -192,7 +192,9 @@ def _is_label(blocks: Sequence[Block], position: int) -> bool:
     return bool(following and following.type == "item") and block.content[0].rstrip("*_ ").endswith((":", "："))
 
 
-def _front_matter(block: Block, top: _Heading, order: str, source: Source, is_all: bool) -> tuple[_Heading, list[Entry]]:
+def _front_matter(
+    block: Block, top: _Heading, order: str, source: Source, is_all: bool
+) -> tuple[_Heading, list[Entry]]:
     """`top` with the title, date and labels that the front matter gives, and its description as an entry.
 
     If it `is_all` of a note and has no description, its first labels stand in, or nothing could find the note.

@@ -14,6 +14,7 @@ from memlore.layouts import default, roles
 from memlore.layouts.roles import STORE_FOLDER, found_source
 from memlore.store.nested_instructions import nested_instruction_files
 from memlore.store.project import Store
+from memlore.store.rule_files import imported_files, rule_files
 from memlore.store.tracked_files import is_tracked_private
 from memlore.text.dates import today
 
@@ -54,6 +55,7 @@ def project_sources(store: Store, warn: Warn) -> list[Source]:
         *((root / name, "project") for name in (roles.STORE_FOLDER, *roles.FOUND_FOLDERS)),
     ):
         found += [found_source(path, scope) for path in _project_files(store, folder, warn)]
+    found += _rule_sources(root, found)
     # A host keeps one memory for a repository and all its worktrees.
     for folder in memory_folders((root, private_root, *([store.checkout.main] if store.checkout else []))):
         found += [found_source(path, "private") for path in memory_files(folder)]
@@ -205,6 +207,17 @@ def _listing(folder: Path) -> tuple[list[str], list[str]]:
             elif name[-3:].lower() == ".md" or name in roles.RECORD_LISTS:
                 names.append(name)
     return sorted(names), sorted(folders)
+
+
+def _rule_sources(root: Path, found: list[Source]) -> list[Source]:
+    """The rule files, and what they and the instruction files among `found` import. An import has its file's scope."""
+    rules = [found_source(path, "project") for path in rule_files(root)]
+    importing = [source for source in found if source.path.name in INSTRUCTION_FILES] + rules
+    return rules + [
+        found_source(path, scope)
+        for scope in ("project", "private")
+        for path in imported_files(root, [source.path for source in importing if source.scope == scope])
+    ]
 
 
 def _daily_notes(store: Store, warn: Warn) -> list[Source]:

@@ -107,7 +107,7 @@ _LATIN = {
 LANGUAGES = (*_SCRIPTS, *_LATIN)
 """Each has the name of its Snowball stemmer."""
 
-_PUNCTUATION = ".,;:!?¿¡()\"«»„“”*"
+_PUNCTUATION = '.,;:!?¿¡()"«»„“”*'
 _SHORTEST_WITH_ENDING = 6
 # One sign is enough in a sentence. In a long listing it is chance.
 _WORDS_PER_SIGN = 12
