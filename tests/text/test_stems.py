@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 import Stemmer
+from scripted_session import Session
 
 from memlore.index.catalog import index_paths
 from memlore.search.query import parse_query
@@ -45,6 +46,11 @@ def test_the_form_that_was_typed_comes_first(memory, project):
     write_facts(project, ["Копия лежит в Осло", "Копию храним в Риге"])
     assert found(memory, "копия базы") == ["Копия лежит в Осло", "Копию храним в Риге"]
     assert found(memory, "копию базы") == ["Копию храним в Риге", "Копия лежит в Осло"]
+
+
+def test_a_prompt_recalls_by_other_forms(memory, project):
+    write_facts(project, FORMS)
+    assert "alembic" in Session(project).prompt("Как запускается миграция в нашей базе?")
 
 
 def test_other_languages_stems_do_not_match_english(memory, project):

@@ -48,8 +48,9 @@ def stems_of(word: str, languages: Collection[str]) -> list[str]:
 
 
 def other_forms(phrase: str, languages: Collection[str]) -> list[str]:
-    """Return the FTS5 phrases that find the forms of a quoted word. A phrase of several words has none."""
-    return [f'"{stem}"' for stem in stems_of(phrase.strip('"'), languages)]
+    """Return the FTS5 phrases that find the forms of a quoted word, in its column if it names one."""
+    column, _, word = phrase.partition('"')
+    return [f'{column}"{stem}"' for stem in stems_of(word.removesuffix('"'), languages)]
 
 
 def in_any_form(phrase: str, languages: Collection[str]) -> str:
