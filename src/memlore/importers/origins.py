@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -14,7 +14,8 @@ from memlore.capture.exclusions import Exclusions
 from memlore.errors import InputError, StorageError, Warn
 from memlore.git import worktrees_of
 from memlore.hosts.past_sessions import past_sessions, working_folder
-from memlore.importers.documents import MARKDOWN_SUFFIXES, TEXT_SUFFIXES
+from memlore.importers.chat_exports import is_export
+from memlore.importers.documents import TEXT_SUFFIXES, is_markdown
 from memlore.importers.formats import format_of
 from memlore.importers.mail import MAIL_SUFFIXES
 from memlore.importers.perpetual_memory import TABLE, USUAL_PLACE, tables_at
@@ -23,12 +24,13 @@ from memlore.store.project import Store
 from memlore.store.sources import project_sources
 from memlore.text.excerpts import counted
 
+EXPORT = "export"
 GIT = "git"
 MAIL = "mail"
 _DOCUMENT = "document"
 PERPETUAL = "perpetual"
 
-_DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".db", ".log", ".txt", "")
+_DATA_SUFFIXES = (".jsonl", ".ndjson", ".json", ".zip", ".db", ".log", ".txt", "")
 _SKIPPED_FOLDERS = (
     "node_modules", "venv", "site-packages", "__pycache__", "tool-results",
     ".git", ".hg", ".svn", ".venv", ".tox", ".cache", ".pytest_cache", ".mypy_cache", ".ruff_cache",
@@ -36,7 +38,7 @@ _SKIPPED_FOLDERS = (
 # A hidden folder may be a tool's store of any size, and is only looked into for a warning.
 _MOST_HIDDEN_FILES = 1000
 _HIDDEN_NAMED = 10
-_KNOWN = "a transcript, a chat log in JSON Lines, Markdown, text or e-mail"
+_KNOWN = "a transcript, a chat log in JSON Lines, an export of ChatGPT or Claude.ai, Markdown, text or e-mail"
 
 
 class Origin(NamedTuple):
@@ -85,8 +87,12 @@ def origins_in(store: Store, paths: Sequence[Path], warn: Warn) -> tuple[list[Or
 
     for path in paths:
         if path.is_dir():
-            found += filter(None, map(_origin, filter(is_wanted, _files_below(path, store.home, hidden))))
-            found += [Origin(path, GIT)] if (path / ".git").exists() else []
+            files = list(_files_below(path, store.home, hidden))
+            inside = [*filter(None, map(_origin, filter(is_wanted, files)))]
+            inside += [Origin(path, GIT)] if (path / ".git").exists() else []
+            found += inside
+            if not inside and files:
+                warn(_why_nothing(path, files, searched, exclusions))
         elif exclusions.cover_path(str(path)):
             skipped.append(f"{path} is excluded from capture.")
         elif str(path) in searched:
@@ -100,12 +106,22 @@ def origins_in(store: Store, paths: Sequence[Path], warn: Warn) -> tuple[list[Or
     return list(dict.fromkeys(found)), skipped
 
 
+def _why_nothing(folder: Path, files: Sequence[Path], searched: Container[str], exclusions: Exclusions) -> str:
+    if any(str(file) in searched for file in files):
+        return f"The notes in {folder} are searched where they are, so they need no import."
+    if any(exclusions.cover_path(str(file)) for file in files):
+        return f"{folder} has nothing to import besides what is excluded from capture."
+    return f"No file in {folder} is {_KNOWN}."
+
+
 def _origin(path: Path, *, named: bool = False) -> Origin | None:
     if path.name == TABLE and path.is_dir():
         return Origin(path, PERPETUAL)
     suffix = path.suffix.casefold()
-    format = format_of(path) if named or suffix in _DATA_SUFFIXES else None
-    if format is None and suffix in (*MARKDOWN_SUFFIXES, *TEXT_SUFFIXES, *MAIL_SUFFIXES):
+    format = None
+    if named or suffix in _DATA_SUFFIXES:
+        format = EXPORT if path.is_file() and is_export(path) else format_of(path)
+    if format is None and (is_markdown(path) or suffix in (*TEXT_SUFFIXES, *MAIL_SUFFIXES)):
         format = MAIL if suffix in MAIL_SUFFIXES else _DOCUMENT
     return Origin(path, format, path.stat().st_size) if format and path.is_file() else None
 
