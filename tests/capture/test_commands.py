@@ -236,3 +236,23 @@ def test_any_jumble_of_shell_syntax_is_read():
         assert all(programs(command))
         assert not (is_trivial(command) and (is_check(command) or written_texts(command)))
         assert len(outcome_line(ran(command, command, 1))) <= 300
+
+
+@pytest.mark.parametrize(
+    ("output", "error"),
+    [
+        ("Error: can't load config: gofumpt is a formatter", "Error: can't load config: gofumpt is a formatter"),
+        ("pkg/fs.go:98:15: f.Close is not checked (errcheck)", "pkg/fs.go:98:15: f.Close is not checked (errcheck)"),
+        ("❌ MENU (invalid)\n  ✓ no menu\n✗ the index has 13 rows\n  Failed: 1", "✗ the index has 13 rows"),
+        ("Error: no such tide\n  Failed: 0", ""),
+        ("fs.c:98:15: warning: unused variable", ""),
+    ],
+)
+def test_a_failure_behind_a_pipe_shows_in_the_output(output, error):
+    event = Event(COMMAND, "s", "make check 2>&1 | head -50", output=output, exit_code=0)
+    assert (has_failed(event), outcome_line(event)) == (bool(error), error)
+
+
+def test_a_complaint_may_name_its_object_on_a_second_line():
+    event = Event(COMMAND, "s", "git add a", output="These paths are ignored:\na\nhint: Use -f", failed=True)
+    assert outcome_line(event) == "These paths are ignored: a"

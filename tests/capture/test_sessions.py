@@ -121,6 +121,7 @@ def test_a_rewound_turn_leaves_nothing(memory, project, clock, first):
     assert clock or holding(memory, "bottleneck")
     session.leaf = before
     session.prompt("Add an index on the token column")
+    session.edit("schema.sql")
     session.stop("Added the index on the token column.")
     for _ in range(2):
         assert holding(memory, "emcached") == []

@@ -386,3 +386,13 @@ def test_a_task_that_starts_with_the_word_for_request_keeps_it():
 def test_new_work_is_no_issue_though_it_speaks_of_errors(account, category):
     [finding] = found(asks("Work on the archive manifest"), edits("manifest.py"), says(account))
     assert (finding.shape, finding.category) == ("task", category)
+
+
+def test_another_folder_is_the_fix_of_something_missing():
+    failure = fails("node dump.js", "Error: Cannot find module 'better-sqlite3'")
+    assert fixes(failure, runs("cd cli && node dump.js")._replace(cwd="cli")) == ["Run it in `cli`."]
+
+
+def test_the_step_whose_path_the_error_names_is_the_one_that_failed():
+    failure = fails("git add docs/plans/a.md && git commit -m a", "These paths are ignored: docs/plans")
+    assert fixes(failure, runs("git add -f docs/plans/a.md")) == ["Use `git add -f` instead of `git add`."]

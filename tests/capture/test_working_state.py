@@ -36,9 +36,12 @@ def test_two_compactions_record_each_piece_of_work_once(memory, project):
     session = Session(project)
     for work in ("Write the alpha importer", "Write the beta exporter"):
         session.prompt(work)
+        session.edit(f"{work.split()[-1]}.py")
         session.stop(f"{work}: finished.")
         assert f"## Task\n- {work}" in session.compact()
-    assert [text[:15] for text in conversation(memory)] == ["Write the alpha"] * 2 + ["Write the beta "] * 2
+    assert [text[:15] for text in conversation(memory) if ".py" not in text] == ["Write the alpha"] * 2 + [
+        "Write the beta "
+    ] * 2
     assert memory.state().topics == ["Write the alpha importer"]
 
 
@@ -76,6 +79,7 @@ def test_the_hand_over_tells_of_the_work_and_not_of_the_thanks(memory, project):
     session = Session(project)
     session.mend_a_failure()
     session.prompt("Now cache the tide tables")
+    session.edit("cache.py")
     session.stop("The tables are cached for an hour.")
     session.prompt("great, thanks!")
     session.stop("You're welcome!")

@@ -127,16 +127,37 @@ PROSE_COMMANDS = {
 FILE_OPTIONS = ("-F", "--file", "--body-file", "--notes-file")
 
 # Output that proves a failure whatever the exit status. A line is tried only if it holds one of the hints.
-FAILURE_HINTS = ("rror", "RROR", "ERR", "fail", "FAIL", "Fail", "Traceback", "not found", "fatal", "***", "panic")
+FAILURE_HINTS = (
+    "rror",
+    "RROR",
+    "ERR",
+    "fail",
+    "FAIL",
+    "Fail",
+    "Traceback",
+    "not found",
+    "fatal",
+    "***",
+    "panic",
+    *"✗✖✘",
+)
 FAILURE = (
     r"Traceback \(most recent call last\)|(?:FAILED|ERROR) \S+(?:::|\.py\b)|FAILED \(|(?:--- )?FAIL\b|BUILD FAIL"
     r"|[=\s]*(?:Tests?:?|Test (?:Files|Suites):?|Pytest:)?\s*(?:\d+ \w+, )*[1-9]\d* (?:failed|failing|errors?)\b"
     r"|Found [1-9]\d* errors?|✖ \d+ problems? \([1-9]|test result: FAILED|npm (?:ERR!|error)|g?make(?:\[\d+\])?: \*\*\*"
     r"|\s*(?:ELIFECYCLE|ERR_PNPM)|error(?:\[[\w-]+\])?: |fatal: |panic: |\S+(?: -)? error(?: TS\d+)?: "
-    r"|\S+: (?:(?:line )?\d+: )?(?:\S+: )?(?:command )?not found|(?:\w+\.)*[A-Z]\w+Error(?: \[\w+\])?: "
+    r"|\S+: (?:(?:line )?\d+: )?(?:\S+: )?(?:command )?not found|(?:\w+\.)*(?:[A-Z]\w+)?Error(?: \[\w+\])?: "
+    r"|Failed: +[1-9]|[✗✖✘] +[^\d\s]"
 )
 # A test runner's summary of success. It outweighs errors that the code under test printed.
-SUCCESS = r"[=\s]*(?:Tests?:?\s+|Pytest: )?\d+ pass(?:ed|ing)\b(?!.*\b[1-9]\d* (?:failed|error))|OK\b|test result: ok"
+SUCCESS = (
+    r"[=\s]*(?:Tests?:?\s+|Pytest: )?\d+ pass(?:ed|ing)\b(?!.*\b[1-9]\d* (?:failed|error))|OK\b|test result: ok"
+    r"|Failed: +0\b"
+)
+# A compiler's or a linter's complaint about one place. It shows a failure only in the output of a check.
+DIAGNOSTIC = r"(?m)^\S+\.\w+:\d+:\d+: (?!warning|note|info|hint)\S"
+# A marked line with a passed test indented below it is the title of a group of tests.
+GROUP_TITLE = r"(?m)^( *)[×✗✖✘❌●].*\n(?=\1 +[✓✔√])"
 
 # An error line that carries no word of failure. Every other kind holds one of the hints.
 MARKED_ERROR = r"^[×✗✖✘❌●]\s*[^\d\s]|^[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`]|^\S+\.\w+:\d+:\d+: \S"

@@ -105,7 +105,9 @@ def has_failed(event: Event) -> bool:
         return False
     steps = steps_of(event.text)
     hidden = any(step.operator != "&&" for step in steps[steps.index(working[0]) : -1])
-    return (hidden or event.exit_code is None) and _shows_failure(event.output)
+    if not hidden and event.exit_code is not None:
+        return False
+    return _shows_failure(event.output) or (is_check(event.text) and _has_diagnostic(event.output))
 
 
 def outcome_line(event: Event) -> str:
@@ -221,6 +223,8 @@ def _lines(output: str) -> list[str]:
         output = output[:_HEAD_LENGTH] + "\n" + output[-_TAIL_LENGTH:].partition("\n")[2]
     if "\x1b" in output or "\0" in output:
         output = _compiled(_ESCAPES).sub("", output)
+    if not output.isascii():
+        output = _compiled(command_patterns.GROUP_TITLE).sub("", output)
     return [
         line for raw in output.splitlines() if (line := raw[:_LONGEST_LINE].removeprefix("Output: ").strip(" \t=━─"))
     ]
@@ -243,6 +247,14 @@ def _shows_failure(output: str) -> bool:
     return False
 
 
+def _has_diagnostic(output: str) -> bool:
+    """Whether a check complains of a place in a file, and does not end with a summary of success."""
+    if not _compiled(command_patterns.DIAGNOSTIC).search(output[:_HEAD_LENGTH]):
+        return False
+    summary = _last_match(command_patterns.SUMMARY, _lines(output))
+    return not summary or bool(_compiled(command_patterns.FAILED_SUMMARY).search(summary))
+
+
 def _failure_lines(output: str) -> tuple[str, str]:
     """The error that matters in a failed command's output, and the runner's summary. Either may be empty."""
     lines = _lines(output)
@@ -254,9 +266,10 @@ def _failure_lines(output: str) -> tuple[str, str]:
     if not error_signature(error):
         # "assert 2 == 1" says less than the name of the test.
         error = next((line for line in lines if line.startswith(("FAILED ", "--- FAIL", "FAIL: "))), error)
-    if not error and not summaries and len(lines) == 1 and " " in lines[0] and any(map(str.isalpha, lines[0])):
-        # A single line is the complaint itself. Of several, none can be trusted to be it.
-        error = lines[0]
+    is_one_sentence = len(lines) == 1 or (len(lines) == 2 and lines[0].endswith(":"))
+    if not error and not summaries and is_one_sentence and " " in lines[0] and any(map(str.isalpha, lines[0])):
+        # A single sentence is the complaint itself. Of several, none can be trusted to be it.
+        error = " ".join(lines)
     return error, summary
 
 

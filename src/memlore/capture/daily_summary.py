@@ -7,10 +7,12 @@ from datetime import datetime
 
 from memlore.capture.commands import is_check, is_trivial, written_texts
 from memlore.capture.conversation import command_line
-from memlore.capture.findings.turn import Finding, Turn, published_texts
+from memlore.capture.findings.tasks import upshot
+from memlore.capture.findings.turn import Finding, Turn, changed_files, closing_reply, title_of
 from memlore.capture.prompts import is_substantial
+from memlore.capture.session_task import is_work, names_work
 from memlore.entry import short_hash
-from memlore.events import ASIDE, COMMAND, EDIT, PROMPT, REPLY, Event
+from memlore.events import ASIDE, COMMAND, PROMPT, Event
 from memlore.layouts import reme_daily
 from memlore.layouts.reme_daily import Summary, without_title
 from memlore.markdown.markup import provenance_comment
@@ -26,21 +28,22 @@ def summary_of(session: str, turn: Turn, findings: Sequence[Finding], ended: dat
     """Return the turn's part of the daily summary, or None if nothing was asked for and nothing done."""
     prompts = (event.text for event in turn.events if event.type == PROMPT and event.name != ASIDE)
     requests = list(filter(is_substantial, prompts))
-    files = [path for event in turn.events if event.type == EDIT and not event.failed for path in event.files]
+    files = changed_files(turn.events)
     commands = [event for event in turn.events if event.type == COMMAND and not is_trivial(event.text)]
-    if not (requests or files or commands or findings):
+    is_answer = bool(requests or findings) and names_work(turn.task)
+    if not (files or commands or is_answer or any(finding.shape != "task" for finding in findings)):
         return None
     corrections = [finding.what for finding in findings if finding.shape == "correction"]
     parts = {
-        reme_daily.REQUEST: requests,
+        reme_daily.REQUEST: [title_of(text) or text for text in ([turn.task] if is_work(turn.events) else requests)],
         reme_daily.PROCESSING: _command_lines(commands),
-        reme_daily.OUTPUT: _result_lines(turn.events, findings) if requests or files or commands else [],
+        reme_daily.OUTPUT: _result_lines(turn.events) if requests or files or commands else [],
         reme_daily.FILES: files,
         reme_daily.FEEDBACK: corrections,
         reme_daily.LEARNING: [finding.what for finding in findings if finding.shape == "fix"],
     }
     start = next(filter(None, (local_time(event.time) for event in turn.events)), ended)
-    return Summary(session, first_sentence(turn.task or "Untitled", 70), start, ended, parts)
+    return Summary(session, _title(title_of(turn.task) or turn.task), start, ended, parts)
 
 
 def summary_lines(session: str, day: str, document: Document) -> set[str]:
@@ -65,6 +68,11 @@ def without_summary_lines(session: str, day: str, names: Container[str], documen
     return document.splice(section.start, section.stop, "\n\n".join(kept).split("\n"))
 
 
+def _title(task: str) -> str:
+    opening = first_sentence(task, _LINE_LENGTH)
+    return opening if names_work(opening) or opening == task[:-1] else task
+
+
 def _section(session: str, lines: Sequence[str]) -> range:
     mark = provenance_comment((("session", session),))
     start = next((n for n, line in enumerate(lines) if line.startswith("## ") and line.endswith(mark)), len(lines))
@@ -82,22 +90,21 @@ def _line_name(day: str, line: str) -> str:
 
 
 def _command_lines(commands: Sequence[Event]) -> list[str]:
-    """Return a line for each check's last run, or else for the last commands, and one for each commit."""
+    """Return a line for each check's last run, or else for the last commands."""
     last_runs = {event.text: event for event in commands}.values()
     shown = [event for event in last_runs if is_check(event.text)] or [*last_runs]
-    lines = [
+    return [
         f"Ran {command_line(event, 100)}: {'failed' if event.failed else one_line(event.output, 80) or 'ok'}"
         for event in shown[-_COMMANDS_PER_TURN:]
         if not written_texts(event.text)
     ]
-    written = (pair for event in commands if not event.failed for pair in written_texts(event.text))
-    return lines + [f"Made the {what}: {first_sentence(text, _LINE_LENGTH)}" for what, text in written]
 
 
-def _result_lines(events: Sequence[Event], findings: Sequence[Finding]) -> list[str]:
-    """Return the turn's task summaries, or else its commits' subjects, or else the start of its last reply."""
-    last = next((event.text for event in reversed(events) if event.type == REPLY), "")
-    summaries = [finding.what for finding in findings if finding.shape == "task"]
-    subjects = [text.partition("\n")[0] for text in published_texts(events)]
-    # A turn that was interrupted ends on what the agent was about to do.
-    return summaries or subjects or ["" if last.endswith(":") else last.partition("\n\n")[0]]
+def _result_lines(events: Sequence[Event]) -> list[str]:
+    """Return what the turn's closing reply concludes, and a line for each commit or other text that it published."""
+    commands = (event for event in events if event.type == COMMAND and not event.failed)
+    written = [pair for event in commands for pair in written_texts(event.text)]
+    made = [f"Made the {what}: {first_sentence(text.lstrip('# '), _LINE_LENGTH)}" for what, text in written]
+    reply = closing_reply(events)
+    # After nothing but a commit, the reply only confirms it.
+    return [upshot(reply.text, _LINE_LENGTH), *made] if reply and (changed_files(events) or not made) else made

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from memlore.text.excerpts import one_line
-from memlore.text.words import STOP_WORDS
+from memlore.text.words import STOP_WORDS, content_words
 
 # A prompt made only of these words and of stop words says nothing by itself.
 _FILLER = """
@@ -82,6 +82,11 @@ def is_substantial(prompt: str) -> bool:
             return True
     words = re.findall(r"[a-z][a-z0-9]+|[0-9]{3,}", text)
     return any(word not in _FILLER_WORDS and word not in STOP_WORDS for word in words)
+
+
+def telling_words(prompt: str) -> frozenset[str]:
+    """The words of `prompt` that say what it is about."""
+    return content_words(prompt if prompt.isascii() else re.sub(_CHINESE_FILLER, " ", prompt)) - _FILLER_WORDS
 
 
 def is_host_command(prompt: str) -> bool:

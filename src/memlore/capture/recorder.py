@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -124,10 +124,15 @@ class Recorder:
         """Close the open turn, if there is one, and store its findings and its summary."""
         cursor = self.cursor
         if cursor.turn:
+            from memlore.capture.findings.fixes import since_open_failure
+            from memlore.capture.session_task import settle_task
+
             before = items_of(self.state)
             track_turn_end(self.state, cursor.turn)
             self._note_state(cursor.turn_key, before)
-            self._store_turn(cursor.turn_key, cursor.turn, cursor.before, self.state.task)
+            request = settle_task(self.state, cursor)
+            self._store_turn(cursor.turn_key, cursor.turn, cursor.before, request, cursor.earlier)
+            cursor.earlier = since_open_failure([*cursor.earlier, *cursor.before])
             cursor.before, cursor.turn = cursor.turn, []
 
     def end_backlog(self, counts: Counts) -> None:
@@ -149,6 +154,7 @@ class Recorder:
         cursor.seen -= {change.value for change in changes if change.kind == turn_log.TEXT}
         self._stored -= keys
         cursor.before, cursor.backlog_before, cursor.last_action, cursor.last_delivery = [], [], "", ""
+        cursor.earlier, cursor.task, cursor.work, cursor.requests = [], [], [], []
         if cursor.turn_key in turns:
             cursor.turn, cursor.turn_key = [], ""
         if cursor.backlog_key in turns:
@@ -232,7 +238,7 @@ class Recorder:
         elif is_new:
             cursor.ended = False
             self.end_turn()
-            cursor.turn_key = key
+            cursor.turn_key, cursor.task = key, [Event(PROMPT, "", self.state.task)]
 
     def _end_backlog_turn(self) -> None:
         cursor = self.cursor
@@ -244,9 +250,11 @@ class Recorder:
             cursor.backlog_before, cursor.backlog_turn = cursor.backlog_turn, []
         cursor.backlog_key = ""
 
-    def _store_turn(self, key: str, events: list[Event], before: list[Event], task: str) -> None:
+    def _store_turn(
+        self, key: str, events: list[Event], before: list[Event], task: str, earlier: Sequence[Event] = ()
+    ) -> None:
         self._turn_ended = True
-        for kind, value in self._turns().record(self.session, self.cursor.host, events, before, task):
+        for kind, value in self._turns().record(self.session, self.cursor.host, events, before, task, earlier):
             self._log.note(key, kind, value)
             self.findings += kind == turn_log.FINDING
 

@@ -18,7 +18,17 @@ CURSOR_FILE = "ledger.json"
 RUNNING_FILE = "running"
 """An empty file beside the cursor while hooks follow its session. Looking for it is quicker than reading cursors."""
 
-_EVENT_LISTS = ("turn", "before", "backlog_turn", "backlog_before", "backlog_task")
+_EVENT_LISTS = (
+    "turn",
+    "before",
+    "earlier",
+    "task",
+    "work",
+    "requests",
+    "backlog_turn",
+    "backlog_before",
+    "backlog_task",
+)
 
 Counts = dict[str, int]
 
@@ -47,6 +57,16 @@ class SessionCursor:
         self.last_action = ""
         self.turn: list[Event] = []
         self.before: list[Event] = []
+        self.earlier: list[Event] = []
+        """What was done in the turns before that one, for as long as a check that failed there has not passed."""
+        self.task: list[Event] = []
+        """The task as it was when the open turn began, as a prompt."""
+        self.task_effort = 0
+        """How much was done for that task. See `session_task`."""
+        self.work: list[Event] = []
+        """An edit with the files that were changed for the task since the last commit."""
+        self.requests: list[Event] = []
+        """The prompts that have led to no work yet, and that a later "go ahead" may mean."""
         self.turn_key = ""
         """The key of the latest prompt, under which the turns' log notes what follows it."""
         self.prompted = 0.0

@@ -41,10 +41,16 @@ class TurnRecorder:
         self._findings = Findings(store, warn)
 
     def record(
-        self, session: str, host: str, events: Sequence[Event], before: Sequence[Event], task: str
+        self,
+        session: str,
+        host: str,
+        events: Sequence[Event],
+        before: Sequence[Event],
+        task: str,
+        earlier: Sequence[Event] = (),
     ) -> list[tuple[str, str]]:
         """Store a turn's findings and summary, and return the changes for the turns' log. It can be run again."""
-        turn = Turn(events, before, task)
+        turn = Turn(events, before, task, earlier)
         changes = self._findings.changes = []
         ended = _end_of(turn)
         errors = {error_key(event.output) for event in turn.events if event.type == COMMAND and event.failed}

@@ -30,7 +30,7 @@ LEARNING = "Learning"
 _PARTS = {
     REQUEST: ("- {text}", 12),
     PROCESSING: ("- {text}", 12),
-    OUTPUT: ("- {text}", 12),
+    OUTPUT: ("- {text}", 20),
     FILES: ("{number}. **{text}**", 20),
     FEEDBACK: ("- {text}", 8),
     LEARNING: ("✓ {text}", 10),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from memlore.capture.command_patterns import CHECKERS, INSTALL_SUBCOMMANDS
 from memlore.capture.commands import error_line, error_signature, is_check, is_check_step, is_summary, working_steps
@@ -20,12 +20,15 @@ from memlore.capture.findings.prose import (
 )
 from memlore.capture.findings.turn import Finding, Turn, changed_files, closing_reply, is_prose, task_line
 from memlore.capture.shell_syntax import Step, steps_of
-from memlore.events import COMMAND, EDIT, Event
+from memlore.events import COMMAND, EDIT, PROMPT, Event
 from memlore.text.excerpts import one_line
+from memlore.text.words import content_words
 
 # Past this many actions or files, what happened in between is new work and no fix.
 _MAX_ACTIONS = 40
 _MAX_FILES = 4
+# A check that failed is followed over this many later events. Every hook reads and writes them meanwhile.
+_KEPT_EVENTS = 100
 # A command line is corrected within a few tries, or given up.
 _TRIES = 6
 _MAX_COMMANDS = 3
@@ -39,7 +42,7 @@ _CODE_LIMIT = 80
 
 
 def fixes(turn: Turn) -> Iterator[Finding]:
-    """The failures, of this turn or the one before, that `turn` overcame."""
+    """The failures that `turn` overcame: any of this turn or the one before, and failed checks of earlier ones."""
     events = [event for event in (*turn.before, *turn.events) if event.type in (COMMAND, EDIT)]
     start = sum(event.type in (COMMAND, EDIT) for event in turn.before)
     claimed: set[int] = set()
@@ -57,6 +60,14 @@ def fixes(turn: Turn) -> Iterator[Finding]:
         )
         if fix := _fix_text(failure, between, events[end], own_mistake):
             yield _finding(failure, fix, between, turn)
+    yield from _late_fixes(turn, {id(events[end]) for end in claimed})
+
+
+def since_open_failure(events: Sequence[Event]) -> list[Event]:
+    """Return the latest prompts, commands and edits, from the first turn with a check that has not passed since."""
+    kept = _steps_taken(events)[-_KEPT_EVENTS:]
+    first = next((at for at in _failed_checks(kept) if _next_pass(kept, at) is None), None)
+    return [] if first is None else kept[_turn_start(kept, first) :]
 
 
 def edit_text(file: str, edit: Event) -> str:
@@ -75,6 +86,62 @@ def changed_lines(edit: Event) -> tuple[list[str], list[str]]:
     """The lines that `edit` removed, and those that it added."""
     before, after = ([line.strip() for line in text.splitlines() if line.strip()] for text in (edit.output, edit.text))
     return [line for line in before if line not in after], [line for line in after if line not in before]
+
+
+def _late_fixes(turn: Turn, claimed: set[int]) -> Iterator[Finding]:
+    """The checks that failed before the last turn and pass in this one, unless that pass is `claimed`, by its id."""
+    events = _steps_taken((*turn.earlier, *turn.before, *turn.events))
+    start = len(events) - len(_steps_taken(turn.events))
+    for at in reversed(_failed_checks(turn.earlier)):
+        end = _next_pass(events, at)
+        if end is None or end < start or id(events[end]) in claimed:
+            continue
+        claimed.add(id(events[end]))
+        failure, between = events[at], _repairing_turns(events[at], events[at + 1 : end])
+        own = _is_own_mistake(failure.output, between, events[:at], events[_turn_start(events, at) : at], turn.task)
+        if between and (fix := _fix_text(failure, between, events[end], own)):
+            yield _finding(failure, fix, between, turn)
+
+
+def _repairing_turns(failure: Event, events: Sequence[Event]) -> list[Event]:
+    """Of the turns between a failure and its end, return the one that changed anything, or those that were about it."""
+    starts = [0, *(at for at, event in enumerate(events) if event.type == PROMPT), len(events)]
+    turns = [events[start:end] for start, end in pairwise(starts)]
+    changing = [turn for turn in turns if changed_files(turn) or _commands_text(turn, failure, failure)]
+    if len(changing) > 1:
+        told = content_words(f"{failure.text} {failure.output}")
+        changing = [turn for turn in changing if any(_is_named(file, told) for file in changed_files(turn))] or [
+            turn for turn in changing[-1:] if turn[0].type == PROMPT and cue(cues.REPAIR).search(turn[0].text)
+        ]
+    return [event for turn in changing for event in turn if event.type != PROMPT]
+
+
+def _is_named(file: str, words: frozenset[str]) -> bool:
+    name = content_words(file.rpartition("/")[2].partition(".")[0])
+    return bool(name) and name <= words
+
+
+def _steps_taken(events: Sequence[Event]) -> list[Event]:
+    return [event for event in events if event.type in (PROMPT, COMMAND, EDIT)]
+
+
+def _turn_start(events: Sequence[Event], at: int) -> int:
+    return next((place for place in range(at, -1, -1) if events[place].type == PROMPT), 0)
+
+
+def _failed_checks(events: Sequence[Event]) -> list[int]:
+    failures = ((at, event) for at, event in enumerate(events) if event.type == COMMAND and event.failed)
+    return [at for at, event in failures if is_check(event.text) and _is_lasting_failure(event)]
+
+
+def _next_pass(events: Sequence[Event], at: int) -> int | None:
+    """Where the very step that failed at `at` next worked."""
+    wanted = _target(_failed_step(events[at]))
+    for place, event in enumerate(events[at + 1 :], at + 1):
+        worked = event.type == COMMAND and not (event.failed or event.background)
+        if worked and wanted in map(_target, working_steps(event.text)):
+            return place
+    return None
 
 
 def _is_lasting_failure(failure: Event) -> bool:
@@ -112,6 +179,8 @@ def _fix_text(failure: Event, between: Sequence[Event], success: Event, own_mist
     other_form = _line_change(failure, success)
     if setup and (ran or other_form):
         return " ".join(filter(None, (ran, other_form)))
+    if setup and not files and (failure.cwd or ".") != (success.cwd or ".") and success.cwd[:1] not in ("", *"/~$"):
+        return "Run it in the project's top folder." if success.cwd == "." else f"Run it in `{success.cwd}`."
     if own_mistake or len(files) > _MAX_FILES:
         return ""
     return f"{_edits_text(between, files)} {ran}".strip() if files else ran or other_form
@@ -230,14 +299,20 @@ def _rewrites_own(fix_events: Sequence[Event], recent: Sequence[Event]) -> bool:
 
 
 def _failed_step(failure: Event) -> Step:
-    """The step that failed: the one that the error names, or else the last."""
+    """The step that failed: the one whose program or path the error names, or else the last."""
     steps = working_steps(failure.text)
     named = set(failure.output.replace(":", " ").replace("`", " ").replace("'", " ").split())
-    return next((step for step in steps if step.program in named or step.words[0] in named), steps[-1])
+    folders = tuple(f"{word.rstrip('/')}/" for word in named if "/" in word.strip("/"))
+    by_program = (step for step in steps if step.program in named or step.words[0] in named)
+    # A check's error names the files of other steps, such as those that were just formatted.
+    by_path = (step for step in steps if any(f"{word}/".startswith(folders) for word in step.operands))
+    return next(by_program, None) or (steps[-1] if is_check(failure.text) else next(by_path, steps[-1]))
 
 
 def _target(step: Step) -> tuple[str, ...]:
-    """Return the program of `step` and what it is run on, without its options."""
+    """Return the program of `step` and what it is run on, without its options. A commit's message is no target."""
+    if (step.program, *step.operands[:1]) == ("git", "commit"):
+        return ("git", "commit")
     return (step.program, *step.operands, step.stdin)
 
 

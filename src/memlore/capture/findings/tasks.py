@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
 from memlore.capture.findings import cues
 from memlore.capture.findings.corrections import corrections
@@ -38,6 +39,7 @@ from memlore.text.words import content_words, overlap
 _SUMMARY_WORDS = 5
 _ANSWER_WORDS = 7
 _CONCLUSION_WORDS = 12
+_OPENING_WORDS = 3
 # After a reply this short, the request is the only account of the work.
 _TERSE_REPLY = 200
 # A report or an answer this short is all conclusion.
@@ -70,6 +72,14 @@ def repeats_commit(finding: Finding, turn: Turn) -> bool:
     # A commit names its files too.
     words = content_words(finding.what) - content_words(" ".join(changed_files(turn.events)))
     return len(words & content_words(" ".join(texts))) >= _SAME_CHANGE * len(words)
+
+
+def upshot(reply: str, limit: int) -> str:
+    """What `reply` concludes: the part that it marks as its conclusion, or else its first points of substance."""
+    sentences = sentences_of(_conclusion(reply) or reply)
+    # "Good question." and "Fair point." lead up to the answer.
+    said = dropwhile(lambda sentence: content_size(sentence.text) < _OPENING_WORDS, sentences)
+    return digest(said if len(sentences) > 1 else sentences, limit)
 
 
 def _change_summary(reply: Event, files: Sequence[str], turn: Turn) -> Iterator[Finding]:

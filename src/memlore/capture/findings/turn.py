@@ -25,12 +25,14 @@ _ENOUGH_WORDS = 8
 class Turn(NamedTuple):
     """The events from a prompt to the agent's last reply, condensed and redacted.
 
-    `before` has those of the turn before it, and `task` is the last prompt that said what to do.
+    `before` has those of the turn before it, and `task` is the prompt that it served. `earlier` has the prompts,
+    commands and edits of the turns before those two, from the first with a failure that is still open.
     """
 
     events: Sequence[Event]
     before: Sequence[Event] = ()
     task: str = ""
+    earlier: Sequence[Event] = ()
 
 
 class Finding(NamedTuple):
