@@ -240,3 +240,12 @@ def test_cursor_gets_its_documented_shapes(project, here):
     assert settings["version"] == 1
     assert "memlore hook cursor" in settings["hooks"]["sessionStart"][0]["command"]
     assert "memlore" in json.loads((project / ".cursor/mcp.json").read_text())["mcpServers"]
+
+
+@pytest.mark.parametrize(("matcher", "now"), [("apply_patch", "Bash|apply_patch"), ("Mine", "Mine")])
+def test_installing_again_adds_commands_to_our_matcher_but_not_to_theirs(project, here, matcher, now):
+    connect(CODEX, here)
+    path = project / ".codex/hooks.json"
+    write(path, path.read_text().replace("Bash|apply_patch", matcher))
+    connect(CODEX, here)
+    assert [group["matcher"] for group in json.loads(path.read_text())["hooks"]["PreToolUse"]] == [now]

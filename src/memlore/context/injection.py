@@ -12,7 +12,7 @@ from memlore.capture.own_text import is_own_call
 from memlore.capture.prompts import is_substantial
 from memlore.context.already_injected import AlreadyInjected
 from memlore.context.budget import CONTEXT_BYTES, QUOTED, FittedContext, Line, Section, fit, marked, root_of, unlogged
-from memlore.context.prefilter import curated_files_mention, findings_mention, matching_when_lines, notes_mention
+from memlore.context.prefilter import curated_files_mention, matching_when_lines, notes_mention
 from memlore.context.prompt_intent import PromptIntent
 from memlore.errors import MemloreError, Warn
 from memlore.events import COMMAND, EDIT, TOOL, Event
@@ -136,15 +136,20 @@ class _Reminders:
         return related(self._store, self._prompt.text, self._call.session, self._injected, self._fault)
 
     def _fixes(self, failure: Event) -> list[Line]:
+        from memlore.context.known_errors import known_error
+
         store, outcome = self._store, safe_outcome(failure)
         key, error = error_key(outcome), outcome.partition("\n")[0]
-        captured = bool(key) and findings_mention(store, f" error={key} ")
+        captured = key and known_error(store, failure.text, outcome)
         curated = bool(key) and curated_files_mention(store, content_words(error), 2, self._fault)
         if not (captured or curated):
             return []
         from memlore.context.tool_recall import captured_fix, curated_fixes
 
-        return [*captured_fix(store, key), *(curated_fixes(store, error, self._fault) if curated else ())]
+        return [
+            *captured_fix(store, captured or key, key),
+            *(curated_fixes(store, error, self._fault) if curated else ()),
+        ]
 
     def _gotchas(self) -> list[Line]:
         """Return the gotchas of the files and tools that the session uses for the first time."""
@@ -171,23 +176,23 @@ class _Reminders:
     def _lessons(self) -> list[Section]:
         """Return the lessons whose `when` matches the prompt, or the tool call with its error."""
         texts = [self._prompt.text[:_SEARCHED_LENGTH]]
-        for event in self._events:
-            if event.type == COMMAND:
-                texts += (step.typed[:_SEARCHED_LENGTH] for step in working_steps(event.text))
-                if has_failed(event):
-                    texts += (event.output[:_SEARCHED_LENGTH], event.output[-_SEARCHED_LENGTH:])
-            elif event.type == EDIT:
-                texts += event.files
+        calls = [event for event in self._events if event.type in (COMMAND, EDIT)]
         try:
-            document = read_document(self._store.data_dir / LESSONS_FILE) if any(texts) else Document()
+            document = read_document(self._store.data_dir / LESSONS_FILE) if any(texts) or calls else Document()
         except MemloreError as error:
             self._fault(str(error))
             return []
-        if not (matches := matching_when_lines(document, "\n".join(texts))):
+        matches = matching_when_lines(document, "\n".join(texts))
+        given: Container[str] = self._injected
+        if calls and document.raw:
+            from memlore.context.tool_lessons import due_lessons
+
+            matches, given = due_lessons(self._store, document, calls, self._injected)
+        if not matches:
             return []
         from memlore.context.lessons import matching_lessons
 
-        return matching_lessons(self._store, document, matches, self._injected)
+        return matching_lessons(self._store, document, matches, given)
 
     def _personal(self) -> tuple[_Notes, list[Section]]:
         notes, lines = _rule_note(self._prompt), _procedures(self._prompt, self._injected, self._fault)

@@ -21,14 +21,9 @@ def curated_files_mention(store: Store, words: Collection[str], least: int, warn
     return any(sum(word.casefold() in text for word in words) >= least for text in _curated_texts(store, warn))
 
 
-def findings_mention(store: Store, text: str) -> bool:
-    """Whether a finding of any shape holds `text`."""
-    return any(_findings_with(store, text))
-
-
 def notes_mention(store: Store, first: str, second: str) -> bool:
     """Whether one finding that is a note holds both texts."""
-    return any(second.encode() in record and is_note(_shape(record)) for record in _findings_with(store, first))
+    return any(second.encode() in record and is_note(_shape(record)) for record in findings_with(store, first))
 
 
 def matching_when_lines(document: Document, text: str) -> dict[int, int]:
@@ -46,7 +41,8 @@ def matching_when_lines(document: Document, text: str) -> dict[int, int]:
     return matches
 
 
-def _findings_with(store: Store, text: str) -> Iterator[bytes]:
+def findings_with(store: Store, text: str) -> Iterator[bytes]:
+    """Yield the record of each finding that holds `text`, oldest first."""
     wanted = text.encode()
     files = (read_bytes(path) or b"" for path in memory_files(store.data_dir / FINDINGS))
     return (record for data in files if wanted in data for record in data.split(b"\n## ") if wanted in record)

@@ -33,16 +33,17 @@ _FAILED_COMMAND = re.compile(r"`.+?`(?= failed)")
 _STATEMENT = re.compile(r"^(?:Pattern|Description|Common Issues): (.*)", re.MULTILINE)
 
 
-def captured_fix(store: Store, error_key: str) -> list[Line]:
-    """The finding for an error, and the user's correction of it. They are read from the files, so need no index."""
-    entry = finding_with_mark(store, f" error={error_key} ")
+def captured_fix(store: Store, known_key: str, error_key: str) -> list[Line]:
+    """The finding for the known error that answers `error_key`, and the user's correction of it. It needs no index."""
+    entry = finding_with_mark(store, f" error={known_key} ")
     if entry is None:
         return []
     count = entry.field("occurrences")
     seen = f"{count} times, last on {entry.date}" if count not in ("", "1") else f"on {entry.date}"
     # The same error comes from many commands, and a fix makes sense only beside its own.
     source = f", first from {command[0]}" if (command := _FAILED_COMMAND.match(entry.statement)) else ""
-    told = [f"This error was seen {seen}{source}: {one_line(entry.field('error'), _EXCERPT_LENGTH // 2)}"]
+    which = "This" if known_key == error_key else "A similar"
+    told = [f"{which} error was seen {seen}{source}: {one_line(entry.field('error'), _EXCERPT_LENGTH // 2)}"]
     if fixes := entry.field("fix").splitlines():
         told.append(f"What fixed it: {one_line(' Another time: '.join(fixes), _EXCERPT_LENGTH)}")
     if rejected := rejected_fix(entry.field("status")):

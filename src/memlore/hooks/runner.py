@@ -11,6 +11,8 @@ from contextlib import suppress
 from itertools import pairwise
 
 from memlore import __version__
+from memlore.events import COMMAND
+from memlore.hosts.hook_call import BEFORE_TOOL
 from memlore.hosts.registry import HOSTS
 
 _DEADLINE_SECONDS = 4.0
@@ -49,9 +51,14 @@ class _Run:
         call = HOSTS[arguments[0]].hooks().parse(payload, os.environ)
         if call is None:
             return ""
+        self.project = dict(pairwise(arguments)).get("--project", call.folder)
+        if call.moment == BEFORE_TOOL and all(event.type == COMMAND for event in call.events):
+            from memlore.hooks.before_command import has_lesson
+
+            if not has_lesson(self.project, call.events):
+                return ""
         from memlore.hooks.handler import respond
 
-        self.project = dict(pairwise(arguments)).get("--project", call.folder)
         context = respond(call._replace(folder=self.project), "--user" in arguments, self.fault)
         return HOSTS[call.host].hooks().reply(call, context)
 

@@ -174,15 +174,27 @@ class JsonHooks:
         for route, command in present:
             if _LAUNCHER in command:
                 # In place, because Codex ties its trust to a hook's position. A timeout that the user tuned stays.
-                return put(text, [*route, "command"], handler["command"])
+                return self._with_tools(put(text, [*route, "command"], handler["command"]), route)
         if any(_BY_HAND.search(command) for _, command in present):
             return text
         matcher = {"matcher": self.matchers[event]} if event in self.matchers else {}
         return append(text, ["hooks", event], {**matcher, "hooks": [handler]} if self.grouped else handler)
 
+    def _with_tools(self, text: str, route: Route) -> str:
+        """Bring the handler's matcher up to date, unless the user has changed it or has a handler in its group."""
+        wanted = self.matchers.get(str(route[1]), "")
+        if not wanted or self._shares_group(text, route):
+            return text
+        present = dig(items(dig(parse(text).value, "hooks", str(route[1])))[int(route[2])], "matcher")
+        # Tools are added at a matcher's start, so an earlier one is its end.
+        is_earlier = isinstance(present, str) and wanted.endswith(f"|{present}")
+        return put(text, [*route[:3], "matcher"], wanted) if is_earlier else text
+
     def _without(self, text: str, route: Route) -> str:
-        shares_group = self.grouped and sum(other[:3] == route[:3] for other, _ in self._commands(text)) > 1
-        return delete(text, route if shares_group else route[:3])
+        return delete(text, route if self._shares_group(text, route) else route[:3])
+
+    def _shares_group(self, text: str, route: Route) -> bool:
+        return self.grouped and sum(other[:3] == route[:3] for other, _ in self._commands(text)) > 1
 
 
 @dataclass(frozen=True)

@@ -163,6 +163,14 @@ def find_store(path: str | os.PathLike[str]) -> Store:
     return sync_private_files(store_at(root)._replace(folder=folder))
 
 
+def data_folder_of(path: str) -> Path | None:
+    """The data folder of the project that holds the folder `path`, if there is one. It reads no settings."""
+    if (root := find_root(existing_folder(path))) is None:
+        return None
+    checkout = find_checkout(root)
+    return find_data_folder(data_home(), root, _in_main_worktree(root, checkout), checkout)
+
+
 def find_root(folder: Path, *, above_submodule: bool = True) -> Path | None:
     """The nearest folder at or above `folder` that has a store, unless `folder` is no part of that project.
 

@@ -34,7 +34,7 @@ _EVENTS = (
     "PreCompact",
     "SessionEnd",
 )
-_MATCHERS = {"PreToolUse": "Edit|MultiEdit|Write|NotebookEdit"}
+_MATCHERS = {"PreToolUse": "Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit"}
 # The same command in both scopes: Claude Code then runs it once.
 _HANDLER = {"type": "command", "command": hook_command("claude-code"), "timeout": HOOK_SECONDS}
 # Without alwaysLoad the model has to search for the tools before it can search with them.

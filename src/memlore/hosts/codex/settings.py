@@ -44,7 +44,7 @@ _EVENTS = (
     "PreCompact",
     "SessionEnd",
 )
-_MATCHERS = {"PreToolUse": "apply_patch"}
+_MATCHERS = {"PreToolUse": "Bash|apply_patch"}
 # Codex allows this event no more.
 _TIMEOUTS = {"SessionEnd": 3}
 # Codex hides all but a few variables from a server, which would then use another data folder than the hooks.
