@@ -224,7 +224,7 @@ def _lines(output: str) -> list[str]:
     if "\x1b" in output or "\0" in output:
         output = _compiled(_ESCAPES).sub("", output)
     if not output.isascii():
-        output = _compiled(command_patterns.GROUP_TITLE).sub("", output)
+        output = _compiled(known_programs.GROUP_TITLE).sub("", output)
     return [
         line for raw in output.splitlines() if (line := raw[:_LONGEST_LINE].removeprefix("Output: ").strip(" \t=━─"))
     ]
@@ -249,10 +249,10 @@ def _shows_failure(output: str) -> bool:
 
 def _has_diagnostic(output: str) -> bool:
     """Whether a check complains of a place in a file, and does not end with a summary of success."""
-    if not _compiled(command_patterns.DIAGNOSTIC).search(output[:_HEAD_LENGTH]):
+    if not _compiled(known_programs.DIAGNOSTIC).search(output[:_HEAD_LENGTH]):
         return False
-    summary = _last_match(command_patterns.SUMMARY, _lines(output))
-    return not summary or bool(_compiled(command_patterns.FAILED_SUMMARY).search(summary))
+    summary = _last_match(known_programs.SUMMARY, _lines(output))
+    return not summary or bool(_compiled(known_programs.FAILED_SUMMARY).search(summary))
 
 
 def _failure_lines(output: str) -> tuple[str, str]:

@@ -56,7 +56,7 @@ def _names_command(command: str, cue: str) -> bool:
     first, *rest = cue.split()
     if first not in command or not all(word in command for word in rest):
         return False
-    from memlore.capture.command_patterns import BUILTINS, READ_ONLY, RUNNERS
+    from memlore.capture.known_programs import BUILTINS, READ_ONLY, RUNNERS
     from memlore.capture.shell_syntax import steps_of
 
     for step in steps_of(command):
