@@ -247,3 +247,10 @@ def test_an_engine_answers_for_more_projects_than_it_keeps_open(tiny, catalog, t
     keys, engine = catalog.add("port"), LocalEngine()
     for name in "abca":
         assert list(engine.nearest(tiny._replace(table=tmp_path / name), "port", 1, embed=1).cosines) == keys
+
+
+def test_contrasts_are_deviations_from_the_stores_mean(engine, space, catalog):
+    keys = catalog.add(*FACTS)
+    contrasts = engine.nearest(space, "which port does the API use?", 3, embed=3).contrasts
+    assert next(iter(contrasts)) == keys[0] and contrasts[keys[0]] > 1
+    assert sum(contrasts.values()) == pytest.approx(0, abs=1e-3)

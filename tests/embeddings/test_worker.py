@@ -61,7 +61,8 @@ def test_the_worker_answers_as_this_process_would_and_fills_the_rest_behind(base
     wait_until(lambda: engine.fill(space, 0) == (40, 0))
     expected = engine.nearest(space, "port 9007", 3, keys[:2])
     found = client.nearest(space, "port 9007", 3, keys[:2])
-    assert found.cosines == expected.cosines and found[1:] == pytest.approx(expected[1:], rel=1e-4)
+    assert found.cosines == expected.cosines and found[1:-1] == pytest.approx(expected[1:-1], rel=1e-4)
+    assert found.contrasts == pytest.approx(expected.contrasts, abs=1e-4)
     assert client.compare(space, "tabs", ["spaces"]) == engine.compare(space, "tabs", ["spaces"])
 
     catalog.add("noticed by a search")

@@ -81,7 +81,7 @@ class Encoder(_Network):
         self._query_lock = threading.Lock()
 
     def expect(self, text: str) -> Vectors:
-        """Encode a question now, for the next call of `query`."""
+        """Encode a question now, for the next calls of `query`."""
         with self._query_lock:
             if text not in self._expected:
                 self._expected = {text: self.queries([text])[0]}
@@ -90,7 +90,7 @@ class Encoder(_Network):
     def query(self, text: str) -> Vectors:
         """The vector of one question. If it is being encoded already, wait for that."""
         with self._query_lock:
-            vector = self._expected.pop(text, None)
+            vector = self._expected.get(text)
         return self.queries([text])[0] if vector is None else vector
 
     @cached_property

@@ -6,6 +6,7 @@ import numpy as np
 
 from memlore.embeddings.encoder import Vectors
 from memlore.embeddings.keys import NO_KEYS, Keys, Numbering, among, distinct
+from memlore.embeddings.space import LEAST_SPREAD
 from memlore.embeddings.table import VectorTable
 
 # Growing by a block copies nothing, so the memory in use never doubles on the way.
@@ -13,6 +14,11 @@ _BLOCK_ROWS = 8192
 
 # Puts the mean within about 2% of a standard deviation.
 _SAMPLE_ROWS = 2048
+
+# How much of the store's mean vector a contrast takes off the query. From 0.6 to 1 it ranks about equally well.
+_USUAL_SHARE = 0.8
+# With this many rows only half of that is taken, since the mean of a few texts is those texts and nothing usual.
+_FEW_ROWS = 30
 
 
 class Neighbours:
@@ -59,6 +65,14 @@ class Neighbours:
         ranked = dict(zip(keys[order].tolist(), cosines[order].tolist(), strict=True))
         return (ranked, float(population.mean()), float(population.std())) if len(population) else (ranked, 0.0, 0.0)
 
+    def contrasts(self, table: VectorTable, unused: Keys, vector: Vectors, limit: int, also: Keys) -> dict[int, float]:
+        """`Similarities.contrasts` for the `limit` best keys and for `also`. Call it after `nearest`."""
+        usual = self._sample if table.indexed_rows else self._held
+        apart = (vector - _USUAL_SHARE * usual.total / (len(usual.keys) + _FEW_ROWS)).astype(np.float32)
+        length = float(np.linalg.norm(apart))
+        found, mean, spread = self.nearest(table, unused, apart / length, limit, also)
+        return {key: (cosine - mean) / max(spread, LEAST_SPREAD / length) for key, cosine in found.items()}
+
 
 class _Matrix:
     """Vectors in memory, in the order in which they were added. Adding never copies the earlier ones."""
@@ -70,6 +84,7 @@ class _Matrix:
     def clear(self) -> None:
         self.keys = NO_KEYS
         self.rows = Numbering()
+        self.total = np.zeros(self._width)
         self._blocks: list[Vectors] = []
 
     def add(self, keys: Keys, vectors: Vectors) -> None:
@@ -84,6 +99,7 @@ class _Matrix:
             done += len(some)
         self.keys = np.append(self.keys, keys)
         self.rows.extend(keys)
+        self.total += vectors.sum(axis=0, dtype=np.float64)
 
     def cosines(self, vector: Vectors) -> Vectors:
         """One for each of `keys`."""

@@ -10,6 +10,9 @@ from memlore.errors import SemanticError
 DEFAULT_MODEL = "intfloat/e5-small-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 
+# A small store's cosines say too little about their own spread; this is the usual one in a large store.
+LEAST_SPREAD = 0.02
+
 Progress = Callable[[str, int, int], None]
 """Called with a label, the amount done and the total."""
 
@@ -47,6 +50,11 @@ class Similarities(NamedTuple):
     """How many could have one and do not yet."""
     unrelated: float = 0.0
     """The query's mean cosine with everyday sentences that have nothing to do with it."""
+    contrasts: dict[int, float] | None = None
+    """How close keys are to what sets the query apart from the store's usual text, in standard deviations, best first.
+
+    A text that is like most others has a high cosine with any query, and no high contrast.
+    """
 
 
 class Embedded(NamedTuple):

@@ -60,8 +60,9 @@ class VectorStore:
         asked = np.array(also, np.int64)
 
         def search() -> Similarities:
-            found = self._neighbours.nearest(self._table, self._missing_vectors.unused, vector, max(limit, 0), asked)
-            return Similarities(*found, *self._coverage())
+            wanted = (self._table, self._missing_vectors.unused, vector, max(limit, 0), asked)
+            found = self._neighbours.nearest(*wanted)
+            return Similarities(*found, *self._coverage(), contrasts=self._neighbours.contrasts(*wanted))
 
         return self._reading(search)
 

@@ -118,13 +118,20 @@ def pack_similarities(similarities: Similarities) -> list[object]:
     """Return JSON values with the cosines as bytes: as numbers they take a millisecond to write and read."""
     from array import array
 
-    keys, values = array("q", similarities.cosines), array("d", similarities.cosines.values())
-    return [keys.tobytes().hex(), values.tobytes().hex(), *similarities[1:]]
+    cosines, contrasts = (
+        scores and [array("q", scores).tobytes().hex(), array("d", scores.values()).tobytes().hex()]
+        for scores in (similarities.cosines, similarities.contrasts)
+    )
+    return [cosines, *similarities[1:-1], contrasts]
 
 
 def unpack_similarities(packed: list[Any]) -> Similarities:
-    keys, values = (memoryview(bytes.fromhex(part)) for part in packed[:2])
-    return Similarities(dict(zip(keys.cast("q"), values.cast("d"), strict=True)), *packed[2:])
+    def scores(parts: list[str]) -> dict[int, float]:
+        keys, values = (memoryview(bytes.fromhex(part)) for part in parts)
+        return dict(zip(keys.cast("q"), values.cast("d"), strict=True))
+
+    cosines, *rest, contrasts = packed
+    return Similarities(cosines and scores(cosines), *rest)._replace(contrasts=contrasts and scores(contrasts))
 
 
 def _listen(path: Path) -> _socket.socket:
