@@ -78,3 +78,18 @@ def test_messages_that_differ_in_a_number_are_no_copies(memory):
     said = "After the long review on Monday we finally agreed that the staging gateway listens on port {}"
     chat(memory, "a", f"Ana: {said.format(8080)}", f"Ana: {said.format(9090)}")
     assert len(found(memory, "staging gateway")) == 2
+
+
+def test_one_text_comes_once_though_it_is_finding_commit_summary_and_message(memory, project):
+    said = (
+        "Fixed the currency of harbour invoices. The root cause was that the exporter read the locale of the server, "
+        "so it now takes the currency from the customer's contract."
+    )
+    work(memory, project, "fixed", ("Please mend the export for Oslo, it is urgent", said))
+    (message,) = (item for item in memory.list(role="conversations") if item.text == said)
+    commit = {"role": "file", "speaker": "Ana", "text": f"Commit 4f2a91c: {said}\nFiles: src/app.py"}
+    memory.add_conversation("git", [{**commit, "time": f"{message.date}T00:00"}])
+    holding = [item.role for role in ("findings", "daily") for item in memory.list(role=role) if "locale" in item.text]
+    assert holding == ["findings", "daily"]
+    hits = memory.search("invoices currency locale", mode="keyword")
+    assert [hit.role for hit in hits if "locale" in hit.text] == ["findings"]

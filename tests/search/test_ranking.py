@@ -50,3 +50,12 @@ def test_deep_blends_in_the_cross_encoder(memory):
     memory.remember("The API listens on port 9090", to="project")
     hits = memory.search("which port does the API use?", deep=True, explain=True)
     assert hits[0].text == "The API listens on port 9090" and hits[0].parts["reranker"] > 0
+
+
+def test_a_turns_final_answer_is_found_through_its_request(memory):
+    answer = "The canvas was read before its fonts had loaded. It now waits for them, and the PNG has its content."
+    steps = [{"role": "assistant", "text": f"Looking at part {part} of the renderer"} for part in "abcdefgh"]
+    request = {"role": "user", "text": "The downloaded share card is blank"}
+    memory.add_conversation("a", [request, *steps, {"role": "assistant", "text": answer}])
+    hits = memory.search("why was the downloaded card blank", 2, explain=True)
+    assert [hit.text for hit in hits if "reply" in hit.parts] == [answer]

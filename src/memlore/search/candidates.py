@@ -6,6 +6,7 @@ import heapq
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from functools import cache
 from itertools import islice
 
 from memlore.embeddings.space import Similarities
@@ -17,7 +18,7 @@ from memlore.index.queries import Row, Scope, rows_of_entries
 from memlore.index.store_index import StoreIndex
 from memlore.layouts import reme_daily
 from memlore.search.evidence import NO_KEYWORDS, Evidence, match_terms, session_scores
-from memlore.search.graph import graph_scores, query_nodes
+from memlore.search.graph import graph_scores, naming_scores, query_nodes
 from memlore.search.query import Query
 from memlore.search.replaced_facts import with_successors
 from memlore.search.unindexed import UnindexedEntry, is_in_scope, with_unindexed
@@ -32,15 +33,15 @@ BACKLOG = "of texts have a vector yet, and the others are not found by meaning. 
 
 # At least this many candidates come from each search. Fewer lose hits that rank well in several and best in none.
 _CANDIDATES = 50
-_GRAPH_CANDIDATES = 20
 _GRAPH_SEEDS = 5
 _PERIODS = 3
-# The cosines of this many more rows are kept, for the candidates' neighbours.
+# This many more rows are compared by meaning, since some of the nearest may be outside the scope.
 _MORE_COSINES = 150
 # With a filter, the nearest vectors overall may all be outside it, so this many inside it are scored as well.
 _FILTERED_CANDIDATES = 2000
 # How many of the best messages add their neighbours and their other pieces, and how many sessions their final answers.
 _WITH_NEIGHBOURS, _WITH_PIECES, _WITH_CONCLUSIONS = 20, 8, 3
+_WITH_ANSWERS = 20
 _NEIGHBOUR_OFFSETS = (-1, 1, 2)
 _ADDED_ROWS = 20
 
@@ -64,7 +65,7 @@ class Candidates:
         self._postings = Postings(connection, scope)
         self._rows: dict[int, Row] = {}
         today = date.fromisoformat(scope.as_of) if scope.as_of else date.today()
-        self.evidence = Evidence(query, today, periods_in(query.text, today), NO_KEYWORDS, {}, {})
+        self.evidence = Evidence(query, periods_in(query.text, today), NO_KEYWORDS, {}, {})
 
     @property
     def rows(self) -> list[Row]:
@@ -87,16 +88,20 @@ class Candidates:
             days = (period.first.isoformat(), period.last.isoformat())
             self._add(queries.rows_dated(self._connection, self._scope, *days, self._wanted))
 
-    def add_by_relation(self, *, only: bool) -> None:
-        """Add the rows that the graph reaches. With `only`, drop all others."""
+    def keep_related(self) -> None:
+        """Add the rows that the graph reaches, and drop all others."""
         seeds = heapq.nlargest(_GRAPH_SEEDS, (row for row in self.rows if self.evidence.bm25(row)), self.evidence.bm25)
         graph = graph_scores(
-            self._connection, self._postings, self._scope, query_nodes(self._query, people=only), seeds
+            self._connection, self._postings, self._scope, query_nodes(self._query, people=True), seeds
         )
         self.evidence = self.evidence._replace(graph=graph)
-        if only:
-            self._rows = {number: row for number, row in self._rows.items() if number in graph}
-        self._add_numbered(heapq.nlargest(self._wanted if only else _GRAPH_CANDIDATES, graph, graph.__getitem__))
+        self._rows = {number: row for number, row in self._rows.items() if number in graph}
+        self._add_numbered(heapq.nlargest(self._wanted, graph, graph.__getitem__))
+
+    def mark_named(self) -> None:
+        """Note the rows that name a file, symbol or ticket of the query's. However long it is, they are no noise."""
+        graph = naming_scores(self._postings, query_nodes(self._query, people=False))
+        self.evidence = self.evidence._replace(graph=graph)
 
     def add_by_meaning(self, index: StoreIndex, warn: Warn | None) -> bool:
         """Add the rows with the nearest vectors. Return False if there were no vectors to compare."""
@@ -107,8 +112,9 @@ class Candidates:
         vectors = _nearest(index, self._query.text, warn, self._wanted + _MORE_COSINES, keys + inside)
         if not vectors or not vectors.cosines:
             return False
-        best_inside = islice(filter(set(inside).__contains__, vectors.cosines), self._wanted)
-        best = {*islice(vectors.cosines, self._wanted), *best_inside}
+        closest = vectors.contrasts or vectors.cosines
+        best_inside = islice(filter(set(inside).__contains__, closest), self._wanted)
+        best = {*islice(closest, self._wanted), *best_inside}
         self._add(queries.rows_by_key(self._connection, self._scope, best))
         self.evidence = self.evidence._replace(vectors=vectors, without_vector=frozenset(keys) - vectors.cosines.keys())
         return True
@@ -126,6 +132,29 @@ class Candidates:
             )
         for file in list(dict.fromkeys(row.file for row in best))[:_WITH_CONCLUSIONS]:
             self._add(queries.closing_rows(connection, scope, file, _ADDED_ROWS))
+
+    def link_answers(self, *, add: bool) -> None:
+        """Note the final answer to each of the user's messages that match best. With `add`, it becomes a candidate."""
+        asked = (row for row in self.rows if row.role == CONVERSATIONS and row.origin == "user")
+        closing_in = cache(lambda file: queries.closing_rows(self._connection, self._scope, file, -1))
+        requests: dict[str, float] = {}
+        for request in heapq.nlargest(_WITH_ANSWERS, asked, self.evidence.match):
+            if later := [row for row in closing_in(request.file) if row.position > request.position]:
+                requests.setdefault(later[-1].id, self.evidence.match(request))
+                self._add(row for row in later if add and row.id == later[-1].id)
+        self.evidence = self.evidence._replace(requests=requests)
+
+    def compare_remaining(self, index: StoreIndex) -> None:
+        """Compare by meaning the rows that were added after `add_by_meaning`."""
+        if not (vectors := self.evidence.vectors):
+            return
+        known = vectors.contrasts or {}
+        keys = [row.key for row in self.rows if row.key not in known or row.key not in vectors.cosines]
+        if keys and (found := index.nearest(self._query.text, 0, keys, 0, None)):
+            vectors = vectors._replace(
+                cosines=vectors.cosines | found.cosines, contrasts=known | (found.contrasts or {})
+            )
+            self.evidence = self.evidence._replace(vectors=vectors)
 
     def mark_request_only_summaries(self) -> None:
         """Note the session summaries that have the query's words in their requests and not in their outcomes."""

@@ -6,10 +6,12 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
-from memlore.entry import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY
+from memlore.entry import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, FINDINGS, LESSONS
+from memlore.index.queries import Row
 from memlore.search.evidence import Evidence
-from memlore.search.ranking import Ranked
-from memlore.text.words import content_words, plain_form
+from memlore.search.ranking import Ranked, lifted
+from memlore.search.reversals import Clock
+from memlore.text.words import STOP_WORDS, content_words, plain_form
 
 # A captured text with this share of its words in a better hit says the same.
 _COPY_SHARE = 0.85
@@ -18,16 +20,69 @@ _HITS_PER_SUMMARY = 4
 # Further pieces of one entry give way to other hits that are at most this far behind, which halves a score's odds.
 _PIECES_PER_ENTRY, _ABOUT_AS_GOOD = 2, 3.0
 
+_FORMS = (CONVERSATIONS, FINDINGS, DAILY, LESSONS)
+# Two forms of one text share this much of their words. A much longer text also says other things.
+_OF_SHORTER_FORM, _OF_LONGER_FORM = 0.7, 0.4
+# Two messages need to share more, as a plan does with its file. Short ones may differ in the word that matters.
+_OF_SAME_FORM, _LONG_TEXT = 0.8, 20
+
 _Shown = tuple[frozenset[str], str | None]
 """A hit's words, and its speaker."""
 
 
-def without_duplicates(ranked: Sequence[Ranked], evidence: Evidence) -> Iterator[Ranked]:
+def without_duplicates(ranked: Sequence[Ranked], evidence: Evidence, clock: Clock) -> Iterator[Ranked]:
     """Yield the hits without further pieces of one record, and without captured texts that repeat a better hit.
 
     A curated entry is never dropped as a near copy, since its opposite has the same words.
     """
-    return _with_extra_pieces_later(_without_repeats(ranked, evidence))
+    query_words = set(evidence.query.words) - STOP_WORDS
+    return _with_extra_pieces_later(_without_repeats(_in_one_form(ranked, query_words, clock), query_words))
+
+
+def _in_one_form(ranked: Sequence[Ranked], query_words: set[str], clock: Clock) -> Iterator[Ranked]:
+    """Yield once what a day left in several forms, such as message, commit, finding and summary.
+
+    The latest form that matches well takes the place of the best match. That is the finding where there is one, since
+    it is written at the end of its turn, and the changed text where one was changed. A summary only stands alone.
+    """
+    of_day: dict[str | None, list[Ranked]] = defaultdict(list)
+    for item in ranked:
+        if item.row.role in _FORMS and item.row.date:
+            of_day[item.row.date].append(item)
+    used: set[int] = set()
+
+    def forms_of(row: Row) -> list[Ranked]:
+        others = (other for other in of_day[row.date] if row.role in _FORMS and other.row.number not in used)
+        return [other for other in others if _is_form_of(other.row, row, query_words)]
+
+    def supersedes(row: Row, other: Row) -> bool:
+        return row.role != DAILY and (other.role == DAILY or clock.is_later(row, other))
+
+    for item in (item for item in ranked if item.row.number not in used):
+        best, forms = item, forms_of(item.row)
+        for other in forms:
+            if item.total - other.total <= _ABOUT_AS_GOOD and supersedes(other.row, best.row):
+                best = other
+        used.update((item.row.number, best.row.number))
+        forms += forms_of(best.row) if best is not item else []
+        used.update(other.row.number for other in forms if not supersedes(other.row, best.row))
+        yield lifted(best, item.total)
+
+
+def _is_form_of(row: Row, other: Row, query_words: set[str]) -> bool:
+    """Whether two texts of one day say the same."""
+    ours, theirs = content_words(row.text), content_words(other.text)
+    fewer, more = sorted((len(ours), len(theirs)))
+    shared = len(ours & theirs)
+    if row.id == other.id or shared < max(_OF_SHORTER_FORM * fewer, _OF_LONGER_FORM * more, 1):
+        return False
+    if row.role != other.role and row.session == other.session:
+        return True
+    is_one_form = (row.role, row.origin == "file") == (other.role, other.origin == "file")
+    if is_one_form and (fewer < _LONG_TEXT or shared < _OF_SAME_FORM * fewer or row.speaker != other.speaker):
+        return False
+    other_numbers = all(any(word[0].isdecimal() for word in own) for own in (ours - theirs, theirs - ours))
+    return not other_numbers and query_words.isdisjoint(ours - theirs)
 
 
 def _with_extra_pieces_later(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
@@ -45,8 +100,7 @@ def _with_extra_pieces_later(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
     yield from waiting
 
 
-def _without_repeats(ranked: Sequence[Ranked], evidence: Evidence) -> Iterator[Ranked]:
-    query_words = set(evidence.query.words)
+def _without_repeats(ranked: Iterable[Ranked], query_words: set[str]) -> Iterator[Ranked]:
     seen: set[str] = set()
     by_word: dict[str, list[_Shown]] = defaultdict(list)
     shown, summaries, postponed = 0, 0, []

@@ -4,10 +4,10 @@ import heapq
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from datetime import date
+from types import MappingProxyType
 from typing import NamedTuple
 
-from memlore.embeddings.space import Similarities
+from memlore.embeddings.space import LEAST_SPREAD, Similarities
 from memlore.index.catalog import CURATED_BIT, FILE_SHIFT, NUMBER_MASK
 from memlore.index.postings import BUDGET, Postings, Term
 from memlore.index.queries import Row
@@ -21,10 +21,15 @@ HOOK_BUDGET = 3000
 _SATURATION = 1.2
 _LENGTH_SHARE = 0.75
 
-# A small store's cosines say too little about their own spread; this is the usual one in a large store.
-_LEAST_SPREAD = 0.02
 # The best keyword match is worth as much as a cosine three standard deviations above the store's mean.
 _KEYWORD_DEVIATIONS = 3.0
+# Up to this many rows, even an everyday word is expected in only a few.
+_SMALL_STORE = 200
+
+MOST_OF_QUERY = 0.5
+"""With this share of a query's words, a text is on its subject."""
+CLEARLY_CLOSE = 2.0
+"""This many standard deviations above the store's mean, a text's meaning stands out."""
 
 
 class Keywords(NamedTuple):
@@ -53,10 +58,10 @@ class Evidence(NamedTuple):
 
     `sessions` is by file, and `graph` by row number. `without_vector` has the keys that turned out to have no vector.
     `request_only` has the numbers of the session summaries that repeat the query's words but do not answer it.
+    `requests` has, by the id of a turn's final answer, how well the turn's request matches.
     """
 
     query: Query
-    today: date
     periods: Sequence[Period]
     keywords: Keywords
     sessions: Mapping[int, float]
@@ -64,28 +69,46 @@ class Evidence(NamedTuple):
     vectors: Similarities | None = None
     without_vector: frozenset[int] = frozenset()
     request_only: frozenset[int] = frozenset()
+    requests: Mapping[str, float] = MappingProxyType({})
 
     def bm25(self, row: Row) -> float:
         """The row's BM25, with the best match as 1."""
-        return self.keywords.scores.get(row.number, 0.0) / self.keywords.highest
+        score = self.keywords.scores.get(row.number, 0.0)
+        return score and self._credit(row) * score / self.keywords.highest
 
     def coverage(self, row: Row) -> float:
         """The share of the query's words that the row has, weighted by rarity."""
-        return self.keywords.covered.get(row.number, 0.0) / self.keywords.weight
+        share = self._share(row)
+        return share and self._credit(row) * share
 
     def meaning(self, row: Row) -> float:
-        """The row's cosine, in standard deviations above the store's mean."""
+        """How close the row is in meaning, in standard deviations above the store's mean."""
         if self.vectors is None:
             return 0.0
         if row.key in self.without_vector:
             # A text that awaits its vector, or is in another script, would otherwise lose to every text that has one.
-            return _KEYWORD_DEVIATIONS * math.sqrt(self.coverage(row))
+            return _KEYWORD_DEVIATIONS * math.sqrt(self._share(row))
+        if self.vectors.contrasts and row.key in self.vectors.contrasts:
+            return self.vectors.contrasts[row.key]
         cosine = self.vectors.cosines.get(row.key, self.vectors.mean)
-        return (cosine - self.vectors.mean) / max(self.vectors.spread, _LEAST_SPREAD)
+        return (cosine - self.vectors.mean) / max(self.vectors.spread, LEAST_SPREAD)
 
     def match(self, row: Row) -> float:
         """How well the row matches on its own, in standard deviations."""
         return _KEYWORD_DEVIATIONS * self.bm25(row) + max(self.meaning(row), 0.0)
+
+    def _share(self, row: Row) -> float:
+        return self.keywords.covered.get(row.number, 0.0) / self.keywords.weight
+
+    def _credit(self, row: Row) -> float:
+        """How far the row's words count, from 0 to 1. A few of the query's count only as far as its meaning agrees.
+
+        This fades as the store grows. In a small one every word is rare, so rarity does not tell "get" from "Stripe".
+        """
+        if self.vectors is None or row.key in self.without_vector or self._share(row) > MOST_OF_QUERY:
+            return 1.0
+        agreement = min(max(self.meaning(row) / CLEARLY_CLOSE, 0.0), 1.0)
+        return 1 - (1 - agreement) * _SMALL_STORE / max(self.vectors.count, _SMALL_STORE)
 
 
 def match_terms(postings: Postings, phrases: Sequence[str], budget: int = BUDGET) -> Keywords:

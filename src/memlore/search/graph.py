@@ -48,6 +48,11 @@ def graph_scores(
     return {**{number: _SECOND_STEP * score for number, score in onward.items()}, **_above_second_step(direct)}
 
 
+def naming_scores(postings: Postings, nodes: Sequence[str]) -> dict[int, float]:
+    """The first step of `graph_scores` alone."""
+    return _above_second_step(_reached(postings, dict.fromkeys(nodes, 1.0)))
+
+
 def links_of(connection: sqlite3.Connection, scope: Scope, row: Row, most: int) -> dict[str, list[Row]]:
     """Each node of `row`, with other entries that name it."""
     postings, links = Postings(connection, scope), {}

@@ -5,18 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from memlore.search.evidence import Evidence
+from memlore.search.evidence import CLEARLY_CLOSE, MOST_OF_QUERY, Evidence
 from memlore.search.ranking import Ranked
 
-# With this share of a query's words in one entry, memory has something on the subject.
-_RELEVANT_COVERAGE = 0.5
-# Otherwise a hit needs this similarity, on a scale where unrelated texts have 0 and equal ones 1. It rises with the
-# store's size, as the best match by chance does: unrelated queries reached 0.30 among 17 rows and 0.46 among 1,800.
+# Without most of a query's words, a hit needs this similarity, on a scale where unrelated texts have 0 and equal ones
+# 1. It rises with the store's size, as the best match by chance does: unrelated queries reached 0.30 among 17 rows and
+# 0.46 among 1,800.
 _THRESHOLD_AT_ONE_ROW, _THRESHOLD_PER_LOG_ROW, _HIGHEST_THRESHOLD = 0.22, 0.03, 0.5
 # How much the query's words in a hit count towards that threshold.
 _COVERAGE_HELP = 0.3
-# Once one hit is relevant, the others may fall this far below the threshold.
-_TOLERANCE = 0.07
+# Once one hit is relevant, another may fall this far below the closest one, or have this share of the query's words.
+_TOLERANCE, _SOME_OF_QUERY = 0.07, 0.2
 
 
 def without_noise(ranked: Sequence[Ranked], evidence: Evidence) -> list[Ranked]:
@@ -34,18 +33,25 @@ def without_noise(ranked: Sequence[Ranked], evidence: Evidence) -> list[Ranked]:
     def similarity(item: Ranked) -> float:
         return (vectors.cosines.get(item.row.key, 0.0) - vectors.unrelated) / (1 - vectors.unrelated)
 
-    def is_relevant(item: Ranked) -> bool:
-        signals = item.signals
-        coverage = evidence.coverage(item.row)
-        if coverage >= _RELEVANT_COVERAGE or (coverage and item.row.key in evidence.without_vector):
-            return True
-        by_meaning = similarity(item) + _COVERAGE_HELP * coverage >= threshold
-        return by_meaning or signals.literal > 0 or signals.date == 1 or signals.graph > 0.5
+    def is_certain(item: Ranked) -> bool:
+        has_words_only = evidence.coverage(item.row) > 0 and item.row.key in evidence.without_vector
+        is_named = evidence.graph.get(item.row.number, 0.0) > 0.5
+        return has_words_only or item.signals.literal > 0 or item.signals.date == 1 or is_named
 
-    def has_other_signal(item: Ranked) -> bool:
-        signals = item.signals
-        return bool(signals.neighbours or signals.graph or signals.reply or signals.literal or signals.date == 1)
+    def is_relevant(item: Ranked) -> bool:
+        coverage = evidence.coverage(item.row)
+        by_meaning = similarity(item) + _COVERAGE_HELP * coverage >= threshold
+        return by_meaning or coverage >= MOST_OF_QUERY or is_certain(item)
 
     if not any(map(is_relevant, ranked)):
         return []
-    return [item for item in ranked if has_other_signal(item) or similarity(item) >= threshold - _TOLERANCE]
+    least = min(max(map(similarity, ranked)) - _TOLERANCE, _HIGHEST_THRESHOLD)
+    some_words = min(_SOME_OF_QUERY, 1 / max(len(evidence.query.terms), 1))
+
+    def belongs(item: Ranked) -> bool:
+        signals = item.signals
+        if is_certain(item) or signals.neighbours >= some_words or signals.reply >= CLEARLY_CLOSE:
+            return True
+        return signals.vector >= CLEARLY_CLOSE or similarity(item) >= least
+
+    return list(filter(belongs, ranked))

@@ -33,7 +33,8 @@ _NEAR_SHARE = 0.6
 _SESSION_BM25 = 1.0
 # People tell of a thing some days after it happened, and seldom before.
 _HALVED_DAYS_AFTER, _HALVED_DAYS_BEFORE = 5, 2
-_RECENCY_HALF_LIFE_DAYS = 90
+# A turn's final answer may be about more than its request, so it gets less than the direct answer to a question.
+_FINAL_ANSWER_SHARE = 0.6
 
 # The total at which a score is 0.5, and the step that doubles its odds. They only shape the number shown.
 _MIDPOINT = 6.0
@@ -46,11 +47,10 @@ class Signals(NamedTuple):
     keyword: float
     """The row's BM25, and the share of the query that it covers."""
     vector: float
-    graph: float
     neighbours: float
     """The share of the query that the messages around the row cover."""
     reply: float
-    """How well the question matches that the row answers."""
+    """How well the question or request matches that the row answers."""
     session: float
     """How well the session matches, as a whole and at its best."""
     speaker: float
@@ -62,16 +62,16 @@ class Signals(NamedTuple):
     literal: float
     """It holds the query as it was typed."""
     curated: float
-    recency: float
     outdated: float
     reranker: float = 0.0
+    later: float = 0.0
+    """What it takes to pass an earlier text on the same subject that matches about as well."""
 
 
 # Unless a comment says otherwise, fitted to chats and coding sessions at once; docs/benchmarks.md has the ablation.
 _WEIGHTS = Signals(
     keyword=1.9,
     vector=0.85,
-    graph=0.4,
     # An answer seldom repeats the question's words, but the messages around it do.
     neighbours=2.8,
     reply=0.3,
@@ -83,12 +83,11 @@ _WEIGHTS = Signals(
     literal=6.0,
     # Chosen so that what someone kept comes before the message that said the same.
     curated=3.0,
-    # Chosen to settle near ties only.
-    recency=0.15,
     # Chosen to put what no longer holds below what took its place, even when the query has its words.
     outdated=-8.0,
     # The cross-encoder's logit, with `--deep`. Alone it ranks worse than the rest together.
     reranker=0.35,
+    later=1.0,
 )
 
 
@@ -116,14 +115,22 @@ def rank(rows: Sequence[Row], evidence: Evidence) -> list[Ranked]:
     return best_first([scored(row, reader.signals(row)) for row in rows])
 
 
-def related_first(ranked: Sequence[Ranked]) -> list[Ranked]:
+def related_first(ranked: Sequence[Ranked], evidence: Evidence) -> list[Ranked]:
     """Sort again for the mode `graph`, where a row's links count in place of the words around it."""
-    return best_first([scored(item.row, item.signals._replace(neighbours=item.signals.graph)) for item in ranked])
+    links = evidence.graph
+    return best_first(
+        [scored(row, signals._replace(neighbours=links.get(row.number, 0.0))) for row, signals, _ in ranked]
+    )
 
 
 def scored(row: Row, signals: Signals) -> Ranked:
     """Return `row` with the weighted sum of its signals."""
     return Ranked(row, signals, sum(map(mul, _WEIGHTS, signals)))
+
+
+def lifted(item: Ranked, total: float) -> Ranked:
+    """Return `item` with the `total` of an earlier text whose place it takes."""
+    return Ranked(item.row, item.signals._replace(later=item.signals.later + total - item.total), total)
 
 
 def best_first(ranked: Sequence[Ranked]) -> list[Ranked]:
@@ -139,7 +146,7 @@ class _SignalReader:
         self._literal = LiteralMatcher(evidence.query)
         self._words = set(evidence.query.words) - STOP_WORDS
         self._is_named = cache(self._names)
-        self._timing = cache(self._timing_of)
+        self._closeness = cache(self._closeness_of)
         self._best: dict[int, float] = {}
         self._questions: dict[tuple[int, int], float] = {}
         for row in rows:
@@ -161,20 +168,18 @@ class _SignalReader:
             session = self._best[row.file] + _SESSION_BM25 * evidence.sessions.get(row.file, 0.0)
         else:
             neighbours, session = coverage, evidence.match(row) + _SESSION_BM25 * bm25
-        closeness, recency = self._timing(row.date)
+        question = self._questions.get((row.file, row.position - 1), 0.0)
         return Signals(
             keyword=(bm25 + coverage) / 2,
             vector=evidence.meaning(row),
-            graph=evidence.graph.get(row.number, 0.0),
             neighbours=neighbours,
-            reply=self._questions.get((row.file, row.position - 1), 0.0),
+            reply=max(question, _FINAL_ANSWER_SHARE * evidence.requests.get(row.id, 0.0)),
             session=session,
             speaker=self._is_named(row.speaker),
-            date=closeness,
+            date=self._closeness(row.date),
             substance=_substance(row, is_request_only=row.number in evidence.request_only),
             literal=self._literal.in_text(row.text) if coverage or not evidence.query.terms else 0.0,
             curated=row.role not in CAPTURED_ROLES and row.role != ARCHIVE,
-            recency=recency,
             # As of an earlier day, a replaced fact is the one that held.
             outdated=bool(row.retired and not row.until),
         )
@@ -192,15 +197,14 @@ class _SignalReader:
     def _names(self, speaker: str | None) -> bool:
         return speaker is not None and not self._words.isdisjoint(split_terms(speaker)[0])
 
-    def _timing_of(self, day: str | None) -> tuple[float, float]:
-        """Return how close `day` is to the days that the query names, and how recent it is. Both run from 0 to 1."""
+    def _closeness_of(self, day: str | None) -> float:
+        """Return how close `day` is to the days that the query names, from 0 to 1."""
         with suppress(ValueError):
             when = date.fromisoformat(day or "")
             gaps = (period.days_from(when) for period in self._evidence.periods)
             halvings = (gap / _HALVED_DAYS_AFTER if gap >= 0 else -gap / _HALVED_DAYS_BEFORE for gap in gaps)
-            age = max((self._evidence.today - when).days, 0)
-            return 0.5 ** min(halvings, default=math.inf), 0.5 ** (age / _RECENCY_HALF_LIFE_DAYS)
-        return 0.0, 0.0
+            return math.pow(0.5, min(halvings, default=math.inf))
+        return 0.0
 
 
 def _substance(row: Row, *, is_request_only: bool) -> float:

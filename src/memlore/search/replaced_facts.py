@@ -1,14 +1,15 @@
-"""Replaced facts in a search: which texts still state one, which fact took its place, and which held on a given day."""
+"""Replaced facts and retired lessons in a search: which texts state one, what took its place, and what held when."""
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
-from memlore.entry import ARCHIVE, statement_of
+from memlore.entry import ARCHIVE, CAPTURED_ROLES, LESSONS, statement_of
 from memlore.errors import StorageError
 from memlore.index.queries import Row, Scope, replaced_rows, rows_by_id, rows_replaced_after
 from memlore.markdown.markup import unescape
@@ -16,10 +17,12 @@ from memlore.search.evidence import Keywords
 from memlore.search.ids import replacement_chain
 from memlore.search.query import Query
 from memlore.search.unindexed import rows_matching
-from memlore.text.document import read_document
+from memlore.store.lessons import Lesson, parse_lessons
+from memlore.text.dates import day_of
+from memlore.text.document import Document, read_document
 from memlore.text.excerpts import one_line
 from memlore.text.fact_changes import repeats
-from memlore.text.words import content_words
+from memlore.text.words import bare, content_words
 
 # Every search compares its query with these, so only the latest replacements are looked for.
 _LATEST_REPLACED = 200
@@ -29,6 +32,8 @@ _LIKELY_SHARE = 0.6
 
 # Enough of a word to pass over most texts before they are stemmed.
 _START = 3
+# This many letters tell a quote within its session. Its end may lie in the message's next piece.
+_QUOTE_START = 60
 
 
 class ReplacedFacts:
@@ -57,7 +62,7 @@ class ReplacedFacts:
             if (date or "") > day or len(wanted & words) < _LIKELY_SHARE * len(wanted):
                 continue
             if repeats(text, old, current):
-                return f"replaced on {day}" + (current and f" by: {one_line(current, _QUOTED_CHARACTERS)}")
+                return _replaced_note(day, current)
         return None
 
 
@@ -86,6 +91,14 @@ def read_replaced_facts(connection: sqlite3.Connection, view: str, texts: Sequen
             if row.number in likely and not holds_again(pairs)
         ]
     )
+
+
+def outdated_rows(connection: sqlite3.Connection, view: str, rows: Sequence[Row]) -> dict[int, str]:
+    """Return by number why rows no longer hold: they state a replaced fact, or a retired lesson rested on them."""
+    said = [row for row in rows if row.role in (*CAPTURED_ROLES, ARCHIVE)]
+    replaced = read_replaced_facts(connection, view, [row.text for row in said])
+    reasons = {row.number: reason for row in said if (reason := replaced.reason(row.text, row.date))}
+    return _quoted_by_retired_lessons(connection, view, said) | reasons
 
 
 def with_successors(
@@ -127,6 +140,49 @@ def later_versions(connection: sqlite3.Connection, scope: Scope, day: str, rows:
     return {row.number for row in rows if is_later.get((row.id, row.until), row.id in made)}
 
 
+def _quoted_by_retired_lessons(connection: sqlite3.Connection, view: str, rows: Sequence[Row]) -> dict[int, str]:
+    """Return a note for each row that a retired lesson quotes, unless a current one quotes it too."""
+    of_sessions: dict[str, list[Row]] = defaultdict(list)
+    for row in rows:
+        if row.session:
+            of_sessions[row.session].append(row)
+    if not of_sessions:
+        return {}
+    letters = cache(bare)
+
+    def quoted(lesson: Lesson) -> Iterator[int]:
+        for quote in lesson.quotes:
+            for row in of_sessions.get(quote.session, ()):
+                if row.date == day_of(quote.time) and letters(quote.text)[:_QUOTE_START] in letters(row.text):
+                    yield row.number
+
+    lessons = [lesson for path in _lesson_files(connection, view) for lesson in parse_lessons(_document(path))]
+    noted = {lesson.id: dict(lesson.retirement) for lesson in lessons if lesson.retirement}
+    current = {lesson.id: lesson for lesson in lessons if not lesson.retirement}
+    replaced_by = {identity: pairs.get("by", "") for identity, pairs in noted.items()}
+    reasons: dict[int, str] = {}
+    for lesson in lessons:
+        if lesson.id not in current and "reworded" not in (pairs := noted[lesson.id]):
+            chain = replacement_chain(pairs.get("by", ""), replaced_by)
+            successor = next((current[each].text for each in chain if each in current), "")
+            day = pairs.get("replaced", "")
+            reason = _replaced_note(day, successor) if successor else f"its lesson was retired on {day}"
+            reasons.update(dict.fromkeys(quoted(lesson), reason))
+    holding = {number for lesson in current.values() for number in quoted(lesson)} if reasons else set()
+    return {number: reason for number, reason in reasons.items() if number not in holding}
+
+
+def _lesson_files(connection: sqlite3.Connection, view: str) -> list[Path]:
+    """The files of current and retired lessons, or none while no lesson is retired."""
+    found = connection.execute("SELECT path FROM files WHERE role = ? AND view IN ('', ?)", (LESSONS, view))
+    paths = [Path(os.fsdecode(path)) for (path,) in found]
+    return paths if any(path.parent.name == ARCHIVE for path in paths) else []
+
+
+def _replaced_note(day: str, current: str) -> str:
+    return f"replaced on {day}" + (current and f" by: {one_line(current, _QUOTED_CHARACTERS)}")
+
+
 def _latest_replaced(connection: sqlite3.Connection, view: str) -> list[Row]:
     return [row for row in replaced_rows(connection, view, _LATEST_REPLACED) if not row.piece]
 
@@ -150,15 +206,15 @@ def _successor_finder(
 
 def _provenance_of(rows: Sequence[Row]) -> list[dict[str, str]]:
     """The provenance on each row's first line, most of which the catalog does not hold."""
-    lines_of = cache(_lines_in)
+    lines_of = cache(lambda path: _document(path).lines)
     return [dict(unescape(lines_of(row.path)[row.line - 1 : row.line])[1]) for row in rows]
 
 
-def _lines_in(path: Path) -> list[str]:
+def _document(path: Path) -> Document:
     try:
-        return read_document(path).lines
+        return read_document(path)
     except StorageError:
-        return []
+        return Document("")
 
 
 def _statement(row: Row) -> str:

@@ -5,23 +5,23 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from memlore.entry import ARCHIVE, CAPTURED_ROLES
 from memlore.errors import Warn
-from memlore.index.queries import Scope, replaced_rows
+from memlore.index.queries import Scope
 from memlore.index.store_index import StoreIndex, recovering
 from memlore.search.candidates import Candidates
 from memlore.search.duplicates import without_duplicates
 from memlore.search.noise import without_noise
 from memlore.search.query import Query
 from memlore.search.ranking import Ranked, best_first, rank, related_first, scored
-from memlore.search.replaced_facts import later_versions, read_replaced_facts
+from memlore.search.replaced_facts import later_versions, outdated_rows
+from memlore.search.reversals import Clock, latest_first
 from memlore.search.unindexed import UnindexedEntry
 
 MODES = ("hybrid", "keyword", "vector", "graph")
 
 # The cross-encoder reads this many hits. More cost time and add nothing.
 _RERANKED = 30
-# This many times the limit are checked for replaced facts, since those move down and others take their places.
+# This many times the limit are checked for what no longer holds, since that moves down and others take its place.
 _CHECKED = 3
 
 
@@ -58,27 +58,34 @@ def search(index: StoreIndex, request: Search, warn: Warn | None = None) -> Foun
     # A search by vector that has no vectors to compare goes on by keyword.
     if not (mode == "vector" and by_meaning and candidates.add_by_meaning(index, warn)):
         candidates.add_by_keyword()
-    if mode in ("hybrid", "graph"):
-        candidates.add_by_relation(only=mode == "graph")
+    if mode == "graph":
+        candidates.keep_related()
     if mode == "hybrid":
         if by_meaning:
             candidates.add_by_meaning(index, warn)
         candidates.add_surrounding_messages()
+        candidates.mark_named()
+    candidates.link_answers(add=mode == "hybrid")
+    candidates.compare_remaining(index)
     candidates.mark_request_only_summaries()
     candidates.add_unindexed(unindexed)
     evidence = candidates.evidence
 
     ranked = rank(candidates.rows, evidence)
     if mode == "graph":
-        ranked = related_first(ranked)
+        ranked = related_first(ranked, evidence)
     if scope.as_of:
         later = later_versions(connection, scope, scope.as_of, candidates.rows)
         ranked = [item for item in ranked if item.row.number not in later]
     ranked = without_noise(ranked, evidence)
+    clock = Clock()
     if deep:
-        ranked = _reranked(index, query, list(islice(without_duplicates(ranked, evidence), max(_RERANKED, limit))))
+        ranked = _reranked(
+            index, query, list(islice(without_duplicates(ranked, evidence, clock), max(_RERANKED, limit)))
+        )
     ranked, outdated = _with_outdated_last(connection, request, ranked)
-    return Found(best_first(list(islice(without_duplicates(ranked, evidence), limit))), outdated)
+    ranked = latest_first(ranked, evidence, clock)
+    return Found(best_first(list(islice(without_duplicates(ranked, evidence, clock), limit))), outdated)
 
 
 def _reranked(index: StoreIndex, query: Query, ranked: list[Ranked]) -> list[Ranked]:
@@ -98,17 +105,16 @@ def _reranked(index: StoreIndex, query: Query, ranked: list[Ranked]) -> list[Ran
 def _with_outdated_last(
     connection: sqlite3.Connection, request: Search, ranked: list[Ranked]
 ) -> tuple[list[Ranked], dict[int, str]]:
-    """Move the texts that state a replaced fact down. Return the new order, and the reasons by row number."""
-    if request.scope.as_of or not replaced_rows(connection, request.scope.view, 1):
+    """Move the texts that no longer hold down. Return the new order, and the reasons by row number."""
+    checked = ranked[: _CHECKED * request.limit + _RERANKED]
+    if request.scope.as_of or not (
+        reasons := outdated_rows(connection, request.scope.view, [item.row for item in checked])
+    ):
         return ranked, {}
     # Whoever looks for the old value by itself still gets the text that has it first.
     is_word = len(request.query.words) == 1
-    checked = ranked[: _CHECKED * request.limit + _RERANKED]
-    texts = [item.row.text for item in checked if item.row.role in (*CAPTURED_ROLES, ARCHIVE)]
-    replaced, reasons = read_replaced_facts(connection, request.scope.view, texts), {}
     for place, (row, signals, _) in enumerate(checked):
-        if row.role in (*CAPTURED_ROLES, ARCHIVE) and (reason := replaced.reason(row.text, row.date)):
-            reasons[row.number] = reason
+        if row.number in reasons:
             checked[place] = scored(row, signals._replace(outdated=True, literal=signals.literal * is_word))
     # A message that was found only because it is near such a text must not overtake it.
     files = {item.row.file for item in checked if item.row.number in reasons}
