@@ -1,13 +1,13 @@
 """How often search finds the right thing, through the public API and with the default settings.
 
-python benchmarks/quality.py locomo FILE | longmemeval FILE | coding FOLDER [--questions FILE]
+python benchmarks/quality.py locomo FILE | longmemeval FILE | coding FOLDER [--questions FILE] | next_session FOLDER
 """
 
 import argparse
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
@@ -22,15 +22,16 @@ from memlore.memory import store_of
 from memlore.search.duplicates import without_duplicates
 from memlore.search.hits import hits_of
 from memlore.search.noise import without_noise
-from memlore.search.ranking import best_first, scored
+from memlore.search.ranking import Ranked, best_first, scored
+from memlore.search.reversals import Clock, latest_first
 from memlore.search.search import Found
 
-ABLATED = ("keyword", "vector", "graph", "neighbours", "reply", "session", "speaker", "date", "substance", "recency")
+ABLATED = ("keyword", "vector", "neighbours", "reply", "session", "speaker", "date", "substance")
 
 
 def options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", choices=["locomo", "longmemeval", "coding"])
+    parser.add_argument("set", choices=["locomo", "longmemeval", "coding", "next_session"])
     parser.add_argument("path", type=Path)
     parser.add_argument("--questions", type=Path, help="other coding questions in the same format")
     parser.add_argument("--work", type=Path, default=Path(".cache/benchmarks"), help="keeps stores and vectors")
@@ -60,19 +61,21 @@ def opened(case: sets.Case, given: argparse.Namespace) -> Memory:
     return memory
 
 
-def ablations(memory: Memory, question: str, limit: int) -> Iterator[tuple[str, list[Hit]]]:
-    """The same candidates, ranked with one signal at zero."""
+def ablations(memory: Memory, question: str, limit: int, mode: str) -> Iterator[tuple[str, list[Hit]]]:
+    """The same candidates, ranked with one signal at zero or one step left out."""
     with patch("memlore.search.search.without_noise", wraps=without_noise) as spy:
-        memory.search(question, limit)
+        memory.search(question, limit, mode=mode)
     candidates, evidence = spy.call_args.args
-    ranked, store = without_noise(candidates, evidence), store_of(memory)
+    ranked, store, clock = without_noise(candidates, evidence), store_of(memory), Clock()
+
+    def first(items: Iterable[Ranked]) -> list[Hit]:
+        return hits_of(store, Found(best_first(list(islice(items, limit))), {}), explain=False)
+
     for name in ABLATED:
         reordered = best_first([scored(item.row, item.signals._replace(**{name: 0.0})) for item in ranked])
-        yield (
-            f"without {name}",
-            hits_of(store, Found(list(islice(without_duplicates(reordered, evidence), limit)), {}), explain=False),
-        )
-    yield "with near copies", hits_of(store, Found(ranked[:limit], {}), explain=False)
+        yield f"without {name}", first(without_duplicates(latest_first(reordered, evidence, clock), evidence, clock))
+    yield "without later", first(without_duplicates(ranked, evidence, clock))
+    yield "with near copies", first(latest_first(ranked, evidence, clock))
 
 
 def main() -> None:
@@ -85,7 +88,7 @@ def main() -> None:
             for question in case.questions[:: given.every]:
                 hits = memory.search(question.text, case.limit, mode=given.mode, deep=given.deep)
                 scores["all signals"].append(question.score(hits))
-                for name, hits in ablations(memory, question.text, case.limit) if given.ablate else ():
+                for name, hits in ablations(memory, question.text, case.limit, given.mode) if given.ablate else ():
                     scores[name].append(question.score(hits))
     for name, values in scores.items():
         print(f"{name:20} {mean(values):.3f}  ({len(values)} questions)")

@@ -1,4 +1,4 @@
-"""The three public sets as stores to fill and questions to ask, each with its score."""
+"""The public sets as stores to fill and questions to ask, each with its score."""
 
 import json
 import re
@@ -11,6 +11,9 @@ from typing import NamedTuple
 from memlore import Hit, Memory
 
 CODING_CHARACTERS = 8000
+NEXT_SESSION_CHARACTERS = 4000
+# This many letters and digits of a quote in a row count as the quote, since a hit may end inside it.
+QUOTED_RUN = 40
 
 
 class Question(NamedTuple):
@@ -84,6 +87,15 @@ def coding(folder: Path, questions: Path | None = None) -> Iterator[Case]:
         yield Case(sessions.name, partial(Memory.import_files, paths=sessions), scored, 60)
 
 
+def next_session(folder: Path) -> Iterator[Case]:
+    """Whether the hits' first 4,000 characters quote any evidence for a question about a project's past sessions."""
+    for path in sorted(folder.glob("*/labels.json")):
+        labels = json.loads(path.read_bytes())
+        past = [path.parent / "sessions" / f"{session}.jsonl" for session in labels["past"]]
+        asked = [Question(item["question"], partial(_is_quoted, item["evidence"])) for item in labels["questions"]]
+        yield Case(path.parent.name, partial(Memory.import_files, paths=past), asked, 30)
+
+
 def coding_items(path: Path) -> list[dict]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
@@ -109,3 +121,10 @@ def _facts_found(evidence: list[dict], hits: Sequence[Hit]) -> float:
     text = letters("\n".join(hit.text for hit in hits)[:CODING_CHARACTERS])
     found = {piece["fact"] for piece in evidence if letters(piece["quote"]) in text}
     return len(found) / len({piece["fact"] for piece in evidence})
+
+
+def _is_quoted(evidence: list[dict], hits: Sequence[Hit]) -> float:
+    text = letters("\n".join(hit.text for hit in hits)[:NEXT_SESSION_CHARACTERS])
+    quotes = [letters(piece["quote"]) for piece in evidence]
+    runs = (quote[at : at + QUOTED_RUN] for quote in quotes for at in range(max(len(quote) - QUOTED_RUN, 0) + 1))
+    return float(any(run in text for run in runs))
