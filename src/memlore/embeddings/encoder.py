@@ -91,7 +91,12 @@ class Encoder(_Network):
         """The vector of one question. If it is being encoded already, wait for that."""
         with self._query_lock:
             vector = self._expected.get(text)
-        return self.queries([text])[0] if vector is None else vector
+        if vector is None:
+            vector = self.queries([text])[0]
+            # A search asks twice.
+            with self._query_lock:
+                self._expected = {text: vector}
+        return vector
 
     @cached_property
     def everyday(self) -> Vectors:

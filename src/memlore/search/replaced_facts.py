@@ -156,7 +156,11 @@ def _quoted_by_retired_lessons(connection: sqlite3.Connection, view: str, rows: 
                 if row.date == day_of(quote.time) and letters(quote.text)[:_QUOTE_START] in letters(row.text):
                     yield row.number
 
-    lessons = [lesson for path in _lesson_files(connection, view) for lesson in parse_lessons(_document(path))]
+    documents = [_document(path) for path in _lesson_files(connection, view)]
+    # Most retired lessons were only reworded, and parsing them all would take a quarter of a search's time.
+    if not any(next(quoted(lesson), None) for document in documents for lesson in _withdrawn(document)):
+        return {}
+    lessons = [lesson for document in documents for lesson in parse_lessons(document)]
     noted = {lesson.id: dict(lesson.retirement) for lesson in lessons if lesson.retirement}
     current = {lesson.id: lesson for lesson in lessons if not lesson.retirement}
     replaced_by = {identity: pairs.get("by", "") for identity, pairs in noted.items()}
@@ -170,6 +174,12 @@ def _quoted_by_retired_lessons(connection: sqlite3.Connection, view: str, rows: 
             reasons.update(dict.fromkeys(quoted(lesson), reason))
     holding = {number for lesson in current.values() for number in quoted(lesson)} if reasons else set()
     return {number: reason for number, reason in reasons.items() if number not in holding}
+
+
+def _withdrawn(document: Document) -> list[Lesson]:
+    """The lessons of a file that were retired for more than their wording."""
+    lines = [number for number, line in enumerate(document.lines) if " replaced=" in line and " reworded=" not in line]
+    return parse_lessons(document, lines) if lines else []
 
 
 def _lesson_files(connection: sqlite3.Connection, view: str) -> list[Path]:
