@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from memlore.personal.personal_memory import PersonalMemory
     from memlore.search.hits import Hit
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Hit", "MemloreError", "Memory", "PersonalMemory"]
 
 _LAZY = {"Memory": "memlore.memory", "Hit": "memlore.search.hits", "PersonalMemory": "memlore.personal.personal_memory"}

@@ -81,7 +81,7 @@ class Encoder(_Network):
         self._query_lock = threading.Lock()
 
     def expect(self, text: str) -> Vectors:
-        """Encode a question now, for the next call of `query`."""
+        """Encode a question now, for the next calls of `query`."""
         with self._query_lock:
             if text not in self._expected:
                 self._expected = {text: self.queries([text])[0]}
@@ -90,8 +90,13 @@ class Encoder(_Network):
     def query(self, text: str) -> Vectors:
         """The vector of one question. If it is being encoded already, wait for that."""
         with self._query_lock:
-            vector = self._expected.pop(text, None)
-        return self.queries([text])[0] if vector is None else vector
+            vector = self._expected.get(text)
+        if vector is None:
+            vector = self.queries([text])[0]
+            # A search asks twice.
+            with self._query_lock:
+                self._expected = {text: vector}
+        return vector
 
     @cached_property
     def everyday(self) -> Vectors:
