@@ -1,4 +1,5 @@
 import fcntl
+import os
 import signal
 import subprocess
 import sys
@@ -69,6 +70,18 @@ def test_a_waiter_that_is_killed_or_stopped_is_passed_over(lock, join, sent):
     assert second.wait(60) == 0
     with locked(lock, 60):
         assert lock.with_name("order").read_text() == "b"
+
+
+def test_a_waiter_whose_file_is_cleaned_away_waits_for_the_holder_of_the_new_one(lock, join):
+    with locked(lock, 1):
+        waiter = join("a")
+        lock.unlink()
+        newer = os.open(lock, os.O_RDWR | os.O_CREAT)
+        fcntl.flock(newer, fcntl.LOCK_EX)
+    with pytest.raises(subprocess.TimeoutExpired):
+        waiter.wait(0.5)
+    os.close(newer)
+    assert waiter.wait(60) == 0
 
 
 def test_it_excludes_a_process_that_only_uses_flock(lock):

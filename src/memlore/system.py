@@ -79,6 +79,18 @@ def locked(path: Path, timeout: float, *, patient: bool = False) -> Iterator[Non
 
     Waiters get it in the order in which they came. A `patient` one starts anew on `timeout` at each new holder.
     """
+    with _locked_file(path, timeout, patient) as status:
+        if status.st_nlink:
+            yield
+            return
+    # `git clean` has deleted the file meanwhile, and whoever came since has locked a new one.
+    path.parent.mkdir(exist_ok=True)
+    with _locked_file(path, timeout, patient):
+        yield
+
+
+@contextmanager
+def _locked_file(path: Path, timeout: float, patient: bool) -> Iterator[os.stat_result]:
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT | _NO_FOLLOW, 0o666)
     try:
         queue = path.with_name(f".{path.name.lstrip('.')}.tmp")
@@ -94,7 +106,7 @@ def locked(path: Path, timeout: float, *, patient: bool = False) -> Iterator[Non
             # The file's time tells the other waiters that the lock has changed hands.
             with suppress(OSError):
                 os.utime(path)
-        yield
+        yield os.fstat(descriptor)
     finally:
         os.close(descriptor)
 
