@@ -103,8 +103,8 @@ class Memory:
 
         `take_over` is the data folder of an earlier checkout, whose memory is added to this project's.
         """
+        from memlore.forget.take_over import adopt_earlier_memory
         from memlore.store.creation import create_store, register
-        from memlore.store.earlier_folders import adopt_earlier_memory
         from memlore.store.merge_driver import register_driver
 
         root = Path(path).expanduser().resolve()
@@ -118,8 +118,8 @@ class Memory:
         memory = cls(store, on_warning=on_warning, on_progress=on_progress)
         if fault:
             memory._warn(fault)
-        for warning in () if fault else adopt_earlier_memory(store, take_over):
-            memory._warn(warning)
+        else:
+            adopt_earlier_memory(store, take_over, memory._warn)
         return memory
 
     @classmethod

@@ -98,6 +98,36 @@ def test_a_fork_at_the_same_path_gets_nothing_until_the_user_says_so(first, tmp_
     assert not old.exists() and read_consent(store) is None
 
 
+@pytest.mark.parametrize("keeps_index", [True, False])
+def test_what_either_checkout_has_forgotten_stays_so_after_a_take_over(first, tmp_path, keeps_index):
+    def say(memory, session, text):
+        memory.add_conversation(session, [{"role": "user", "text": text}, {"role": "user", "text": "fine by me"}])
+
+    git(tmp_path, "clone", "origin", "second")
+    with Memory.init(first) as old, Memory.init(tmp_path / "second") as new:
+        for memory in (old, new):
+            say(memory, "a", "the walrus contract ends in May")
+            say(memory, "b", "the badger is leaving us")
+            say(memory, "c", "ask the marmot")
+            say(memory, "d", "lemur")
+            facts = [memory.remember(text, to="user").id for text in ("I was treated for gecko bites", "Likes okapis")]
+            memory.backup()
+            assert memory.search("badger", mode="keyword")
+        old.forget(text="walrus")
+        new.forget(text="badger")
+        new.forget(session="c")
+        new.forget([*facts, *(item.id for item in new.list(role="conversations") if item.text == "lemur")])
+        new.remember("The badger is back", to="user")
+    shutil.rmtree(first)
+    if not keeps_index:
+        shutil.rmtree(new.data_dir / "index")
+    with Memory.init(tmp_path / "second", take_over=old.data_dir) as memory:
+        for word in ("walrus", "leaving us", "marmot", "lemur", "gecko", "okapi"):
+            assert files_holding(word, memory.data_dir.parent) == files_holding(word, memory.root) == [], word
+        assert sorted(texts(memory.list(role="user"))) == ["I like the heron", "The badger is back"]
+        assert "the heron deploy failed" in found(memory.root, "deploy")
+
+
 def test_a_released_folder_is_named_to_a_new_clone(first, tmp_path):
     as_released(old := find_store(first).data_dir)
     shutil.rmtree(first)

@@ -120,5 +120,7 @@ def _add_to_blocklist(store: Store, target: Target) -> None:
     add_to_blocklist(
         store, "phrase", *(phrase_line(phrase) for phrase in target.verbatim if phrase not in known.phrases)
     )
+    short = {phrase_line(fact) for fact in target.facts if fact not in target.mentions}
+    add_to_blocklist(store, "fact", *short - set(known.fact_lines))
     add_to_blocklist(store, "entry", *set(target.messages) - known.entries)
     add_to_blocklist(store, "session", *set(target.sessions) - known.sessions)

@@ -51,7 +51,7 @@ def copies_elsewhere(
     if DOCUMENTS in roles:
         found.append(Copy("The originals of imported documents", "may hold it. Edit them yourself."))
     for earlier in earlier_folders(store):
-        advice = f"may hold it, from an earlier checkout. Delete it, or run `{earlier.command}` and forget it again."
+        advice = f"may hold it, from an earlier checkout. Delete it, or run `{earlier.command}` to forget it there."
         found.append(Copy(str(earlier.path), advice))
     if saved_name(store):
         found.append(Copy("The team's database", "keeps what was pushed until the next `memlore team push`."))

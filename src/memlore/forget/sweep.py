@@ -41,10 +41,11 @@ _EXCERPT = 100
 class Sweep:
     """One pass over the files. It can be run again, and a fault in one file does not keep it from the others.
 
-    The caller holds the store's lock and the capture lock, unless it is a dry run.
+    The caller holds the store's lock and the capture lock, unless it is a dry run. With `within`, only the files in
+    that folder are looked at.
     """
 
-    def __init__(self, store: Store, target: Target, warn: Warn, *, dry_run: bool) -> None:
+    def __init__(self, store: Store, target: Target, warn: Warn, *, dry_run: bool, within: Path | None = None) -> None:
         self.removed: list[Removal] = []
         self.unreached: list[Copy] = []
         self.faults: list[str] = []
@@ -53,6 +54,7 @@ class Sweep:
         self._target = target
         self._warn = warn
         self._dry_run = dry_run
+        self._within = within
         self._session_folders: list[Path] = []
         self._outputs: set[str] = set()
         self._states: list[Document] = []
@@ -62,6 +64,8 @@ class Sweep:
     def run(self) -> None:
         self._find_session_files()
         for source in self._sources():
+            if self._within and not source.path.is_relative_to(self._within):
+                continue
             try:
                 self._sweep(source)
             except StorageError as error:

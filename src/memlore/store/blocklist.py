@@ -34,6 +34,12 @@ class Blocklist(NamedTuple):
     sessions: frozenset[str] = frozenset()
     phrases: tuple["Phrase", ...] = ()
     entries: frozenset[str] = frozenset()
+    fact_lines: tuple[str, ...] = ()
+
+    @property
+    def facts(self) -> list["Phrase"]:
+        """The forgotten facts that are too short to be kept out of capture. A take-over removes them."""
+        return [*map(phrase_in, self.fact_lines)]
 
     @property
     def paused(self) -> bool:
@@ -103,7 +109,7 @@ def read_blocklist(store: Store) -> Blocklist:
     """Read the blocklist. A damaged line is an error, since it may be the one that forbids something."""
     path = store.data_dir / BLOCKLIST_FILE
     pauses: list[tuple[float, float]] = []
-    hashes: dict[str, set[str]] = {"session": set(), "entry": set()}
+    hashes: dict[str, set[str]] = {"session": set(), "entry": set(), "fact": set()}
     phrases: list[Phrase] = []
     for number, line in enumerate(read_document(path).lines, start=1):
         try:
@@ -121,11 +127,12 @@ def read_blocklist(store: Store) -> Blocklist:
                 phrases = [phrase for phrase in phrases if phrase.digest != value]
         except (ValueError, TypeError) as error:
             raise StorageError(f"{path} is damaged at line {number}. Delete that line.") from error
-    return Blocklist(tuple(pauses), frozenset(hashes["session"]), tuple(phrases), frozenset(hashes["entry"]))
+    sessions, entries = frozenset(hashes["session"]), frozenset(hashes["entry"])
+    return Blocklist(tuple(pauses), sessions, tuple(phrases), entries, tuple(sorted(hashes["fact"])))
 
 
 def add_to_blocklist(store: Store, what: str, *values: object) -> None:
-    """Record a `pause` or a `resume` with its time, a `session` with its hash, an `entry` or a `phrase`.
+    """Record a `pause` or a `resume` with its time, a `session` with its hash, an `entry`, `phrase` or `fact`.
 
     `allow`, with a phrase's digest, takes that phrase back. The file only grows, which is how readers see a change.
     """

@@ -1,4 +1,4 @@
-"""Find the data folders that earlier checkouts of a project have left, and take one over.
+"""Find the data folders that earlier checkouts of a project have left, and move their memory.
 
 Anyone can copy a project's files, name and history, so those only make a folder worth naming. It is taken over unasked
 when this user has cloned from the very address that the checkout which is gone had.
@@ -7,17 +7,14 @@ when this user has cloned from the very address that the checkout which is gone 
 import json
 import os
 import shlex
-import shutil
-from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from memlore.entry import CAPTURED_FOLDERS, DOCUMENTS
-from memlore.errors import InputError, as_storage_error
+from memlore.errors import InputError
 from memlore.git import cloned_from, git_output, origin_address
 from memlore.layouts.roles import LESSONS_FILE, PROGRESS_FILE, RETIRED_LESSONS_FILE, TRUST_FILE
-from memlore.store.blocklist import read_blocklist
 from memlore.store.checkout_record import RECORD, read_record
 from memlore.store.data_folder import (
     FORMER_TOKEN,
@@ -33,17 +30,18 @@ from memlore.store.data_folder import (
 )
 from memlore.store.lessons import edit_lessons, parse_lessons
 from memlore.store.private_copy import PRIVATE_COPY, restore_files
-from memlore.store.project import LOCK_SECONDS, Store
+from memlore.store.project import Store
 from memlore.store.spool import read_json
 from memlore.store.working_state import STATES
 from memlore.store.writes import overwrite
-from memlore.system import locked, sync_folder
+from memlore.system import sync_folder
 from memlore.text.document import read_document
 
-_CONSENT = "learning/consent.json"
+CONSENT = "learning/consent.json"
 # These are about the earlier checkout and not its memory. The index is made anew from the files.
-_LEFT_BEHIND = (TOKEN, FORMER_TOKEN, OWNER, RECORD, PRIVATE_COPY, "index", "folders", "instruction-files", ".lock")
+_LEFT_BEHIND = (TOKEN, FORMER_TOKEN, OWNER, RECORD, PRIVATE_COPY, "index", "folders", "instruction-files")
 _MEMORY = (*CAPTURED_FOLDERS, LESSONS_FILE, STATES, PRIVATE_COPY, "archive", "backups", "inbox")
+_NOT_LISTS = (STATES, "tool_result")
 _SECTION = "\n## "
 
 
@@ -75,17 +73,6 @@ def earlier_folders(store: Store) -> list[EarlierFolder]:
     return [found for path in filled if (found := _as_earlier(store, path))]
 
 
-def adopt_earlier_memory(store: Store, chosen: str | os.PathLike[str] | None) -> Iterator[str]:
-    """Take over the `chosen` folder, or else the one that is certainly this project's. Yields what to tell the user."""
-    certain = [folder.path for folder in earlier_folders(store) if folder.is_certain]
-    if chosen is not None:
-        yield from _take_over(store, _named_folder(store, chosen), with_consent=False)
-    elif len(certain) == 1:
-        # Consent lets sessions leave the machine, so it also takes the path, which only the user chooses.
-        yield from _take_over(store, certain[0], with_consent=read_record(certain[0]).root == str(store.private_root))
-    yield from (f"{folder.finding} {folder.remedy}" for folder in earlier_folders(store))
-
-
 def _as_earlier(store: Store, path: Path) -> EarlierFolder | None:
     root, checkout, record, owner = store.private_root, store.checkout, read_record(path), owner_of(path)
     holds_token = line_in(path / TOKEN) in {line_in(root / TRUST_FILE), line_in(store.data_dir / FORMER_TOKEN)} - {""}
@@ -107,7 +94,8 @@ def _as_earlier(store: Store, path: Path) -> EarlierFolder | None:
     return EarlierFolder(path, record.root, is_certain) if is_likely else None
 
 
-def _named_folder(store: Store, chosen: str | os.PathLike[str]) -> Path:
+def named_folder(store: Store, chosen: str | os.PathLike[str]) -> Path:
+    """The data folder with this name or path. Raises `InputError` unless its project is gone."""
     real = os.path.realpath(os.path.expanduser(chosen))
     named = (path for path in data_folders(store.home) if str(chosen) == path.name or real == os.path.realpath(path))
     if (path := next(named, None)) is None or not path.is_dir():
@@ -119,24 +107,19 @@ def _named_folder(store: Store, chosen: str | os.PathLike[str]) -> Path:
     return path
 
 
-def _take_over(store: Store, old: Path, *, with_consent: bool) -> Iterator[str]:
-    """Move all that `old` holds into the store's data folder. What names its project goes last, so it can be rerun."""
-    with store.lock(), store.capture_lock(), as_storage_error(old):
-        with locked(old / ".lock", LOCK_SECONDS):
-            forgotten, had_consent = read_blocklist(store), (old / _CONSENT).exists()
-            restore_files(store, old)
-            if not (store.data_dir / "index").exists() and (old / "index").is_dir():
-                (old / "index").rename(store.data_dir / "index")  # Its vectors are slow to make.
-            for path in sorted(path for path in old.rglob("*") if path.is_file()):
-                name = path.relative_to(old)
-                if name.parts[0] not in _LEFT_BEHIND and (with_consent or name.as_posix() != _CONSENT):
-                    _move(path, store.data_dir / name, name.as_posix())
-        shutil.rmtree(old)
-    yield f"This project has taken over the memory in {old}."
-    if had_consent and not with_consent:
-        yield "Your answer about background learning was not taken over. `memlore setup` asks again."
-    if forgotten.phrases or forgotten.sessions or forgotten.entries:
-        yield "`forget` did not reach that folder. Run it again for what you have forgotten here since."
+def move_memory(store: Store, old: Path, *, with_consent: bool) -> None:
+    """Move the memory in `old` into the store. What names its project stays, so it can be run again.
+
+    The caller holds the store's lock and both capture locks.
+    """
+    restore_files(store, old)
+    if not (store.data_dir / "index").exists() and (old / "index").is_dir():
+        (old / "index").rename(store.data_dir / "index")  # Its vectors are slow to make.
+    for path in sorted(path for path in old.rglob("*") if path.is_file()):
+        name = path.relative_to(old)
+        is_memory = name.parts[0] not in _LEFT_BEHIND and not name.parts[0].startswith(".lock")
+        if is_memory and (with_consent or name.as_posix() != CONSENT):
+            _move(path, store.data_dir / name, name.as_posix())
 
 
 def _move(old: Path, new: Path, name: str) -> None:
@@ -156,7 +139,7 @@ def _move(old: Path, new: Path, name: str) -> None:
         overwrite(new, json.dumps(_combined(read_json(old), read_json(new))))
     elif old.suffix == ".md" and not name.startswith((STATES, DOCUMENTS)):
         overwrite(new, _joined(read_document(old).text, read_document(new).text))
-    elif old.suffix in (".jsonl", ".txt") and not name.startswith((STATES, "tool_result")):
+    elif name.startswith("marks/") or (old.suffix in (".jsonl", ".txt") and not name.startswith(_NOT_LISTS)):
         overwrite(new, "".join(f"{line}\n" for path in (old, new) for line in read_document(path).lines))
     old.unlink()
 

@@ -10,7 +10,7 @@ import json
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -85,6 +85,20 @@ def restore_files(store: Store, data_dir: Path) -> None:
                 file.write(data)
         elif name.endswith((".md", ".gitignore")) and name.startswith(PRIVATE_PLACES) and read_bytes(path) != data:
             _merge(path, decode(data, copies[name]))
+
+
+@contextmanager
+def under_own_names(data_dir: Path) -> Iterator[None]:
+    """Give the copies in a data folder without a project their files' names for a while, so that they can be edited."""
+    folder = data_dir / PRIVATE_COPY
+    for name, path in _copies(folder).items():
+        path.rename(folder / name)
+    try:
+        yield
+    finally:
+        for path in [path for path in folder.rglob("*") if path.is_file() and path.suffix != ".tmp"]:
+            if path != folder / _VERSIONS:
+                path.rename(f"{path}{_SUFFIX}")
 
 
 def _merge(path: Path, kept: Document) -> None:
