@@ -18,6 +18,9 @@ _RETIRED_STATUSES = ("inactive", "superseded", "deprecated", "rejected", "停用
 
 Pairs = tuple[tuple[str, str], ...]
 
+UNDONE = "undone"
+"""The provenance key of a message that was taken back. Its value names the turn."""
+
 _ORIGINS = ("user", "agent", "tool")
 _AUTHORSHIP_KEYS = ("origin", "role", "speaker", "session", "ref")
 
@@ -63,7 +66,9 @@ class Entry(NamedTuple):
 
     @property
     def retired(self) -> bool:
-        """Whether the record's status says that it no longer holds."""
+        """Whether the record's status says that it no longer holds, or the message was taken back."""
+        if self.role == CONVERSATIONS:
+            return bool(self.noted(UNDONE))
         return self.field("status").casefold().lstrip("*_` ").startswith(_RETIRED_STATUSES)
 
     def field(self, name: str) -> str:

@@ -29,6 +29,8 @@ COMPACTION = "compaction"
 """The host has dropped the session's earlier context."""
 REWIND = "rewind"
 """The user took a turn back. It has the fields of that turn's prompt, and `name` is the time when they did so."""
+STANDS = "stands"
+"""A turn counts in this session: its branch goes on after a rewind, or a fork has copied it. As `REWIND` otherwise."""
 FORK = "fork"
 """The session starts as a fork, so all that is older in its transcript is another session's."""
 

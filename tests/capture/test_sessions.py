@@ -10,9 +10,12 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from scripted_session import FAILURE, Session, conversation, run_hook
-from shell import MEMLORE, files_holding, write
+from shell import MEMLORE, files_holding, git, run_memlore, write
 
+from memlore import Memory
 from memlore.errors import InputError
+from memlore.store.lessons import Lesson, Quote, edit_lessons, lessons_path, read_history, read_lessons
+from memlore.store.project import find_store
 
 LONG_AGO = datetime(2026, 3, 2, 12, tzinfo=UTC)
 DECIDED = "We decided to store sessions in Memcached because the database was the bottleneck. All 14 tests pass."
@@ -52,6 +55,19 @@ def lines(path, *rows):
 
 def holding(memory, text):
     return [path for path in files_holding(text, memory.data_dir) if "index" not in str(path)]
+
+
+def standing(memory):
+    return sorted(item.text for item in memory.list(role="conversations") if not item.stale)
+
+
+def taken_back(memory):
+    return sorted(item.text for item in memory.list(role="conversations") if item.stale == "its turn was taken back")
+
+
+def resting_on(memory, text):
+    """The files that hold `text`, other than conversations."""
+    return [path for path in holding(memory, text) if "conversations" not in str(path)]
 
 
 def findings(memory):
@@ -109,7 +125,7 @@ def test_a_session_whose_host_has_died_is_over_at_once(memory, project):
 
 @pytest.mark.parametrize("clock", [None, LONG_AGO], ids=["live", "imported"])
 @pytest.mark.parametrize("first", [False, True], ids=["second turn", "first turn"])
-def test_a_rewound_turn_leaves_nothing(memory, project, clock, first):
+def test_a_rewound_turn_counts_no_more(memory, project, clock, first):
     session = Tree(project, clock=clock)
     if not first:
         session.mend_a_failure()
@@ -123,13 +139,175 @@ def test_a_rewound_turn_leaves_nothing(memory, project, clock, first):
     session.prompt("Add an index on the token column")
     session.stop("Added the index on the token column.")
     for _ in range(2):
-        assert holding(memory, "emcached") == []
+        assert resting_on(memory, "emcached") == []
         os.utime(session.transcript)
         memory.import_files([session.transcript])
-    assert holding(memory, "emcached") == []
+    assert resting_on(memory, "emcached") == []
     assert conversation(memory).count("Add an index on the token column") == 1
     assert memory.state("one").task == "Add an index on the token column"
     assert first or "**Occurrences**: 1" in findings(memory)
+    assert [text[:10] for text in taken_back(memory)] == [
+        "Edited mem", "Move the s", "Ran `pytes", "We decided"
+    ]  # fmt: skip
+
+
+def decide(session):
+    session.prompt(MOVE)
+    session.edit("memcached_store.py")
+    session.run("pytest -q", "14 passed")
+    session.stop(DECIDED)
+
+
+def rewound(session, between=lambda: None):
+    """Play a turn that is rewound, and return its last line."""
+    session.prompt("Look at how sessions are stored")
+    session.stop("In the database.")
+    before = session.leaf
+    decide(session)
+    between()
+    last, session.leaf = session.leaf, before
+    session.prompt("Add an index on the token column")
+    session.stop("Added the index on the token column.")
+    return last
+
+
+def test_a_rewound_turn_is_found_marked_and_never_given_or_learned(memory, project):
+    question = "Why did we store sessions in Memcached, was the database the bottleneck?"
+    session = Tree(project)
+    session.prompt("Look at how sessions are stored")
+    session.stop("In the database.")
+    before = session.leaf
+    decide(session)
+    assert "Memcached" in Session(project, "two", env={"MEMLORE_CAPTURE": "0"}).prompt(question)
+    session.leaf = before
+    session.prompt("Add an index on the token column")
+    session.edit("schema.sql")
+    assert "emcached" not in Session(project, "three", env={"MEMLORE_CAPTURE": "0"}).prompt(question)
+    session.stop("Added the index on the token column.")
+    session.end()
+    assert "emcached" not in Session(project, "four").start()
+    assert [hit.stale for hit in memory.search("bottleneck", mode="keyword") if hit.text == DECIDED] == [
+        "its turn was taken back"
+    ]
+    request = run_memlore("learn", "--prompt", cwd=project).stdout
+    assert "token column" in request and "emcached" not in request
+    memory.forget(text="Memcached")
+    assert files_holding("emcached", memory.data_dir) == []
+
+
+@pytest.mark.parametrize("clock", [None, LONG_AGO], ids=["live", "imported"])
+@pytest.mark.parametrize("by_prompt", [True, False], ids=["a further prompt", "the same turn"])
+def test_one_session_in_two_terminals_keeps_the_turns_of_both(memory, project, clock, by_prompt):
+    session = Tree(project, clock=clock)
+    session.leaf = rewound(session)
+    # The host puts lines that are no messages between those that are.
+    row = {"parentUuid": session.leaf, "attachment": {"type": "hook_success"}, "type": "attachment", "uuid": "hook"}
+    lines(session.transcript, *map(json.loads, session.transcript.read_text().splitlines()), row)
+    session.leaf = "hook"
+    if by_prompt:
+        session.prompt("Now expire them after a day")
+    session.stop("They expire after a day.")
+    for _ in range(2):
+        if not clock:
+            assert taken_back(memory) == [] and findings(memory).count("**What**: We decided") == 1
+        os.utime(session.transcript)
+        memory.import_files([session.transcript])
+    assert taken_back(memory) == []
+    assert len(standing(memory)) == len(set(standing(memory))) == 9 + by_prompt
+    assert findings(memory).count("**What**: We decided") == 1
+    assert "memcached_store.py" in "".join(path.read_text() for path in memory.data_dir.glob("daily/*.md"))
+
+    session.leaf = "one-2"
+    session.prompt("Leave the sessions where they are")
+    session.stop("They stay.")
+    memory.import_files([session.transcript])
+    assert DECIDED in taken_back(memory) and resting_on(memory, "emcached") == []
+
+
+@pytest.mark.parametrize("style", ["branch", "flag", "unmarked"])
+@pytest.mark.parametrize("order", ["fork, parent", "parent, fork", "parent, hooks"])
+def test_a_turn_counts_until_both_parent_and_fork_have_rewound_it(memory, project, style, order):
+    parent, forks = Tree(project, "parent", LONG_AGO), []
+
+    def branch_off():
+        forks.append(parent.fork("fork", style, None if "hooks" in order else LONG_AGO + timedelta(days=1)))
+        if style == "unmarked":
+            memory.import_files([parent.transcript])
+
+    rewound(parent, branch_off)
+    (fork,) = forks
+    if order.startswith("parent"):
+        memory.import_files([parent.transcript])
+        assert DECIDED in taken_back(memory)
+    fork.prompt("Now expire them after a day")
+    fork.stop("They expire after a day.")
+    if "hooks" not in order:
+        memory.import_files([fork.transcript, parent.transcript])
+    assert taken_back(memory) == [] and standing(memory).count(DECIDED) == 1
+    assert findings(memory).count("**What**: We decided") == 1
+    assert "emcached" not in str(memory.state("parent"))
+
+    fork.leaf = "parent-2"
+    fork.prompt("Leave the sessions where they are")
+    fork.stop("They stay.")
+    memory.import_files([fork.transcript])
+    assert DECIDED in taken_back(memory) and "bottleneck" not in findings(memory)
+
+
+def test_a_subagents_work_is_taken_back_and_stands_again_with_its_turn(memory, project):
+    session, helper = Tree(project, clock=LONG_AGO), Tree(project, "agent-1", LONG_AGO + timedelta(seconds=22))
+    last = rewound(session)
+    helper.run("make cache", "built")
+    rows = map(json.loads, helper.transcript.read_text().splitlines())
+    own = {"sessionId": "one", "isSidechain": True, "agentId": "1", "parentUuid": "task"}
+    memory.import_files([session.transcript, lines(helper.transcript, *(row | own for row in rows))])
+    assert "Ran `make cache` → built" in taken_back(memory)
+    session.leaf = last
+    session.prompt("Now expire them after a day")
+    os.utime(helper.transcript)
+    memory.import_files([session.transcript, helper.transcript])
+    assert standing(memory).count("Ran `make cache` → built") == 1 and taken_back(memory) == []
+
+
+def test_a_rewind_retires_a_lesson_that_quotes_only_that_turn_until_it_stands_again(memory, project):
+    store, session = find_store(project), Tree(project, clock=LONG_AGO)
+    undone, kept = (
+        Quote("user", text, "one", "2026-03-02T12:00:00Z", "one") for text in (MOVE, "how sessions are stored")
+    )
+    only = Lesson("Sessions live in Memcached.", "decision", quotes=(undone,))
+    both = Lesson("Ask before sessions move.", "rule", quotes=(undone, kept))
+
+    def learn():
+        memory.import_files([session.transcript])
+        edit_lessons(lessons_path(store), lambda _: [only, both])
+
+    last = rewound(session, learn)
+    memory.import_files([session.transcript])
+    assert [(lesson.text, lesson.quotes) for lesson in read_lessons(store)] == [(both.text, (kept,))]
+    assert [lesson.text for lesson in read_history(store)] == [only.text]
+    assert "Memcached" not in Session(project, "two").start()
+
+    session.leaf = last
+    session.prompt("Now expire them after a day")
+    memory.import_files([session.transcript])
+    assert [lesson.text for lesson in read_lessons(store)] == [both.text, only.text]
+    assert read_history(store) == []
+
+
+def test_a_rewind_reaches_the_projects_note_of_an_earlier_day(project):
+    git(project, "init")
+    with Memory.init(project, layout="reme") as memory:
+        session = Tree(project, clock=LONG_AGO)
+
+        def move_note():
+            memory.import_files([session.transcript])
+            (note,) = memory.data_dir.glob("daily/*.md")
+            note.rename(project / find_store(project).extras.days / note.name)
+
+        rewound(session, move_note)
+        assert files_holding("emcached", project)
+        memory.import_files([session.transcript])
+        assert files_holding("emcached", project) == []
 
 
 def test_a_prompt_that_is_sent_again_after_a_rewind_stands(memory, project):
@@ -142,7 +320,7 @@ def test_a_prompt_that_is_sent_again_after_a_rewind_stands(memory, project):
         session.prompt(MOVE)
         session.stop(answer)
     memory.import_files([session.transcript])
-    assert sorted(conversation(memory)) == [
+    assert standing(memory) == [
         "In the database.",
         "Look at how sessions are stored",
         MOVE,
@@ -187,7 +365,7 @@ def codex_header(minute, ordinal=0):
 
 @pytest.mark.parametrize("live", [False, True])
 @pytest.mark.parametrize("new_file", [False, True], ids=["rollback", "revert"])
-def test_a_turn_that_codex_rolls_back_leaves_nothing(memory, project, live, new_file):
+def test_a_turn_that_codex_rolls_back_counts_no_more(memory, project, live, new_file):
     def read(path):
         payload = {"session_id": codex_id(0), "cwd": str(project), "transcript_path": str(path)}
         return run_hook({**payload, "hook_event_name": "Stop"}, "codex") if live else memory.import_files([path])
@@ -199,30 +377,42 @@ def test_a_turn_that_codex_rolls_back_leaves_nothing(memory, project, live, new_
     else:
         old.append({"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}})
     read(lines(path, *old, *codex_turn("Add an index", 4, 6)))
-    assert sorted(conversation(memory)) == [
+    assert standing(memory) == [
         "Add an index",
         "Done: Add an index",
         "Done: Profile the cart",
         "Profile the cart",
     ]
-    assert holding(memory, "emcached") == []
+    assert resting_on(memory, "emcached") == []
 
 
-def test_a_turn_that_gemini_rewinds_leaves_nothing(memory, project):
+@pytest.mark.parametrize("by_fork", [False, True], ids=["in the parent", "in the fork"])
+def test_a_turn_that_codex_rolls_back_on_one_side_of_a_fork_stands(memory, project, by_fork):
+    old, header = [codex_header(0), *codex_turn(MOVE, 1)], codex_header(9000)
+    copy = [row | {"timestamp": header["timestamp"]} for row in old]
+    rollback = {"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}}
+    rollback["timestamp"] = codex_header(9001)["timestamp"]
+    parent = lines(project.parent / "parent.jsonl", *old, *[rollback] * (not by_fork))
+    fork = lines(project.parent / "fork.jsonl", header, *copy, *[rollback] * by_fork, *codex_turn("Add an index", 9002))
+    memory.import_files([parent, fork])
+    assert standing(memory) == ["Add an index", "Done: Add an index", f"Done: {MOVE}", MOVE]
+
+
+def test_a_turn_that_gemini_rewinds_counts_no_more(memory, project):
     said = enumerate(["Profile the cart", "It is slow.", MOVE, DECIDED, "Add an index", "Added."])
     rows = [{"id": f"m{n}", "type": "gemini" if n % 2 else "user", "content": text} for n, text in said]
     header = {"sessionId": "g", "projectHash": "p"}
     memory.import_files([lines(project.parent / "g.jsonl", header, *rows[:4], {"$rewindTo": "m2"}, *rows[4:])])
-    assert sorted(conversation(memory)) == ["Add an index", "Added.", "It is slow.", "Profile the cart"]
+    assert standing(memory) == ["Add an index", "Added.", "It is slow.", "Profile the cart"]
 
 
-def test_a_turn_that_opencode_undoes_leaves_nothing(memory, project):
+def test_a_turn_that_opencode_undoes_counts_no_more(memory, project):
     for message, text, removed in (("m1", "Profile the cart", []), ("m2", MOVE, []), ("m3", "Add an index", ["m2"])):
         output = {"message": {"id": message}, "parts": [{"type": "text", "text": text}]}
         payload = {"hook": "chat.message", "input": {"sessionID": "s"}, "output": output, "removed": removed}
         run_hook({**payload, "directory": str(project)}, "opencode")
-    assert sorted(conversation(memory)) == ["Add an index", "Profile the cart"]
-    assert holding(memory, "emcached") == []
+    assert standing(memory) == ["Add an index", "Profile the cart"]
+    assert resting_on(memory, "emcached") == []
 
 
 @pytest.mark.parametrize("style", ["branch", "flag", "unmarked"])

@@ -47,6 +47,12 @@ def parse_action(action: str) -> StoredCommand | None:
     return StoredCommand(found[2].strip(), bool(found[3]), int(found[4] or 0), found[5]) if found else None
 
 
+def parse_edit(action: str) -> tuple[str, ...]:
+    """Return the files in a line that `_action_line` wrote about an edit."""
+    verb, _, files = action.partition(" ")
+    return tuple(files.split(", ")) if verb in ("Edited", *_VERBS.values()) else ()
+
+
 def command_line(event: Event, length: int = _COMMAND_LENGTH) -> str:
     """A command in backticks, without the script or message that follows its first line."""
     first, _, rest = event.text.strip().partition("\n")

@@ -7,15 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from memlore.capture.copies import Owners, marked, note_parent
+from memlore.capture.copies import Owners, as_inherited, marked, note_parent
 from memlore.capture.event_filter import EventFilter, SafeEvent
 from memlore.capture.live_sessions import live_states, process_of
 from memlore.capture.prompts import is_substantial
-from memlore.capture.recorder import Recorder, lazy_turn_recorder
+from memlore.capture.recorder import Recorder, lazy_turn_recorder, settle_shared_turns
 from memlore.capture.session_cursor import pack_event, unpack_event
 from memlore.entry import short_hash
 from memlore.errors import Warn
-from memlore.events import COMPACTION, PROMPT, REWIND, TURN_END, Event
+from memlore.events import COMPACTION, PROMPT, REWIND, STANDS, TURN_END, Event
 from memlore.hosts.transcripts import read_tail
 from memlore.store.project import Store
 from memlore.store.spool import INBOX, put, read_json, waiting
@@ -117,6 +117,7 @@ class _Recording:
             recorder.save()
             for path in paths:
                 path.unlink(missing_ok=True)
+        settle_shared_turns(self._store, self._owners, self._turns)
         # Any hook or command reads on, also when the session is over.
         for delivery in self._unfinished.values():
             deliver(self._store, delivery)
@@ -146,7 +147,8 @@ class _Recording:
             behind = size - offsets[source] > _STEP_BYTES
             if parent := next((event.session for event in events if event.copied), ""):
                 note_parent(self._store, recorder.session, short_hash(parent))
-            for item in self._safe(events):
+            own = (as_inherited(marked(event), recorder.session) if event.copied else event for event in events)
+            for item in self._safe(filter(None, own)):
                 self._record(recorder, item, source, behind=behind)
             if not previewed and behind and recorder.is_in_backlog(counts):
                 previewed = True
@@ -206,7 +208,7 @@ def _last_turns(path: Path, format: str, size: int) -> list[Event]:
             if event.type == REWIND:
                 prompt = (event.ref, event.time, event.text)
                 del events[next((n for n, e in enumerate(events) if (e.ref, e.time, e.text) == prompt), 0) :]
-            else:
+            elif event.type != STANDS:
                 events.append(event)
         tasks = [n for n, event in enumerate(events) if event.type == PROMPT and is_substantial(event.text)]
         if tasks:

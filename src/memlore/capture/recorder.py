@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -14,12 +14,25 @@ from memlore.capture.copies import Owner, Owners, note_parent
 from memlore.capture.event_filter import WITHHELD, SafeEvent
 from memlore.capture.prompts import is_substantial
 from memlore.capture.session_cursor import Counts, key_of, read_cursor, write_cursor
-from memlore.capture.turn_log import TurnLog
+from memlore.capture.turn_log import Change, TurnLog
 from memlore.capture.working_state import drop_items, item_hash, items_of, track, track_turn_end
-from memlore.entry import short_hash
+from memlore.entry import UNDONE, short_hash
 from memlore.errors import Warn
-from memlore.events import COMMAND, COMPACTION, EDIT, FORK, PROMPT, REWIND, SESSION_END, TOOL, TURN_END, Event
-from memlore.store.conversations import Message, append_messages, conversation_paths
+from memlore.events import (
+    COMMAND,
+    COMPACTION,
+    EDIT,
+    FORK,
+    PROMPT,
+    REPLY,
+    REWIND,
+    SESSION_END,
+    STANDS,
+    TOOL,
+    TURN_END,
+    Event,
+)
+from memlore.store.conversations import Message, append_messages, conversation_paths, session_with_hash
 from memlore.store.project import Store
 from memlore.store.working_state import WorkingState, read_state, write_state
 from memlore.text.dates import local_time
@@ -77,7 +90,7 @@ class Recorder:
         """
         event, cursor = item.event, self.cursor
         cursor.scripted |= event.scripted
-        if event.type in (TURN_END, FORK, REWIND):
+        if event.type in (TURN_END, FORK, REWIND, STANDS):
             self._record_boundary(event, counts)
             return False
         if event.mark and self._is_copy(event):
@@ -88,7 +101,7 @@ class Recorder:
             return False
         if event.type == PROMPT:
             self._begin_turn(event, key, counts, is_new=is_new, behind=behind)
-        if not is_new:
+        if not is_new or self._keep_if_undone(item, key):
             return False
         is_backlog = _IN_BACKLOG in counts
         # A subagent's file is read after its parent's, when the turn that it worked for is long over.
@@ -96,7 +109,7 @@ class Recorder:
         for own, message in messages_of(item, key):
             self._add_message(own, message, turn)
         cursor.seen.add(key)
-        self._log.note(turn, turn_log.TEXT, *[key] * item.unique)
+        self._log.note(turn, turn_log.TEXT, *[key] * (item.unique and not event.agent))
         if event.type in (WITHHELD, COMPACTION):
             return True
         if not is_backlog:
@@ -137,12 +150,38 @@ class Recorder:
         counts.pop(_IN_BACKLOG, None)
 
     def take_out(self, names: Collection[str]) -> None:
-        """Remove all that came from the turns with these names, which are marks of their prompts."""
-        if not (changes := self._log.changes(names)):
-            return
+        """Remove all that came from the turns with these names, which are marks of prompts that a parent has too."""
+        if changes := self._log.changes(names):
+            for change in changes:
+                if change.kind == turn_log.NAME and change.value in names:
+                    self._owners.standing.note(change.value, self.session, True)
+            self._undo(changes, "")
+            self._drop_from_state(changes)
+
+    def settle(self, name: str) -> list[Event]:
+        """Make a turn that was taken back count if it stands in some session, and else not. Return what came back."""
+        if not self._owners.standing.stands(name):
+            if changes := self._log.changes({name}):
+                self._undo(changes, name)
+            return []
+        from memlore.capture.rewind import bring_back, events_of
+
+        self._save_messages()
+        messages = bring_back(self._store, self.session, name)
+        if not (events := [*map(_shortened, events_of(messages))]):
+            return []
+        self._log.note(name, turn_log.NAME, name)
+        self._log.note(name, turn_log.MESSAGE, *filter(None, (message.noted("key") for message in messages)))
+        state = WorkingState(self.session)
+        track(state, events[0])
+        self._store_turn(name, events, [], state.task)
+        return events
+
+    def _undo(self, changes: Sequence[Change], name: str) -> None:
+        """Take the changes out of the store. With `name`, the messages stay, marked."""
         cursor, turns = self.cursor, {change.turn for change in changes}
         self._save_messages()
-        self.messages = max(self.messages - self._turns().take_out(self.session, changes), 0)
+        self.messages = max(self.messages - self._turns().take_out(self.session, changes, name), 0)
         self.findings = max(self.findings - sum(change.kind == turn_log.FINDING for change in changes), 0)
         keys = {change.value for change in changes if change.kind in (turn_log.MESSAGE, turn_log.TEXT)}
         # A short message keeps its number, so that those after it keep theirs.
@@ -153,13 +192,16 @@ class Recorder:
             cursor.turn, cursor.turn_key = [], ""
         if cursor.backlog_key in turns:
             cursor.backlog_turn, cursor.backlog_key = [], ""
+        self._log.remove(turns)
+
+    def _drop_from_state(self, changes: Sequence[Change]) -> None:
+        cursor = self.cursor
         drop_items(self.state, {change.value for change in changes if change.kind == turn_log.STATE_ITEM})
         # The open turn may have said the same again.
-        for event in cursor.turn:
+        for event in cursor.turn if all(change.turn != cursor.turn_key for change in changes) else ():
             if event.type != PROMPT or one_line(event.text, len(self.state.task)) != self.state.task:
                 self._track(event, cursor.turn_key)
         self._state_changed = True
-        self._log.remove(turns)
 
     def save(self, *, with_state: bool = True) -> None:
         """Write all that was recorded."""
@@ -185,32 +227,55 @@ class Recorder:
         cursor = self.cursor
         if event.type == FORK:
             cursor.forked = cursor.forked or _seconds(event)
-        elif event.type == REWIND:
-            if event.mark not in cursor.undone:
-                self.take_out({event.mark or short_hash(event.ref)})
-            if event.mark:
-                cursor.undone[event.mark] = [_seconds(event), _seconds(event._replace(time=event.name))]
+        elif event.type in (REWIND, STANDS):
+            self._record_standing(event)
         elif _IN_BACKLOG in counts:
             self._end_backlog_turn()
         else:
             cursor.ended |= event.text == SESSION_END
             self.end_turn()
 
+    def _record_standing(self, event: Event) -> None:
+        """Take a turn back in this session, or let it stand here."""
+        cursor, name = self.cursor, event.mark or short_hash(event.ref)
+        when = _seconds(event._replace(time=event.name))
+        if event.type == STANDS:
+            if self._owners.standing.note(name, self.session, True, when) and name in cursor.undone:
+                for earlier in self.settle(name):
+                    if earlier.type not in (PROMPT, REPLY):
+                        self._track(earlier, name)
+            return
+        # A rewind without a time still comes after the copy that a fork starts with.
+        is_news = self._owners.standing.note(name, self.session, False, when or 1)
+        if (is_news or name not in cursor.undone) and (changes := self._log.changes({name})):
+            self.settle(name)
+            self._drop_from_state(changes)
+        if event.mark:
+            cursor.undone.setdefault(name, [_seconds(event), when])
+
+    def _keep_if_undone(self, item: SafeEvent, key: str) -> bool:
+        """Store a subagent's event as taken back if the turn that it worked for is, and say whether it is."""
+        for name, (start, end) in self.cursor.undone.items() if item.event.agent and item.event.mark else ():
+            if start <= _seconds(item.event) < end and not self._owners.standing.stands(name):
+                for own, message in messages_of(item, key):
+                    self._add_message(own, message._replace(notes=(*message.notes, (UNDONE, name))), "")
+                return True
+        return False
+
     def _is_copy(self, event: Event) -> bool:
         """Whether a transcript's event happened in another session."""
-        if _seconds(event) < self.cursor.forked:
-            return True
-        if owner := self._owners.claim(event, self.session):
+        is_older = _seconds(event) < self.cursor.forked
+        if owner := None if is_older else self._owners.claim(event, self.session):
             self.copies.append((owner, event))
-        return bool(owner)
+        if (is_older or owner) and event.type == PROMPT:
+            self._owners.standing.note(event.mark, self.session, True)
+        return is_older or bool(owner)
 
     def _is_undone(self, event: Event, counts: Counts) -> bool:
-        """Whether a transcript's event is in a turn that is known to have been taken back."""
+        """Whether a transcript's event is in a turn that was once taken back, and so is not recorded again."""
         if event.type == PROMPT:
             counts.pop(_IN_UNDONE_TURN, None)
             counts.update({_IN_UNDONE_TURN: 1} if event.mark in self.cursor.undone else {})
-        if event.agent and any(start <= _seconds(event) < end for start, end in self.cursor.undone.values()):
-            return True
         return _IN_UNDONE_TURN in counts
 
     def _begin_turn(self, prompt: Event, key: str, counts: Counts, *, is_new: bool, behind: bool) -> None:
@@ -271,6 +336,21 @@ class Recorder:
     def _note_state(self, turn: str, before: set[str]) -> None:
         self._state_changed = True
         self._log.note(turn, turn_log.STATE_ITEM, *map(item_hash, items_of(self.state) - before))
+
+
+def settle_shared_turns(store: Store, owners: Owners, turns: Callable[[], TurnRecorder]) -> None:
+    """Tell the sessions that took a turn back whether a fork has it. Call it when all recorders are saved."""
+    standing = owners.standing
+    waiting: dict[str, list[str]] = {}
+    for name in standing.shared_changes():
+        for hashed in standing.taken_back_in(name):
+            waiting.setdefault(hashed, []).append(name)
+    for hashed, names in waiting.items():
+        if session := session_with_hash(store, hashed):
+            recorder = Recorder(store, session, turns, live=False, owners=owners)
+            for name in names:
+                recorder.settle(name)
+            recorder.save()
 
 
 def _add_to_turn(turn: list[Event], event: Event) -> None:

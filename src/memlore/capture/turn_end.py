@@ -68,11 +68,11 @@ class TurnRecorder:
             edit(daily_path(self._store, day), add)
         return changes
 
-    def take_out(self, session: str, changes: Sequence[Change]) -> int:
-        """Undo the `changes` of turns that do not count, and return how many messages went."""
+    def take_out(self, session: str, changes: Sequence[Change], name: str) -> int:
+        """Undo the `changes` of turns that do not count, and return how many messages went. See `rewind.take_out`."""
         from memlore.capture.rewind import take_out
 
-        return take_out(self._store, session, changes, self._findings)
+        return take_out(self._store, session, changes, self._findings, name)
 
     def withdraw_rejected_fixes(self, events: Sequence[Event], before: Sequence[Event]) -> None:
         """Withdraw the fixes that the user turns down in the open turn, which need not have ended."""

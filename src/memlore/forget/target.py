@@ -56,7 +56,7 @@ _PROVENANCE = re.compile(r" ?<!-- memlore [^<>\n]*-->")
 # The provenance keys whose values are memlore's own words and hashes. A forgotten word there is a coincidence.
 _BOOKKEEPING = frozenset(
     {"by", "error", "key", "kind", "origin", "output", "ref", "replaced", "role", "session", "sessions", "shape"}
-    | {"forgot", "scope", "time", "turn", "updated", "was", "withdrawn"}
+    | {"forgot", "scope", "time", "turn", "undone", "updated", "was", "withdrawn"}
 )
 _NAMING_PAIR = re.compile(rf" ((?!(?:{'|'.join(sorted(_BOOKKEEPING))})=)[^\s=<>]+=[^\s<>]*?)(?=\s|-->)")
 _SUCCESSOR = re.compile(r"(?<= by=)\w+")

@@ -13,14 +13,14 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from memlore.capture.copies import Owner, Owners, marked, note_parent
+from memlore.capture.copies import Owner, Owners, as_inherited, marked, note_parent
 from memlore.capture.event_filter import EventFilter, SafeEvent, safe_id
-from memlore.capture.recorder import Recorder, lazy_turn_recorder
+from memlore.capture.recorder import Recorder, lazy_turn_recorder, settle_shared_turns
 from memlore.capture.session_cursor import Counts
 from memlore.embeddings.space import Progress
 from memlore.entry import short_hash
 from memlore.errors import LockTimeoutError, StorageError, Warn
-from memlore.events import PROMPT, REPLY, Event
+from memlore.events import PROMPT, REPLY, STANDS, Event
 from memlore.hosts.registry import HOSTS
 from memlore.hosts.transcripts import Tally, is_sqlite
 from memlore.importers import chat_logs, documents, perpetual_memory
@@ -154,12 +154,16 @@ class Importer:
             self._report(tally.position)
 
     def _noting_parent(self, events: Iterable[Event]) -> Iterator[Event]:
-        """Yield one session's events, and note its parent if they begin with another's."""
-        parent = ""
+        """Yield one session's events, and note its parent and the turns it inherits if they begin with another's."""
+        parent, inherited = "", list[Event]()
         for event in events:
             if parent not in ("", event.session) and not event.copied and not self._filter.covers(event.session):
                 note_parent(self._store, event.session, short_hash(parent))
             parent = event.session if event.copied else ""
+            if event.copied:
+                inherited += filter(None, [as_inherited(event, "")])
+            while inherited and not event.copied:
+                yield inherited.pop(0)._replace(session=event.session)
             yield event
 
     def _allowed(self, events: Iterable[Event]) -> Iterator[Event]:
@@ -169,7 +173,7 @@ class Importer:
             if not self._filter.covers(event.session):
                 owners.save()
                 yield event
-            elif not (event.copied or self._filter.exclusions.cover_project):
+            elif not (event.copied or event.type == STANDS or self._filter.exclusions.cover_project):
                 owners.claim(event, event.session)
         owners.save()
 
@@ -184,7 +188,7 @@ class Importer:
                 owners, turns = Owners(self._store), lazy_turn_recorder(self._store, self._warn)
                 for fork in self._sessions_with({owner.session for owner, _ in own}):
                     events = [event for owner, event in own if owner.session == short_hash(fork)]
-                    recorder = Recorder(self._store, fork, turns, live=False)
+                    recorder = Recorder(self._store, fork, turns, live=False, owners=owners)
                     recorder.take_out({event.mark for event in events})
                     recorder.save()
                     for event in events:
@@ -233,6 +237,7 @@ class Importer:
                 self.result.messages += recorder.messages
                 self.result.findings += recorder.findings
                 self._sessions.update([session] if recorder.messages else [])
+            settle_shared_turns(self._store, owners, turns)
 
     def _chat_messages(self, origin: Origin, tally: Tally) -> Iterator[tuple[str, Message]]:
         read = partial(read_events, origin.path, origin.format)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import TypeVar
 
-from memlore.entry import CAPTURED_ROLES
+from memlore.entry import CAPTURED_ROLES, CONVERSATIONS, DAILY, UNDONE
 from memlore.errors import StorageError, Warn
 from memlore.index.catalog import Catalog, index_paths
 from memlore.index.queries import Row
@@ -43,13 +43,21 @@ def index_captured(store: Store, warn: Warn) -> None:
 
 
 def is_still_there(row: Row) -> bool:
-    """Whether a row's file still holds it. The catalog may be behind, and a hook must not bring back deleted text."""
-    # Letters, digits and spaces are stored as they are, whatever is escaped around them.
-    words = max(re.findall(r"[^\W_](?:[^\W_]| )*", row.text.partition("\n")[0]), key=len, default="").strip()
+    """Whether a row's file still holds it. The catalog may be behind a deletion or a rewind, and a hook must not be."""
+    # A day's summary loses single lines. Letters, digits and spaces are stored as they are, whatever is escaped.
+    lines = row.text.split("\n")[: None if row.role == DAILY else 1]
+    words = [max(re.findall(r"[^\W_](?:[^\W_]| )*", line), key=len, default="").strip() for line in lines]
     with suppress(StorageError):
-        data = read_bytes(row.path)
-        return data is not None and (words.encode() in data or (row.role not in CAPTURED_ROLES and b"\0" in data))
+        if (data := read_bytes(row.path)) is None or (row.role == CONVERSATIONS and _is_undone(data, row.line)):
+            return False
+        return all(each.encode() in data for each in words) or (row.role not in CAPTURED_ROLES and b"\0" in data)
     return False
+
+
+def _is_undone(conversation: bytes, line: int) -> bool:
+    mark = f" {UNDONE}=".encode()
+    above = conversation.split(b"\n")[:line] if mark in conversation else []
+    return mark in next((each for each in reversed(above) if each.startswith(b"## ")), b"")
 
 
 def _deadline() -> float:

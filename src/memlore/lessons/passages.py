@@ -63,7 +63,7 @@ class Passage(NamedTuple):
 
 
 def passages_of(messages: Sequence[Entry], blocked: Sequence[Phrase]) -> list[Passage]:
-    """Return the messages' passages, without the `blocked` words and the turns that only ran memlore's own skill."""
+    """Return the messages' passages, without the `blocked` words and the turns that were taken back or only learned."""
     found: list[Passage] = []
     last_remark, skipping = None, False
     blocked = phrases_started_in("\n|\n".join(message.text for message in messages), blocked)
@@ -72,7 +72,7 @@ def passages_of(messages: Sequence[Entry], blocked: Sequence[Phrase]) -> list[Pa
             _mark_answer(found, last_remark)
             last_remark, skipping = None, bool(_OWN_SKILL.match(message.text))
         time = utc(message.noted("time") or "")
-        for kind, text in () if skipping else _pieces(message):
+        for kind, text in () if skipping or message.retired else _pieces(message):
             if text := without_phrases(text, blocked).strip():
                 last_remark = len(found) if kind == REMARK else last_remark
                 found.append(Passage(kind, text, position, time))

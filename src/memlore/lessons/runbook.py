@@ -16,6 +16,7 @@ from memlore.capture.command_patterns import INSTALL_SUBCOMMANDS, KEYWORDS
 from memlore.capture.commands import error_key, is_check, working_steps
 from memlore.capture.conversation import StoredCommand, parse_action
 from memlore.capture.shell_syntax import Step, steps_of
+from memlore.entry import UNDONE
 from memlore.errors import StorageError
 from memlore.lessons.sessions import Opening, Session, opening_of, stored_sessions, utc
 from memlore.markdown.markup import split_provenance
@@ -164,7 +165,7 @@ def _actions(session: Session) -> Iterator[tuple[StoredCommand, dict[str, str]]]
         with suppress(StorageError):  # The index names a file that cannot be read.
             for heading, line in re.findall(_ACTION, read_document(Path(path)).text):
                 noted = dict(split_provenance(heading)[1])
-                if noted.get("kind") == "action" and (command := parse_action(line)):
+                if noted.get("kind") == "action" and UNDONE not in noted and (command := parse_action(line)):
                     yield command, noted
 
 

@@ -149,4 +149,5 @@ def _link(node: str, rows: Sequence[Row]) -> Link:
 
 def _neighbour(entry: Entry) -> Neighbour:
     speaker = (entry.noted("speaker") or entry.noted("role")) if entry.shape == "message" else None
-    return Neighbour(entry.id, entry.line, one_line(entry.text, _NEIGHBOUR_CHARACTERS), speaker)
+    mark = "(taken back) " if speaker and entry.retired else ""
+    return Neighbour(entry.id, entry.line, mark + one_line(entry.text, _NEIGHBOUR_CHARACTERS), speaker)

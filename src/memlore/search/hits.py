@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from memlore.entry import CONVERSATIONS
 from memlore.index.queries import Row
 from memlore.search.search import Found
 from memlore.search.stale_marks import Staleness
@@ -55,7 +56,9 @@ def items_of(store: Store, rows: Sequence[Row], outdated: Mapping[int, str] | No
     for row in rows:
         stale = (outdated or {}).get(row.number) or (row.until and f"replaced on {row.until}")
         if not stale and row.retired:
-            stale = "its status says that it no longer holds"
+            stale = (
+                "its turn was taken back" if row.role == CONVERSATIONS else "its status says that it no longer holds"
+            )
         elif not stale and row.file:
             stale = staleness.reason(row.text, row.date)
         identity = f"{row.id}.{row.piece + 1}" if row.piece else row.id

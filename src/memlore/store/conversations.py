@@ -14,7 +14,7 @@ from memlore.markdown.markup import escape, provenance_comment, unescape
 from memlore.store.project import Store
 from memlore.store.writes import append, edit
 from memlore.text.dates import day_of, local_time, today
-from memlore.text.document import Document
+from memlore.text.document import Document, read_document
 from memlore.text.excerpts import one_line
 
 # A file is indexed whole whenever it grows, so a long session goes on in a further one.
@@ -115,6 +115,14 @@ def conversation_paths(store: Store, session: str) -> list[Path]:
     while paths and (following := _part(paths[0], len(paths) + 1)).exists():
         paths.append(following)
     return paths
+
+
+def session_with_hash(store: Store, hashed: str) -> str:
+    """The id of the stored session whose `short_hash` this is, or nothing."""
+    for path in (store.data_dir / CONVERSATIONS).glob(f"*/*/*-{hashed[:8]}.md"):
+        if short_hash(session := dict(unescape(read_document(path).lines[:1])[1]).get("session", "")) == hashed:
+            return session
+    return ""
 
 
 def as_message(entry: Entry) -> Message:

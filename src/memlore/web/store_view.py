@@ -106,6 +106,7 @@ class Message:
     kind: str
     time: str
     text: str
+    taken_back: bool
 
 
 @dataclass(frozen=True)
@@ -326,4 +327,4 @@ def _seconds(time: str) -> float:
 
 def _message(entry: Entry) -> Message:
     speaker = entry.noted("speaker") or entry.noted("role") or entry.origin
-    return Message(entry.id, speaker, entry.origin, entry.kind, entry.noted("time") or "", entry.text)
+    return Message(entry.id, speaker, entry.origin, entry.kind, entry.noted("time") or "", entry.text, entry.retired)

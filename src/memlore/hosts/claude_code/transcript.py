@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from memlore.events import COMPACTION, PROMPT, TOOL, TURN_END, Event, rewind_of
+from memlore.events import COMPACTION, PROMPT, TOOL, TURN_END, Event
 from memlore.hosts.claude_code.branches import Branches
 from memlore.hosts.claude_code.memory import SLUG_LENGTH, claude_projects, claude_slug
 from memlore.hosts.claude_code.tool_calls import (
@@ -56,17 +56,24 @@ class Reader(LineReader):
         self._warming_up = False
         self._working = False
         self._start = 0
+        self._looked_back = 0
         self._latest = ""
         self._last_reply: Event | None = None
         """A subagent's latest text, which is its report if nothing follows."""
 
     def skips(self, line: bytes) -> bool:
+        if is_skipped := self._is_bookkeeping(line):
+            self._branches.pass_over(line)
+        return is_skipped
+
+    def _is_bookkeeping(self, line: bytes) -> bool:
         found = self._first_type.search(line)
         return bool(found and found[1] in _SKIPPED and line.endswith((b"}\n", b"}\r\n")))
 
     def resume(self, offset: int) -> None:
-        self._start = offset
-        self._latest = iso_time(next(last_records(self.path, '"parentUuid"', offset), {}).get("timestamp"))
+        last = next(last_records(self.path, '"parentUuid"', offset), {})
+        self._start, self._latest = offset, iso_time(last.get("timestamp"))
+        self._branches = Branches(string(last.get("uuid")))
 
     def is_complete(self) -> bool:
         return not self._calls and not self._last_reply
@@ -87,17 +94,20 @@ class Reader(LineReader):
         if base.agent or is_repeated:
             return events
         prompt = _prompt_in(entry, base)
-        if prompt and self._start and "parentUuid" in entry:
-            self._look_back(entry)
-        cut = self._branches.add(entry, prompt)
-        rewinds = [rewind_of(each._replace(session=base.session), base.time) for each in cut]
-        return [*rewinds, *(events or ())] if rewinds else events
+        if self._start and "parentUuid" in entry and kind in ("user", "assistant"):
+            self._look_back(entry, is_prompt=bool(prompt))
+        changes = self._branches.add(entry, prompt, base.time)
+        changes = [each._replace(session=base.session, copied=base.copied) for each in changes]
+        return [*changes, *(events or ())] if changes else events
 
-    def _look_back(self, entry: Record) -> None:
-        """Read earlier lines into the tree, until it shows that the prompt in `entry` cuts nothing off."""
-        for size in _LOOK_BACKS:
-            if self._branches.continues(entry):
+    def _look_back(self, entry: Record, *, is_prompt: bool) -> None:
+        """Read earlier lines into the tree, until it shows that `entry` cuts nothing off and takes nothing up."""
+        for size in _LOOK_BACKS if is_prompt else _LOOK_BACKS[:-1]:
+            if self._branches.continues(entry, is_prompt=is_prompt):
                 return
+            if size <= self._looked_back:
+                continue
+            self._looked_back = size if size < self.position else _LOOK_BACKS[-1]
             self._branches, lines = Branches(), set()
             for line, end in lines_of(self.path, max(self.position - size, 0)):
                 if end >= self.position:
@@ -106,8 +116,6 @@ class Reader(LineReader):
                 if (ref := string(earlier.get("uuid"))) not in lines and earlier.get("isSidechain") is not True:
                     lines.add(ref)
                     self._branches.add(earlier, _prompt_in(earlier, self._line(earlier)))
-            if size >= self.position:
-                return
 
     def _events(self, kind: str, base: Event, entry: Record) -> list[Event] | None:
         if kind == "system":
@@ -138,7 +146,7 @@ class Reader(LineReader):
     def _next_answer(self) -> Record:
         """The model's next line. `--fork-session` names the first session only in those."""
         for line, end in lines_of(self.path, self.position) if self.position else ():
-            entry = record(parsed(line)) if b'"assistant"' in line and not self.skips(line) else {}
+            entry = record(parsed(line)) if b'"assistant"' in line and not self._is_bookkeeping(line) else {}
             if entry.get("type") == "assistant" or end > self.position + _LOOK_BACKS[1]:
                 return entry
         return {}

@@ -215,7 +215,9 @@ class Reader(LineReader):
             self._turns, self._resumed = _replayed(self.path, self.position - 1)._turns, False
         kept = max(len(self._turns) - count, 0)
         self._turns, cut = self._turns[:kept], self._turns[kept:]
-        return [rewind_of(prompt, time) for turn in cut for prompt in turn.prompts]
+        # A fork that rolls back a copied turn does so only for itself.
+        rewinds = (rewind_of(prompt, time) for turn in cut for prompt in turn.prompts)
+        return [each._replace(session=self._base.session, copied=self._base.copied) for each in rewinds]
 
     def _is_inherited(self, payload: Record) -> bool:
         # Ids of threads and turns sort by time, so a later turn is the subagent's own.
