@@ -254,19 +254,21 @@ def test_a_turn_counts_until_both_parent_and_fork_have_rewound_it(memory, projec
     assert DECIDED in taken_back(memory) and "bottleneck" not in findings(memory)
 
 
-def test_a_subagents_work_is_taken_back_and_stands_again_with_its_turn(memory, project):
+@pytest.mark.parametrize("order", [1, -1], ids=["subagent last", "subagent first"])
+def test_a_subagents_work_is_taken_back_and_stands_again_with_its_turn(memory, project, order):
     session, helper = Tree(project, clock=LONG_AGO), Tree(project, "agent-1", LONG_AGO + timedelta(seconds=22))
     last = rewound(session)
     helper.run("make cache", "built")
     rows = map(json.loads, helper.transcript.read_text().splitlines())
     own = {"sessionId": "one", "isSidechain": True, "agentId": "1", "parentUuid": "task"}
-    memory.import_files([session.transcript, lines(helper.transcript, *(row | own for row in rows))])
-    assert "Ran `make cache` → built" in taken_back(memory)
+    for path in [session.transcript, lines(helper.transcript, *(row | own for row in rows))][::order]:
+        memory.import_files([path])
+    assert "Ran `make cache` → ok" in taken_back(memory)
     session.leaf = last
     session.prompt("Now expire them after a day")
     os.utime(helper.transcript)
     memory.import_files([session.transcript, helper.transcript])
-    assert standing(memory).count("Ran `make cache` → built") == 1 and taken_back(memory) == []
+    assert standing(memory).count("Ran `make cache` → ok") == 1 and taken_back(memory) == []
 
 
 def test_a_rewind_retires_a_lesson_that_quotes_only_that_turn_until_it_stands_again(memory, project):

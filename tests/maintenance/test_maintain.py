@@ -94,7 +94,8 @@ def test_an_old_session_is_closed_and_an_import_stores_nothing_twice(memory, pro
     clock.move(days=15)
     assert [memory.maintain().expired_sessions for _ in range(2)] == [1, 0]
     (folder,) = (memory.data_dir / "state").iterdir()
-    assert sorted(path.name for path in folder.iterdir()) == ["SESSION-STATE.md", "ledger.json"]
+    assert sorted(path.name for path in folder.iterdir()) == ["SESSION-STATE.md", "ledger.json", "turns"]
+    assert "pytest" not in (folder / "turns").read_text()
     assert "pytest" not in (folder / "ledger.json").read_text()
     assert len(memory.list(role="findings")) == 1
     imported = memory.import_files(session.transcript)

@@ -160,13 +160,15 @@ class Recorder:
 
     def settle(self, name: str) -> list[Event]:
         """Make a turn that was taken back count if it stands in some session, and else not. Return what came back."""
-        if not self._owners.standing.stands(name):
-            if changes := self._log.changes({name}):
-                self._undo(changes, name)
-            return []
-        from memlore.capture.rewind import bring_back, events_of
+        from memlore.capture.rewind import bring_back, events_of, subagent_keys
 
         self._save_messages()
+        if not self._owners.standing.stands(name):
+            if changes := self._log.changes({name}):
+                # A subagent's own file is imported outside any turn.
+                keys = subagent_keys(self._store, self.session, *self.cursor.undone.get(name, (0, 0)))
+                self._undo([*changes, *(Change(name, turn_log.MESSAGE, key) for key in keys)], name)
+            return []
         messages = bring_back(self._store, self.session, name)
         if not (events := [*map(_shortened, events_of(messages))]):
             return []
@@ -247,11 +249,12 @@ class Recorder:
             return
         # A rewind without a time still comes after the copy that a fork starts with.
         is_news = self._owners.standing.note(name, self.session, False, when or 1)
-        if (is_news or name not in cursor.undone) and (changes := self._log.changes({name})):
-            self.settle(name)
-            self._drop_from_state(changes)
+        is_news |= name not in cursor.undone
         if event.mark:
             cursor.undone.setdefault(name, [_seconds(event), when])
+        if is_news and (changes := self._log.changes({name})):
+            self.settle(name)
+            self._drop_from_state(changes)
 
     def _keep_if_undone(self, item: SafeEvent, key: str) -> bool:
         """Store a subagent's event as taken back if the turn that it worked for is, and say whether it is."""

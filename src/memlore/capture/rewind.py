@@ -29,7 +29,7 @@ from memlore.store.lessons import (
 )
 from memlore.store.project import Store
 from memlore.store.writes import edit
-from memlore.text.dates import today
+from memlore.text.dates import local_time, today
 from memlore.text.document import Document, read_document
 from memlore.text.words import bare
 
@@ -69,6 +69,14 @@ def bring_back(store: Store, session: str, name: str) -> list[Entry]:
     for path in conversation_paths(store, session):
         edit(path, partial(_unmarked, name))
     return messages
+
+
+def subagent_keys(store: Store, session: str, start: float, end: float) -> Iterator[str]:
+    """The keys of what subagents did between two times, in seconds since 1970."""
+    for message in _messages(store, session) if start < end else ():
+        when = local_time(message.noted("time") or "") if message.noted("agent") else None
+        if when and start <= when.timestamp() < end:
+            yield message.noted("key") or ""
 
 
 def events_of(messages: Sequence[Entry]) -> Iterator[Event]:
