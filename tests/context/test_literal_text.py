@@ -29,6 +29,7 @@ def test_f45_the_state_and_the_hand_over_have_commands_as_they_can_be_run(memory
     listed = ElementTree.fromstring(context).find("working-state").text.partition("## Commands that worked")[2]
     assert [command for command in COMMANDS if command not in context or command not in listed] == []
     session.stop()
+    session.end()
     left_off = ElementTree.fromstring(Session(project, "next").start()).find("where-we-left-off").text
     assert COMMANDS[-2] in left_off
     assert COMMANDS[-1] in left_off

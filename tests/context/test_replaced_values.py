@@ -25,6 +25,7 @@ def test_f38_each_hook_gives_the_current_fact_beside_an_old_value(memory, projec
     old.run("pytest -q", "KeyError: 'GATEWAY_URL' is not set", fails=True)
     old.run("GATEWAY_URL=localhost:8080 pytest -q", "4 passed in 0.12s")
     old.stop("The billing gateway is healthy on port 8080.")
+    old.end()
     memory.remember("The API port is 9090")
     new = Session(project, "new")
     start = new.start()
