@@ -108,8 +108,8 @@ def blocklist_notice(result: Forgotten) -> str:
         return ""
     leave = "would leave" if result.dry_run else "leave"
     return (
-        f"From now on, capture and import {leave} it out: an entry wherever it is a sentence of its own, and a phrase "
-        "with its message, or its line in a long one. `memlore forget --text PHRASE --allow` lifts that."
+        f"From now on, capture and import {leave} these words out. For a phrase, that is the message that has it, "
+        "or its line in a long one. `memlore forget --text PHRASE --allow` lifts that."
     )
 
 

@@ -37,7 +37,7 @@ def without_duplicates(ranked: Sequence[Ranked], evidence: Evidence, clock: Cloc
     A curated entry is never dropped as a near copy, since its opposite has the same words.
     """
     query_words = set(evidence.query.words) - STOP_WORDS
-    return _with_extra_pieces_later(_without_repeats(_in_one_form(ranked, query_words, clock), query_words))
+    return _with_extra_pieces_later(_without_repeats(_in_one_form(ranked, query_words, clock), evidence, query_words))
 
 
 def _in_one_form(ranked: Sequence[Ranked], query_words: set[str], clock: Clock) -> Iterator[Ranked]:
@@ -101,7 +101,7 @@ def _with_extra_pieces_later(ranked: Iterable[Ranked]) -> Iterator[Ranked]:
     yield from waiting
 
 
-def _without_repeats(ranked: Iterable[Ranked], query_words: set[str]) -> Iterator[Ranked]:
+def _without_repeats(ranked: Iterable[Ranked], evidence: Evidence, query_words: set[str]) -> Iterator[Ranked]:
     seen: set[str] = set()
     covered: dict[str, float] = {}
     by_word: dict[str, list[_Shown]] = defaultdict(list)
