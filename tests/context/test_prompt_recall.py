@@ -51,6 +51,15 @@ def test_the_report_of_a_daily_chore_is_not_given_for_the_next_one(memory, proje
     assert given(project, "Refresh the glossary and the harbour index") == ""
 
 
+@pytest.mark.parametrize(("path", "is_given"), [("NOTES.md", False), ("importer.py", True)])
+def test_a_conclusion_is_not_given_if_its_turn_changed_only_documents(memory, project, path, is_given):
+    earlier = Session(project)
+    earlier.prompt(ASKED)
+    earlier.edit(path)
+    earlier.stop(CAUSE)
+    assert (CAUSE in given(project, "Harbour readings around midnight are missing again")) == is_given
+
+
 def test_addresses_match_only_by_their_last_part(memory, project):
     memory.remember("The mooring plan is at https://docs.example.org/spaces/engineering/mooring-plan", to="learnings")
     assert given(project, "See https://docs.example.org/spaces/engineering/payroll") == ""

@@ -35,7 +35,7 @@ _PROSE_LENGTH = 40_000
 _COMMAND_LENGTH = 12_000
 _DOCUMENT_LENGTH = 20_000
 _EXCERPT_LENGTH = 300
-_DOCUMENT_SUFFIXES = (".md", ".mdx", ".rst", ".adoc")
+DOCUMENT_SUFFIXES = (".md", ".mdx", ".rst", ".adoc")
 # An outcome is found in this much of each end of a command's output.
 _OUTPUT_ENDS = 20_000
 
@@ -183,7 +183,7 @@ def is_document(event: Event) -> bool:
     """Whether the agent wrote prose to a file, or to a tracker or wiki through MCP. It is kept as a message is."""
     if event.type == TOOL:
         return event.name.startswith("mcp__") and "\n\n" in event.text and not event.text.startswith(("{", "["))
-    return event.type == EDIT and len(event.files) == 1 and event.files[0].casefold().endswith(_DOCUMENT_SUFFIXES)
+    return event.type == EDIT and len(event.files) == 1 and event.files[0].casefold().endswith(DOCUMENT_SUFFIXES)
 
 
 def safe_outcome(command: Event) -> str:

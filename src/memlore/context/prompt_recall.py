@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from memlore.capture.conversation import parse_edit
+from memlore.capture.event_filter import DOCUMENT_SUFFIXES
 from memlore.context.budget import Line
 from memlore.context.prompt_subject import Subject
 from memlore.context.tool_recall import may_be_given
@@ -81,8 +83,12 @@ def related(
     ]
     if not subject.words or not phrases:
         return []
-    matches = read_for_hook(store, warn, lambda connection: _matches(store, connection, subject, phrases))
-    clear = (match.row for match in sorted(filter(_is_clear, matches), key=_rank, reverse=True))
+
+    def find(connection: sqlite3.Connection) -> list[Row]:
+        matches = sorted(filter(_is_clear, _matches(store, connection, subject, phrases)), key=_rank, reverse=True)
+        return [match.row for match in matches if not _reports_on_documents(connection, match.row)]
+
+    clear = read_for_hook(store, warn, find)
     rows = [row for row in clear if row.session != session]
     # A saved entry or a lesson says it better than a conclusion, also one that the session has had already.
     if distilled := [row for row in rows if row.role != CONVERSATIONS]:
@@ -161,6 +167,13 @@ def _is_clear(match: _Match) -> bool:
         return False
     has_share = share >= (_CAPTURED_SHARE / 2 if is_close else _CAPTURED_SHARE) or rarity >= _AMPLE_RARITY
     return (has_share and rarity >= _LEAST_RARITY) or (meaning or 0.0) >= _SAME
+
+
+def _reports_on_documents(connection: sqlite3.Connection, row: Row) -> bool:
+    """Whether `row` concludes a turn that changed only documents. They say it themselves, and are more current."""
+    actions = queries.actions_of_turn(connection, row) if row.role == CONVERSATIONS else []
+    files = [file for action in actions for file in parse_edit(action)]
+    return bool(files) and all(file.lower().endswith(DOCUMENT_SUFFIXES) for file in files)
 
 
 def _rank(match: _Match) -> float:

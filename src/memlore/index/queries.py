@@ -152,6 +152,13 @@ def rows_at(connection: sqlite3.Connection, scope: Scope, places: Collection[tup
     return _rows(connection, scope, f"e.number IN ({numbers})", packed)
 
 
+def actions_of_turn(connection: sqlite3.Connection, row: Row) -> list[str]:
+    """The lines for the commands and edits between the user's last message before `row` and that row."""
+    query = """SELECT text FROM entries WHERE file = :file AND position < :at AND kind = 'action' AND position > ifnull(
+                 (SELECT max(position) FROM entries WHERE file = :file AND position < :at AND origin = 'user'), -1)"""
+    return [text for (text,) in connection.execute(query, {"file": row.file, "at": row.position})]
+
+
 def rows_of_entries(connection: sqlite3.Connection, scope: Scope, ids: Collection[str], limit: int) -> list[Row]:
     """All pieces of these entries."""
     return _rows(connection, scope, "e.id IN (SELECT value FROM json_each(?)) LIMIT ?", json.dumps(list(ids)), limit)
