@@ -108,8 +108,8 @@ def blocklist_notice(result: Forgotten) -> str:
         return ""
     leave = "would leave" if result.dry_run else "leave"
     return (
-        f"From now on, capture and import {leave} these words out. For a phrase, that is the message that has it, "
-        "or its line in a long one. `memlore forget --text PHRASE --allow` lifts that."
+        f"From now on, capture and import {leave} these words out. A short message with a forgotten phrase is left out "
+        "whole. To let the words in again, run `memlore forget --text WORDS --allow`."
     )
 
 
