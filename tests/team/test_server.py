@@ -134,7 +134,7 @@ def test_a_slip_in_the_teams_settings_stops_only_the_team(alone, line):
 
 def test_without_the_extra_the_error_says_what_to_install(alone, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    with pytest.raises(TeamError, match=r"pip install 'memlore\[team\]'"):
+    with pytest.raises(TeamError, match=r"pip install '\.\[team\]'"):
         alone.team_push()
     assert_local_only(alone, ".[team]")
     check = "import sys, memlore.cli.app; sys.exit('psycopg' in sys.modules)"
