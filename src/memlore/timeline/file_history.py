@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from memlore.capture.conversation import parse_edit
 from memlore.entry import ARCHIVE, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, LESSONS
 from memlore.errors import Warn
 from memlore.index import queries
@@ -19,7 +20,7 @@ from memlore.store.project import Store
 from memlore.text.excerpts import gist, one_line
 from memlore.timeline.commits import not_forgotten, subject_of
 from memlore.timeline.file_names import ProjectFile
-from memlore.timeline.requests import Request, commit_made, edited_files, outcome_of, requests_of, task_of
+from memlore.timeline.requests import Request, commit_made, outcome_of, requests_of, task_of
 from memlore.timeline.sessions import OUTCOME, TASK
 
 COMMIT, SESSION = "commit", "session"
@@ -105,7 +106,7 @@ def _changing_requests(
     """Each session with its requests, and those of them that edited the file, or made one of its commits."""
     actions, hashes = Scope(index.view, kinds=("action",)), {commit.hash[:7] for commit in file.commits}
     edits = (row for row in file.rows if row.kind == "action")
-    changes = [row for row in edits if any(file.is_at(path, row.date) for path in edited_files(row.text))]
+    changes = [row for row in edits if any(file.is_at(path, row.date) for path in parse_edit(row.text))]
     # A file that a shell command changed shows only in the commit.
     reported = index.read(lambda connection: queries.rows_mentioning(connection, actions, "] ")) if hashes else []
     changes += [row for row in reported if (made := commit_made(row.text)) and made.id[:7] in hashes]

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from memlore.capture.conversation import parse_edit
 from memlore.errors import InputError, Warn
 from memlore.git import git_output, worktrees_of
 from memlore.index import queries
@@ -17,7 +18,6 @@ from memlore.index.store_index import StoreIndex
 from memlore.store.project import Store
 from memlore.text.encoding import storable
 from memlore.timeline.commits import Commit, commits_to
-from memlore.timeline.requests import edited_files
 
 # Outside git, the search for files of the same name ends after this many folders.
 _FOLDERS = 5000
@@ -114,7 +114,7 @@ def _namesakes(store: Store, path: str, rows: Collection[Row]) -> set[str]:
     name = PurePosixPath(path).name
     listed = git_output(store.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     present = _files_below(store.root) if listed is None else listed.split("\0")
-    edited = (each for row in rows if row.kind == "action" for each in edited_files(row.text))
+    edited = (each for row in rows if row.kind == "action" for each in parse_edit(row.text))
     return {each for each in (*present, *edited) if each.rpartition("/")[2] == name and not os.path.isabs(each)}
 
 

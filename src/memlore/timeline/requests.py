@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from memlore.capture.conversation import parse_edit
 from memlore.capture.prompts import is_substantial
 from memlore.entry import Entry
 from memlore.errors import StorageError, Warn
@@ -26,8 +27,7 @@ _OPENER_TOKENS = 12
 _SHORT_ANSWER = 150
 # Enough of a text for the longest line that is made of it.
 _READ = 4000
-# The starts that `capture.conversation` gives an edit, a commit's message and a document with a title.
-_EDIT = re.compile(r"(?:Edited|Created|Deleted) ([^\n]+)")
+# The starts that `capture.conversation` gives a commit's message and a document with a title.
 _COMMIT = "Commit: "
 _PLAN = re.compile(r"Wrote in ([^\n]+):\n(?=# )")
 # What git prints for a new commit: `[main 3f2a91c] Its subject`.
@@ -61,7 +61,7 @@ class Request:
 
     @property
     def files(self) -> list[str]:
-        return [path for each in self.messages if each.kind == "action" for path in edited_files(each.text)]
+        return [path for each in self.messages if each.kind == "action" for path in parse_edit(each.text)]
 
     @property
     def project_files(self) -> list[str]:
@@ -98,10 +98,6 @@ def outcome_of(requests: Sequence[Request]) -> str:
         return "; ".join(subjects)
     best_last = [*requests, *sorted(_main(requests), key=lambda each: bool(each.project_files))]
     return next((each.answer.text for each in reversed(best_last) if each.answer), "")
-
-
-def edited_files(action: str) -> list[str]:
-    return found[1].split(", ") if (found := _EDIT.fullmatch(action)) else []
 
 
 def commit_made(output: str) -> Line | None:
