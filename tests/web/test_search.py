@@ -4,8 +4,10 @@ import threading
 import pytest
 from shell import write
 
+from memlore.search.ranking import Signals
 from memlore.store.marks import recalled_ids
 from memlore.store.project import find_store
+from memlore.web import labels
 from memlore.web.search import marked
 from memlore.web.site import WorkQueue
 
@@ -102,3 +104,14 @@ def test_the_page_tells_of_missing_vectors_only_while_they_are_missing(project, 
     pages = [web.get("/search", params={"q": "which database?", "wait": "1"}).text for _ in range(2)]
     assert ["Only 64% of texts" in page for page in pages] == [True, False]
     assert warnings == []
+
+
+def test_every_signal_has_words_on_the_page():
+    assert set(labels.SIGNALS) == set(Signals._fields)
+
+
+def test_a_tables_row_is_shown_as_a_hit(web, project):
+    rows = "".join(f"| station{number} | port {8000 + number} |\n" for number in range(200))
+    write(project / "AGENTS.md", f"# Stations\n\n| Name | Port |\n|---|---|\n{rows}")
+
+    assert "port 8150" in found(web, q="station150", mode="keyword").text

@@ -29,7 +29,6 @@ MODES = {"hybrid": "Everything", "keyword": "Words", "vector": "Meaning", "graph
 SIGNALS = {
     "keyword": "matching words",
     "vector": "close in meaning",
-    "graph": "linked",
     "neighbours": "words in and around it",
     "reply": "answers a matching question",
     "session": "its source matches",
@@ -38,7 +37,7 @@ SIGNALS = {
     "substance": "kind of text",
     "literal": "exact phrase",
     "curated": "saved on purpose",
-    "recency": "recent",
+    "later": "later word on the subject",
     "outdated": "out of date",
     "reranker": "second reading",
 }
