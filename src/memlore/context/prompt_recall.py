@@ -151,7 +151,7 @@ def _deviations(vectors: Similarities) -> dict[int, float]:
 def _is_statement(row: Row) -> bool:
     """Whether a row can stand by itself. A request, talk about work in progress and a closing question cannot."""
     if row.role == CONVERSATIONS:
-        return bool(row.closing) and bool(_statements(row.text))
+        return bool(row.closing) and not row.is_undone and bool(_statements(row.text))
     return row.role != DAILY and may_be_given(row)
 
 

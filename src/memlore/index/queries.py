@@ -9,6 +9,8 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from memlore.entry import CONVERSATIONS
+
 _JOIN = "entries e CROSS JOIN files f ON f.id = e.file"
 _OF_FILES = {"scope": "f.scope", "raw_path": "f.path"}
 
@@ -44,6 +46,11 @@ class Row(NamedTuple):
     @property
     def path(self) -> Path:
         return Path(os.fsdecode(self.raw_path))
+
+    @property
+    def is_undone(self) -> bool:
+        """Whether it is a message of a turn that was taken back."""
+        return self.role == CONVERSATIONS and bool(self.retired)
 
 
 class Scope(NamedTuple):

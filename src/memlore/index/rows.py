@@ -120,12 +120,15 @@ def linked_nodes(row: "Content | Row") -> list[str]:
 
 def _with_contexts(entries: Sequence[Entry], name: str) -> Iterator[tuple[Entry, _Context]]:
     """Give each entry its context. An agent's message is indexed under the request that it answers."""
-    request = ""
+    # The request of a turn that was taken back counts only within that turn.
+    request = standing = ""
     for entry, following in zip(entries, [*entries[1:], None], strict=False):
+        request = request if entry.retired else standing
         if entry.shape != "message" or entry.origin != "agent":
             request = (
                 entry.text[:_REQUEST] if entry.origin == "user" and len(entry.text) > _ACKNOWLEDGEMENT else request
             )
+            standing = standing if entry.retired else request
             yield entry, _Context(name)
         else:
             closing = entry.kind == "message" and (following is None or following.origin == "user")

@@ -25,6 +25,7 @@ from memlore.text.excerpts import gist, one_line
 _NEIGHBOURS = 2
 _LINKED = 4
 _NEIGHBOUR_CHARACTERS = 400
+_TAKEN_BACK = "(taken back) "
 
 
 @dataclass(frozen=True)
@@ -166,12 +167,15 @@ def _source_of(store: Store, row: Row, warn: Warn) -> Source:
 
 def _link(node: str, rows: Sequence[Row]) -> Link:
     kind, _, name = node.partition(":")
-    return Link(
-        kind, name, [Neighbour(row.id, row.line, gist(row.text, _NEIGHBOUR_CHARACTERS), row.speaker) for row in rows]
-    )
+    return Link(kind, name, [_linked(row) for row in rows])
+
+
+def _linked(row: Row) -> Neighbour:
+    mark = _TAKEN_BACK if row.is_undone else ""
+    return Neighbour(row.id, row.line, mark + gist(row.text, _NEIGHBOUR_CHARACTERS), row.speaker)
 
 
 def _neighbour(entry: Entry) -> Neighbour:
     speaker = (entry.noted("speaker") or entry.noted("role")) if entry.shape == "message" else None
-    mark = "(taken back) " if speaker and entry.retired else ""
+    mark = _TAKEN_BACK if speaker and entry.retired else ""
     return Neighbour(entry.id, entry.line, mark + one_line(entry.text, _NEIGHBOUR_CHARACTERS), speaker)

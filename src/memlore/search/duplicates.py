@@ -57,6 +57,8 @@ def _in_one_form(ranked: Sequence[Ranked], query_words: set[str], clock: Clock) 
         return [other for other in others if _is_form_of(other.row, row, query_words)]
 
     def supersedes(row: Row, other: Row) -> bool:
+        if row.is_undone != other.is_undone:
+            return not row.is_undone
         return row.role != DAILY and (other.role == DAILY or clock.is_later(row, other))
 
     for item in (item for item in ranked if item.row.number not in used):
@@ -123,7 +125,8 @@ def _without_repeats(ranked: Iterable[Ranked], evidence: Evidence, query_words: 
             other for other, speaker in _possible_originals(words, by_word) if speaker == row.speaker or speaker is None
         )
         if row.role not in CAPTURED_ROLES or not any(_repeats(words, other, query_words) for other in earlier):
-            for word in words:
+            # What was taken back stands in for no other text.
+            for word in () if row.is_undone else words:
                 by_word[word].append((words, row.speaker))
             shown += 1
             summaries += row.role == DAILY
