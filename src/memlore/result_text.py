@@ -238,7 +238,7 @@ def status(report: Status) -> str:
     lines = [f"Project: {report.project}", f"Data: {report.data_dir}", ""]
     for name, block in report.blocks.items():
         lines.append(f"{name:8} {block.lines:4}/{block.limit:<4} lines {block.percent:4}%  {_entries(block.entries)}")
-    counts = ", ".join(f"{count} {role}" for role, count in report.roles.items())
+    counts = ", ".join(f"{count} in {role}" for role, count in report.roles.items())
     model = report.model + ("" if report.model_ready else " (not downloaded yet: `memlore index` fetches it)")
     lines += ["", f"Entries: {counts or 'none'}", f"Index: {_index_size(report.index)}", f"Model: {model}"]
     lines += [*_learning(report.learning), *report.advice]
