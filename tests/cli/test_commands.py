@@ -32,7 +32,7 @@ def test_a_day_at_the_command_line(cli):
     assert ".memory/user.md:5" in cli("show", hit["id"]).stdout
     assert [entry["id"] for entry in cli("list", "--role", "user", "--json").json["entries"]] == [hit["id"]]
     assert "pnpm" in cli("context").stdout
-    assert "1 user" in cli("status").stdout
+    assert "1 in user" in cli("status").stdout
 
 
 def test_init_in_a_subfolder_makes_the_store_at_the_top_of_the_repository(project):
