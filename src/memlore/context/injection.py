@@ -31,8 +31,6 @@ if TYPE_CHECKING:
     from memlore.context.prompt_subject import Subject
 
 _MOST_REMINDERS = 3
-# A lesson's cues are looked for in this many characters of a command, and of each end of an error.
-_SEARCHED_LENGTH = 2000
 _STARTS = (hook_call.START, hook_call.RESTORE, hook_call.SUBAGENT_START)
 _ABOUT_PROCEDURES = (("about", "How this user wants work done. Current instructions come first."),)
 
@@ -187,14 +185,14 @@ class _Reminders:
 
     def _lessons(self) -> list[Section]:
         """Return the lessons whose `when` matches the prompt, or the tool call with its error."""
-        texts = [self._subject.text if self._subject else ""]
+        prompt = self._subject.text if self._subject else ""
         calls = [event for event in self._events if event.type in (COMMAND, EDIT)]
         try:
-            document = read_document(self._store.data_dir / LESSONS_FILE) if any(texts) or calls else Document()
+            document = read_document(self._store.data_dir / LESSONS_FILE) if prompt or calls else Document()
         except MemloreError as error:
             self._fault(str(error))
             return []
-        matches = matching_when_lines(document, "\n".join(texts))
+        matches = matching_when_lines(document, prompt)
         given: Container[str] = self._injected
         if calls and document.raw:
             from memlore.context.tool_lessons import due_lessons

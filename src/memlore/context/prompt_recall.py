@@ -7,6 +7,7 @@ import heapq
 import sqlite3
 from collections import Counter
 from collections.abc import Container, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from memlore.capture.conversation import parse_edit
@@ -86,17 +87,15 @@ def related(
 
     def find(connection: sqlite3.Connection) -> list[Row]:
         matches = sorted(filter(_is_clear, _matches(store, connection, subject, phrases)), key=_rank, reverse=True)
-        return [match.row for match in matches if not _reports_on_documents(connection, match.row)]
+        rows = [match.row for match in matches if match.row.session != session]
+        # A saved entry or a lesson says it better than a conclusion, also one that the session has had already.
+        distilled = [row for row in rows if row.role != CONVERSATIONS]
+        if distilled or not conclusions:
+            return distilled
+        return list(islice((row for row in rows if not _reports_on_documents(connection, row)), 1))
 
-    clear = read_for_hook(store, warn, find)
-    rows = [row for row in clear if row.session != session]
-    # A saved entry or a lesson says it better than a conclusion, also one that the session has had already.
-    if distilled := [row for row in rows if row.role != CONVERSATIONS]:
-        rows = distilled
-    else:
-        rows = rows[:1] if conclusions else []
     chosen: list[Row] = []
-    for row in rows:
+    for row in read_for_hook(store, warn, find):
         if len(chosen) < _MOST_ENTRIES and row.id not in injected and _is_distinct(chosen, row) and is_still_there(row):
             chosen.append(row)
     return [Line(row.id, "", _wording(store, row)) for row in chosen]
@@ -171,8 +170,7 @@ def _is_clear(match: _Match) -> bool:
 
 def _reports_on_documents(connection: sqlite3.Connection, row: Row) -> bool:
     """Whether `row` concludes a turn that changed only documents. They say it themselves, and are more current."""
-    actions = queries.actions_of_turn(connection, row) if row.role == CONVERSATIONS else []
-    files = [file for action in actions for file in parse_edit(action)]
+    files = [file for action in queries.actions_of_turn(connection, row) for file in parse_edit(action)]
     return bool(files) and all(file.lower().endswith(DOCUMENT_SUFFIXES) for file in files)
 
 
