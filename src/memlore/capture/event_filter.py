@@ -3,7 +3,7 @@
 import posixpath
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -72,8 +72,23 @@ class EventFilter:
         self._withheld_file = BlocklistFile(store)
         self._blocklist = self._withheld_file.now()
         self._roots = [path_key(f"{root.as_posix()}/") for root in (store.root, store.private_root)]
-        self._first_folders: dict[str, str] = {}
+        self.first_folders: dict[str, str] = {}
+        """For each session, the folder of the first event that was filtered."""
         self.exclusions = Exclusions.of(store)
+
+    def without_sessions(self) -> "EventFilter":
+        """Return a filter with the same settings that has met no session yet."""
+        from copy import copy
+
+        other = copy(self)
+        other.first_folders = {}
+        return other
+
+    def adopt(self, first_folders: Mapping[str, str]) -> bool:
+        """Take over another filter's `first_folders`, unless this one would have filtered its events differently."""
+        if agrees := all(self.first_folders.get(name, folder) == folder for name, folder in first_folders.items()):
+            self.first_folders.update(first_folders)
+        return agrees
 
     def covers(self, session: str) -> bool:
         """Whether the whole session is excluded from capture."""
@@ -138,7 +153,7 @@ class EventFilter:
     def _relative(self, path: str, event: Event) -> str:
         """Return `path` relative to the project, if it is inside."""
         # A transcript from another machine has its own root, which is where its session began.
-        first = self._first_folders.setdefault(event.session, event.cwd.rstrip("/") + "/") if event.cwd else ""
+        first = self.first_folders.setdefault(event.session, event.cwd.rstrip("/") + "/") if event.cwd else ""
         key = path_key(path := with_slashes(path))
         root = next((root for root in (*self._roots, path_key(first)) if len(root) > 1 and key.startswith(root)), "")
         # By parts, since lower case can change a name's length.

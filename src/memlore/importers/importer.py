@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import json
-import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache, partial
+from functools import partial
 from itertools import chain, islice
-from pathlib import Path
 from typing import TypeVar
 
-from memlore.capture.copies import Owner, Owners, as_inherited, marked, note_parent
-from memlore.capture.event_filter import EventFilter, SafeEvent, safe_id
+from memlore.capture.copies import Owner, Owners, as_inherited, note_parent
+from memlore.capture.event_filter import EventFilter, SafeEvent
 from memlore.capture.recorder import Recorder, lazy_turn_recorder
 from memlore.capture.session_cursor import Counts
 from memlore.embeddings.space import Progress
@@ -28,6 +26,7 @@ from memlore.hosts.transcripts import Tally, is_sqlite
 from memlore.importers import chat_exports, chat_logs, documents, perpetual_memory
 from memlore.importers.commits import commits_of, head_of
 from memlore.importers.conversations import Chats
+from memlore.importers.filtered_events import LONGEST_READ_AHEAD, Filtered, ReadAhead, filtered_events, read_ahead, version_of
 from memlore.importers.formats import FORMATS, read_events
 from memlore.importers.mail import mails_of
 from memlore.importers.origins import EXPORT, GIT, MAIL, PERPETUAL, Origin
@@ -38,6 +37,7 @@ from memlore.store.project import Store
 from memlore.store.spool import read_json
 from memlore.store.working_state import STATE_FILE, STATES, read_state_file
 from memlore.store.writes import overwrite_without_sync
+from memlore.system.second_process import shared_map
 from memlore.text.excerpts import counted
 
 T = TypeVar("T")
@@ -50,6 +50,8 @@ _READING = "opencode 2"
 _BATCH = 1000
 # Short transcripts are read under one lock and saved together, up to this many, this size and a batch of events.
 _GROUP_FILES, _GROUP_BYTES = 50, 500_000
+# Reading this much takes about as long as starting a second process.
+_SHARED_FROM = 3_000_000
 
 
 @dataclass
@@ -77,7 +79,7 @@ class Importer:
         self._warn = warn
         self._progress = progress
         self._blocklist = BlocklistFile(store)
-        self._withheld_at_filter = self._blocklist.now()
+        self._withheld_at_start = self._blocklist.now()
         self._filter = EventFilter(store, live=False)
         self._recording = Recording(store, warn)
         self._sessions: set[str] = set()
@@ -89,15 +91,11 @@ class Importer:
     def run(self, origins: Sequence[Origin]) -> Imported:
         """Import `origins`, and return what was added."""
         self._total = sum(origin.size for origin in origins)
+        groups = list(_groups(origins))
         try:
-            for group in _groups(origins):
-                for origin in group:
-                    with self._skipping_faults():
-                        self._import_if_changed(origin)
-                    self._done += origin.size
-                with self._skipping_faults():
-                    self._recording.save()
-                self._report(0)
+            with closing(self._read_ahead(groups)) as reading:
+                for group, read in zip(groups, reading, strict=True):
+                    self._import_group(group, read)
         finally:
             self._recording.close()
             overwrite_without_sync(self._store.data_dir / _IMPORTED_FILE, json.dumps(self._versions))
@@ -105,6 +103,28 @@ class Importer:
         self.result.findings += self._recording.findings
         self.result.sessions = len(self._sessions | self._recording.sessions)
         return self.result
+
+    def _read_ahead(self, groups: Sequence[list[Origin]]) -> Generator[dict[Origin, ReadAhead], None, None]:
+        """Yield the changed transcripts of each group, where there are enough for a second process to help."""
+        jobs = [list(filter(self._can_read_ahead, group)) for group in groups]
+        if sum(sorted(origin.size for job in jobs for origin in job)[:-1]) < _SHARED_FROM:
+            return ({} for _ in groups)
+        return shared_map(partial(read_ahead, self._filter), jobs)
+
+    def _can_read_ahead(self, origin: Origin) -> bool:
+        with suppress(OSError):
+            if origin.format in HOSTS and not origin.problem and origin.size <= LONGEST_READ_AHEAD:
+                return version_of(origin.path) != self._versions.get(_name_of(origin))
+        return False
+
+    def _import_group(self, group: Sequence[Origin], read: dict[Origin, ReadAhead]) -> None:
+        for origin in group:
+            with self._skipping_faults():
+                self._import_if_changed(origin, read.pop(origin, None))
+            self._done += origin.size
+        with self._skipping_faults():
+            self._recording.save()
+        self._report(0)
 
     @contextmanager
     def _skipping_faults(self) -> Iterator[None]:
@@ -119,24 +139,26 @@ class Importer:
                 raise
             self.result.skipped.append(str(error))
 
-    def _import_if_changed(self, origin: Origin) -> None:
+    def _import_if_changed(self, origin: Origin, read: ReadAhead | None) -> None:
         if origin.problem:
             self.result.skipped.append(origin.problem)
             return
-        name = short_hash(str(origin.path), origin.format, *[_READING] * (origin.format in HOSTS))
-        version = {GIT: head_of, PERPETUAL: perpetual_memory.version_of}.get(origin.format, _version)(origin.path)
+        name = _name_of(origin)
+        version = {GIT: head_of, PERPETUAL: perpetual_memory.version_of}.get(origin.format, version_of)(origin.path)
         if version == self._versions.get(name, ""):
             self.result.unchanged += bool(version)
             return
-        self._import(origin, self._versions.get(name, ""))
+        # The file may have grown since, and a subagent may have begun in another folder than its session.
+        is_valid = read and read.version == version and self._filter.adopt(read.first_folders)
+        self._import(origin, self._versions.get(name, ""), read if is_valid else None)
         self._recording.after_save(partial(self._note_imported, name, version))
 
     def _note_imported(self, name: str, version: str) -> None:
         self._versions[name] = version
         self.result.files += 1
 
-    def _import(self, origin: Origin, version: str) -> None:
-        tally = Tally()
+    def _import(self, origin: Origin, version: str, read: ReadAhead | None) -> None:
+        tally = read.tally if read else Tally()
         if origin.format == GIT:
             self.result.commits += self._add_messages(
                 commits_of(origin.path, version, self._filter.exclusions.cover_path)
@@ -150,7 +172,7 @@ class Importer:
         elif origin.format == "chat":
             self.result.messages += self._add_messages(self._chat_messages(origin, tally))
         elif origin.format in FORMATS:
-            self._import_transcript(origin, tally)
+            self._import_transcript(origin, read.events if read else filtered_events(origin, self._filter, tally), tally)
         else:
             text = documents.document_text(origin.path)
             with self._store.capture_lock():
@@ -160,20 +182,18 @@ class Importer:
         if tally.broken:
             self._warn(f"{origin.path} has {counted(tally.broken, 'broken line')}; the rest was read.")
 
-    def _import_transcript(self, origin: Origin, tally: Tally) -> None:
-        if not self._read_transcript(origin, tally) and tally.is_mostly_unread():
+    def _import_transcript(self, origin: Origin, events: Iterable[Filtered], tally: Tally) -> None:
+        if not self._record_transcript(origin, iter(events), tally) and tally.is_mostly_unread():
             raise StorageError(unknown_format(origin.path))
         if self._take_from_forks():
-            self._read_transcript(origin, Tally())
+            self._record_transcript(origin, filtered_events(origin, self._filter, again := Tally()), again)
 
-    def _read_transcript(self, origin: Origin, tally: Tally) -> bool:
+    def _record_transcript(self, origin: Origin, events: Iterator[Filtered], tally: Tally) -> bool:
         """Record a transcript's events, and say whether it has any. `_copies` gets those that other sessions had."""
-        read, session_of = read_events(origin.path, origin.format, tally, origin.sessions), cache(safe_id)
-        opening = list(islice(read, 1))
-        read = chain(opening, read)
-        events: Iterable[Event] = (marked(event._replace(session=session_of(event.session))) for event in read)
+        opening = list(islice(events, 1))
+        events = chain(opening, events)
         events = events if is_sqlite(origin.path) else self._noting_parent(events)
-        filtered = ((event.session, item) for event in self._allowed(events) if (item := self._filter.filter(event)))
+        filtered = ((event.session, kept) for event, kept in self._allowed(events) if kept)
         counts: dict[str, Counts] = {}
         self._copies = {}
         written = datetime.fromtimestamp(min(max(origin.path.stat().st_mtime, 0), time.time())).astimezone()
@@ -186,26 +206,28 @@ class Importer:
                 self._report(min(tally.position, origin.size))
         return bool(opening)
 
-    def _noting_parent(self, events: Iterable[Event]) -> Iterator[Event]:
+    def _noting_parent(self, events: Iterable[Filtered]) -> Iterator[Filtered]:
         """Yield one session's events, and note its parent and the turns it inherits if they begin with another's."""
         parent, inherited = "", list[Event]()
-        for event in events:
+        for filtered in events:
+            event = filtered.event
             if parent not in ("", event.session) and not event.copied and not self._filter.covers(event.session):
                 note_parent(self._store, event.session, short_hash(parent))
             parent = event.session if event.copied else ""
             if event.copied:
                 inherited += filter(None, [as_inherited(event, "")])
             while inherited and not event.copied:
-                yield inherited.pop(0)._replace(session=event.session)
-            yield event
+                turn = inherited.pop(0)._replace(session=event.session)
+                yield Filtered(turn, self._filter.filter(turn))
+            yield filtered
 
-    def _allowed(self, events: Iterable[Event]) -> Iterator[Event]:
+    def _allowed(self, events: Iterable[Filtered]) -> Iterator[Filtered]:
         """Yield the events of the sessions that may be captured. The others' are kept from their forks too."""
         owners = Owners(self._store)
-        for event in events:
-            if not self._filter.covers(event.session):
+        for filtered in events:
+            if not self._filter.covers((event := filtered.event).session):
                 owners.save()
-                yield event
+                yield filtered
             elif not (event.copied or event.type == STANDS or self._filter.exclusions.cover_project):
                 self._recording.save()
                 owners.claim(event, event.session)
@@ -247,8 +269,7 @@ class Importer:
         self._recording.unsaved_events += len(batch)
         sessions = [session for session in named if not self._filter.covers(session)]
         # A `forget` may have run since the batch was filtered.
-        if (blocklist := self._blocklist.now()) is not self._withheld_at_filter:
-            self._withheld_at_filter = blocklist
+        if self._blocklist.now() is not self._withheld_at_start:
             batch = [(name, self._filter.without_forgotten(item)) for name, item in batch]
         recorders = {name: self._recording.recorder(name) for name in sessions}
         for session, item in (pair for pair in batch if pair[0] in recorders):
@@ -290,11 +311,9 @@ class Importer:
             self._progress("Importing", min(self._done + position, self._total), self._total)
 
 
-def _version(path: Path) -> str:
-    """Return a text that changes whenever the file does."""
-    # A database's latest changes are in its log.
-    states = [os.stat(file) for file in (path, Path(f"{path}-wal")) if file == path or file.exists()]
-    return " ".join(f"{state.st_size}:{state.st_mtime_ns}" for state in states)
+def _name_of(origin: Origin) -> str:
+    """The name under which an origin's version is noted."""
+    return short_hash(str(origin.path), origin.format, *[_READING] * (origin.format in HOSTS))
 
 
 def _dated(batches: Iterable[_Batch], written: str) -> Iterator[tuple[_Batch, bool]]:

@@ -11,7 +11,7 @@ from memlore.index.queries import Row
 from memlore.markdown.tables import Piece, pieces_by_row
 from memlore.text.entities import name_node, nodes_of, session_node
 from memlore.text.excerpts import one_line, pieces
-from memlore.text.stems import IndexTerms, index_terms, stemmer_version
+from memlore.text.stems import index_terms, stemmer_version
 
 # The most that a hit may hold. With its heading it also fits the model's 512 tokens.
 _ENTRY_PIECE = 1500
@@ -61,18 +61,40 @@ class _Context(NamedTuple):
     closing: bool = False
 
 
-def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[Entry], name: str = "") -> bool:
-    """Make a file's rows match `entries`, touching only those that differ. Says whether any came or went.
+class _Keywords(NamedTuple):
+    """What the full-text tables hold of a row."""
 
-    The file's `name` counts as a heading above them all.
-    """
+    body: str
+    context: str
+    languages: frozenset[str]
+    links: str
+
+
+class FileRow(NamedTuple):
+    """A row as its file gives it. Without `keywords`, they are worked out if the row turns out to be new."""
+
+    line: int
+    content: Content
+    keywords: _Keywords | None = None
+
+
+def rows_of(entries: Sequence[Entry], name: str = "") -> list[FileRow]:
+    """The rows of a file's `entries`. The file's `name` counts as a heading above them all."""
+    return [FileRow(*row) for entry, context in _with_contexts(entries, name) for row in _rows(entry, context)]
+
+
+def with_keywords(rows: Sequence[FileRow]) -> list[FileRow]:
+    return [FileRow(line, content, _keywords(content)) for line, content, _ in rows]
+
+
+def replace_rows(connection: sqlite3.Connection, file: int, rows: Sequence[FileRow]) -> bool:
+    """Make `rows` the file's rows, touching only those that differ. Says whether any came or went."""
     old: dict[tuple[object, ...], list[tuple[int, int, int]]] = defaultdict(list)
     stored = f"SELECT number, position, line, {_COLUMNS} FROM entries WHERE file = ? ORDER BY position DESC"
     for row in connection.execute(stored, (file,)):
         old[row[3:]].append(row[:3])
     changed = False
-    rows = [row for entry, context in _with_contexts(entries, name) for row in _rows(entry, context)]
-    for position, (line, content) in enumerate(rows):
+    for position, (line, content, keywords) in enumerate(rows):
         if old.get(content):
             number, *place = old[content].pop()
             if place != [position, line]:
@@ -80,7 +102,7 @@ def replace_rows(connection: sqlite3.Connection, file: int, entries: Sequence[En
                     "UPDATE entries SET position = ?, line = ? WHERE number = ?", (position, line, number)
                 )
         else:
-            _insert(connection, (file, position, line), content)
+            _insert(connection, (file, position, line), content, keywords or _keywords(content))
             changed = True
     gone = [(number, Content._make(values)) for values, places in old.items() for number, _, _ in places]
     for number, content in gone:
@@ -165,17 +187,17 @@ def _rows(entry: Entry, context: _Context) -> Iterator[tuple[int, Content]]:
         )  # fmt: skip
 
 
-def _insert(connection: sqlite3.Connection, place: tuple[int, int, int], content: Content) -> None:
+def _insert(connection: sqlite3.Connection, place: tuple[int, int, int], content: Content, keywords: _Keywords) -> None:
     day = (content.date or "").replace("-", "")
     priority = _embedding_order(content) * 100_000_000 + (int(day) if day.isdecimal() and len(day) == 8 else 0)
     key = text_key(content.lead + content.text) if _needs_vector(content) else NO_VECTOR
     number = connection.execute(_INSERT, (*place, key, priority, *content)).lastrowid
     posting = posting_of(place[0], number or 0, curated=content.role not in CAPTURED_ROLES)
-    body, context, languages = _terms(content)
+    body, context, languages, links = keywords
     connection.execute("INSERT INTO terms(rowid, body, context) VALUES (?, ?, ?)", (posting, body, context))
     for language in languages:
         connection.execute("INSERT OR IGNORE INTO languages VALUES (?, ?)", (language, stemmer_version()))
-    if links := _links(content):
+    if links:
         connection.execute("INSERT INTO links(rowid, nodes) VALUES (?, ?)", (posting, links))
 
 
@@ -203,16 +225,13 @@ def _delete(connection: sqlite3.Connection, file: int, number: int, content: Con
     # FTS5 stores no text here, so it can delete a row only when it is given the same terms again.
     posting = posting_of(file, number, curated=content.role not in CAPTURED_ROLES)
     removal = "INSERT INTO terms(terms, rowid, body, context) VALUES ('delete', ?, ?, ?)"
-    body, context, _ = _terms(content)
+    body, context, _, links = _keywords(content)
     connection.execute(removal, (posting, body, context))
-    if links := _links(content):
+    if links:
         connection.execute("INSERT INTO links(links, rowid, nodes) VALUES ('delete', ?, ?)", (posting, links))
     connection.execute("DELETE FROM entries WHERE number = ?", (number,))
 
 
-def _links(content: Content) -> str:
-    return " ".join(map(node_token, linked_nodes(content)))
-
-
-def _terms(content: Content) -> IndexTerms:
-    return index_terms(content.text, f"{content.trail} {content.speaker or ''}")
+def _keywords(content: Content) -> _Keywords:
+    terms = index_terms(content.text, f"{content.trail} {content.speaker or ''}")
+    return _Keywords(*terms, " ".join(map(node_token, linked_nodes(content))))

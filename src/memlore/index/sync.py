@@ -5,10 +5,11 @@ import os
 import re
 import sqlite3
 import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memlore.entry import CAPTURED_ROLES, DOCUMENTS, FOUND, Source, blake2b
 from memlore.errors import StorageError, Warn
@@ -21,6 +22,9 @@ from memlore.text.dates import date_order, two_readings, zone_mark
 from memlore.text.document import decode, read_bytes
 from memlore.text.encoding import storable
 
+if TYPE_CHECKING:
+    from memlore.index.rows import FileRow
+
 _SHARED = ""
 """The view of the files that every worktree sees."""
 
@@ -28,6 +32,10 @@ _SHARED = ""
 _SETTLED_NS = 2_000_000_000
 # Files share a transaction for this long. Each commit writes pages of every index, and other writers wait for it.
 _TRANSACTION_SECONDS = 0.25
+# Splitting this many bytes into terms takes about as long as starting a second process.
+_SHARED_FROM = 500_000
+# The terms of a longer file are not all held in memory at once. A part of a conversation is shorter.
+_LONGEST_PARSED_AHEAD = 600_000
 
 # Where a date dates something: in a heading, at a line's start, or after a field's name.
 _DATE_LABEL = r"(?m)^(?:#.{0,200}?|[^\w\n]{0,12}(?:[\w ]{1,20}\**:[* ]+)?)\b(\d\d?[-/]\d\d?[-/]\d{4})"
@@ -42,6 +50,15 @@ class _Known(NamedTuple):
     fault: str | None
     role: str
     scope: str
+
+
+class _Parsed(NamedTuple):
+    """The rows of a file with this `digest`, the reason if it has none, and what the user should be told of it."""
+
+    digest: str
+    rows: "list[FileRow]"
+    fault: str | None
+    warning: str = ""
 
 
 def sync_view(
@@ -68,7 +85,10 @@ def sync_view(
             stale.append((source, state))
         elif state.fault:
             warn(f"Skipped: {state.fault}")
-    with ExitStack() as writing:
+    # A process with a deadline would parse files that it never stores.
+    new = [source for source, state in stale if not state and until == float("inf")]
+    shared = _worth_sharing(new)
+    with closing(_parsed_ahead(filter(shared.__contains__, new), zone)) as ahead, ExitStack() as writing:
         commit_at = 0.0
         for done, (source, state) in enumerate(stale, start=1):
             if time.monotonic() > until:
@@ -78,11 +98,12 @@ def sync_view(
                 _note_signature(connection, state, signature)
                 fault = state.fault
             else:
+                parsed = next(ahead) if not state and source in shared else None
                 if not connection.in_transaction:
                     writing.enter_context(transaction(connection))
                     # A process with a deadline may be ended in the next file, and must not lose this one.
                     commit_at = time.monotonic() + _TRANSACTION_SECONDS if until == float("inf") else 0.0
-                fault = _refresh(connection, view, source, signature, zone, warn)
+                fault = _refresh(connection, view, source, signature, zone, warn, parsed)
             if time.monotonic() > commit_at:
                 writing.close()
             if fault:
@@ -177,35 +198,67 @@ def _note_signature(connection: sqlite3.Connection, state: _Known, signature: st
         connection.execute(settled, (signature, state.file, state.digest))
 
 
+def _worth_sharing(sources: Sequence[Source]) -> set[Source]:
+    """The files to parse ahead. There are none unless a second process would save time."""
+    sizes = {}
+    for source in sources:
+        with suppress(OSError):
+            if (size := os.path.getsize(source.path)) <= _LONGEST_PARSED_AHEAD:
+                sizes[source] = size
+    return set(sizes) if sum(sorted(sizes.values())[:-1]) >= _SHARED_FROM else set()
+
+
+def _parsed_ahead(sources: Iterable[Source], zone: str) -> Generator[_Parsed, None, None]:
+    from memlore.system.second_process import shared_map
+
+    yield from shared_map(partial(_parse_with_keywords, zone), sources)
+
+
+def _parse_with_keywords(zone: str, source: Source) -> _Parsed:
+    from memlore.index.rows import with_keywords
+
+    parsed = _parse(source, *_read(source.path, zone))
+    return parsed._replace(rows=with_keywords(parsed.rows))
+
+
+def _parse(source: Source, data: bytes, digest: str, fault: str | None) -> _Parsed:
+    # Most hooks find no file changed, and load no parser.
+    from memlore.index.rows import rows_of
+    from memlore.store.reader import parse
+
+    try:
+        entries = parse(document := decode(data, source.path), source)
+    except StorageError as error:
+        return _Parsed(digest, [], storable(str(error)))
+    warning = "" if all(entry.date for entry in entries) else _unclear_date(document.text, source)
+    return _Parsed(digest, rows_of(entries, _name_as_heading(source)), fault, warning)
+
+
 def _refresh(
-    connection: sqlite3.Connection, view: str, source: Source, signature: str, zone: str, warn: Warn
+    connection: sqlite3.Connection, view: str, source: Source, signature: str, zone: str, warn: Warn, parsed: _Parsed | None
 ) -> str | None:
     """Update one file's rows, and return the reason if it cannot be read.
 
     The caller holds the write lock while the file is read, so that a slower process cannot store an older version.
     """
-    # Most hooks find no file changed, and load no parser.
     from memlore.index.rows import replace_rows
-    from memlore.store.reader import parse
 
     data, digest, fault = _read(source.path, zone)
-    try:
-        entries = parse(document := decode(data, source.path), source)
-        if not all(entry.date for entry in entries) and (unclear := _unclear_date(document.text, source)):
-            warn(unclear)
-    except StorageError as error:
-        entries, fault = [], storable(str(error))
+    if fault or not parsed or parsed.digest != digest:
+        parsed = _parse(source, data, digest, fault)
+    if parsed.warning:
+        warn(parsed.warning)
     place = (view, os.fsencode(source.path))
     connection.execute(
         """INSERT INTO files(view, path, role, scope, signature, digest, fault) VALUES (?, ?, ?, ?, ?, ?, ?)
            ON CONFLICT(view, path) DO UPDATE SET role = excluded.role, scope = excluded.scope,
              signature = excluded.signature, digest = excluded.digest, fault = excluded.fault""",
-        (*place, source.role, source.scope, signature, digest, fault),
+        (*place, source.role, source.scope, signature, digest, parsed.fault),
     )
     (file,) = connection.execute("SELECT id FROM files WHERE view = ? AND path = ?", place).fetchone()
-    if replace_rows(connection, file, entries, _name_as_heading(source)):
+    if replace_rows(connection, file, parsed.rows):
         mark_changed(connection)
-    return fault
+    return parsed.fault
 
 
 def _unclear_date(text: str, source: Source) -> str:

@@ -9,7 +9,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from memlore.index import catalog
-from memlore.index.rows import Content, linked_nodes, replace_rows
+from memlore.index.rows import Content, linked_nodes, replace_rows, rows_of
 from memlore.search.query import Query
 from memlore.team.shared_entries import SharedEntry
 from memlore.text.dates import find_date
@@ -53,7 +53,7 @@ def records_of(offered: Sequence[SharedEntry]) -> list[Record]:
     with closing(sqlite3.connect(":memory:")) as connection:
         for statement in catalog.STATEMENTS:
             connection.execute(statement)
-        replace_rows(connection, 1, [item.entry for item in offered])
+        replace_rows(connection, 1, rows_of([item.entry for item in offered]))
         terms = _terms_by_row(connection)
         rows = connection.execute(f"SELECT number, line, key, {', '.join(Content._fields)} FROM entries").fetchall()
     records = []
