@@ -104,7 +104,8 @@ class EventFilter:
         """Return the event as it may be stored, a placeholder if it is excluded, or None if it is of no use."""
         if is_own_call(event) or (event.agent and event.type in (PROMPT, REPLY, TURN_END)):
             return None
-        event = event._replace(cwd=with_slashes(event.cwd))
+        if (cwd := with_slashes(event.cwd)) != event.cwd:
+            event = event._replace(cwd=cwd)
         if event.type in _PROSE:
             event = event._replace(text=without_own_text(event.text).strip())
             if not (event.text or event.name) or (event.type == PROMPT and is_host_command(event.text)):

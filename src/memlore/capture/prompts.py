@@ -45,8 +45,8 @@ _DECISION_QUESTION = (
 )
 # The same without a question mark.
 _DECISION_REQUEST = (
-    r"\b(?:let me know|tell me) (?:which|whether)\b|\byour call\b|\bplease (?:confirm|choose|decide|pick)\b"
-    r"|\b(?:need|needs|waiting (?:for|on)|awaiting) your (?:decision|approval|confirmation|go-ahead|answer)\b"
+    r"\b(?:(?:let me know|tell me) (?:which|whether)|your call|please (?:confirm|choose|decide|pick)"
+    r"|(?:need|needs|waiting (?:for|on)|awaiting) your (?:decision|approval|confirmation|go-ahead|answer))\b"
     r"|请(?:你|您)?(?:确认|选择|决定)"
 )
 # Courtesy, and questions that do not name their subject.

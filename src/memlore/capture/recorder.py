@@ -277,7 +277,7 @@ class Recorder:
 
     def _is_copy(self, event: Event) -> bool:
         """Whether a transcript's event happened in another session."""
-        is_older = _seconds(event) < self.cursor.forked
+        is_older = bool(self.cursor.forked) and _seconds(event) < self.cursor.forked
         if owner := None if is_older else self._owners.claim(event, self.session):
             self.copies.append((owner, event))
         if (is_older or owner) and event.type == PROMPT:

@@ -67,7 +67,10 @@ def label(value: object) -> str:
 
 def first(source: Record, *keys: str) -> str:
     """The first of `keys` that holds some text."""
-    return next((text for key in keys if (text := string(source.get(key)))), "")
+    for key in keys:
+        if isinstance(text := source.get(key), str) and text:
+            return text
+    return ""
 
 
 def texts(content: object) -> list[str]:

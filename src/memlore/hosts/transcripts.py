@@ -23,7 +23,9 @@ _MAX_LINE = 64 * 1024 * 1024
 _LOOK_BACK = 4 * 1024 * 1024
 # More lines than fit in a context, which is the most that a resumed session writes again.
 _REMEMBERED_IDS = 4000
-_BUFFER = 256 * 1024
+_LAST_LINES = 256 * 1024
+# Small, since a file is opened again to look a few lines ahead of each prompt.
+_BUFFER = 32 * 1024
 _SQLITE_MARK = b"SQLite format 3\0"
 # How far past its budget a hook reads for a call's result before it gives the call up. Results hold whole files.
 _LOOK_AHEAD = 4 * 1024 * 1024
@@ -189,7 +191,7 @@ def last_records(path: str | Path, needle: str, end: int | None = None) -> Itera
         with open(path, "rb") as file:
             end = file.seek(0, os.SEEK_END) if end is None else end
             # What a hook looks for is nearly always in the last few lines, so those are tried alone first.
-            for size in (_BUFFER, _LOOK_BACK):
+            for size in (_LAST_LINES, _LOOK_BACK):
                 start = file.seek(max(0, end - size))
                 yield from _records_with(file.read(end - start), wanted)
                 if not start:

@@ -26,7 +26,14 @@ from memlore.hosts.transcripts import Tally, is_sqlite
 from memlore.importers import chat_exports, chat_logs, documents, perpetual_memory
 from memlore.importers.commits import commits_of, head_of
 from memlore.importers.conversations import Chats
-from memlore.importers.filtered_events import LONGEST_READ_AHEAD, Filtered, ReadAhead, filtered_events, read_ahead, version_of
+from memlore.importers.filtered_events import (
+    LONGEST_READ_AHEAD,
+    Filtered,
+    ReadAhead,
+    filtered_events,
+    read_ahead,
+    version_of,
+)
 from memlore.importers.formats import FORMATS, read_events
 from memlore.importers.mail import mails_of
 from memlore.importers.origins import EXPORT, GIT, MAIL, PERPETUAL, Origin
@@ -172,7 +179,9 @@ class Importer:
         elif origin.format == "chat":
             self.result.messages += self._add_messages(self._chat_messages(origin, tally))
         elif origin.format in FORMATS:
-            self._import_transcript(origin, read.events if read else filtered_events(origin, self._filter, tally), tally)
+            self._import_transcript(
+                origin, read.events if read else filtered_events(origin, self._filter, tally), tally
+            )
         else:
             text = documents.document_text(origin.path)
             with self._store.capture_lock():

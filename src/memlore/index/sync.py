@@ -56,7 +56,7 @@ class _Parsed(NamedTuple):
     """The rows of a file with this `digest`, the reason if it has none, and what the user should be told of it."""
 
     digest: str
-    rows: "list[FileRow]"
+    rows: list["FileRow"]
     fault: str | None
     warning: str = ""
 
@@ -235,7 +235,13 @@ def _parse(source: Source, data: bytes, digest: str, fault: str | None) -> _Pars
 
 
 def _refresh(
-    connection: sqlite3.Connection, view: str, source: Source, signature: str, zone: str, warn: Warn, parsed: _Parsed | None
+    connection: sqlite3.Connection,
+    view: str,
+    source: Source,
+    signature: str,
+    zone: str,
+    warn: Warn,
+    parsed: _Parsed | None,
 ) -> str | None:
     """Update one file's rows, and return the reason if it cannot be read.
 

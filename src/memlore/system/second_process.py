@@ -58,8 +58,9 @@ class _SecondProcess(Generic[Job, Result]):
     def __init__(self, function: Callable[[Job], Result]) -> None:
         self._function = function
         self._sent: deque[tuple[Job, list[Result]]] = deque()
+        pickled = pickle.dumps(function)
         self._process = _start()
-        self._write(function)
+        self._write(pickled)
 
     @property
     def is_running(self) -> bool:
@@ -75,7 +76,7 @@ class _SecondProcess(Generic[Job, Result]):
         """Hand over a job, and return the list that `receive` will put its result in."""
         result: list[Result] = []
         self._sent.append((job, result))
-        self._write(job)
+        self._write(pickle.dumps(job))
         return result
 
     def receive(self) -> None:
@@ -98,10 +99,10 @@ class _SecondProcess(Generic[Job, Result]):
         assert self._process and self._process.stdout
         return self._process.stdout.fileno()
 
-    def _write(self, value: object) -> None:
+    def _write(self, data: bytes) -> None:
         if self._process and self._process.stdin:
             try:
-                self._process.stdin.write(pickle.dumps(value))
+                self._process.stdin.write(data)
                 self._process.stdin.flush()
             except OSError:
                 self.close()
@@ -136,9 +137,11 @@ def serve() -> None:
     results: SimpleQueue[bytes] = SimpleQueue()
 
     def write() -> None:
-        while True:
-            sys.stdout.buffer.write(results.get())
-            sys.stdout.buffer.flush()
+        # `sys.stdout` may be unbuffered, and would then drop the rest of a write that a signal cuts short.
+        with open(sys.stdout.fileno(), "wb") as output:
+            while True:
+                output.write(results.get())
+                output.flush()
 
     # A pipe holds less than a result, and the next job should not wait until that is read.
     threading.Thread(target=write, daemon=True).start()

@@ -1,5 +1,14 @@
 """Patterns that recognise kinds of errors, files, requests, corrections and sentences in a reply. Case is ignored."""
 
+
+def _by_place(*, opening: str, word: str, other: str) -> str:
+    """A pattern for cues that open a text, cues that start a word, and others that start with no Latin letter or blank.
+
+    Each cue is then tried only where it can start, which takes a third of the time.
+    """
+    return rf"^(?:{opening})|\b(?=\w)(?:{word})|(?![ a-z])(?:{other})"
+
+
 # The network was away for a while.
 CONNECTION_LOST = r"unable to access 'http|connect to host|could not resolve host|due to (?:the )?network"
 # An error that goes away by waiting, whatever was done meanwhile.
@@ -163,49 +172,52 @@ OPENER = (
     r"|(?:i )?successfully "
 )
 # The agent on what it is about to do, on its own understanding, or on the text that follows.
-NARRATION = (
-    r"^(?:(?:first|next|then|now|but|and),? )?(?:let me|let['’]?s|i(?:['’]ll|['’]m| will| am| need| should| want| can"
-    r"| see| (?:now )?have| understand)|we (?:need|should|can))\b|\blet me\b|^now \w+ing\b|^the user\b"
-    r"|^(?:here(?:['’]s| is| are)|below)\b|\bhere['’]s (?:what|a|the|my|how)\b|^(?:this way|for example)\b.*:$"
-    r"|^based on (?:my|the) \w+|^i(?:['’]ve| have)? (?:thoroughly )?(?:explored|investigated|reviewed|analy[sz]ed"
-    r"|completed|read|gathered|identified)\b|^(?:summary: )?(?:this|the) (?:report|doc(?:ument)?|analysis|summary)\b"
-    r"|^the \W[^.]{1,60}\W section\b"
-    r"|^after (?:reviewing|analy[sz]ing|reading)|让我|我来|我先|我会|我需要|接下来|现在我|以下是|如下"
-    r"|我将(?![^把].{0,60}(?:改[为成]|替换))"
-    r"|^用户(?:想|希望|要|需要|让|说|问|提到|选择|确认|反馈|的(?:需求|要求|意思|问题))"
+NARRATION = _by_place(
+    opening=r"(?:(?:first|next|then|now|but|and),? )?(?:let me|let['’]?s|i(?:['’]ll|['’]m| will| am| need| should"
+    r"| want| can| see| (?:now )?have| understand)|we (?:need|should|can))\b|now \w+ing\b|the user\b"
+    r"|(?:here(?:['’]s| is| are)|below)\b|(?:this way|for example)\b.*:$|based on (?:my|the) \w+|i(?:['’]ve"
+    r"| have)? (?:thoroughly )?(?:explored|investigated|reviewed|analy[sz]ed|completed|read|gathered|identified)\b"
+    r"|(?:summary: )?(?:this|the) (?:report|doc(?:ument)?|analysis|summary)\b|the \W[^.]{1,60}\W section\b"
+    r"|after (?:reviewing|analy[sz]ing|reading)"
+    r"|用户(?:想|希望|要|需要|让|说|问|提到|选择|确认|反馈|的(?:需求|要求|意思|问题))",
+    word=r"let me\b|here['’]s (?:what|a|the|my|how)\b",
+    other=r"让我|我来|我先|我会|我需要|接下来|现在我|以下是|如下|我将(?![^把].{0,60}(?:改[为成]|替换))",
 )
 # The state of the work at that moment.
+_STATUS = _by_place(
+    opening=r"(?:committed|pushed|commit \W?[0-9a-f]{7})|everything\b|all \d+ pass|no response requested|api error"
+    r"|(?:the )?changes? (?:is |are |looks? )?(?:applied|clean|minimal)|completed (?:all|the)\b"
+    r"|(?:added|new|updated|removed)\b.{0,50}\bimports?\b"
+    r"|all\b.{0,50}\b(?:applied|implemented|addressed|completed?|done|fixed|resolved|updated)\b"
+    r"|verifi(?:cation|ed)\b|i verified\b|i (?:have )?(?:committed|pushed|staged)\b",
+    word=r"(?:tests?|checks?|suite|lint(?:ing|er)?|build|compil\w+|type[- ]?check\w*|formatting|ci|tsc|ruff|mypy"
+    r"|pyright)\b[^.;]{0,40}\b(?:pass(?:e[sd]|ing)?|green|clean(?:ly)?|succe\w+)\b|\d+ (?:passed|passing|new tests)\b"
+    r"|(?:zero|no|0) (?:new )?(?:\w+ )?(?:errors|diagnostics|warnings|regressions)\b"
+    r"|(?:committed|pushed) (?:and|as|to|in)\b|(?:is|are|marked|moved to) (?:now )?(?:done|complete|ready|in place)\b"
+    r"|working tree\b|(?:not|n['’]t) (?:yet )?(?:run|committed|pushed)\b|all set up|successfully\W*$"
+    r"|coverage\b.{0,20}\d+%|(?:rate|usage|session) limit (?:reached|exceeded)|hit your (?:\w+ )?limit"
+    r"|pushed cleanly\b|(?:runs|exits) (?:cleanly|0)\b|is working\W*$|commit (?:sha|hash)\b|and pushed\b"
+    r"|no conflicts\b|push failed\b|i (?:could ?n[o'’]t|can['’]?(?:no)?t|was unable to|haven['’]t)\b"
+    r"|(?:is|are) (?:now |still )?running (?:at|on)\b|blocked on\b|follow-up\b"
+    r"|(?:my|your|mcp|auth) token (?:\w+ )?expired",
+    other=r"\d+%.{0,20}\bcoverage|全部通过|已(?:提交|推送)(?!的)|推送(?:成功|到)"
+    r"|(?:修改|修复|改动|实现)(?:已|均已|全部)?完成|网络(?:还是)?不通|网络恢复|无需修改|不需要修改",
+)
 STATUS = (
-    r"\b(?:tests?|checks?|suite|lint(?:ing|er)?|build|compil\w+|type[- ]?check\w*|formatting|ci|tsc|ruff|mypy"
-    r"|pyright)\b[^.;]{0,40}\b(?:pass(?:e[sd]|ing)?|green|clean(?:ly)?|succe\w+)\b|\b\d+ (?:passed|passing|new tests)\b"
-    r"|\b(?:zero|no|0) (?:new )?(?:\w+ )?(?:errors|diagnostics|warnings|regressions)\b"
-    r"|^(?:committed|pushed|commit \W?[0-9a-f]{7})|\b(?:committed|pushed) (?:and|as|to|in)\b"
-    r"|\b(?:is|are|marked|moved to) (?:now )?(?:done|complete|ready|in place)\b|\bworking tree\b"
-    r"|\b(?:not|n['’]t) (?:yet )?(?:run|committed|pushed)\b|^everything\b|^all \d+ pass"
-    r"|^(?:the )?changes? (?:is |are |looks? )?(?:applied|clean|minimal)|\b(?:all set up|successfully\W*$)"
-    r"|^(?:added|new|updated|removed)\b.{0,50}\bimports?\b|^all\b.{0,50}\b(?:applied|implemented|addressed|completed?"
-    r"|done|fixed|resolved|updated)\b|^no response requested|\bcoverage\b.{0,20}\d+%|\d+%.{0,20}\bcoverage"
-    r"|\b(?:rate|usage|session) limit (?:reached|exceeded)|^api error|\bhit your (?:\w+ )?limit"
-    r"|(?:测试|检查|编译|构建|check|lint).{0,12}通过(?:了|[^\u4e00-\u9fff`A-Za-z]*(?:[，；]|$))|全部通过"
-    r"|已(?:提交|推送)(?!的)|推送(?:成功|到)"
-    r"|(?:修改|修复|改动|实现)(?:已|均已|全部)?完成|\bpushed cleanly\b|\b(?:runs|exits) (?:cleanly|0)\b"
-    r"|\bis working\W*$|^verifi(?:cation|ed)\b|^i verified\b|\bcommit (?:sha|hash)\b|\band pushed\b|\bno conflicts\b"
-    r"|\bpush failed\b|网络(?:还是)?不通|网络恢复"
-    r"|^i (?:have )?(?:committed|pushed|staged)\b|\bi (?:could ?n[o'’]t|can['’]?(?:no)?t|was unable to|haven['’]t)\b"
-    r"|\b(?:is|are) (?:now |still )?running (?:at|on)\b|^completed (?:all|the)\b|\bblocked on\b|\bfollow-up\b"
-    r"|\b(?:my|your|mcp|auth) token (?:\w+ )?expired|无需修改|不需要修改"
+    _STATUS + r"|(?=[测检编构cl])(?:测试|检查|编译|构建|check|lint).{0,12}通过"
+    r"(?:了|[^\u4e00-\u9fff`A-Za-z]*(?:[，；]|$))"
 )
 # Words for the reader of that moment, and praise of the work.
-TO_THE_READER = (
-    r"[?？]\W*$|\b(?:let me know|feel free|if you(?:['’]d)? (?:want|like|prefer|need)|would you|want me to|say the word"
+TO_THE_READER = _by_place(
+    opening=r"(?:better|improved|cleaner|consistent|maintainable|enhanced) [\w ]{3,24}(?::| -)|try\b|you can find\b"
+    r"|the (?:solution|code|implementation) (?:now )?(?:correctly|properly)\b|better [\w ]{3,24}\.?$",
+    word=r"(?:let me know|feel free|if you(?:['’]d)? (?:want|like|prefer|need)|would you|want me to|say the word"
     r"|you (?:can|should|could) (?:now )?(?:try|test|verify|check|refresh|see|review)|please|your call"
-    r"|as (?:you )?requested)\b|\b(?:as|see|the|shown|described|mentioned|listed) (?:\w+ )?(?:above|below)\b"
-    r"|\b(?:much|far) (?:cleaner|better|simpler)|^(?:better|improved|cleaner|consistent|maintainable"
-    r"|enhanced) [\w ]{3,24}(?::| -)|\bshould now\b|^try\b|\b(?:now you can|you['’]ll|when (?:you['’]re )?ready"
-    r"|your (?:review|browser|approval))\b|应该会|如果你|你可以|需要我|要不要|上面|上述|如上|下面"
-    r"|(?<![申邀])请(?!求)"
-    r"|\byou (?:may|might) (?:need|want)\b|^you can find\b|\bmore (?:maintainable|readable)\W*$"
-    r"|^the (?:solution|code|implementation) (?:now )?(?:correctly|properly)\b|^better [\w ]{3,24}\.?$"
+    r"|as (?:you )?requested)\b|(?:as|see|the|shown|described|mentioned|listed) (?:\w+ )?(?:above|below)\b"
+    r"|(?:much|far) (?:cleaner|better|simpler)|should now\b"
+    r"|(?:now you can|you['’]ll|when (?:you['’]re )?ready|your (?:review|browser|approval))\b"
+    r"|you (?:may|might) (?:need|want)\b|more (?:maintainable|readable)\W*$",
+    other=r"[?？]\W*$|应该会|如果你|你可以|需要我|要不要|上面|上述|如上|下面|(?<![申邀])请(?!求)",
 )
 # Sections that hold nothing of lasting use.
 SKIPPED_SECTION = (
@@ -249,9 +261,9 @@ CONTINUATION = (
 CONCRETE = r"`|\w[/_]\w|\w\.[a-z]{1,4}\b|[a-z][A-Z]|\w\(\)|\s--\w|\d ?(?:ms|s|[KMG]B|%)"
 # Line numbers are wrong within days.
 LINE_NUMBERS = (
-    r" ?[(（](?:(?:around |at )?lines? |L|第 ?)~?\d[\d\s,–+~-]*行?[)）]| ?[(（]\d[\d\s,–-]*行[)）]"
+    r"(?=[ (（:第l])(?: ?[(（](?:(?:around |at )?lines? |L|第 ?)~?\d[\d\s,–+~-]*行?[)）]| ?[(（]\d[\d\s,–-]*行[)）]"
     r"| (?:at|on) lines? ~?\d+(?:[-–]\d+)?|(?<=\.[a-z]{2}):\d+(?:[-–:,]\d+)*|(?<=\.[a-z]{3}):\d+(?:[-–:,]\d+)*"
-    r"|第 ?\d+(?:-\d+)? ?行的? ?|^lines? \d+(?:[-–]\d+)?: |^lines? \d+(?:[-–]\d+)? (?=\()"
+    r"|第 ?\d+(?:-\d+)? ?行的? ?|^lines? \d+(?:[-–]\d+)?: |^lines? \d+(?:[-–]\d+)? (?=\())"
 )
 TRAILER = (
     r"(?:[\w-]+-(?:by|checkpoint|id|session)|refs?|closes|fixes|resolves?):? (?:#|\S+$|.*<)|generated with\b|\[[ x]\] "

@@ -86,14 +86,17 @@ class Reader(LineReader):
         kind = string(entry.get("type"))
         if kind not in ("user", "assistant", "system", "attachment"):
             return [] if kind in _BOOKKEEPING else None
-        base = self._base(entry)
+        base = self._line(entry)
+        prompt = None if base.agent else _prompt_in(entry, base)
+        if origin := self._copied_from(entry, base, is_prompt=bool(prompt)):
+            base = base._replace(session=origin, copied=True)
+            prompt = prompt and _prompt_in(entry, base)
         is_repeated = self._is_repeated(base)
         if is_repeated and kind in ("user", "assistant"):
             return []
         events = self._events(kind, base, entry)
         if base.agent or is_repeated:
             return events
-        prompt = _prompt_in(entry, base)
         if self._start and "parentUuid" in entry and kind in ("user", "assistant"):
             self._look_back(entry, is_prompt=bool(prompt))
         changes = self._branches.add(entry, prompt, base.time)
@@ -135,13 +138,12 @@ class Reader(LineReader):
             return []
         return self._assistant(base, message)
 
-    def _base(self, entry: Record) -> Event:
-        """Return the base for a line's events. A fork's copy of a line belongs to the session that it came from."""
-        base = self._line(entry)
+    def _copied_from(self, entry: Record, line: Event, *, is_prompt: bool) -> str:
+        """The session that a fork has copied this line from, and to which it belongs, or nothing."""
         origin = first(record(entry.get("forkedFrom")), "sessionId") or first(entry, "requestSessionId")
-        if not origin and not base.agent and (_prompt_in(entry, base) or _is_queued(entry)):
+        if not origin and not line.agent and (is_prompt or _is_queued(entry)):
             origin = first(self._next_answer(), "requestSessionId")
-        return base._replace(session=origin, copied=True) if origin not in ("", base.session) else base
+        return origin if origin != line.session else ""
 
     def _next_answer(self) -> Record:
         """The model's next line. `--fork-session` names the first session only in those."""
