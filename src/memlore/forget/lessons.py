@@ -135,7 +135,7 @@ def _removes_lesson(target: Target, lesson: Lesson) -> bool:
     noted = dict(lesson.retirement)
     if lesson.id in target.ids or ("reworded" in noted and noted.get("by") in target.successors):
         return True
-    own = "\n|\n".join([lesson.text, *lesson.when, *map(without_provenance, lesson.edited_lines)])
+    own = "\n|\n".join([lesson.text, *lesson.labels, *map(without_provenance, lesson.edited_lines)])
     is_copy = phrase_of(lesson.text) in target.facts or not without_words(lesson.text, target.statements)
     return is_copy or bool(spans_of(own, target.phrases))
 

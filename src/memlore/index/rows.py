@@ -5,7 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from memlore.entry import ARCHIVE, CAPTURED_ROLES, CONVERSATIONS, DAILY, DOCUMENTS, FINDINGS, FOUND, Entry, blake2b
+from memlore.entry import (
+    ARCHIVE,
+    CAPTURED_ROLES,
+    CONVERSATIONS,
+    DAILY,
+    DOCUMENTS,
+    FINDINGS,
+    FOUND,
+    LESSONS,
+    Entry,
+    blake2b,
+)
 from memlore.index.catalog import NO_VECTOR, posting_of
 from memlore.index.queries import Row
 from memlore.markdown.tables import Piece, pieces_by_row
@@ -156,6 +167,8 @@ def _rows(entry: Entry, context: _Context) -> Iterator[tuple[int, Content]]:
     finding_shape = entry.noted("shape") if is_finding else None
     for piece, part in enumerate(pieces_of(entry.text, entry.role)):
         lead = speaker or ("" if entry.shape == "record" and not piece else heading)
+        # A lesson is terse and full of names, and its question is closer to what a search asks.
+        lead = labels if entry.role == LESSONS else lead
         yield (
             min(entry.line + part.offset, entry.end_line),
             Content(

@@ -21,6 +21,7 @@ _KINDS = (RULE, COMMAND, GOTCHA, DECISION)
 _LONGEST_LESSON = 400
 _MOST_CUES = 8
 _LONGEST_CUE = 80
+_LONGEST_QUESTION = 200
 _MOST_QUOTES = 8
 # In letters and digits. "Yes, please" has 9 and "never use yarn" 12; "npm test" has 7.
 _SHORTEST_QUOTE = 10
@@ -41,7 +42,7 @@ def _object(required: list[str], **properties: Mapping[str, object]) -> dict[str
 _TEXTS = _list_of(_TEXT)
 _LESSON = _object(
     ["text", "kind", "quotes"], text=_TEXT, kind={**_TEXT, "enum": _KINDS}, quotes=_TEXTS, always=_FLAG, when=_TEXTS,
-    replaces=_TEXTS, overturns=_FLAG, contradicts=_TEXTS,
+    question=_TEXT, replaces=_TEXTS, overturns=_FLAG, contradicts=_TEXTS,
 )  # fmt: skip
 _CLAIMS = _list_of(_object(["id", "quotes"], id=_TEXT, quotes=_TEXTS))
 SCHEMA = _object(
@@ -58,6 +59,7 @@ class Proposal(NamedTuple):
     quotes: tuple[str, ...]
     always: bool | None
     when: tuple[str, ...]
+    question: str
     replaces: tuple[str, ...]
     overturns: bool
     contradicts: tuple[str, ...]
@@ -152,8 +154,11 @@ def _proposal(item: object) -> Proposal:
             raise ValueError(f'its "{key}" is not true or false')
     cues = (_redacted(part) for cue in _texts(item, "when") for part in cue.split("|") if len(part) <= _LONGEST_CUE)
     when = tuple(dict.fromkeys(filter(None, cues)))[:_MOST_CUES]
+    if not isinstance(question := item.get("question") or "", str):
+        raise ValueError('its "question" is not text')
+    question = _redacted(question) if len(question) <= _LONGEST_QUESTION else ""
     return Proposal(
-        _redacted(item["text"]), kind, _quotes(item), item.get("always"), when, _texts(item, "replaces"),
+        _redacted(item["text"]), kind, _quotes(item), item.get("always"), when, question, _texts(item, "replaces"),
         bool(item.get("overturns")), _texts(item, "contradicts"),
     )  # fmt: skip
 

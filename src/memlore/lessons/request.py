@@ -165,7 +165,7 @@ def _lesson_lines(lessons: Sequence[Lesson], words: frozenset[str]) -> str:
             *["pinned by the user"] * lesson.pinned,
         ]
         lines.append(f"{lesson.id} ({', '.join(filter(None, about))}) {one_line(lesson.text, 2 * _FACT_LENGTH)}\n")
-    relevance = _relevance([" ".join((lesson.text, *lesson.when)) for lesson in lessons], words)
+    relevance = _relevance([" ".join((lesson.text, *lesson.labels)) for lesson in lessons], words)
     return _best_lines(
         lines, [near + lesson.always / 2 for near, lesson in zip(relevance, lessons, strict=True)], _LESSONS_BYTES
     )

@@ -65,6 +65,7 @@ class Revision:
             raise _RefusedError("it holds something that was forgotten")
         quotes = self._trusted_quotes(proposal.text, self._quotes(proposal.quotes))
         new = Lesson(proposal.text, proposal.kind, bool(proposal.always), proposal.when, _merged((), quotes))
+        new = new._replace(question=proposal.question)
         new = new._replace(kind=NOTE) if new.kind == RULE and not _is_the_users(new) else new
         if new.id in self._deleted:
             raise _RefusedError("the user deleted this lesson")
@@ -79,7 +80,7 @@ class Revision:
         clashing += [old.id for old in edited]
         if not proposal.overturns:
             earlier = (quote._replace(earlier=True) for old in olds for quote in old.quotes)
-            new = new._replace(quotes=_merged(earlier, new.quotes), when=new.when or (olds[0].when if olds else ()))
+            new = _with_labels(new._replace(quotes=_merged(earlier, new.quotes)), olds[0] if olds else new)
             clashing += [identity for old in olds for identity in old.contradicts]
         if proposal.always is None:
             new = new._replace(always=any(old.always for old in (*olds, same) if old))
@@ -98,7 +99,8 @@ class Revision:
             contradicts = tuple(dict.fromkeys((*old.contradicts, *said.contradicts)))
             kind = RULE if said.kind == RULE else old.kind
             always = said.always or old.always
-            new = new._replace(kind=kind, always=always, when=said.when or old.when, contradicts=contradicts)
+            new = new._replace(kind=kind, always=always, contradicts=contradicts)
+            new = _with_labels(new._replace(when=said.when, question=said.question), old)
         self.lessons[self.lessons.index(old)] = new
         self.confirmed.update([old.id] if old.line else [])
 
@@ -143,7 +145,12 @@ class Revision:
         raise _RefusedError("its words are a tool's, and not those of its quotes")
 
     def _is_forgotten(self, proposal: Proposal) -> bool:
-        return self._blocklist.covers_text(proposal.text, *proposal.when)
+        return self._blocklist.covers_text(proposal.text, proposal.question, *proposal.when)
+
+
+def _with_labels(lesson: Lesson, earlier: Lesson) -> Lesson:
+    """Return `lesson` with the `when` and the question of `earlier` where it has none."""
+    return lesson._replace(when=lesson.when or earlier.when, question=lesson.question or earlier.question)
 
 
 def _supporting_quotes(lesson: Lesson, quotes: Sequence[Quote]) -> Sequence[Quote]:

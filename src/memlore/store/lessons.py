@@ -3,6 +3,7 @@
     - Run mix through `direnv exec .`; it is not on PATH. <!-- memlore wrote=… seal=… -->
       - Kind: command, always, pinned
       - When: mix | command not found
+      - Question: Why can't the shell find the build tool?
       - Quote (agent, 2026-03-02): direnv exec . mix compile <!-- memlore session=… time=… family=… -->
 
 Hooks read the whole file, so it has a parser of its own that looks at each line once.
@@ -73,6 +74,8 @@ class Lesson(NamedTuple):
     end_line: int = 0
     pinned: bool = False
     """It comes first at every start. Pinning is no edit: the lesson is trusted as far as it was before."""
+    question: str = ""
+    """What someone would ask who has forgotten the lesson. Search finds it by these words too."""
 
     @property
     def id(self) -> str:
@@ -83,6 +86,11 @@ class Lesson(NamedTuple):
         """The most trusted speaker among this wording's quotes. A lesson that was edited counts as the user's."""
         speakers = {quote.speaker for quote in self.quotes if not quote.earlier}
         return USER if self.edited_lines or USER in speakers else AGENT if AGENT in speakers else TOOL
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What it is found by, besides its text."""
+        return (*self.when, self.question) if self.question else self.when
 
     @property
     def is_rule(self) -> bool:
@@ -194,7 +202,7 @@ def entry_of(lesson: Lesson) -> Entry:
     quotes = (f"{q.speaker}, {day_of(q.time) or 'undated'}, session {q.session}: {q.text}" for q in lesson.quotes)
     fields = (
         ("Kind", lesson.kind), ("Always", "yes" if lesson.always else "no"), ("When", ", ".join(lesson.when)),
-        ("Pinned", "yes" if lesson.pinned else ""), ("Sessions", str(lesson.support)),
+        ("Question", lesson.question), ("Pinned", "yes" if lesson.pinned else ""), ("Sessions", str(lesson.support)),
         ("Quotes", redact("\n".join(quotes)).text),
     )  # fmt: skip
     kind = "learning" if lesson.kind == RULE and not lesson.is_rule else _ENTRY_KINDS.get(lesson.kind, "learning")
@@ -202,7 +210,7 @@ def entry_of(lesson: Lesson) -> Entry:
     return Entry(
         lesson.id, ARCHIVE if lesson.retirement else LESSONS, "bullet", kind, lesson.speaker, lesson.text, lesson.line,
         lesson.end_line, (), lesson.date or None, tuple(pair for pair in fields if pair[1]), provenance,
-        labels=lesson.when,
+        labels=lesson.labels,
     )  # fmt: skip
 
 
@@ -245,11 +253,13 @@ def _lesson(lines: Sequence[str], raw: Sequence[str], start: int) -> Lesson:
         tuple(noted.pop("contradicts", "").replace(",", " ").split()),
         tuple((key, noted[key]) for key in ("replaced", "by", "reworded") if key in noted),
         noted.get("wrote", ""), (), start + 1, start + len(lines), "pinned" in flag.replace(",", " ").split(),
+        settings.pop("question", ""),
     )  # fmt: skip
     if noted.get("seal") == _seal(lesson) and quotes and not settings:
         return lesson
-    safe = redact(lesson.text).text, tuple(redact(cue).text for cue in when)
-    return lesson._replace(text=safe[0], when=safe[1], edited_lines=tuple("\n".join(own).split("\n")))
+    text, question, *cues = (redact(each).text for each in (lesson.text, lesson.question, *when))
+    edited = tuple("\n".join(own).split("\n"))
+    return lesson._replace(text=text, when=tuple(cues), question=question, edited_lines=edited)
 
 
 def _quote(item: str) -> Quote:
@@ -264,7 +274,7 @@ def _quote(item: str) -> Quote:
 
 def _seal(lesson: Lesson) -> str:
     """A hash of the lesson as memlore wrote it. It no longer matches once a person has changed the lesson."""
-    return short_hash(lesson.text, lesson.kind, str(lesson.always), *lesson.when)[:6]
+    return short_hash(lesson.text, lesson.kind, str(lesson.always), *lesson.labels)[:6]
 
 
 def _lines(lesson: Lesson) -> list[str]:
@@ -281,8 +291,8 @@ def _lines(lesson: Lesson) -> list[str]:
 def _settings_lines(lesson: Lesson) -> list[str]:
     noted = (("wrote", lesson.id), ("seal", _seal(lesson)), ("contradicts", ",".join(lesson.contradicts)))
     lines = [f"- {escape(lesson.text)[0]}{provenance_comment((*noted, *lesson.retirement))}"]
-    lines.append(_kind_line(lesson))
-    return lines + ([f"  - When: {escape(_WHEN_SEPARATOR.join(lesson.when))[0]}"] if lesson.when else [])
+    settings = (("When", _WHEN_SEPARATOR.join(lesson.when)), ("Question", lesson.question))
+    return [*lines, _kind_line(lesson), *(f"  - {name}: {escape(value)[0]}" for name, value in settings if value)]
 
 
 def _kind_line(lesson: Lesson) -> str:
