@@ -119,3 +119,16 @@ def test_f52_an_sqlite_without_full_text_search_is_named_as_the_cause(memory, wa
     with pytest.raises(StorageError, match=r"Search needs SQLite 3\.34 or later with FTS5"):
         memory.index(rebuild=True)
     assert warnings == []
+
+
+def test_a_file_that_changes_after_it_was_parsed_ahead_is_indexed_as_it_is_now(memory, project, monkeypatch):
+    def parse_then_edit(function, sources):
+        parsed = list(map(function, sources))
+        write(path, "- port 9090\n")
+        yield from parsed
+
+    write(project / ".memory/hosts.md", "- host kiel\n")
+    monkeypatch.setattr("memlore.index.sync._SHARED_FROM", 1)
+    monkeypatch.setattr("memlore.system.second_process.shared_map", parse_then_edit)
+    path = write(project / ".memory/ports.md", "- port 8080\n")
+    assert found(memory, "port") == ["port 9090"]

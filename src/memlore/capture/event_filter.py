@@ -73,7 +73,7 @@ class EventFilter:
         self._blocklist = self._withheld_file.now()
         self._roots = [path_key(f"{root.as_posix()}/") for root in (store.root, store.private_root)]
         self.first_folders: dict[str, str] = {}
-        """For each session, the folder of the first event that was filtered."""
+        """For each session, the folder that its paths start from if they are outside the project."""
         self.exclusions = Exclusions.of(store)
 
     def without_sessions(self) -> "EventFilter":
