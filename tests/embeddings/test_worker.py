@@ -16,7 +16,7 @@ from shell import posix_only
 from memlore.embeddings import worker_socket
 from memlore.embeddings.client import _exchange, open_engine, stop_worker, wake, worker_pid
 from memlore.embeddings.download import ensure_model
-from memlore.embeddings.models import cache_folder
+from memlore.embeddings.models import INFO_FILE, cache_folder
 from memlore.embeddings.worker import Backlog
 from memlore.errors import SemanticError
 from memlore.system import data_home, is_alive
@@ -149,7 +149,8 @@ def test_a_caller_killed_while_starting_the_worker_blocks_nobody(base, client, t
 
 @posix_only
 def test_a_worker_that_dies_mid_request_leaves_the_work_to_the_caller(base, client, tiny):
-    before = client.compare(tiny, "port", ["tabs"])
+    with closing(open_engine(base)) as other:
+        before = other.compare(tiny, "port", ["tabs"])
     pid = worker_pid(base)
     os.kill(pid, signal.SIGSTOP)
     threading.Timer(0.2, os.kill, (pid, signal.SIGKILL)).start()
@@ -157,6 +158,19 @@ def test_a_worker_that_dies_mid_request_leaves_the_work_to_the_caller(base, clie
     wait_until(lambda: is_gone(pid))
     assert open_engine(base).compare(tiny, "port", ["tabs"]) == before
     assert worker_pid(base) not in (None, pid)
+
+
+def test_a_caller_keeps_its_connection_and_gets_past_a_lost_worker_or_model(base, client, tiny, monkeypatch):
+    before = client.compare(tiny, "port", ["tabs"])
+    connections, connect = [], worker_socket.connect_or_start
+    monkeypatch.setattr(worker_socket, "connect_or_start", lambda *given: connections.append(1) or connect(*given))
+    assert client.compare(tiny, "port", ["tabs"]) == before and not connections
+
+    assert stop_worker(base)
+    assert client.compare(tiny, "port", ["tabs"]) == before and worker_pid(base)
+
+    (cache_folder(tiny) / INFO_FILE).unlink()
+    assert client.compare(tiny, "port", ["tabs"]) == before and compared_by_the_worker(base, tiny) == before
 
 
 @pytest.mark.parametrize(

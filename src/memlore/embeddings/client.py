@@ -51,7 +51,7 @@ class Engine(Protocol):
         """
 
     def expect(self, space: Space, query: str) -> None:
-        """Announce the next `nearest`, so that the worker starts and encodes `query` while the caller does other work.
+        """Announce the next `nearest`, so that the worker starts, encodes `query` and scans the vectors meanwhile.
 
         Never downloads or raises.
         """
@@ -145,6 +145,10 @@ class _WorkerClient:
         self._home = home
         self._use_worker = _worker_is_allowed()
         self._engine: LocalEngine | None = None
+        # The last request's space. Its model was ready, and the worker says so if it no longer is.
+        self._served: Space | None = None
+        # The last request's connection, by process id, since a forked child must not read its parent's replies.
+        self._kept: dict[int, socket] = {}
 
     def prepare(self, space: Space, progress: Progress | None = None) -> None:
         self._local().prepare(space, progress)
@@ -211,13 +215,15 @@ class _WorkerClient:
         self._local().drop(space)
 
     def close(self) -> None:
+        while self._kept:
+            self._kept.popitem()[1].close()
         if self._engine:
             self._engine.close()
 
     def _ask(self, method: str, space: Space, *arguments: object, progress: Progress | None = None) -> Any:
         if not self._use_worker:
             raise _NoWorkerError
-        if model_is_ready(space):
+        if space == self._served or model_is_ready(space):
             try:
                 return self._request(method, space, arguments, progress)
             except SemanticError:
@@ -229,10 +235,25 @@ class _WorkerClient:
         return self._request(method, space, arguments, progress)
 
     def _request(self, method: str, space: Space, arguments: Sequence[object], progress: Progress | None) -> Any:
-        try:
-            with closing(worker_socket.connect_or_start(self._home, _START_SECONDS)) as connection:
+        def over(connection: socket) -> Any:
+            try:
                 connection.settimeout(_SILENCE_SECONDS)
-                return _exchange(connection, method, space, *arguments, progress=progress)
+                result = _exchange(connection, method, space, *arguments, progress=progress)
+            except BaseException:
+                connection.close()
+                raise
+            # A search asks twice, and a new connection takes as long as the second answer.
+            if self._kept.setdefault(os.getpid(), connection) is not connection:
+                connection.close()
+            self._served = space
+            return result
+
+        try:
+            if kept := self._kept.pop(os.getpid(), None):
+                # The worker hangs up on a caller that has been silent for some seconds.
+                with suppress(ConnectionError):
+                    return over(kept)
+            return over(worker_socket.connect_or_start(self._home, _START_SECONDS))
         except OSError as error:
             self._use_worker = False
             raise _NoWorkerError from error

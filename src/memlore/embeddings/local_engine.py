@@ -103,9 +103,11 @@ class LocalEngine:
         with suppress(SemanticError):
             if model_is_ready(space):
                 encoder = self._encoder(space, for_table=True)
-                encoder.expect(query)
-                if space.table not in self._stores:
-                    self._store(space, encoder.info).coverage()
+                vector = encoder.expect(query)
+                store = self._stores.get(space.table) or self._store(space, encoder.info)
+                # The store keeps its last scan, which is most of the work of `nearest`.
+                if store.space == space and store.info.fingerprint == encoder.info.fingerprint:
+                    store.nearest(vector, 0, ())
 
     def nearest(
         self,

@@ -25,7 +25,7 @@ _TEXTS_PER_STEP = 32
 _IDLE_SECONDS = 600.0
 # How often it checks whether to exit: two `stat` calls.
 _WATCH_SECONDS = 0.5
-# A caller sends its request at once and reads replies as they come. One that does neither must not hold a thread.
+# A caller that sends no further request, or reads no reply, holds a thread for this long.
 _CALLER_SECONDS = 10.0
 # Building an index reports no progress for minutes, and a caller gives up on a worker that is silent for one.
 _BUSY_SECONDS = 5.0
@@ -43,7 +43,7 @@ def main(arguments: list[str]) -> None:
 
 
 class _Worker:
-    """Serves each connection's one request in a thread of its own."""
+    """Serves each connection's requests, one after the other, in a thread of its own."""
 
     def __init__(self, home: Path, lock: int, listener: socket.socket, idle_seconds: float) -> None:
         self._home, self._listener = home, listener
@@ -81,26 +81,28 @@ class _Worker:
         # On any surprise, hang up. The caller then does the work itself, where a fault can be seen.
         with connection, suppress(Exception):
             connection.settimeout(_CALLER_SECONDS)
-            if not worker_socket.admits(self._home, connection):
-                return
-            method, space, *arguments = next(worker_socket.receive(connection))
-            if method == "stop":
-                try:
-                    worker_socket.send(connection, "result", None)
-                finally:
-                    self._exit()
-            if method == "pid":
-                # Asking for the status is no use of the worker, and does not keep it alive.
-                worker_socket.send(connection, "result", os.getpid())
-                return
-            with self._backlog.paused():
-                try:
-                    result = self._answer(connection, method, worker_socket.unpack_space(space), arguments)
-                    worker_socket.send(connection, "result", result)
-                except SemanticError as error:
-                    worker_socket.send(connection, "error", str(error))
-                finally:
-                    self._backlog.note_use()
+            if worker_socket.admits(self._home, connection):
+                for method, space, *arguments in worker_socket.receive(connection):
+                    self._reply(connection, method, space, arguments)
+
+    def _reply(self, connection: socket.socket, method: str, space: list[str], arguments: list[Any]) -> None:
+        if method == "stop":
+            try:
+                worker_socket.send(connection, "result", None)
+            finally:
+                self._exit()
+        if method == "pid":
+            # Asking for the status is no use of the worker, and does not keep it alive.
+            worker_socket.send(connection, "result", os.getpid())
+            return
+        with self._backlog.paused():
+            try:
+                result = self._answer(connection, method, worker_socket.unpack_space(space), arguments)
+                worker_socket.send(connection, "result", result)
+            except SemanticError as error:
+                worker_socket.send(connection, "error", str(error))
+            finally:
+                self._backlog.note_use()
 
     def _answer(self, connection: socket.socket, method: str, space: Space, arguments: list[Any]) -> object:
         if method in ("compare", "rerank", "embed_query"):
