@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,10 +54,10 @@ class Store(NamedTuple):
         """A role's file or folder. With `private`, a role that is in git gives its counterpart that git ignores."""
         place = self.layout[role]
         if not place.in_git:
-            return self.private_root / place.path
+            return path_in(self.private_root, place.path)
         if private:
-            return self.private_root / PRIVATE_FOLDER / place.path.removeprefix(STORE_FOLDER + "/").lstrip(".")
-        return self.root / place.path
+            return path_in(self.private_root, PRIVATE_FOLDER, place.path.removeprefix(STORE_FOLDER + "/").lstrip("."))
+        return path_in(self.root, place.path)
 
     def archive_folder(self, private: bool) -> Path:
         """Where replaced facts go. Private ones leave the project."""
@@ -145,6 +146,12 @@ class Store(NamedTuple):
         folder.mkdir(parents=True, exist_ok=True)
         with locked(folder / ".lock", timeout, patient=timeout >= LOCK_SECONDS):
             yield
+
+
+@lru_cache(maxsize=512)
+def path_in(folder: Path, *names: str) -> Path:
+    """`names` joined to `folder`. Every search looks at the same places, and making a path takes longer than a look."""
+    return folder.joinpath(*names)
 
 
 def find_store(path: str | os.PathLike[str]) -> Store:

@@ -13,7 +13,7 @@ from memlore.hosts.registry import INSTRUCTION_FILES
 from memlore.layouts import default, roles
 from memlore.layouts.roles import STORE_FOLDER, found_source
 from memlore.store.nested_instructions import nested_instruction_files
-from memlore.store.project import Store
+from memlore.store.project import Store, path_in
 from memlore.store.rule_files import imported_files, rule_files
 from memlore.store.tracked_files import is_tracked_private
 from memlore.system import changed_ns
@@ -41,26 +41,27 @@ def project_sources(store: Store, warn: Warn) -> list[Source]:
     found = [source for role in store.layout for source in role_sources(store, role, warn)]
     for folder, scope in (
         (store.archive_folder(private=False), "project"),
-        (private_root / roles.SCRATCH_ARCHIVES, "private"),
+        (path_in(private_root, roles.SCRATCH_ARCHIVES), "private"),
     ):
         found += [Source(path, ARCHIVE, "fact", scope) for path in _project_files(store, folder, warn)]
     if store.settings.layout != roles.DEFAULT:
         found += _daily_notes(store, warn) + _default_layout_files(store, warn)
     for names, scope in ((_FOUND_FILES, "project"), (roles.FOUND_PRIVATE_FILES, "private")):
-        found += [found_source(path, scope) for name in names for path in project_file(store, root / name, warn)]
+        paths = (path for name in names for path in project_file(store, path_in(root, name), warn))
+        found += [found_source(path, scope) for path in paths]
     for nested in nested_instruction_files(store):
         scope = "private" if nested.name in roles.FOUND_PRIVATE_FILES else "project"
         found += [found_source(path, scope) for path in project_file(store, nested, warn)]
     for folder, scope in (
-        (private_root / roles.PRIVATE_FOLDER, "private"),
-        *((root / name, "project") for name in (roles.STORE_FOLDER, *roles.FOUND_FOLDERS)),
+        (path_in(private_root, roles.PRIVATE_FOLDER), "private"),
+        *((path_in(root, name), "project") for name in (roles.STORE_FOLDER, *roles.FOUND_FOLDERS)),
     ):
         found += [found_source(path, scope) for path in _project_files(store, folder, warn)]
     found += _rule_sources(root, found)
     found += _host_sources(store)
     # The first role wins, and a link to a file that is listed already (CLAUDE.md to AGENTS.md) is the same file.
     unique: dict[str, Source] = {}
-    for source in found:
+    for source in dict.fromkeys(found):
         is_foreign = source.scope == "private" and is_tracked_private(source.path, private_root, store.checkout)
         unique.setdefault(os.path.realpath(source.path), found_source(source.path, "project") if is_foreign else source)
     return list(unique.values())
