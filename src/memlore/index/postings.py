@@ -97,25 +97,28 @@ class Postings:
 
     def _matches(self, phrase: str, count: int, most: int) -> dict[int, float]:
         """Score the `count` rows that hold a phrase in any form."""
-        if not (forms := other_forms(phrase, self._languages)):
+        forms = {form: self._count("terms", form, most) for form in other_forms(phrase, self._languages)}
+        if not any(forms.values()):
             return self._scores(phrase, count, most)
         # One by one, since FTS5 would add up the scores of a row's forms.
         matches: dict[int, float] = {}
-        for form, weight in (*((form, _OTHER_FORM_WEIGHT) for form in forms), (phrase, 1.0)):
-            if rows := self._count("terms", form, most):
+        for form, rows in (*forms.items(), (phrase, self._count("terms", phrase, most))):
+            if rows:
+                weight = 1.0 if form == phrase else _OTHER_FORM_WEIGHT
                 matches |= {posting: weight * part for posting, part in self._scores(form, rows, most).items()}
         return matches
 
     def _scores(self, phrase: str, count: int, most: int) -> dict[int, float]:
         scale = max(math.log((self.rows - count + 0.5) / (count + 0.5)), _FTS5_LEAST_IDF)
-        return dict(self._select("terms", f"bm25(terms, 1.0, {_CONTEXT_WEIGHT}) / {-scale!r}", phrase, most))
+        return dict(self._select("terms", f"bm25(terms, 1.0, {_CONTEXT_WEIGHT})", phrase, most, -scale))
 
-    def _select(self, table: str, score: str, phrase: str, most: int) -> list[tuple[int, float]]:
+    def _select(self, table: str, score: str, phrase: str, most: int, scale: float = 1.0) -> list[tuple[int, float]]:
         source, condition, bound = table, f"{table} MATCH ? AND {table}.rowid >= ?", list[object]()
         if self._scope.is_narrowed or not self._sees_all:
             clause, bound = self._scope.clause()
             source += " CROSS JOIN entries e CROSS JOIN files f"
             condition += f" AND e.number = {table}.rowid & {NUMBER_MASK} AND f.id = e.file AND {clause}"
-        query = f"SELECT {table}.rowid, {score} FROM {source} WHERE {condition} ORDER BY {table}.rowid DESC LIMIT ?"
+        # The scale is bound, so that SQLite need not compile the statement for each term.
+        query = f"SELECT {table}.rowid, {score} / ? FROM {source} WHERE {condition} ORDER BY {table}.rowid DESC LIMIT ?"
         least = CURATED_BIT if self._scope.curated else 0
-        return self._connection.execute(query, (phrase, least, *bound, most)).fetchall()
+        return self._connection.execute(query, (scale, phrase, least, *bound, most)).fetchall()

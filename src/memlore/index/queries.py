@@ -51,6 +51,14 @@ class Row(NamedTuple):
         return self.role == CONVERSATIONS and bool(self.retired)
 
 
+class RowPlace(NamedTuple):
+    """Where a row is in its file. Reading this takes a fraction of the time that the row does."""
+
+    number: int
+    position: int
+    id: str
+
+
 class Scope(NamedTuple):
     """A filter: the entries that the checkout `view` sees, narrowed by any other field that is set."""
 
@@ -169,11 +177,15 @@ def rows_of_entries(connection: sqlite3.Connection, scope: Scope, ids: Collectio
     return _rows(connection, scope, "e.id IN (SELECT value FROM json_each(?)) LIMIT ?", json.dumps(list(ids)), limit)
 
 
-def closing_rows(connection: sqlite3.Connection, scope: Scope, file: int, limit: int) -> list[Row]:
-    """The first two pieces of the agent's final message in each turn of a conversation, the latest first."""
-    return _rows(
-        connection, scope, "e.file = ? AND e.closing AND e.piece < 2 ORDER BY e.position DESC LIMIT ?", file, limit
-    )
+def closing_places(connection: sqlite3.Connection, scope: Scope, files: Collection[int]) -> dict[int, list[RowPlace]]:
+    """By file, the first two pieces of the agent's final message in each turn, the latest first."""
+    clause, bound = scope.clause()
+    wanted = f"{clause} AND e.file IN (SELECT value FROM json_each(?)) AND e.closing AND e.piece < 2"
+    query = f"SELECT e.file, e.number, e.position, e.id FROM {_JOIN} WHERE {wanted} ORDER BY e.position DESC"
+    places: dict[int, list[RowPlace]] = {file: [] for file in files}
+    for file, *place in connection.execute(query, (*bound, json.dumps(list(places)))):
+        places[file].append(RowPlace(*place))
+    return places
 
 
 def replaced_rows(connection: sqlite3.Connection, view: str, limit: int) -> list[Row]:

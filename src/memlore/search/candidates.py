@@ -6,7 +6,6 @@ import heapq
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from functools import cache
 from itertools import islice
 
 from memlore.embeddings.space import Similarities
@@ -65,6 +64,7 @@ class Candidates:
         self._wanted = max(_CANDIDATES, 2 * limit)
         self._postings = Postings(connection, scope)
         self._rows: dict[int, Row] = {}
+        self._matches: dict[int, float] = {}
         today = date.fromisoformat(scope.as_of) if scope.as_of else date.today()
         self.evidence = Evidence(query, periods_in(query.text, today), NO_KEYWORDS, {}, {})
 
@@ -78,7 +78,7 @@ class Candidates:
         self.evidence = self.evidence._replace(
             keywords=keywords, sessions=session_scores(self._postings, keywords.terms)
         )
-        self._add_numbered(keywords.best(self._wanted))
+        self._add_numbered(sorted(keywords.best(self._wanted)))
         if not self._scope.as_of:
             successors, keywords = with_successors(self._connection, self._scope, self._query, keywords)
             self.evidence = self.evidence._replace(keywords=keywords)
@@ -97,7 +97,7 @@ class Candidates:
         )
         self.evidence = self.evidence._replace(graph=graph)
         self._rows = {number: row for number, row in self._rows.items() if number in graph}
-        self._add_numbered(heapq.nlargest(self._wanted, graph, graph.__getitem__))
+        self._add_numbered(sorted(heapq.nlargest(self._wanted, graph, graph.__getitem__)))
 
     def mark_named(self) -> None:
         """Note the rows that name a file, symbol or ticket of the query's. However long it is, they are no noise."""
@@ -124,25 +124,30 @@ class Candidates:
         """Add the neighbours and other pieces of the best messages, and the final answers of their sessions."""
         connection, scope = self._connection, self._scope
         messages = (row for row in self.rows if row.role == CONVERSATIONS)
-        best = heapq.nlargest(_WITH_NEIGHBOURS, messages, self.evidence.match)
+        best = heapq.nlargest(_WITH_NEIGHBOURS, messages, self._match)
         if best:
             places = {(row.file, row.position + step) for row in best for step in _NEIGHBOUR_OFFSETS}
             self._add(queries.rows_at(connection, scope, places - {(row.file, row.position) for row in self.rows}))
             self._add(
                 queries.rows_of_entries(connection, scope, {row.id for row in best[:_WITH_PIECES]}, 3 * _ADDED_ROWS)
             )
-        for file in list(dict.fromkeys(row.file for row in best))[:_WITH_CONCLUSIONS]:
-            self._add(queries.closing_rows(connection, scope, file, _ADDED_ROWS))
+        files = list(dict.fromkeys(row.file for row in best))[:_WITH_CONCLUSIONS]
+        closing = queries.closing_places(connection, scope, files)
+        self._add_numbered(place.number for file in files for place in closing[file][:_ADDED_ROWS])
 
     def link_answers(self, *, add: bool) -> None:
         """Note the final answer to each of the user's messages that match best. With `add`, it becomes a candidate."""
         asked = (row for row in self.rows if row.role == CONVERSATIONS and row.origin == "user")
-        closing_in = cache(lambda file: queries.closing_rows(self._connection, self._scope, file, -1))
+        best = heapq.nlargest(_WITH_ANSWERS, asked, self._match)
+        closing = queries.closing_places(self._connection, self._scope, {row.file for row in best})
         requests: dict[str, float] = {}
-        for request in heapq.nlargest(_WITH_ANSWERS, asked, self.evidence.match):
-            if later := [row for row in closing_in(request.file) if row.position > request.position]:
-                requests.setdefault(later[-1].id, self.evidence.match(request))
-                self._add(row for row in later if add and row.id == later[-1].id)
+        answers: list[int] = []
+        for request in best:
+            if later := [place for place in closing[request.file] if place.position > request.position]:
+                requests.setdefault(later[-1].id, self._match(request))
+                answers += [place.number for place in later if place.id == later[-1].id]
+        if add:
+            self._add_numbered(answers)
         self.evidence = self.evidence._replace(requests=requests)
 
     def compare_remaining(self, index: StoreIndex) -> None:
@@ -169,8 +174,17 @@ class Candidates:
             rows, self.evidence = with_unindexed(self.evidence, wanted, self._postings)
             self._add(rows)
 
+    def _match(self, row: Row) -> float:
+        """How well a row matches, worked out once. Call it only after the searches by keyword and by meaning."""
+        if row.number not in self._matches:
+            self._matches[row.number] = self.evidence.measure(row).match
+        return self._matches[row.number]
+
     def _add_numbered(self, numbers: Iterable[int]) -> None:
-        self._add(queries.rows_by_number(self._connection, self._scope, set(numbers) - self._rows.keys()))
+        """Add the rows with these numbers in this order, which decides between hits that are otherwise equal."""
+        if new := [number for number in numbers if number not in self._rows]:
+            found = {row.number: row for row in queries.rows_by_number(self._connection, self._scope, new)}
+            self._add(found[number] for number in new if number in found)
 
     def _add(self, rows: Iterable[Row]) -> None:
         self._rows.update((row.number, row) for row in rows)

@@ -88,11 +88,12 @@ class Evidence(NamedTuple):
 
     def measure(self, row: Row) -> Measure:
         """Return how the row matches on its own."""
-        share, meaning = self._share(row), self.meaning(row)
+        meaning = self.meaning(row)
+        if row.number not in self.keywords.scores:
+            return Measure(0.0, 0.0, meaning)
+        share = self._share(row)
         credit = self._credit(row, share, meaning)
-        return Measure(
-            credit * self.keywords.scores.get(row.number, 0.0) / self.keywords.highest, credit * share, meaning
-        )
+        return Measure(credit * self.keywords.scores[row.number] / self.keywords.highest, credit * share, meaning)
 
     def bm25(self, row: Row) -> float:
         return self.measure(row).bm25
@@ -115,9 +116,6 @@ class Evidence(NamedTuple):
         cosine = self.vectors.cosines.get(row.key, self.vectors.mean)
         return (cosine - self.vectors.mean) / max(self.vectors.spread, LEAST_SPREAD)
 
-    def match(self, row: Row) -> float:
-        return self.measure(row).match
-
     def _share(self, row: Row) -> float:
         return self.keywords.covered.get(row.number, 0.0) / self.keywords.weight
 
@@ -135,15 +133,16 @@ class Evidence(NamedTuple):
 def match_terms(postings: Postings, phrases: Sequence[str], budget: int = BUDGET) -> Keywords:
     """Score the rows that hold any of `phrases`, reading at most about `budget` postings."""
     terms = postings.terms(phrases, budget)
-    scores: dict[int, float] = defaultdict(float)
-    covered: dict[int, float] = defaultdict(float)
+    scores: dict[int, float] = {}
+    covered: dict[int, float] = {}
     for term in terms:
         weight = term.weight
         for posting, part in term.matches.items():
-            scores[posting & NUMBER_MASK] += weight * part
-            covered[posting & NUMBER_MASK] += weight
+            number = posting & NUMBER_MASK
+            scores[number] = scores.get(number, 0.0) + weight * part
+            covered[number] = covered.get(number, 0.0) + weight
     return Keywords(
-        terms, dict(scores), dict(covered), sum(term.weight for term in terms) or 1.0, max(scores.values(), default=1.0)
+        terms, scores, covered, sum(term.weight for term in terms) or 1.0, max(scores.values(), default=1.0)
     )
 
 

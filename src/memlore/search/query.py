@@ -76,13 +76,15 @@ class LiteralMatcher:
 
     def __init__(self, query: Query) -> None:
         self._typed = query.text
-        self._chunks = query.text.casefold().split()
+        # The longest is the likeliest to be absent.
+        self._chunks = sorted(query.text.casefold().split(), key=len, reverse=True)
 
     def in_text(self, text: str) -> float:
         """Return 1 if `text` holds the query exactly, less if it does in another case, and otherwise 0."""
         typed, folded = self._typed, text.casefold()
-        if not all(chunk in folded for chunk in self._chunks):
-            return 0.0
+        for chunk in self._chunks:
+            if chunk not in folded:
+                return 0.0
         before = r"(?<![A-Za-z0-9])" if typed[0].isascii() and typed[0].isalnum() else ""
         after = r"(?![A-Za-z0-9+#])" if typed[-1].isascii() and typed[-1].isalnum() else ""
         if not re.search(before + r"\s+".join(map(re.escape, typed.split())) + after, text, re.IGNORECASE):

@@ -1,6 +1,7 @@
 """The one ranking function: a weighted sum of named signals."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
@@ -156,7 +157,8 @@ class _SignalReader:
                 if "?" in (ending := row.text[-_FULL_LENGTH:]) or "？" in ending:
                     self._questions[row.file, row.position] = match
         weight = evidence.keywords.weight
-        self._terms = [(term.weight / weight, term.numbers) for term in evidence.keywords.terms]
+        # Each term's rows in order, with an end that every bisection stops at.
+        self._terms = [(term.weight / weight, [*sorted(term.numbers), math.inf]) for term in evidence.keywords.terms]
 
     def signals(self, row: Row) -> Signals:
         evidence = self._evidence
@@ -174,7 +176,7 @@ class _SignalReader:
             reply=max(question, _FINAL_ANSWER_SHARE * evidence.requests.get(row.id, 0.0)),
             session=session,
             speaker=self._is_named(row.speaker),
-            date=self._closeness(row.date),
+            date=self._closeness(row.date) if evidence.periods else 0.0,
             substance=_substance(row, is_request_only=row.number in evidence.request_only),
             literal=self._literal.in_text(row.text) if coverage or not evidence.query.terms else 0.0,
             curated=row.role not in CAPTURED_ROLES and row.role != ARCHIVE,
@@ -185,12 +187,12 @@ class _SignalReader:
     def _around(self, number: int) -> float:
         """Return the share of the query that the messages around a row have."""
         # A conversation's rows are numbered in order, so no row has to be read for this.
-        near = frozenset(range(number - _NEAR[0], number + _NEAR[1] + 1))
-        wide = frozenset(range(number - _WIDE[0], number + _WIDE[1] + 1))
+        first_near, last_near = number - _NEAR[0], number + _NEAR[1]
+        first, last = number - _WIDE[0], number + _WIDE[1]
         share = 0.0
         for weight, numbers in self._terms:
-            if not numbers.isdisjoint(wide):
-                share += weight * (1 - _NEAR_SHARE if numbers.isdisjoint(near) else 1.0)
+            if numbers[bisect_left(numbers, first)] <= last:
+                share += weight * (1.0 if numbers[bisect_left(numbers, first_near)] <= last_near else 1 - _NEAR_SHARE)
         return share
 
     def _names(self, speaker: str | None) -> bool:
@@ -202,7 +204,7 @@ class _SignalReader:
             when = date.fromisoformat(day or "")
             gaps = (period.days_from(when) for period in self._evidence.periods)
             halvings = (gap / _HALVED_DAYS_AFTER if gap >= 0 else -gap / _HALVED_DAYS_BEFORE for gap in gaps)
-            return math.pow(0.5, min(halvings, default=math.inf))
+            return math.pow(0.5, min(halvings))
         return 0.0
 
 

@@ -70,6 +70,8 @@ class ReplacedFacts:
 def read_replaced_facts(connection: sqlite3.Connection, view: str, texts: Sequence[str]) -> ReplacedFacts:
     """Return the replaced facts that a checkout sees, as far as one of `texts` may state them."""
     rows = [row for row in replaced_rows(connection, view, -1) if not row.piece] if texts else []
+    if not rows:
+        return ReplacedFacts([])
     words = frozenset[str]().union(*map(content_words, texts))
     wanted = ((row.number, content_words(_statement(row))) for row in rows)
     likely = {number for number, own in wanted if len(own & words) >= _LIKELY_SHARE * len(own)}
