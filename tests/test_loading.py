@@ -49,7 +49,7 @@ FOR_A_PROMPT = f"""{AFTER_A_COMMAND}
     layouts.memorax_home markdown.tables personal.judge.* personal.phrases search.evidence search.query
     embeddings.libraries hosts.codex.memory hosts.memory_folder store.boundaries store.host_memory
     store.findings store.nested_instructions store.rule_files store.sources
-    text.entities text.function_words text.languages text.periods text.stems
+    text.entities text.languages text.periods text.stems
 """
 SLOW_FOR_A_HOOK = "click dataclasses hashlib inspect logging shutil socket subprocess tempfile threading tomllib"
 SLOW_FOR_A_COMMAND = "mcp pydantic rich tomlkit memlore.forget.* memlore.importers.* memlore.install.* memlore.team.*"

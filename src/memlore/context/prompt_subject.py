@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from memlore.text.function_words import function_words
+from memlore.text.languages import function_words
 from memlore.text.words import GENERIC_PROMPT_WORDS, content_words
 
 # A prompt says what it wants first. What follows is mostly pasted, and has a word of almost any entry.
