@@ -4,7 +4,6 @@ import os
 import socket
 import subprocess
 import sys
-import threading
 
 import pytest
 from shell import MEMLORE, write
@@ -48,9 +47,7 @@ runpy.run_module("memlore", run_name="__main__")
 def test_after_the_first_download_nothing_touches_the_network(memory, project):
     memory.remember("Customer records are stored in PostgreSQL")
     assert memory.index().vectors == 1
-    connections = []
     with socket.create_server(("127.0.0.1", 0)) as trap:
-        threading.Thread(target=lambda: connections.append(trap.accept()), daemon=True).start()
         address = f"http://127.0.0.1:{trap.getsockname()[1]}"
         env = {
             name: value
@@ -64,7 +61,10 @@ def test_after_the_first_download_nothing_touches_the_network(memory, project):
             assert "NETWORK" not in done.stderr
             assert "TELEMETRY OFF: 1" in done.stderr
         assert "PostgreSQL" in done.stdout
-        assert connections == []
+        # A connection would be waiting to be accepted.
+        trap.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            trap.accept()
 
 
 def test_search_by_meaning_works_with_no_network_at_all(memory, project):
