@@ -45,6 +45,7 @@ from memlore.text.phrase_hashes import (
 
 # What capture puts in the place of an event that it keeps out.
 _WITHHELD_EVENT = {"type": "withheld"}
+_LEAD_IN = 40
 _LOGGED_IDS = re.compile(r'(?<="ids": \[)[^\]\n]+')
 
 
@@ -195,8 +196,17 @@ def _lines_cut(line: int, text: str, target: Target) -> Cut:
     """The cut for lines that were removed from `text`. It shows the first place with the words."""
     spans = spans_of(text, target.verbatim)
     start, end = spans[0]
-    shown = text[max(text.rfind("\n", 0, start) + 1, start - 30) : end] + text[end : end + 100].partition("\n")[0]
+    shown = _lead_in(text, start) + text[start:end] + text[end : end + 200].partition("\n")[0]
     return Cut(line, "lines" if target.phrases else "quote", shown, several(len(spans), "mention"))
+
+
+def _lead_in(text: str, start: int) -> str:
+    """The last whole words before `start` on its line, with an ellipsis if there are more."""
+    before = text[text.rfind("\n", 0, start) + 1 : start]
+    if len(before) <= _LEAD_IN:
+        return before
+    # Of a long path, or of a text without blanks, nothing is left.
+    return "…" + before[-_LEAD_IN - 1 :].partition(" ")[2].lstrip()
 
 
 def _log(document: Document, target: Target) -> Scrubbed:

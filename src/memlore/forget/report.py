@@ -32,7 +32,8 @@ class Removal:
 
     `what` is entry, message, lines, quote, heading, name, section, file or backup, or `along` for an entry that goes as
     a part of a record or a page. `text` is the start of it, and `extent` counts what that does not show. `path` is
-    relative to the project when it is inside, and `label` is the file's short name, for people.
+    relative to the project when it is inside, and `label` is the file's short name. `place` says where it was, for
+    people: by file and line, or in words such as "summary of 2026-03-02".
     """
 
     path: str
@@ -40,6 +41,7 @@ class Removal:
     what: str
     text: str
     label: str
+    place: str
     extent: str = ""
 
 
@@ -136,9 +138,8 @@ def _headline(result: Forgotten, files: int) -> str:
 def _file_lines(removals: Sequence[Removal]) -> list[str]:
     lines = []
     for removal in removals[:_SHOWN_PER_FILE]:
-        place = removal.label if removal.what in ("file", "name", "backup") else f"{removal.label}:L{removal.line}"
-        said = f"  [{place}] {_LABELS[removal.what]}{removal.text}".removesuffix(": ")
+        said = f"  [{removal.place}] {_LABELS[removal.what]}{removal.text}".removesuffix(": ")
         lines.append(f"{said} ({removal.extent})" if removal.extent else said)
     if len(removals) > _SHOWN_PER_FILE:
-        lines.append(f"  [{removals[0].label}] and {len(removals) - _SHOWN_PER_FILE} more, which --json lists")
+        lines.append(f"    and {len(removals) - _SHOWN_PER_FILE} more there, which --json lists")
     return lines

@@ -16,6 +16,7 @@ from memlore.entry import ARCHIVE, CAPTURED_FOLDERS, DAILY, LESSONS, Source
 from memlore.errors import StorageError, Warn, as_storage_error
 from memlore.forget.curated_files import DEFAULT_RULES_FILE, with_moved_rules
 from memlore.forget.file_formats import scrub, without_shown_state
+from memlore.forget.places import Places
 from memlore.forget.report import Copy, Cut, Removal, Scrubbed, several, whole_file
 from memlore.forget.target import Target
 from memlore.layouts.agent_studio import record_list_lock
@@ -37,6 +38,8 @@ from memlore.text.excerpts import one_line
 _SKIPPED = ("index", UNFINISHED_FORGETS, BLOCKLIST_FILE, "imported.json", "manifest.json", "progress.json")
 _TEXT_SUFFIXES = (".md", ".json", ".jsonl", ".txt", ".log")
 _EXCERPT = 100
+# The cuts that have no line.
+_WHOLE_FILE = ("file", "name", "backup")
 
 
 class Sweep:
@@ -52,6 +55,7 @@ class Sweep:
         self.faults: list[str] = []
         self.changed: list[Source] = []
         self._store = store
+        self._places = Places(store)
         self._target = target
         self._warn = warn
         self._dry_run = dry_run
@@ -186,7 +190,8 @@ class Sweep:
             with atomic_write(path) as file, zipfile.ZipFile(path) as old, zipfile.ZipFile(file, "w") as new:
                 _copy_members(old, new, changes)
             os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-        self._note(path, [Cut(1, "backup", name, _extent(each)) for name, each in changes.items() if each.cuts])
+        named = ((self._places.of_member(name), each) for name, each in changes.items() if each.cuts)
+        self._note(path, [Cut(1, "backup", name, _extent(each)) for name, each in named])
 
     def _changed_members(self, archive: zipfile.ZipFile, path: Path) -> Iterator[tuple[str, Scrubbed]]:
         for member in archive.infolist():
@@ -205,10 +210,10 @@ class Sweep:
 
     def _note(self, path: Path, cuts: Sequence[Cut]) -> None:
         shown, label = self._store.shown(path), self._store.label(path)
-        self.removed += [
-            Removal(shown, cut.line, cut.what, one_line(cut.text[: 4 * _EXCERPT], _EXCERPT), label, cut.extent)
-            for cut in cuts
-        ]
+        for cut in cuts:
+            place = self._places.of_file(path, None if cut.what in _WHOLE_FILE else cut.line)
+            text = one_line(cut.text[: 4 * _EXCERPT], _EXCERPT)
+            self.removed.append(Removal(shown, cut.line, cut.what, text, label, place, cut.extent))
 
 
 def _extent(scrubbed: Scrubbed) -> str:
