@@ -9,7 +9,6 @@ from datetime import date, timedelta
 
 from memlore.entry import LESSONS, Entry, Source, short_hash
 from memlore.errors import InputError, NotFoundError, StorageError, Warn
-from memlore.facts.drafts import Request
 from memlore.facts.promotion import (
     SESSIONS_TO_RECUR,
     FindingGroup,
@@ -20,9 +19,10 @@ from memlore.facts.promotion import (
     role_for,
     unpromoted_groups,
 )
-from memlore.facts.remember import remember, summary_of
-from memlore.facts.replacement import SHORTEST_ID, current_entries, keeps_its_place, remove_entry, retire
+from memlore.facts.remember import summary_of
+from memlore.facts.replacement import SHORTEST_ID, current_entries, keeps_its_place, retire
 from memlore.facts.retired_lessons import retire_lesson
+from memlore.facts.settlement import take_place, would_hide
 from memlore.facts.writer import save
 from memlore.layouts.agent_studio import record_list_lock, without_records
 from memlore.maintenance.duplicates import CONFLICT, DUPLICATE, clashes
@@ -32,13 +32,13 @@ from memlore.search.ids import check_one_id
 from memlore.search.open_conflicts import is_settled, numbered_pairs, open_pairs, settle
 from memlore.search.stale_marks import Staleness
 from memlore.store.findings import findings_path, findings_source
-from memlore.store.lessons import TOOL, Lesson, entry_of, lessons_path, read_lessons
+from memlore.store.lessons import TOOL, USER, Lesson, entry_of, lessons_path, read_lessons
 from memlore.store.marks import CONFLICTS, DISMISSED, PROMOTED, add_marks, read_marks, recalled_ids
 from memlore.store.project import Store
 from memlore.store.reader import Located, parse, read_all
 from memlore.store.sources import curated_sources
 from memlore.store.writes import edit
-from memlore.text.dates import today
+from memlore.text.dates import local_time, today
 from memlore.text.document import Document
 from memlore.text.excerpts import counted
 from memlore.text.words import plain_form
@@ -48,6 +48,8 @@ _KINDS = (CONFLICT, DUPLICATE, _SIMILAR, _STALE, _PROMOTE, _NEVER_RECALLED)
 
 # Work on a part of a project comes round about once in a quarter.
 _YOUNG_DAYS = 90
+# A plan is often handed to a new session, which repeats its words. In real projects that took minutes.
+_BETWEEN_OCCASIONS = timedelta(hours=1)
 # These hold whether or not anything asks for them.
 _EXEMPT_FROM_RECALL = ("rules", "core", "plans", "pointers")
 _LOADED_ROLES = ("rules", "core", "project")
@@ -186,25 +188,39 @@ def _unsettled(store: Store, entries: Sequence[Located]) -> Iterator[ReviewItem]
         yield _pair(store, _SIMILAR, old, new, "The second may change the first. Dismiss this if both hold.")
 
 
-def _would_hide(old: Source, new: Source) -> bool:
-    """Whether the team would lose a fact for one that only this user sees."""
-    return old.scope != "private" and new.scope == "private"
-
-
 def _lessons_to_promote(store: Store, entries: Sequence[Located], lessons: Sequence[Lesson]) -> Iterator[ReviewItem]:
     kept, promoted = {plain_form(entry.statement) for _, entry in entries}, read_marks(store, PROMOTED)
     for lesson in sorted(lessons, key=lambda lesson: -lesson.support):
         is_new = lesson.id not in promoted and plain_form(lesson.text) not in kept
-        if is_new and lesson.speaker != TOOL and (lesson.is_rule or lesson.support >= SESSIONS_TO_RECUR):
+        # Most rules that the user gave once are requests for that day's task.
+        is_standing = lesson.is_rule and (lesson.always or lesson.is_protected)
+        if is_new and lesson.speaker != TOOL and (is_standing or _has_recurred(lesson)):
             yield _promotion(store, lesson)
+
+
+def _has_recurred(lesson: Lesson) -> bool:
+    """Whether the user said it in two sessions, or it came up in two that are not one piece of work."""
+    if len({quote.family for quote in lesson.quotes if quote.speaker == USER}) >= SESSIONS_TO_RECUR:
+        return True
+    times = [(quote.family, local_time(quote.time)) for quote in lesson.quotes]
+    if not (dated := sorted((time, family) for family, time in times if time)) or len(dated) < len(times):
+        return lesson.support >= SESSIONS_TO_RECUR
+    starts, ends = ({family: time for time, family in ordered} for ordered in (reversed(dated), dated))
+    return max(starts.values()) - min(ends.values()) >= _BETWEEN_OCCASIONS
 
 
 def _promotion(store: Store, lesson: Lesson) -> ReviewItem:
     located = _located(store, lesson)
-    reason = f"This lesson came up in {counted(lesson.support, 'session')}{', in your own words' * lesson.is_rule}."
-    return _item(
-        store, _PROMOTE, [located], reason, f"Copy it to {store.label(store.path_of(role_for(located.entry)))}."
-    )
+    if lesson.is_rule and lesson.support < SESSIONS_TO_RECUR:
+        reason = "This lesson is a standing rule, in your own words."
+    else:
+        reason = f"This lesson came up in {counted(lesson.support, 'session')}{', in your own words' * lesson.is_rule}."
+    return _item(store, _PROMOTE, [located], reason, _copying(store, located.entry))
+
+
+def _copying(store: Store, entry: Entry) -> str:
+    role = role_for(entry)
+    return f"Copy it to {store.label(store.path_of(role))}{'/' * store.layout[role].is_folder}."
 
 
 def _located(store: Store, lesson: Lesson) -> Located:
@@ -250,7 +266,7 @@ def _findings_to_promote(
     ):
         finding = group.finding
         source = findings_source(findings_path(store, finding.noted("time") or finding.date or ""))
-        action = f"Copy it to {store.label(store.path_of(role_for(finding)))}."
+        action = _copying(store, finding)
         yield _item(store, _PROMOTE, [Located(source, finding)], _reason_to_promote(group, recalled), action)
 
 
@@ -296,7 +312,7 @@ def _settlement(store: Store, kind: str, going: Located, staying: Located, one: 
         return f"{removal}, and keep the {other}."
     if staying.entry.role == LESSONS != going.entry.role:
         return f"{removal}, and copy the lesson to {file}."
-    if _would_hide(going.source, staying.source):
+    if would_hide(going, staying):
         return f"{removal}, and move the {other} into git, to {file}."
     return f"{removal}, as replaced by the {other}." if kind == CONFLICT else f"{removal}."
 
@@ -364,14 +380,8 @@ def _replace(store: Store, old: Located, new: Located, warn: Warn) -> str:
         saved = save(store, promotion_draft(new.entry, old.entry.role), warn, private=old.source.scope == "private")
         retire(store, old, saved.entry)
         return f" The lesson is copied to {file}."
-    if not _would_hide(old.source, new.source):
-        retire(store, old, new.entry)
-        return ""
-    remember(store, Request(new.entry.statement, replaces=(old.entry.id,)), warn, locked=True)
-    # A record says more than its text.
-    if not new.entry.fields:
-        remove_entry(store, new.source, lambda other: other.id == new.entry.id)
-    return f" The other is now in git, in {file}."
+    take_place(store, [old], new, warn)
+    return f" The other is now in git, in {file}." if would_hide(old, new) else ""
 
 
 def _is_repeated_line(entries: Sequence[ReviewedEntry]) -> bool:
