@@ -177,6 +177,17 @@ class Memory:
         request = Request(text, to, category, pairs, private, origin, ids)
         return remembered(self._store, remember(self._store, request, self._warn, settles=bool(names)))
 
+    def settle(self, id: str, replaces: Ids) -> Remembered:
+        """As `remember` with `replaces`, for the fact `id` that is saved already.
+
+        It stays where it is, unless it is private and replaces a shared fact. It then moves into git.
+        """
+        from memlore.facts.results import remembered
+        from memlore.facts.settlement import settle_saved
+
+        ids = [self._id_or_stamp(name) for name in names_in(replaces) if name.casefold() != "none"]
+        return remembered(self._store, settle_saved(self._store, self._id_or_stamp(id), ids, self._warn))
+
     def bring_back(self, id: str) -> Remembered:
         """Undo a replacement: the fact or lesson that had `id` holds again, with its date, beside its successor."""
         from memlore.facts.replacement import bring_back

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from memlore.embeddings.libraries import missing_libraries
-from memlore.entry import CAPTURED_FOLDERS
+from memlore.entry import CAPTURED_FOLDERS, LESSONS
 from memlore.errors import UsageError
 from memlore.layouts.roles import LESSONS_FILE
 from memlore.memory import Memory, store_of
@@ -26,6 +26,7 @@ from memlore.search.hits import Hit, Item
 from memlore.search.open_conflicts import settle_request
 from memlore.search.session_ids import is_agent_session, short_sessions
 from memlore.store import working_state
+from memlore.store.lessons import NOTE, RULE
 from memlore.store.reader import archived_entries, curated_entries, read_role
 from memlore.text.excerpts import counted, one_line
 
@@ -43,6 +44,8 @@ _LISTED_CHARACTERS = 160
 _FINDING_CHARACTERS = 200
 _SPEAKER_CHARACTERS = 60
 _PLACE_CHARACTERS = 48
+_VECTOR_COUNT = "  A long entry has several vectors, a replaced fact keeps its own, and commands and remarks have none."
+_WHY_A_NOTE = "proposed as a rule, but only the user's own words make one"
 
 
 def place(memory: Memory, item: Item) -> str:
@@ -52,25 +55,27 @@ def place(memory: Memory, item: Item) -> str:
     return f"{store_of(memory).label(memory.root / item.path)}:L{item.line}"
 
 
-def remembered(memory: Memory, result: Remembered, *, flag: str = "--replaces") -> str:
-    """Say what `remember` did. `flag` is what the reader calls the option that replaces a fact."""
-    if result.status == "duplicate":
+def remembered(
+    memory: Memory,
+    result: Remembered,
+    *,
+    command: str = "memlore remember",
+    by_tool: bool = False,
+    was_saved: bool = False,
+) -> str:
+    """Say what `remember` did, and with which `command` to go on. `by_tool` says that an agent called the MCP tool."""
+    if result.status == "duplicate" and not was_saved:
         return f"DUPLICATE in {result.role}: {result.summary}{_occurrences(memory, result)}"
     former = result.former if isinstance(result, Replacement) else {}
     updates = _updates(memory, result) if former else {}
-    lines = [f"{'UPDATED in' if updates else 'ADDED to'} {result.role}: {result.summary}"]
+    verb = "UPDATED in" if updates else "KEPT in" if was_saved else "ADDED to"
+    lines = [f"{verb} {result.role}: {result.summary}"]
     for identity, text in former.items():
         if identity in updates:
-            lines += [*updates[identity], f"  To undo: memlore remember --bring-back {identity}"]
+            lines += [*updates[identity], f"  To undo: {command} --bring-back {identity}"]
         else:
-            lines += [f"REPLACED: {text}", f"  To undo, and keep both: memlore remember --bring-back {identity}"]
-    for identity, text in (similar := similar_facts(memory, result)).items():
-        lines += [
-            f"SIMILAR, and kept: {text}",
-            f"  If it no longer holds, save the new fact again with {flag} {identity}",
-        ]
-    lines += [f"  If all of them hold, save it again with {flag} none. Until then they are marked."] if similar else []
-    return "\n".join(lines)
+            lines += [f"REPLACED: {text}", f"  To undo, and keep both: {command} --bring-back {identity}"]
+    return "\n".join([*lines, *_similar_lines(memory, result, "" if by_tool else command)])
 
 
 def settle_text(memory: Memory, result: Remembered) -> str:
@@ -100,16 +105,18 @@ def earlier_versions(result: Forgotten) -> str:
     return f"What it said before an edit {goes} with it: {wordings}."
 
 
-def results(memory: Memory, query: str, hits: Sequence[Hit]) -> str:
-    """Each hit on a line, and below it its id, who said it and when."""
+def results(memory: Memory, query: str, hits: Sequence[Hit], *, spread: bool = False) -> str:
+    """Each hit on a line, and below it its id, who said it and when. With `spread`, a hit keeps its own lines."""
     lines = [f'RESULTS for "{one_line(query, 200)}":']
     for number, (hit, source) in enumerate(zip(hits, _sources(memory, hits), strict=True), start=1):
         text, who = _without_date(hit), one_line(hit.speaker or hit.origin, _SPEAKER_CHARACTERS)
         when = "" if hit.date and hit.date in f"{source} {text}" else f", {hit.date or 'undated'}"
-        lines += [
-            f"{number}. [{source}] {text} (score: {hit.score:.2f})",
-            f"   id: {hit.id}, {hit.kind} by {who}{when}",
-        ]
+        said = _lines_without_date(hit) if spread and text else [text]
+        # A lesson's further lines are its quotes.
+        said[0 if hit.role == LESSONS else -1] += f" (score: {hit.score:.2f})"
+        lines += [""] if spread and number > 1 else []
+        lines += [f"{number}. [{source}] {said[0]}", *(f"   {line}" for line in said[1:])]
+        lines.append(f"   id: {hit.id}, {hit.kind} by {who}{when}")
         lines += [f"   STALE: {hit.stale}"] if hit.stale else []
         lines += ["   " + ", ".join(f"{name} {part:+.2f}" for name, part in hit.parts.items())] if hit.parts else []
     return "\n".join(lines if hits else [*lines, "Nothing in memory matches."])
@@ -173,24 +180,22 @@ def listed(
 def details(entry: Details) -> str:
     if entry.is_composed:
         return entry.text
+    # A record's text has its fields already, and a lesson's has not.
+    lesson = entry.fields if entry.path.endswith(LESSONS_FILE) and "Sessions" in entry.fields else {}
     about = {
         "id": entry.id,
         "file": f"{entry.path}:{entry.line}",
         "under": " > ".join(entry.headings),
-        "kind": entry.kind,
+        "kind": _lesson_kind(entry) if lesson else entry.kind,
         "origin": entry.origin,
         "scope": entry.scope,
         "date": entry.date,
         "stale": entry.stale,
+        **{name.lower(): value for name, value in lesson.items() if name not in ("Kind", "Quotes")},
     }
     lines = [entry.text, "", *(f"{name}: {value}" for name, value in {**entry.provenance, **about}.items() if value)]
-    # A record's text has its fields already, and a lesson's has not.
-    for name, value in entry.fields.items() if entry.path.endswith(LESSONS_FILE) and "Sessions" in entry.fields else ():
-        lines += (
-            ["", "Quotes:", *(f"  {quote}" for quote in value.split("\n"))]
-            if name == "Quotes"
-            else [f"{name}: {value}"]
-        )
+    if quotes := lesson.get("Quotes"):
+        lines += ["", "Quotes:", *(f"  {quote}" for quote in quotes.split("\n"))]
     for title, neighbours in (("Before", entry.before), ("After", entry.after)):
         lines += (
             ["", f"{title}:", *(f"  L{other.line} {_neighbour(other)}" for other in neighbours)] if neighbours else []
@@ -225,6 +230,7 @@ def learned(result: Learned) -> str:
         + (f", through {result.answered_by}" if result.answered_by else "")
     ]
     lines += [f"  + {lesson.id} {lesson.kind}: {lesson.text}" for lesson in result.added]
+    lines += [f"    (note: {_WHY_A_NOTE})"] if any(lesson.kind == NOTE for lesson in result.added) else []
     lines += [f"  - {lesson.id} retired: {lesson.text}" for lesson in result.retired]
     lines += [f"  {counted(result.confirmed, 'lesson')} confirmed"] if result.confirmed else []
     lines += [f"  {counted(result.conflicts, 'conflict')} for `memlore review`"] if result.conflicts else []
@@ -234,19 +240,21 @@ def learned(result: Learned) -> str:
 
 
 def indexed(result: Indexed) -> str:
-    return f"INDEXED: {_index_size(result)}"
+    return "\n".join([f"INDEXED: {_index_size(result)}", *[_VECTOR_COUNT] * _has_other_vector_count(result)])
 
 
 def status(report: Status) -> str:
     lines = [f"Project: {report.project}", f"Data: {report.data_dir}", ""]
-    lines += ["Files that every session is given:"] if report.blocks else []
+    lines += ["Files that every session is given (their lines include headings):"] if report.blocks else []
     for name, block in report.blocks.items():
         lines.append(f"{name:8} {block.lines:4}/{block.limit:<4} lines {block.percent:4}%  {_entries(block.entries)}")
-    counts = ", ".join(f"{count} in {role}" for role, count in report.roles.items())
+    counts = ", ".join(f"{count:,} in {role}" for role, count in report.roles.items())
     model = report.model + ("" if report.model_ready else " (not downloaded yet: `memlore index` fetches it)")
     model = f"none. {lack}" if (lack := missing_libraries()) else model
-    lines += ["", f"Entries: {counts or 'none'}", f"Index: {_index_size(report.index)}", f"Model: {model}"]
-    lines += [*_learning(report.learning), *report.advice]
+    lines += ["", f"Entries: {report.entries:,} ({counts})" if counts else "Entries: none"]
+    lines.append(f"Index: {_index_size(report.index)}")
+    lines += [_VECTOR_COUNT] if _has_other_vector_count(report.index) else []
+    lines += [f"Model: {model}", *_learning(report.learning), *report.advice]
     lines += ["Capture: paused"] if report.paused else []
     return "\n".join(
         lines + (["", "Given to a model:", *map(_injection, report.injections)] if report.injections else [])
@@ -304,15 +312,34 @@ def imported(result: Imported) -> str:
     }
     notes = ", ".join(counted(count, what) for what, count in passed.items() if count)
     line = f"IMPORTED: {', '.join(added) or 'nothing new'}" + (f" ({notes})" if notes else "")
-    return line + (
-        "\nKeyword search works now. Vectors fill in behind; `memlore index` waits for them." if added else ""
-    )
+    meaning = "" if missing_libraries() else " Search by meaning follows in the background, or with `memlore index`."
+    return f"{line}\nKeyword search works now.{meaning}" if added else line
 
 
 def offloaded(result: Offloaded) -> str:
     if result.path is None:
         return result.text.removesuffix("\n")
     return f"Tool output (truncated):\n{result.text}\n...\n📄 Full output saved to: {result.path}"
+
+
+def _similar_lines(memory: Memory, result: Remembered, command: str) -> list[str]:
+    """The similar facts, with the `command` that settles each. Without one, the reader calls the MCP tool again."""
+    if not (similar := similar_facts(memory, result)):
+        return []
+    how = f": {command} --saved {result.id} --replaces" if command else ", save the new fact again with replaces:"
+    entries = curated_entries(store_of(memory), lambda _: None)
+    shared = {entry.id for source, entry in entries if source.scope != "private"}
+    lines = []
+    for identity, text in similar.items():
+        moves = " (the new fact then goes into git)" if identity in shared and result.id not in shared else ""
+        lines += [f"SIMILAR, and kept: {text}", f"  If it no longer holds{moves}{how} {identity}"]
+    return [*lines, f"  If all of them hold{how} none", "  Until then, agents are told that these facts may clash."]
+
+
+def _lesson_kind(entry: Details) -> str:
+    kind = entry.fields.get("Kind", entry.kind)
+    # A rule also stops being one when the user's quotes are forgotten.
+    return f"{NOTE} ({_WHY_A_NOTE})" if kind == NOTE or kind == RULE != entry.kind else kind
 
 
 def _occurrences(memory: Memory, result: Remembered) -> str:
@@ -360,9 +387,14 @@ def _sources(memory: Memory, items: Sequence[Item]) -> list[str]:
 
 
 def _without_date(item: Item) -> str:
-    """The text on one line, without the fields that only repeat the item's date."""
+    return _flat("\n".join(_lines_without_date(item)))
+
+
+def _lines_without_date(item: Item) -> list[str]:
+    """The lines of its text, without the empty ones and the fields that only repeat the item's date."""
     title, *rest = item.text.split("\n")
-    return _flat("\n".join([title, *(line for line in rest if line.partition(": ")[2].strip() != item.date)]))
+    lines = [title, *(line for line in rest if line.partition(": ")[2].strip() != item.date)]
+    return [line.rstrip() for line in lines if line.strip()]
 
 
 def _left_out(count: int) -> list[str]:
@@ -389,7 +421,7 @@ def _waiting(sessions: int) -> str:
 
 def _learning(status: LearningStatus) -> list[str]:
     how = f"in the background, through {status.background}" if status.background else "only when you ask"
-    spent = f"{counted(status.tokens_today, 'token')} spent today"
+    spent = f"{counted(status.tokens_today, 'token')} spent today in all projects"
     lines = [f"Lessons: {status.lessons}; {_waiting(status.waiting)}; {spent}", f"Learning: {how}"]
     return lines + (
         ["Learning has stopped or set sessions aside. `memlore doctor` says why."]
@@ -412,9 +444,13 @@ def _injection(record: Mapping[str, object]) -> str:
 
 def _index_size(index: Indexed) -> str:
     vectors = "keyword search only" if index.missing is None else counted(index.vectors, "vector")
-    waiting = f", {index.missing} to embed" if index.missing else ""
+    waiting = f", {index.missing:,} to embed" if index.missing else ""
     skipped = f", {counted(len(index.skipped), 'file')} skipped" if index.skipped else ""
     return f"{_entries(index.entries)} in {counted(index.files, 'file')}, {vectors}{waiting}{skipped}"
+
+
+def _has_other_vector_count(index: Indexed) -> bool:
+    return index.missing is not None and index.vectors + index.missing != index.entries
 
 
 def _entries(number: int) -> str:

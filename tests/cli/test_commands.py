@@ -3,7 +3,7 @@ import re
 from datetime import date
 
 import pytest
-from shell import git, run_memlore, texts, write
+from shell import git, run_memlore, write
 
 from memlore.cli.console import read_stdin
 from memlore.errors import InputError
@@ -93,17 +93,6 @@ def test_forgetting_by_place_wants_a_yes_since_lines_move(cli, memory):
     assert len(memory.list()) == 1
     cli("forget", f"project.md:L{first.line}", "--yes")
     assert memory.list() == []
-
-
-def test_a_similar_fact_is_quoted_with_a_way_to_replace_it_that_works(cli, memory):
-    old, new = "The nightly job exports invoices and receipts", "The nightly job exports invoices, receipts and refunds"
-    identity = memory.remember(old).id
-    assert cli("remember", new).stdout.split("\n")[1:3] == [
-        f"SIMILAR, and kept: {old}",
-        f"  If it no longer holds, save the new fact again with --replaces {identity}",
-    ]
-    assert f"REPLACED: {old}" in cli("remember", new, "--replaces", identity).stdout
-    assert texts(memory.list()) == [new]
 
 
 def test_forget_says_that_the_earlier_wordings_go_too(cli, memory):

@@ -1,11 +1,14 @@
 """Lessons are searched, edited, promoted, backed up and forgotten like other entries."""
 
+import re
 import zipfile
+from datetime import timedelta
 
 import pytest
 from scripted_model import RULE, SAID, Past, answer, id_of, lesson, lessons, section, told
 from shell import files_holding, snapshot, write
 
+from memlore import result_text
 from memlore.errors import InputError
 
 GOTCHA, FOUND = "The gauge at Kiel reports local time.", "the Kiel gauge reports its local time"
@@ -34,7 +37,7 @@ def test_they_are_found_and_shown_with_their_evidence(memory, path, cli):
     hit = memory.search("which time does the Kiel gauge report?", mode="keyword")[0]
     assert hit.text == f"{GOTCHA}\nThe user said: “the Kiel gauge reports its local time.”"
     shown = cli("show", id_of(memory)).stdout
-    assert f"Sessions: 2\n\nQuotes:\n  user, 2026-01-01, session first-session: {SAID}\n" in shown
+    assert f"sessions: 2\n\nQuotes:\n  user, 2026-01-01, session first-session: {SAID}\n" in shown
     assert "Lessons: 2; 0 sessions wait" in cli("status").stdout
 
 
@@ -106,6 +109,42 @@ def test_review_offers_a_lesson_and_applying_copies_it_once(memory, path, cli):
     assert offered(memory) == []
     assert memory.promote(id_of(memory)).status == "duplicate"
     assert (memory.context().count(RULE), memory.context().count(GOTCHA)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("minutes", "speaker", "more", "is_offered"),
+    [
+        ([0], "user", {}, False),
+        ([0], "user", {"always": True}, True),
+        ([0], "agent", {"always": True}, False),
+        ([0, 5], "user", {}, True),
+        ([0, 5], "agent", {"kind": "decision"}, False),
+        ([0, 90], "agent", {"kind": "decision"}, True),
+    ],
+)
+def test_review_offers_only_what_recurred_or_is_a_standing_rule(memory, minutes, speaker, more, is_offered):
+    for minute in minutes:
+        session = Past(memory.root, f"after-{minute}")
+        session.time += timedelta(minutes=minute)
+        session.prompt(SAID if speaker == "user" else "How do we work here?")
+        session.stop(SAID if speaker == "agent" else "Understood.")
+        memory.import_files(session.transcript)
+    (added,) = answer(memory, lesson(**more)).added
+    assert memory.show(added.id).fields["Sessions"] == str(len(minutes))
+    assert bool(offered(memory)) == is_offered
+
+
+def test_a_lesson_is_shown_with_one_kind_and_a_note_is_explained(memory):
+    told(memory, "one", "How do we work here?", reply=f"We {SAID}. Start it with make serve-locally.")
+    result = answer(memory, lesson(), lesson("Start with make.", "make serve-locally", "command"))
+    why = "proposed as a rule, but only the user's own words make one"
+    assert why in result_text.learned(result)
+    shown = "\n".join(result_text.details(memory.show(each.id)) for each in result.added)
+    assert re.findall("(?im)^kind: (.*)", shown) == [f"note ({why})", "command"]
+
+    path = memory.data_dir / "lessons.md"
+    write(path, path.read_text().replace("Kind: note", "Kind: rule"))
+    assert "\nkind: rule\n" in result_text.details(memory.show(id_of(memory)))
 
 
 def test_what_rests_on_tool_output_is_not_promoted(memory):

@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LINES = 3.0
 _SKIPPED_NAMED = 20
+# In a wider line, the eye loses its way back.
+_WIDEST = 120
+_HANGING_INDENT = 3
 
 
 def use_utf8() -> None:
@@ -86,6 +89,11 @@ def report(result: object, text: str, as_json: bool) -> None:
     print(to_json(result) if as_json else visible(text))
 
 
+def report_wrapped(result: object, text: str, as_json: bool) -> None:
+    """As `report`, but in a terminal long lines are broken between words, and go on indented."""
+    report(result, _wrapped(visible(text)) if sys.stdout.isatty() and not as_json else text, as_json)
+
+
 def to_json(result: object) -> str:
     return json.dumps(result, default=dataclasses.asdict, ensure_ascii=False, indent=2)
 
@@ -97,6 +105,20 @@ def warn(message: str) -> None:
 def fail(message: str, as_json: bool) -> None:
     line = json.dumps({"ok": False, "error": message}, ensure_ascii=False) if as_json else f"error: {visible(message)}"
     print(line, file=sys.stderr)
+
+
+def _wrapped(text: str) -> str:
+    import shutil
+    import textwrap
+
+    width = min(shutil.get_terminal_size().columns, _WIDEST)
+
+    def filled(line: str) -> str:
+        indent = " " * (len(line) - len(line.lstrip(" ")) + _HANGING_INDENT)
+        # Paths and flags stay whole, so that they can be copied.
+        return textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+
+    return "\n".join(map(filled, text.split("\n")))
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The commands that write and remove curated memory."""
 
+import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +11,16 @@ import click
 
 from memlore import result_text
 from memlore.cli.console import can_ask, opened, read_stdin, report, typed, warn
-from memlore.cli.options import PATH, check_choice, dry_run_option, json_option, project_option, project_top, separated
+from memlore.cli.options import (
+    NAMING_AN_ENTRY,
+    PATH,
+    check_choice,
+    dry_run_option,
+    json_option,
+    project_option,
+    project_top,
+    separated,
+)
 from memlore.errors import InputError
 from memlore.git import find_checkout
 from memlore.layouts.registry import LAYOUTS
@@ -42,7 +52,7 @@ def init(layout: str | None, take_over: Path | None, project: Path | None, as_js
         report(result, f"READY: {memory.root / '.memory'}{adopted}\n{hint}", as_json)
 
 
-@click.command()
+@click.command(epilog=NAMING_AN_ENTRY)
 @click.argument("text", nargs=-1, metavar="TEXT", help="The fact, or - to read it from standard input.")
 @click.option(
     "--to",
@@ -62,8 +72,9 @@ def init(layout: str | None, take_over: Path | None, project: Path | None, as_js
     "--replaces",
     multiple=True,
     metavar="ID",
-    help="The fact that this one replaces, by id or place; or none. Can be repeated.",
+    help="The fact that this one replaces, by id, place or stamp; or none. Can be repeated.",
 )
+@click.option("--saved", metavar="ID", help="In place of TEXT, with --replaces: a fact that is saved already.")
 @click.option("--bring-back", metavar="ID", help="In place of TEXT: undo this fact's replacement, and keep both.")
 @project_option
 @json_option
@@ -74,6 +85,7 @@ def remember(
     field: Sequence[str],
     private: bool,
     replaces: Sequence[str],
+    saved: str | None,
     bring_back: str | None,
     project: Path | None,
     as_json: bool,
@@ -81,13 +93,17 @@ def remember(
     """Save a fact."""
     if not all("=" in pair for pair in field):
         raise click.BadParameter("give it as NAME=VALUE.", param_hint="--field")
-    if bring_back is None and not text:
+    if bring_back is None and saved is None and not text:
         raise click.BadParameter("give the fact to save.", param_hint="TEXT")
-    if bring_back is not None and (text or to or category or field or private or replaces):
+    if bring_back is not None and (text or to or category or field or private or replaces or saved is not None):
         raise click.BadParameter("give it alone: the fact comes back as it was.", param_hint="--bring-back")
+    if saved is not None and (text or to or category or field or private or not replaces):
+        raise click.BadParameter("give it with --replaces, and with nothing else to save.", param_hint="--saved")
     with opened(project) as memory:
         if bring_back is not None:
             result = memory.bring_back(typed(bring_back))
+        elif saved is not None:
+            result = memory.settle(typed(saved), separated(replaces))
         else:
             save = partial(
                 memory.remember,
@@ -104,7 +120,9 @@ def remember(
                 moves = is_shared and memory.show(result.id).scope == "private"
                 settled = save(replaces=ended, to=None, private=False) if moves else save(replaces=ended)
                 result = settled if settled.replaced else replace(result, similar=[])
-    report(result, result_text.remembered(memory, result), as_json)
+    command = "memlore remember" + (f" --project {shlex.quote(project.as_posix())}" if project else "")
+    said = result_text.remembered(memory, result, command=command, was_saved=saved is not None)
+    report(result, said, as_json)
     for warning in result.warnings:
         warn(warning)
 
@@ -130,8 +148,8 @@ def compact(dry_run: bool, keep: Sequence[str], session: str | None, project: Pa
         warn(warning)
 
 
-@click.command()
-@click.argument("ids", nargs=-1, metavar="[ID]...", help="Entries, by id or place. A fact that they replaced stays.")
+@click.command(epilog=NAMING_AN_ENTRY)
+@click.argument("ids", nargs=-1, metavar="[ID]...", help="Entries, by id, place or stamp. What they replaced stays.")
 @click.option("--text", metavar="PHRASE", help="Forget all that holds this phrase.")
 @click.option("--session", metavar="ID", help="Forget all that came from this session.")
 @click.option(

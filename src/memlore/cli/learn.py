@@ -62,7 +62,8 @@ def learn(
         result = memory.learn(
             command=command and typed(command), agent=agent, prompt=prompt, answer=text, retry=retry, dry_run=dry_run
         )
-    if prompt and not as_json:
+    # A script reads no output as the end of the queue, while a person would wonder.
+    if prompt and not as_json and (result.request or not sys.stdout.isatty()):
         sys.stdout.write(result.request or "")
     else:
         report(result, result_text.learned(result), as_json)

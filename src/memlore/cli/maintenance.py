@@ -11,7 +11,7 @@ import click
 
 from memlore import result_text
 from memlore.cli import maintenance_text
-from memlore.cli.console import fail, opened, report, typed, warn
+from memlore.cli.console import fail, opened, report, report_wrapped, typed, warn
 from memlore.cli.options import PATH, dry_run_option, index_option, json_option, project_option, separated
 from memlore.embeddings.client import stop_worker, worker_pid
 from memlore.errors import ConfigError, StorageError
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("ids", nargs=-1, metavar="[ID]...", help="Items, for --apply or --dismiss.")
+@click.argument("ids", nargs=-1, metavar="[ID]...", help="Items, for --apply or --dismiss; or a lesson to promote.")
 @click.option("--apply", is_flag=True, help="Do what these items propose. Nothing is deleted.")
 @click.option("--dismiss", is_flag=True, help="Never list these items again.")
 @click.option("--reverse", is_flag=True, help="With --apply: in a conflict, keep the first entry.")
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 def review(
     ids: Sequence[str], apply: bool, dismiss: bool, reverse: bool, everything: bool, project: Path | None, as_json: bool
 ) -> None:
-    """List duplicates, conflicts, stale and unused entries, and findings worth promoting."""
+    """List duplicates, conflicts, stale and unused entries, and lessons and findings worth sharing."""
     named = separated(ids)
     if (apply and dismiss) or bool(named) != (apply or dismiss):
         raise click.BadParameter("give the ids of items with either --apply or --dismiss.")
@@ -44,7 +44,7 @@ def review(
         raise click.BadParameter("--reverse goes with --apply.")
     with opened(project) as memory:
         result = memory.review(apply=named if apply else (), dismiss=named if dismiss else (), reverse=reverse)
-    report(result, maintenance_text.review(result, everything), as_json)
+    report_wrapped(result, maintenance_text.review(result, everything), as_json)
 
 
 @click.command()

@@ -27,6 +27,9 @@ kind_option = click.option("--kind", multiple=True, metavar="KIND", help="Only t
 since_option = click.option("--since", metavar="DATE", help="Only from this day on: 2026-03-02, yesterday, 7d.")
 until_option = click.option("--until", metavar="DATE", help="Only up to and including this day.")
 
+NAMING_AN_ENTRY = (
+    "An entry's ID is its id or the start of it, its place such as project.md:L42, or its stamp from `show --json`."
+)
 HOST_NAMES = ", ".join(HOSTS)
 
 

@@ -1,14 +1,23 @@
 """The commands that read memory."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from memlore import result_text
-from memlore.cli.console import opened, report, typed
-from memlore.cli.options import index_option, json_option, kind_option, project_option, since_option, until_option
+from memlore.cli.console import opened, report, report_wrapped, typed
+from memlore.cli.options import (
+    NAMING_AN_ENTRY,
+    index_option,
+    json_option,
+    kind_option,
+    project_option,
+    since_option,
+    until_option,
+)
 from memlore.hosts.registry import is_agents_shell
 
 
@@ -71,7 +80,8 @@ def search(
             file=file and typed(file), session=session and typed(session), deep=deep, explain=explain, team=team,
             all_projects=all_projects,
         )  # fmt: skip
-    report({"query": text, "hits": hits}, result_text.results(memory, text, hits), as_json)
+    found = result_text.results(memory, text, hits, spread=sys.stdout.isatty())
+    report_wrapped({"query": text, "hits": hits}, found, as_json)
 
 
 @click.command()
@@ -101,11 +111,11 @@ def list_entries(
             memory, by_session=sessions, file=file and typed(file), role=role, kind=kind or None, since=since,
             until=until, limit=limit,
         )  # fmt: skip
-    report(data, text, as_json)
+    report_wrapped(data, text, as_json)
 
 
-@click.command()
-@click.argument("identity", metavar="ID", help="An id, the start of one, or a place such as project.md:L42.")
+@click.command(epilog=NAMING_AN_ENTRY)
+@click.argument("identity", metavar="ID", help="An entry by id, place or stamp; a session, a commit or a review item.")
 @click.option("--team", is_flag=True, help="Also look in the team's memory.")
 @project_option
 @json_option

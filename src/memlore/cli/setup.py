@@ -32,7 +32,7 @@ _hosts_argument = click.argument(
 )
 _user_option = click.option("--user", is_flag=True, help="In your own settings, for all projects.")
 
-_NONE_FOUND = "No agent was found on this machine. Name one, as in `memlore install claude-code`."
+_NONE_FOUND = "No agent was found on this machine. If you have one, name it, as in `memlore install claude-code`."
 _NOTHING_YET = "SEARCH: by keyword and by meaning. Memory fills as you and your agents work."
 _FIRST_AGENT = "Install a coding agent, and run `memlore setup` again to connect it."
 _PLANNED = {"created": "create", "updated": "update", "removed": "remove"}

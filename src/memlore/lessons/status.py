@@ -48,10 +48,9 @@ def _checks(store: Store) -> Iterator[Check]:
 
     settings, status = learn_settings(store), _status(store)
     consent, stop = read_consent(store), read_stop(store)
-    how = f"In the background, through {status.background}" if status.background else "Not in the background"
-    yield Check(
-        _CHECK_NAME, "ok", f"{how}. {counted(status.lessons, 'lesson')}; {counted(status.waiting, 'session')} waiting."
-    )
+    how = f"In the background, through {status.background}" if status.background else "Only when you ask"
+    waiting = f"{counted(status.waiting, 'session waits', 'sessions wait')} to be learned from"
+    yield Check(_CHECK_NAME, "ok", f"{how}. {counted(status.lessons, 'lesson')}; {waiting}.")
     if stop:
         detail = f"Learning stopped at {stop.time[:16].replace('T', ' ')}. {stop.text}"
         yield Check(_CHECK_NAME, "warning", detail, "`memlore learn` tries again now.")

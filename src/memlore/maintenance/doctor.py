@@ -81,7 +81,7 @@ def _check_files(store: Store) -> _Results:
             warnings.append(f"{path} has a merge conflict, and agents are given both sides. Resolve it.")
     yield from (("fault", warning, "") for warning in dict.fromkeys(warnings))
     if not warnings:
-        yield "ok", f"{len(entries)} entries can be read.", ""
+        yield "ok", "The project's memory files can be read.", ""
     for folder in refused_folders(store):
         remedy = (
             "Give that memory a folder of its own. If it is outside the project, name it in your own settings, "
@@ -108,7 +108,7 @@ def _check_capture(store: Store) -> _Results:
     elif count := sum(len(waiting(store.data_dir / box)) for box in (INBOX, OUTBOX)):
         yield (
             "warning",
-            f"{count} events wait to be recorded.",
+            f"{counted(count, 'event waits', 'events wait')} to be recorded.",
             "Run `memlore status`, which records them or says why not.",
         )
     else:
@@ -151,13 +151,15 @@ def _check_model(store: Store) -> _Results:
     with closing(open_engine(store.home)) as engine:
         engine.compare(space, "memory", ["recall"])
         done, missing = engine.fill(space, 0) if space.catalog.exists() else (0, 0)
-    state = f"{space.model} works; {done} texts have a vector and {missing} await one."
+    state = (
+        f"{space.model} works. The index has {counted(done, 'vector')}{f', and {missing:,} to embed' * bool(missing)}."
+    )
     # The next search embeds a few by itself.
     if missing > EMBEDDED_PER_SEARCH and pid:
         wake(store.home, space)
         yield "waiting", f"{state} The worker, process {pid}, is embedding them.", ""
     elif missing > EMBEDDED_PER_SEARCH:
-        yield "warning", f"{state} Those are not found by meaning. {worker}", _INDEX
+        yield "warning", f"{state} A text that lacks one is found by keyword only. {worker}", _INDEX
     else:
         yield "ok", f"{state} {worker}", ""
 

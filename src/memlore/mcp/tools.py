@@ -127,7 +127,7 @@ class Tools:
             )
             # Some hosts show the model only the data, in which `similar` has nothing but ids.
             asking = {"settle": result_text.settle_text(memory, result)} if result.similar else {}
-            return asdict(result) | asking, result_text.remembered(memory, result, flag="replaces:"), result.warnings
+            return asdict(result) | asking, result_text.remembered(memory, result, by_tool=True), result.warnings
 
         return self._call(work)
 

@@ -158,7 +158,8 @@ def find_store(path: str | os.PathLike[str]) -> Store:
             else ""
         )
         raise NoStoreError(
-            f"There is no memory store in {folder} or above it. Run `memlore init` in the project.{other}"
+            f"There is no memory store in {folder} or above it. Run `memlore init` in the project, "
+            f"or `memlore setup`, which also connects your agents.{other}"
         )
     return sync_private_files(store_at(root)._replace(folder=folder))
 
