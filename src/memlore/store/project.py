@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,10 +54,10 @@ class Store(NamedTuple):
         """A role's file or folder. With `private`, a role that is in git gives its counterpart that git ignores."""
         place = self.layout[role]
         if not place.in_git:
-            return self.private_root / place.path
+            return path_in(self.private_root, place.path)
         if private:
-            return self.private_root / PRIVATE_FOLDER / place.path.removeprefix(STORE_FOLDER + "/").lstrip(".")
-        return self.root / place.path
+            return path_in(self.private_root, PRIVATE_FOLDER, place.path.removeprefix(STORE_FOLDER + "/").lstrip("."))
+        return path_in(self.root, place.path)
 
     def archive_folder(self, private: bool) -> Path:
         """Where replaced facts go. Private ones leave the project."""
@@ -147,6 +148,12 @@ class Store(NamedTuple):
             yield
 
 
+@lru_cache(maxsize=512)
+def path_in(folder: Path, *names: str) -> Path:
+    """`names` joined to `folder`. Every search looks at the same places, and making a path takes longer than a look."""
+    return folder.joinpath(*names)
+
+
 def find_store(path: str | os.PathLike[str]) -> Store:
     """The store of the project that holds the folder `path`."""
     folder = existing_folder(path)
@@ -158,7 +165,8 @@ def find_store(path: str | os.PathLike[str]) -> Store:
             else ""
         )
         raise NoStoreError(
-            f"There is no memory store in {folder} or above it. Run `memlore init` in the project.{other}"
+            f"There is no memory store in {folder} or above it. Run `memlore init` in the project, "
+            f"or `memlore setup`, which also connects your agents.{other}"
         )
     return sync_private_files(store_at(root)._replace(folder=folder))
 
