@@ -58,6 +58,15 @@ def test_a_cue_inside_a_word_or_in_good_output_calls_for_nothing(crowded):
     assert crowded.prompt("Draw the mixture") == crowded.run("./build.sh", "mix: not found, skipped. ok") == ""
 
 
+def test_a_prompt_that_is_about_a_given_lesson_gets_none_that_it_only_touches(crowded, memory):
+    told(memory, "three", "keep the changelog and the manual in step", day=4)
+    docs = lesson("Keep the docs in step.", "changelog and the manual", always=True, when=["changelog", "manual"])
+    answer(memory, docs)
+    assert docs["text"] in crowded.start()
+    assert crowded.prompt("Mention in the changelog and the manual that mix needs direnv") == ""
+    assert MIX in crowded.prompt("Mention in the manual that mix needs direnv")
+
+
 def test_what_a_host_loads_by_itself_is_not_repeated_but_its_opposite_is_given(memory, project):
     told(memory, "one", SAID, "use pnpm here, and not npm")
     answer(memory, lesson(), lesson("Use pnpm, not npm.", "use pnpm here, and not npm"))

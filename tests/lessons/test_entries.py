@@ -41,6 +41,29 @@ def test_they_are_found_and_shown_with_their_evidence(memory, path, cli):
     assert "Lessons: 2; 0 sessions wait" in cli("status").stdout
 
 
+def test_a_question_finds_its_lesson_and_is_kept_through_a_new_wording(memory, path):
+    question = "Why are the <b>harbour</b> readings two hours off?"
+    told(memory, "three", f"Again, {FOUND}", day=3)
+    answer(memory, lesson(GOTCHA, FOUND, "gotcha", question=question))
+    told(memory, "four", f"As I said, {FOUND}", day=4)
+    answer(memory, lesson("Kiel reports local time.", FOUND, "gotcha", replaces=[id_of(memory, GOTCHA)]))
+    (hit,) = memory.search("harbour readings", mode="keyword")
+    assert hit.text.startswith("Kiel reports local time.\n")
+    assert memory.show(hit.id).fields["Question"] == question
+
+
+def test_a_question_is_redacted_and_forgotten_like_the_lesson(memory):
+    token = "ghp_" + "a1B2c3" * 6
+    told(memory, "one", SAID)
+    answer(memory, lesson(question=f"May Blue Heron push with {token}?"))
+    assert not copies(memory, token) and copies(memory, "Blue Heron")
+    memory.forget(text="Blue Heron")
+    assert not copies(memory, "Blue Heron")
+    told(memory, "two", SAID, day=2)
+    answer(memory, lesson("Open pull requests.", question="What does Blue Heron want?"))
+    assert not copies(memory, "Blue Heron")
+
+
 def test_learning_changes_no_file_of_the_project(memory):
     told(memory, "one", SAID)
     told(memory, "two", SAID, day=2)

@@ -68,7 +68,8 @@ def learn(memory):
     memory.pin(id_of(memory))
     told(memory, "later", "we now deploy the gauges on Thursdays", day=2)
     replaced = [id_of(memory, "Deploy on Tuesdays.")]
-    answer(memory, lesson("Deploy on Thursdays.", "deploy the gauges on Thursdays", when=["deploy"], replaces=replaced))
+    labels = {"when": ["deploy"], "question": "Which day do we ship?"}
+    answer(memory, lesson("Deploy on Thursdays.", "deploy the gauges on Thursdays", replaces=replaced, **labels))
     told(memory, "waiting", "the harbour master reads the charts on paper", day=3)
 
 

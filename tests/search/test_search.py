@@ -103,6 +103,17 @@ def test_a_lesson_is_not_hidden_by_the_finding_that_says_the_same(memory):
     assert "lessons" in [hit.role for hit in memory.search("push to main pull request", mode="keyword")]
 
 
+def test_a_lesson_is_found_by_the_meaning_of_its_question(memory):
+    told(memory, "one", SAID, "set SKF_T2 to 9 and keep QX at 3", "the mascot is a heron")
+    answer(
+        memory,
+        lesson("Set SKF_T2 to 9.", "set SKF_T2 to 9 and", question="Why does the laptop overheat?"),
+        lesson("Keep QX at 3.", "and keep QX at 3", question="Why are customers billed twice?"),
+    )
+    assert memory.search("computer gets too hot", mode="vector")[0].text.startswith("Set SKF_T2 to 9.")
+    assert memory.search("duplicate charges on invoices", mode="vector")[0].text.startswith("Keep QX at 3.")
+
+
 def test_a_lesson_is_found_by_its_cues_and_comes_with_the_users_words_first(memory):
     reply = "Pushes to main are refused, so I opened a pull request."
     told(memory, "one", SAID, reply=reply)

@@ -74,24 +74,31 @@ def matching_lessons(
     host: str,
 ) -> list[Section]:
     """Return the lessons whose `When` lines are in `matches`, those with the most matching cues first."""
+
+    def cues(lesson: Lesson) -> int:
+        return max(matches.get(number, 0) for number in range(lesson.line, lesson.end_line))
+
+    most = max(matches.values())
     lessons = [
         lesson
         for lesson in parse_lessons(document, list(matches))
-        if lesson.id not in given and (prompt is None or _is_about(lesson, prompt))
+        if lesson.id not in given and (prompt is None or _is_about(lesson, prompt, cues(lesson) / most))
     ]
-    lessons.sort(
-        key=lambda lesson: (max(matches.get(n, 0) for n in range(lesson.line, lesson.end_line)), lesson.support)
-    )
+    lessons.sort(key=lambda lesson: (cues(lesson), lesson.support))
     chosen = list(islice(_not_yet_said(store, reversed(lessons), (), host), _MOST_MATCHING))
     return [section for section in _sections(store, chosen, ()) if section.lines] if chosen else []
 
 
-def _is_about(lesson: Lesson, prompt: Subject) -> bool:
-    """Whether a prompt with one of the lesson's cues is about it. A single word may be there by chance."""
+def _is_about(lesson: Lesson, prompt: Subject, cue_share: float) -> bool:
+    """Whether a prompt with some of the lesson's cues is about it. A single word may be there by chance.
+
+    `cue_share` compares them with those of the lesson that has most, which may have been given already. With half as
+    many, the prompt only touches on this one.
+    """
     shared = prompt.words & content_words(" ".join((lesson.text, *lesson.when)))
     # Text without spaces is split into overlapping pairs, which makes about two for each word.
     length = sum(0.5 if is_unspaced(word[0]) else 1 for word in prompt.words)
-    return len(shared) > 1 or length <= _SHORT_PROMPT_WORDS
+    return (len(shared) > 1 and cue_share > 0.5) or length <= _SHORT_PROMPT_WORDS
 
 
 def _start_sections(store: Store, lessons: Sequence[Lesson], saved: Sequence[Section], host: str) -> list[Section]:

@@ -17,7 +17,8 @@ from memlore.store.project import Store
 from memlore.text.document import read_document
 from memlore.text.words import overlap
 
-_QUOTES = 2
+# As many as the model is asked for.
+_QUOTES = 3
 
 if TYPE_CHECKING:
     from memlore.search.search import Found
@@ -119,9 +120,11 @@ def _proofs(store: Store, rows: Sequence[Row]) -> dict[str, str]:
 
 
 def _best_quotes(lesson: Lesson) -> list[Quote]:
-    """Return the quotes that bear the lesson out best: the user's first, and then those with most of its words."""
+    """Return the quotes that bear the lesson out best: those with most of its words, and for a rule the user's."""
     distinct = {quote.text: quote for quote in lesson.quotes if not quote.earlier}.values()
-    return nlargest(_QUOTES, distinct, lambda quote: (quote.speaker == USER, overlap(quote.text, lesson.text)))
+    return nlargest(
+        _QUOTES, distinct, lambda quote: (lesson.is_rule and quote.speaker == USER, overlap(quote.text, lesson.text))
+    )
 
 
 def _quoted(quote: Quote) -> str:
