@@ -17,7 +17,10 @@ def crowded(memory):
     answer(memory, lesson(MIX, "mix only runs through direnv", "command", when=["mix", "not found", "mix.exs", "编译"]))
     told(memory, "one", SAID, day=2)
     told(memory, "two", SAID, day=3, reply="Each buoy has a quirk of its own")
-    quirks = [lesson(f"Buoy {n} {'drifts and ' * 12}sinks.", "Each buoy has a quirk", "gotcha") for n in range(150)]
+    quirks = [
+        lesson(f"Buoy {n} {'drifts and ' * 12}sinks.", "Each buoy has a quirk", "gotcha", when=["anchor"])
+        for n in range(150)
+    ]
     answer(memory, *quirks, lesson("Buoys twice.", SAID, "gotcha"), lesson(always=True))
     return Session(memory.root, "next")
 
@@ -30,6 +33,13 @@ def test_the_start_has_saved_memory_and_then_lessons_by_always_support_and_age(m
     assert context.index("port 9090") < context.index(RULE) < context.index("Buoys twice") < context.index("Buoy 0 ")
     assert MIX not in context
     assert f"{153 - context.count(' (2026-01-0')} of lessons" in section(context, "omitted")
+
+
+def test_a_lesson_that_nothing_calls_for_gives_way_at_the_start_and_is_still_found(memory, crowded):
+    told(memory, "three", "Why was the chart blank?", day=4, reply="The chart was blank since its fonts came late")
+    answer(memory, lesson("The chart was blank since its fonts came late.", "since its fonts came late", "gotcha"))
+    assert "fonts came late" not in section(crowded.start(), "lessons")
+    assert "lessons" in [hit.role for hit in memory.search("blank chart fonts", mode="keyword")]
 
 
 def test_a_subagent_gets_the_lessons_that_every_session_needs(crowded):

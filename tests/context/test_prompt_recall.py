@@ -130,11 +130,12 @@ def test_a_long_prompt_gets_the_lesson_with_which_it_shares_words_that_few_sessi
     for number in range(30):
         said(memory, f"s{number}", f"Update the importer and its readings, part {number}", "The importer is updated.")
     rare, usual = "Sonar pings are buffered for each buoy.", "The importer sorts its readings."
-    write(memory.data_dir / "lessons.md", f"- {rare}\n- {usual}\n")
+    by_chance = "The importer keeps readings from Tuesday."
+    write(memory.data_dir / "lessons.md", f"- {rare}\n- {usual}\n- {by_chance}\n")
     memory.list(limit=1)
     context = given(
         project,
         "Since Tuesday the importer loses readings whenever storms delay the sonar feed from one buoy, and operators "
         "complain about gaps in their charts, so investigate thoroughly",
     )
-    assert rare in context and usual not in context
+    assert rare in context and usual not in context and by_chance not in context

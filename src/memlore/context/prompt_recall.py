@@ -4,7 +4,6 @@ A conclusion is an agent's last message in a turn. The thresholds were chosen wi
 """
 
 import heapq
-import math
 import sqlite3
 from collections import Counter
 from collections.abc import Container, Sequence
@@ -24,7 +23,7 @@ from memlore.hosts.memory_folder import MemoryFolder
 from memlore.index import queries
 from memlore.index.catalog import CURATED_BIT, file_of, space_of
 from memlore.index.hook_access import is_still_there, read_for_hook
-from memlore.index.postings import Postings, Term
+from memlore.index.postings import Postings
 from memlore.index.queries import Row, Scope
 from memlore.index.sync import view_of
 from memlore.search.evidence import HOOK_BUDGET, match_terms
@@ -46,9 +45,6 @@ _AMPLE_RARITY = 7.0
 # conclusion that shares only such words reports on the same chore, and says nothing about today's.
 _DAILY_WORK_SHARE = 0.3
 _FEW_FILES = 3
-# A lesson is one sentence, so it never has much of a long prompt. It is enough that both have words which few sessions
-# do. Two words that a tenth of the sessions have give 1.0 in a prompt of twelve. Below 0.6 hardly any lesson helped.
-_DISTINCT, _USUAL_WORDS = 0.6, 8
 # Among fewer files, any word is rare.
 _ENOUGH_FILES = 20
 # In standard deviations above the store's mean cosine: where meaning bears out a match by words, where it makes up for
@@ -77,8 +73,7 @@ class _Match(NamedTuple):
     rarity: float
     specific_terms: int
     """How many of the terms are in the row's own text, and in few sessions."""
-    distinction: float
-    """For a lesson, how few sessions have the words that it shares with the prompt."""
+    is_large_store: bool
     meaning: float | None
 
 
@@ -137,12 +132,12 @@ def _matches(
         rows |= {row.number: row for row in nearest if _is_statement(row, host, host_memory)}
 
     most_files = max(_FEW_FILES, _DAILY_WORK_SHARE * len(postings.file_sizes))
-    words = [
-        (term, len({file_of(posting) for posting in term.matches if posting < CURATED_BIT}))
+    specific = [
+        f"body: {term.phrase}"
         for term in keywords.terms
         if term.phrase in phrases and " " not in term.phrase
+        if 0 < len({file_of(posting) for posting in term.matches if posting < CURATED_BIT}) <= most_files
     ]
-    specific = [f"body: {term.phrase}" for term, files in words if 0 < files <= most_files]
     own = Counter(number for term in postings.terms(specific, HOOK_BUDGET) for number in term.numbers)
     counts = Counter(number for term in keywords.terms for number in term.numbers)
     # A word that memory lacks counts like its rarest, or a small store could never answer.
@@ -151,18 +146,10 @@ def _matches(
     return [
         _Match(
             row, counts[number], covered[number] / whole, covered[number] / rarest, own[number],
-            _distinction(row, words, len(postings.file_sizes)), meanings.get(row.key),
+            len(postings.file_sizes) >= _ENOUGH_FILES, meanings.get(row.key),
         )
         for number, row in rows.items()
     ]  # fmt: skip
-
-
-def _distinction(row: Row, words: Sequence[tuple[Term, int]], files: int) -> float:
-    """Sum the rarity of those `words` that a lesson has. Each comes with how many of the `files` have it."""
-    if row.role != LESSONS or files < _ENOUGH_FILES:
-        return 0.0
-    rarities = [math.log((files + 1) / (count + 0.5)) for term, count in words if row.number in term.numbers]
-    return sum(rarities) / math.sqrt(len(words) + _USUAL_WORDS) if len(rarities) > 1 else 0.0
 
 
 def _deviations(vectors: Similarities) -> dict[int, float]:
@@ -182,8 +169,9 @@ def _is_statement(row: Row, host: str, host_memory: Sequence[MemoryFolder]) -> b
 
 
 def _is_clear(match: _Match) -> bool:
-    row, terms, share, rarity, specific_terms, distinction, meaning = match
-    if distinction >= _DISTINCT:
+    row, terms, share, rarity, specific_terms, is_large_store, meaning = match
+    # A lesson is one sentence, so it never has much of a long prompt. With one specific word, most did not help.
+    if row.role == LESSONS and is_large_store and specific_terms > 1:
         return True
     if row.role not in CAPTURED_ROLES:
         by_words = share >= _SAVED_SHARE and (terms > 1 or share >= _ONE_WORD_SHARE)

@@ -116,9 +116,9 @@ class Lesson(NamedTuple):
         return day_of(self.time)
 
     @property
-    def rank(self) -> tuple[bool, bool, int, bool, str]:
-        """A start takes the lessons of the highest rank."""
-        return self.pinned, self.always, self.support, self.is_rule, self.time
+    def rank(self) -> tuple[bool, bool, int, bool, bool, str]:
+        """A start takes the lessons of the highest rank. One that nothing calls for is mainly there to be searched."""
+        return self.pinned, self.always, self.support, self.is_rule, bool(self.when), self.time
 
 
 def lessons_path(store: Store) -> Path:
