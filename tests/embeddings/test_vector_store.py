@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from memlore.embeddings.download import ensure_model
+from memlore.embeddings.key_list import listed_coverage
 from memlore.embeddings.local_engine import LocalEngine
 from memlore.embeddings.table import VectorTable, is_recent_lancedb
 from memlore.embeddings.vector_store import VectorStore
@@ -141,3 +142,21 @@ def test_vectors_made_elsewhere_can_be_put_in(tiny, catalog):
     engine = LocalEngine()
     engine.put(tiny, [*keys[:3], keys[0], 12345], vectors_of([*keys[:3], keys[0], 12345]))
     assert engine.fill(tiny, 0) == (3, 2)
+
+
+def test_the_key_list_counts_as_the_table_does(vector_store, catalog, tiny, keys):
+    assert listed_coverage(tiny) == (400, 0)
+    catalog.remove(*keys[:3])
+    new = catalog.add("new note", "other note", "other note", "Прилив начинается утром")
+    assert listed_coverage(tiny) == (397, 2)
+    vector_store.add(new[:1], vectors_of(new[:1]))
+    assert listed_coverage(tiny) is None
+    assert vector_store.coverage(exact=True) == (398, 1)
+    assert listed_coverage(tiny) == (398, 1)
+
+    def is_listed(key):
+        return np.int64(key).tobytes() in (tiny.table / ".keys").read_bytes()
+
+    assert is_listed(keys[0])
+    vector_store.tidy(thorough=True)
+    assert (listed_coverage(tiny), is_listed(keys[0])) == ((398, 1), False)

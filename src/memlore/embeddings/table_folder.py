@@ -39,10 +39,10 @@ class TableFolder:
         return time, names
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, timeout: float = _LOCK_SECONDS) -> Iterator[None]:
         """Be the only writer. The lock lies beside the table, so that it outlasts a removal."""
         make_private_folder(self.path.parent)
-        with locked(self.path.with_name(f".{self.path.name}.lock"), _LOCK_SECONDS):
+        with locked(self.path.with_name(f".{self.path.name}.lock"), timeout):
             yield
 
     def clear(self) -> None:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import TypeVar
 
 import numpy as np
 
 from memlore.embeddings.encoder import Vectors
+from memlore.embeddings.key_list import remove_key_list, write_key_list
 from memlore.embeddings.keys import NO_KEYS, Keys
 from memlore.embeddings.missing_vectors import CatalogReader, MissingVectors
 from memlore.embeddings.models import ModelInfo
@@ -17,7 +18,7 @@ from memlore.embeddings.nearest import Neighbours
 from memlore.embeddings.space import Coverage, Similarities, Space, explained
 from memlore.embeddings.table import VectorTable, is_recent_lancedb
 from memlore.embeddings.table_folder import Stamp, TableFolder
-from memlore.errors import SemanticError
+from memlore.errors import LockTimeoutError, SemanticError
 
 T = TypeVar("T")
 
@@ -50,7 +51,11 @@ class VectorStore:
 
     def coverage(self, *, exact: bool = False) -> Coverage:
         """Unless `exact`, the keys of a few deleted rows may still count."""
-        return self._reading(self._coverage, exact=exact)
+        coverage = self._reading(self._coverage, exact=exact)
+        if exact and self._table_stamp:
+            with suppress(LockTimeoutError, OSError), self._folder.writing(0), self._lock:
+                self._list_keys()
+        return coverage
 
     def next_texts(self, limit: int) -> dict[int, str]:
         """The most urgent of the texts that lack a vector."""
@@ -183,8 +188,13 @@ class VectorStore:
             self._table_stamp = self._folder.stamp()
             self._missing_vectors.remove(keys)
             self._neighbours.add(keys, vectors)
+            # The list is written whole, which a long fill cannot afford at each step.
+            if not self._coverage().missing:
+                self._list_keys()
 
     def _tidy(self, without: Keys) -> None:
+        # A key is a trace of its text, which may have been forgotten.
+        remove_key_list(self._folder)
         # The long part holds only the folder's lock, so searches go on in the old version.
         table = self._table.tidied(without, indexed=self._is_large())
         with self._lock:
@@ -194,6 +204,12 @@ class VectorStore:
                 self._missing_vectors.expire()
             table.prune()
             self._table_stamp = self._folder.stamp()
+            self._list_keys()
+
+    def _list_keys(self) -> None:
+        """Bring the key list up to date. Call it under both locks."""
+        if self._table_is_open and (stamp := self._table_stamp) and stamp == self._folder.stamp():
+            write_key_list(self._folder, stamp, self.info, self._table.offsets.ascending().tobytes())
 
     def _is_clean(self) -> bool:
         if not self._coverage().done or len(self._missing_vectors.unused) or self._versions() > 1:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import sqlite3
 
+from memlore.embeddings.client import Engine
+from memlore.embeddings.key_list import listed_coverage
 from memlore.embeddings.languages import looks_english
 from memlore.embeddings.models import model_is_ready
-from memlore.embeddings.space import DEFAULT_MODEL
+from memlore.embeddings.space import DEFAULT_MODEL, Coverage, Space
 from memlore.errors import Warn
 from memlore.index import queries
 from memlore.index.store_index import StoreIndex
@@ -64,7 +66,12 @@ def index_size(index: StoreIndex, with_vectors: bool) -> Indexed:
 
 
 def _size(index: StoreIndex, faults: list[str | None], counts: dict[str, int], with_vectors: bool) -> Indexed:
-    coverage = index.vectors(lambda engine, space: engine.fill(space, 0)) if with_vectors else None
+    def count(engine: Engine, space: Space) -> Coverage:
+        # A worker has the counts at hand, but starting one takes seconds.
+        listed = None if index.has_worker() else listed_coverage(space)
+        return listed or engine.fill(space, 0)
+
+    coverage = index.vectors(count) if with_vectors else None
     done, missing = coverage or (0, None)
     return Indexed(faults.count(None), sum(counts.values()), done, missing, [*filter(None, faults)])
 
