@@ -39,8 +39,7 @@ class PromptIntent:
 
     def advice(self) -> str:
         """What to tell the agent about a possible standing rule in it."""
-        # The judge reads sentence by sentence, and takes the background of a question for a rule.
-        if self.text.rstrip().endswith(("?", "？")) or not self._verdict.needs_advice:
+        if not self._verdict.needs_advice:
             return ""
         from memlore.personal.judge.verdict import advice
 
@@ -48,6 +47,9 @@ class PromptIntent:
 
     @cached_property
     def _verdict(self) -> _Verdict:
+        # The judge reads sentence by sentence, and takes the background of a question for a rule.
+        if self.text.rstrip().endswith(("?", "？")):
+            return _Verdict(False, False)
         from memlore.personal.judge.classifier import shipped_weights
         from memlore.personal.judge.statements import STORES, read_prompt
 

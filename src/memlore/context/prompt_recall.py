@@ -10,12 +10,11 @@ from collections.abc import Container, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from memlore.capture.conversation import parse_edit
 from memlore.capture.event_filter import DOCUMENT_SUFFIXES
 from memlore.context.budget import Line
 from memlore.context.prompt_subject import Subject
 from memlore.context.tool_recall import may_be_given
-from memlore.embeddings.client import nearest_if_ready
+from memlore.embeddings.client import expect_if_ready, nearest_if_ready
 from memlore.embeddings.space import Similarities
 from memlore.entry import CAPTURED_ROLES, CONVERSATIONS, DAILY, LESSONS
 from memlore.errors import Warn
@@ -45,6 +44,8 @@ _AMPLE_RARITY = 7.0
 # conclusion that shares only such words reports on the same chore, and says nothing about today's.
 _DAILY_WORK_SHARE = 0.3
 _FEW_FILES = 3
+# A conclusion must have this many of the prompt's words.
+_ANSWER_TERMS = 3
 # Among fewer files, any word is rare.
 _ENOUGH_FILES = 20
 # In standard deviations above the store's mean cosine: where meaning bears out a match by words, where it makes up for
@@ -72,7 +73,7 @@ class _Match(NamedTuple):
     share: float
     rarity: float
     specific_terms: int
-    """How many of the terms are in the row's own text, and in few sessions."""
+    """For a lesson or a conclusion, how many of the terms are in the row's own text, and in few sessions."""
     is_large_store: bool
     meaning: float | None
 
@@ -89,6 +90,8 @@ def related(
     ]
     if not subject.words or not phrases:
         return []
+    if len(subject.words) > 1:
+        expect_if_ready(store.home, space_of(store), subject.text)
 
     def find(connection: sqlite3.Connection) -> list[Row]:
         matches = sorted(
@@ -112,7 +115,7 @@ def _matches(
     store: Store, connection: sqlite3.Connection, subject: Subject, phrases: Sequence[str], host: str
 ) -> list[_Match]:
     scope = Scope(view_of(store.root))
-    postings = Postings(connection, scope)
+    postings = Postings(connection, scope, scored=False)
     keywords, rarest = match_terms(postings, phrases, HOOK_BUDGET), postings.rarity(1)
     best = heapq.nlargest(_CANDIDATES, keywords.covered, keywords.covered.__getitem__)
     host_memory = host_folders(store)
@@ -132,14 +135,20 @@ def _matches(
         rows |= {row.number: row for row in nearest if _is_statement(row, host, host_memory)}
 
     most_files = max(_FEW_FILES, _DAILY_WORK_SHARE * len(postings.file_sizes))
+    counts = Counter(number for term in keywords.terms for number in term.numbers)
+    # Only lessons and conclusions are asked for specific terms, so only their terms are looked up again.
+    asked = {
+        number
+        for number, row in rows.items()
+        if row.role == LESSONS or (row.role == CONVERSATIONS and counts[number] >= _ANSWER_TERMS)
+    }
     specific = [
         f"body: {term.phrase}"
         for term in keywords.terms
-        if term.phrase in phrases and " " not in term.phrase
+        if term.phrase in phrases and " " not in term.phrase and asked & term.numbers
         if 0 < len({file_of(posting) for posting in term.matches if posting < CURATED_BIT}) <= most_files
     ]
     own = Counter(number for term in postings.terms(specific, HOOK_BUDGET) for number in term.numbers)
-    counts = Counter(number for term in keywords.terms for number in term.numbers)
     # A word that memory lacks counts like its rarest, or a small store could never answer.
     whole = sum(heapq.nlargest(_COUNTED_TERMS, (min(term.weight, rarest) for term in keywords.terms)))
     covered = {number: keywords.covered.get(number, 0.0) for number in rows}
@@ -177,7 +186,7 @@ def _is_clear(match: _Match) -> bool:
         by_words = share >= _SAVED_SHARE and (terms > 1 or share >= _ONE_WORD_SHARE)
         return by_words or (meaning or 0.0) >= _CLOSE
     is_close = meaning is not None and meaning >= _CLOSE
-    if row.role == CONVERSATIONS and (terms < 3 or specific_terms < (1 if is_close else 2)):
+    if row.role == CONVERSATIONS and (terms < _ANSWER_TERMS or specific_terms < (1 if is_close else 2)):
         return False
     if terms < 2 or (meaning is not None and meaning < _AGREES):
         return False
@@ -187,6 +196,8 @@ def _is_clear(match: _Match) -> bool:
 
 def _reports_on_documents(connection: sqlite3.Connection, row: Row) -> bool:
     """Whether `row` concludes a turn that changed only documents. They say it themselves, and are more current."""
+    from memlore.capture.conversation import parse_edit
+
     files = [file for action in queries.actions_of_turn(connection, row) for file in parse_edit(action)]
     return bool(files) and all(file.lower().endswith(DOCUMENT_SUFFIXES) for file in files)
 

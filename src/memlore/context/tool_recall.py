@@ -22,6 +22,7 @@ from memlore.store.host_memory import host_folders
 from memlore.store.project import Store
 from memlore.store.rule_files import is_loaded_by_host
 from memlore.text.excerpts import gist, one_line
+from memlore.text.lazy_pattern import lazy_pattern
 from memlore.text.words import content_words, split_terms
 
 _EXCERPT_LENGTH = 500
@@ -30,8 +31,8 @@ _FIX_KINDS = ("pattern", "gotcha", "issue", "learning")
 # A curated entry answers an error when it has this share of the error's words, or the error this share of its own.
 _ERROR_OVERLAP = 0.75
 _LEAST_ERROR_WORDS = 2
-_FAILED_COMMAND = re.compile(r"`.+?`(?= failed)")
-_STATEMENT = re.compile(r"^(?:Pattern|Description|Common Issues): (.*)", re.MULTILINE)
+_FAILED_COMMAND = lazy_pattern(r"`.+?`(?= failed)")
+_STATEMENT = lazy_pattern(r"^(?:Pattern|Description|Common Issues): (.*)", re.MULTILINE)
 
 
 def captured_fix(store: Store, known_key: str, error_key: str) -> list[Line]:

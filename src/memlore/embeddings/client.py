@@ -106,6 +106,13 @@ def wake(home: Path, space: Space) -> None:
     _tell(home, "wake", space)
 
 
+def expect_if_ready(home: Path, space: Space, query: str) -> None:
+    """As `Engine.expect`, if a worker is up. It starts none."""
+    if _worker_is_allowed():
+        with suppress(OSError), closing(worker_socket.connect(home, _WAKE_SECONDS)) as connection:
+            worker_socket.send(connection, "expect", worker_socket.pack_space(space), query)
+
+
 def nearest_if_ready(
     home: Path, space: Space, query: str, limit: int, also: Sequence[int], seconds: float
 ) -> Similarities | None:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from memlore.index.catalog import CURATED_BIT, NUMBER_MASK, file_of
 from memlore.index.queries import Scope
-from memlore.index.rows import node_token
 from memlore.text.stems import in_any_form, other_forms
 
 # A word in an entry's headings says less about it than a word of its own.
@@ -40,11 +39,12 @@ def _term(phrase: str, weight: float, rows: int, matches: dict[int, float]) -> T
 
 
 class Postings:
-    """Looks terms and nodes up within one scope."""
+    """Looks terms and nodes up within one scope. Unless `scored`, every match counts as 1, which is quicker."""
 
-    def __init__(self, connection: sqlite3.Connection, scope: Scope) -> None:
+    def __init__(self, connection: sqlite3.Connection, scope: Scope, *, scored: bool = True) -> None:
         self._connection = connection
         self._scope = scope
+        self._scored = scored
         files = connection.execute("SELECT id, size, view IN ('', ?) FROM files", (scope.view,)).fetchall()
         self.rows: int = sum(size for _, size, _ in files)
         self.file_sizes: dict[int, int] = {file: size for file, size, seen in files if seen}
@@ -68,6 +68,8 @@ class Postings:
 
     def rows_naming(self, node: str, most: int) -> tuple[int, list[int]]:
         """How many rows name a node, roughly, and up to `most` of them: curated ones first, and then the newest."""
+        from memlore.index.rows import node_token  # Hooks ask for no nodes.
+
         found = [posting for posting, _ in self._select("links", "0", node_token(node), most)]
         return len(found) if len(found) < most else self._count("links", node_token(node), 4 * most), found
 
@@ -97,6 +99,8 @@ class Postings:
 
     def _matches(self, phrase: str, count: int, most: int) -> dict[int, float]:
         """Score the `count` rows that hold a phrase in any form."""
+        if not self._scored:
+            return dict(self._select("terms", "1.0", in_any_form(phrase, self._languages), most))
         forms = {form: self._count("terms", form, most) for form in other_forms(phrase, self._languages)}
         if not any(forms.values()):
             return self._scores(phrase, count, most)

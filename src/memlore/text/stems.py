@@ -108,6 +108,8 @@ def _stemmer_factory() -> Callable[[str], Any]:
 
 def _plain(word: str) -> str:
     """`word` without accents. The Russian й is a letter of its own, while ё is mostly written as е."""
+    if word.isascii():
+        return word
     if language_by_script(word) == "russian":
         return word.replace("ё", "е")
     letters = unicodedata.normalize("NFD", word.translate(_PLAIN_LETTERS))
