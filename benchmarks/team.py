@@ -23,9 +23,9 @@ from psycopg.conninfo import make_conninfo
 
 from memlore import Memory
 from memlore.embeddings.space import Embedded
+from memlore.feature_settings import TeamSettings
 from memlore.index.queries import Scope
 from memlore.search.query import parse_query
-from memlore.settings import TeamSettings
 from memlore.store.project import find_store
 from memlore.team.models import Model
 from memlore.team.push import Embedder, PushOptions

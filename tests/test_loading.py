@@ -28,28 +28,29 @@ main()
 BASH = {"tool_name": "Bash", "tool_input": {"command": "pytest -q"}}
 
 BEFORE_A_COMMAND = """
-    __main__ entry errors events git settings system.* hooks.before_command hooks.runner
+    __main__ entry errors events git settings system.files system.locks system.paths
+    hooks.before_command hooks.runner
     hosts.claude_code.hooks hosts.claude_code.tool_calls hosts.hook_call hosts.injected_text hosts.json_values
     hosts.registry hosts.tool_events layouts.default layouts.registry layouts.roles
     store.data_folder store.private_copy store.project store.spool store.tracked_files store.writes
     text.document text.encoding text.lazy_pattern
 """
 AFTER_A_COMMAND = f"""{BEFORE_A_COMMAND}
-    hooks.handler hosts.transcripts markdown.markup redaction.* text.dates text.excerpts text.words
-    capture.commands capture.conversation capture.copies capture.event_filter capture.excluded_calls capture.exclusions
-    capture.inbox capture.known_programs capture.own_text capture.prompts capture.recorder capture.session_cursor
-    capture.shell_syntax capture.turn_log capture.working_state
-    context.already_injected context.budget context.injection context.prefilter context.prompt_intent
-    store.blocklist store.conversations store.fired_hooks store.session_folder store.tool_cache store.working_state
+    hooks.handler redaction.* text.excerpts context.already_injected context.prompt_intent context.tool_triggers
+    capture.commands capture.delivery capture.event_filter capture.excluded_calls capture.exclusions
+    capture.known_programs capture.own_text capture.shell_syntax
+    store.blocklist store.session_folder store.state_folder store.tool_cache
 """
 FOR_A_PROMPT = f"""{AFTER_A_COMMAND}
+    capture.prompts context.budget context.injection context.prefilter store.fired_hooks system.processes
+    text.dates text.words
     context.personal context.prompt_recall context.prompt_subject context.tool_recall facts.remember_requests
     embeddings.client embeddings.models embeddings.space embeddings.worker_socket hosts.claude_code.memory
-    index.catalog index.hook_access index.postings index.queries index.rows index.sync
-    layouts.memorax_home markdown.tables personal.judge.* personal.phrases search.evidence search.query
+    index.catalog index.hook_access index.postings index.queries index.sync
+    layouts.memorax_home search.evidence search.query
     embeddings.libraries hosts.codex.memory hosts.memory_folder store.boundaries store.host_memory
     store.findings store.nested_instructions store.rule_files store.sources
-    text.entities text.languages text.periods text.stems
+    text.languages text.periods text.stems
 """
 SLOW_FOR_A_HOOK = "click dataclasses hashlib inspect logging shutil socket subprocess tempfile threading tomllib"
 SLOW_FOR_A_COMMAND = "mcp pydantic rich tomlkit memlore.forget.* memlore.importers.* memlore.install.* memlore.team.*"
@@ -77,6 +78,7 @@ def test_hooks_with_nothing_to_say_load_only_these_modules(memory, project):
         (done, AFTER_A_COMMAND),
         (Session(project, "two").payload("UserPromptSubmit", prompt="Why are the tide tables stale?"), FOR_A_PROMPT),
     ):
+        memory.list()  # It empties the inbox.
         names, compiled = loaded(project, "hook", "claude-code", payload=payload)
         packages = {name.rpartition(".")[0] for name in names}
         own = {name.removeprefix("memlore.") for name in set(names) - packages if name.startswith("memlore.")}
@@ -99,3 +101,12 @@ def test_a_short_command_loads_only_its_own_part(memory, project, arguments, mod
     commands = matching(names, "memlore.cli.*") - matching(names, "*.app *.console *.main *.options *_text")
     assert commands == {f"memlore.cli.{module}"}
     assert matching(names, f"{SLOW_FOR_A_COMMAND} {unused}") == set()
+
+
+def test_status_counts_vectors_without_lancedb(memory, project):
+    memory.remember("Buoys are red")
+    memory.index()
+    memory.remember("The tide tables are cached for an hour")
+    assert matching(loaded(project, "status")[0], "lancedb numpy") == set()
+    index = memory.status().index
+    assert (index.vectors, index.missing) == (1, 1)

@@ -78,3 +78,13 @@ class Event(NamedTuple):
 def rewind_of(prompt: Event, time: str) -> Event:
     """Return the event that takes back the turn of `prompt` at `time`."""
     return prompt._replace(type=REWIND, name=time)
+
+
+def pack_event(event: Event) -> dict[str, object]:
+    return {name: value for name, value in zip(Event._fields, event, strict=True) if value or name == "type"}
+
+
+def unpack_event(packed: dict[str, object]) -> Event:
+    known = {name: value for name, value in packed.items() if name in Event._fields}
+    event = Event("", "")._replace(**known)  # type: ignore[arg-type]
+    return event._replace(files=tuple(event.files))

@@ -689,6 +689,7 @@ class Memory:
         from memlore.importers.importer import Importer
         from memlore.lessons.runbook import count_sessions
 
+        self._record_waiting()
         result = Importer(self._store, self._warn, self._index.progress).run(origins)
         count_sessions(self._store)
         with self._reading():

@@ -95,18 +95,21 @@ def test_the_hand_over_tells_of_the_work_and_not_of_the_thanks(memory, project):
 def test_a_hand_edit_of_the_state_stays(memory, project):
     session = Session(project)
     session.prompt("Move the forecast job")
+    session.stop()
     path = next(memory.data_dir.glob("state/*/SESSION-STATE.md"))
     path.write_text(path.read_text() + "\n## Mine\n\n* Ask about <b>quotas</b>\n")
     session.edit("job.py")
     assert "## Mine\n- <![CDATA[Ask about <b>quotas" in session.compact()
 
 
-def test_a_secret_that_is_typed_into_the_state_leaves_it_at_the_next_hook(memory, project):
+def test_a_secret_that_is_typed_into_the_state_leaves_it_with_the_next_turn(memory, project):
     session = Session(project)
     session.prompt("Move the forecast job")
+    session.stop()
     path = next(memory.data_dir.glob("state/*/SESSION-STATE.md"))
     path.write_text(path.read_text() + "\n## Mine\n\n- password=Tide-4412-harbour!\n")
     session.edit("job.py")
+    session.stop()
     assert "password=[REDACTED]" in path.read_text()
 
 

@@ -19,7 +19,8 @@ from memlore.embeddings.download import ensure_model
 from memlore.embeddings.models import INFO_FILE, cache_folder
 from memlore.embeddings.worker import Backlog
 from memlore.errors import SemanticError
-from memlore.system import data_home, is_alive
+from memlore.system import data_home
+from memlore.system.processes import is_alive
 
 PATIENCE = 60
 

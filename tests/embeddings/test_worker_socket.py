@@ -12,7 +12,8 @@ from shell import windows_only
 
 from memlore.embeddings import worker_socket
 from memlore.embeddings.client import _exchange, stop_worker, worker_pid
-from memlore.system import data_home, is_alive
+from memlore.system import data_home
+from memlore.system.processes import is_alive
 
 PATIENCE = 60
 

@@ -12,8 +12,8 @@ from scripted_session import Session, conversation
 from shell import MEMLORE, git, snapshot, texts, write
 
 from memlore import Memory
+from memlore.capture.delivery import Delivery, deliver, filter_payload
 from memlore.capture.event_filter import EventFilter
-from memlore.capture.inbox import Delivery, deliver, filter_payload
 from memlore.embeddings.client import stop_worker
 from memlore.errors import InputError, NotFoundError, StorageError
 from memlore.events import PROMPT, Event

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from mutation import odd_json
 
+from memlore.capture.inbox import record_waiting
 from memlore.hooks.handler import respond
 from memlore.hosts import hook_call
 from memlore.hosts.antigravity import hooks as antigravity
@@ -25,6 +26,7 @@ from memlore.hosts.json_values import parsed
 from memlore.hosts.opencode import hooks as opencode
 from memlore.hosts.transcripts import Tally
 from memlore.importers.formats import format_of, read_events
+from memlore.store.project import find_store
 from memlore.text.document import read_document
 
 PAYLOADS = Path(__file__).parent.parent / "fixtures" / "payloads"
@@ -318,6 +320,7 @@ def test_a_damaged_payload_is_no_fault_and_spoils_no_file(host, memory, project)
     for payload in rng.choices(sound, k=150):
         if call := HOSTS[host].parse(parsed(odd_json(payload, rng)), {}):
             HOSTS[host].reply(call, respond(call, False, faults.append))
+    record_waiting(find_store(project), faults.append, 1)
     assert faults == [] and not list(memory.data_dir.glob("inbox/*"))
     assert all(read_document(path).raw for path in memory.data_dir.rglob("*.md"))
     assert list(memory.data_dir.glob("conversations/*/*/*.md"))

@@ -3,10 +3,10 @@ from pathlib import Path
 import pytest
 
 import memlore.hosts
+from memlore.feature_settings import LearnSettings
 from memlore.hosts.registry import HOSTS
 from memlore.hosts.server_wait import WAIT
 from memlore.hosts.settings import HOOKS, SERVER, SKILL, Scope
-from memlore.settings import LearnSettings
 
 FOLDER = Path(memlore.hosts.__file__).parent
 

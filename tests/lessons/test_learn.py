@@ -14,7 +14,8 @@ from scripted_session import Session, run_hook
 from shell import MEMLORE, in_terminal, write
 
 from memlore.errors import LearnError
-from memlore.system import running_processes, take_lock
+from memlore.system import take_lock
+from memlore.system.processes import running_processes
 
 # It stands in for the client, whose real calls are in tests/clients.
 CLAUDE = """#!{python}

@@ -14,7 +14,7 @@ from memlore.layouts.memorax_home import resolve_home
 from memlore.layouts.memorax_lock import memorax_lock, timestamp
 from memlore.layouts.memorax_preferences import InvalidProfileError
 from memlore.personal.personal_memory import PersonalMemory
-from memlore.system import start_time
+from memlore.system.processes import start_time
 
 FILE = """\
 ---

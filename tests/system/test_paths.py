@@ -42,6 +42,7 @@ def test_an_edit_brings_its_files_gotcha_and_is_recorded_by_its_short_name(memor
     memory.remember("Gotcha: api/tides.py is generated, so edits are lost", to="learnings", category="Gotchas")
     edit = {"file_path": SPELLINGS[spelling](project / "api/tides.py"), "old_string": "a", "new_string": "b"}
     assert "is generated" in after_tool(project, "Edit", edit)
+    memory.list()  # It records what waits in the inbox.
     assert "- api/tides.py" in next(memory.data_dir.glob("state/*/SESSION-STATE.md")).read_text("utf-8")
 
 

@@ -9,7 +9,7 @@ import pytest
 from shell import windows_only, write
 
 from memlore.hosts.headless import run_program
-from memlore.system import becomes_readable, is_alive, start_time
+from memlore.system.processes import becomes_readable, is_alive, start_time
 
 SLEEPER = "import os, pathlib, sys, time; pathlib.Path(sys.argv[1]).write_text(str(os.getpid())); time.sleep(30)"
 
@@ -24,7 +24,7 @@ def wait_until(condition):
 
 def test_a_detached_process_outlives_its_parent_and_holds_none_of_its_pipes(tmp_path):
     note = write(tmp_path / "pid", "")
-    parent = "import sys, memlore.system; memlore.system.start_detached([sys.executable, '-c', *sys.argv[1:]])"
+    parent = "import sys, memlore.system.processes as p; p.start_detached([sys.executable, '-c', *sys.argv[1:]])"
     subprocess.run([sys.executable, "-c", parent, SLEEPER, note], capture_output=True, check=True, timeout=20)
     pid = int(wait_until(note.read_text))
     assert is_alive(pid)

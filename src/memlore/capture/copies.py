@@ -10,7 +10,7 @@ from typing import NamedTuple
 from memlore.entry import short_hash
 from memlore.events import PROMPT, REWIND, STANDS, Event
 from memlore.store.project import Store
-from memlore.store.working_state import state_folder
+from memlore.store.state_folder import state_folder
 from memlore.store.writes import append, overwrite_without_sync
 from memlore.text.document import read_bytes
 

@@ -11,7 +11,6 @@ from memlore.capture.commands import has_failed, is_trivial, outcome_line
 from memlore.capture.excluded_calls import names_excluded, shows_excluded
 from memlore.capture.exclusions import Exclusions
 from memlore.capture.own_text import is_own_call, without_own_text
-from memlore.capture.prompts import is_host_command
 from memlore.capture.shell_syntax import steps_of
 from memlore.entry import short_hash
 from memlore.events import COMMAND, EDIT, PLAN, PROMPT, QUESTION, REPLY, REPORT, SKILL, TASK, TOOL, TURN_END, Event
@@ -19,11 +18,10 @@ from memlore.redaction.redact import CUT_MARGIN, redact, safe_start
 from memlore.redaction.scan import MARK
 from memlore.store.blocklist import OUTPUTS_FILE, BlocklistFile, add_to_blocklist
 from memlore.store.project import Store
+from memlore.store.state_folder import state_folder
 from memlore.store.tool_cache import CACHED_FROM, cache_output, safe_output
-from memlore.store.working_state import state_folder
 from memlore.store.writes import append
 from memlore.system import path_key, with_slashes
-from memlore.text.dates import find_date, local_time
 from memlore.text.encoding import storable
 
 # The longest id that `forget --session` and `state --session` take.
@@ -91,6 +89,8 @@ class EventFilter:
             return None
         event = event._replace(cwd=with_slashes(event.cwd))
         if event.type in _PROSE:
+            from memlore.capture.prompts import is_host_command
+
             event = event._replace(text=without_own_text(event.text).strip())
             if not (event.text or event.name) or (event.type == PROMPT and is_host_command(event.text)):
                 return None
@@ -123,6 +123,8 @@ class EventFilter:
 
     def _is_excluded(self, event: Event, files: Sequence[str]) -> bool:
         if self._blocklist.pauses:
+            from memlore.text.dates import local_time
+
             when = local_time(event.time)
             if (when or self._live) and self._blocklist.covers_time(when.timestamp() if when else time.time()):
                 return True
@@ -184,6 +186,10 @@ def safe_id(name: str) -> str:
 
 def safe_time(time: str) -> str:
     """`time` in the usual form of ISO 8601, or its day, or nothing. Folders are named after its first characters."""
+    if not time:
+        return ""
+    from memlore.text.dates import find_date, local_time
+
     if when := local_time(time):
         return time if re.fullmatch(_PLAIN_TIME, time) else when.isoformat()
     return find_date(time[:_LONGEST_ID]) or ""

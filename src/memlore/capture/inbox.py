@@ -1,23 +1,22 @@
-"""Capture from hooks. A hook leaves its events in the inbox first, and whoever gets the lock records them all."""
+"""Record what hooks have delivered to the inbox. Whoever gets the lock records all of it, in the order it came."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from memlore.capture.copies import Owners, as_inherited, marked, note_parent
+from memlore.capture.delivery import Delivery, deliver, read_delivery, transcript_size
 from memlore.capture.event_filter import EventFilter, SafeEvent
 from memlore.capture.prompts import is_substantial
 from memlore.capture.recorder import Recorder, lazy_turn_recorder, settle_shared_turns
-from memlore.capture.session_cursor import pack_event, unpack_event
 from memlore.entry import short_hash
 from memlore.errors import Warn
 from memlore.events import COMPACTION, PROMPT, REWIND, STANDS, TURN_END, Event
 from memlore.hosts.transcripts import read_tail
 from memlore.store.project import Store
-from memlore.store.spool import INBOX, put, read_json, waiting
+from memlore.store.spool import INBOX, waiting
 from memlore.store.working_state import read_state_file, state_files
 from memlore.system import remove_file
 from memlore.text.dates import now
@@ -32,29 +31,6 @@ _PREVIEW_EVENTS = 200
 _HOOK_SOURCE = "hooks"
 # A session that has been silent this long in the middle of a turn was killed.
 _ABANDONED_SECONDS = 600
-
-
-class Delivery(NamedTuple):
-    """What one hook brought. `format` is that of the transcript, which may not be there yet."""
-
-    session: str
-    host: str
-    transcript: str
-    format: str
-    events: Sequence[SafeEvent]
-
-
-def filter_payload(event_filter: EventFilter, events: Sequence[Event]) -> list[SafeEvent]:
-    """Return those of a hook's events that may be stored, each with a time."""
-    return [*filter(None, (event_filter.filter(_with_time(event)) for event in events))]
-
-
-def deliver(store: Store, delivery: Delivery) -> None:
-    """Write `delivery` to the inbox. From then on its events survive a held lock and a killed process."""
-    events = [[item.identity, item.unique, pack_event(item.event), item.cached] for item in delivery.events]
-    # A path's bytes need not be UTF-8, and the inbox's are.
-    transcript = delivery.transcript.encode("utf-8", "surrogatepass").decode("latin-1")
-    put(store.make_data_dir() / INBOX, [delivery.session, delivery.host, transcript, delivery.format, events])
 
 
 class _Recording:
@@ -86,7 +62,7 @@ class _Recording:
 
     def record_inbox(self) -> None:
         for path in waiting(self._store.data_dir / INBOX):
-            delivery = _read_delivery(path)
+            delivery = read_delivery(path)
             if delivery is None or self._filter.covers(delivery.session):
                 remove_file(path)
                 continue
@@ -97,8 +73,10 @@ class _Recording:
 
     def close_abandoned(self, session: str) -> None:
         """End the open turn of the session before `session`, if its host was killed."""
-        for path in state_files(self._store, 2):
-            state = read_state_file(path)
+        states = {state.session: state for state in map(read_state_file, state_files(self._store, 2))}
+        # The files lack what has only now been taken from the inbox.
+        states |= {name: recorder.state for name, recorder in self._recorders.items()}
+        for state in states.values():
             if state.session not in ("", session) and time.time() - state.updated > _ABANDONED_SECONDS:
                 self.of(state.session).end_turn()
 
@@ -140,13 +118,15 @@ class _Recording:
     def _follow_transcript(self, recorder: Recorder, delivery: Delivery) -> None:
         """Record what the transcript has gained since the last hook, as far as there is time."""
         path, source, offsets = Path(delivery.transcript), short_hash(delivery.transcript), recorder.cursor.offsets
-        counts, size = recorder.cursor.counts.setdefault(source, {}), _size(path)
+        counts, size = recorder.cursor.counts.setdefault(source, {}), transcript_size(delivery)
+        # What the transcript gained after a deferred hook comes after that hook's events.
+        end = delivery.deferred_at
         previewed = recorder.is_in_backlog(counts)
         while source not in self._followed or time.monotonic() < self._until:
             self._followed.add(source)
             start = offsets.get(source, 0)
-            events, offsets[source] = read_tail(path, delivery.format, start, _STEP_BYTES)
-            behind = size - offsets[source] > _STEP_BYTES
+            events, offsets[source] = read_tail(path, delivery.format, start, _STEP_BYTES, end)
+            behind = (size if end is None else end) - offsets[source] > _STEP_BYTES
             if parent := next((event.session for event in events if event.copied), ""):
                 note_parent(self._store, recorder.session, short_hash(parent))
             own = (as_inherited(marked(event), recorder.session) if event.copied else event for event in events)
@@ -159,7 +139,7 @@ class _Recording:
                 recorder.end_backlog(counts)
                 self._unfinished.pop(source, None)
                 return
-        self._unfinished[source] = delivery._replace(events=())
+        self._unfinished[source] = delivery._replace(events=(), deferred_at=None)
 
     def _safe(self, events: Iterable[Event]) -> Iterator[SafeEvent]:
         """Yield those of a transcript's events that are the session's own and may be stored."""
@@ -195,12 +175,6 @@ def record_waiting(store: Store, warn: Warn, timeout: float) -> None:
             pass
 
 
-def _size(path: Path) -> int:
-    with suppress(OSError, ValueError):
-        return path.stat().st_size
-    return 0
-
-
 def _last_turns(path: Path, format: str, size: int) -> list[Event]:
     """Return the events that stand at the end of a transcript, from a prompt that sets a task if one is near."""
     events: list[Event] = []
@@ -222,11 +196,3 @@ def _last_turns(path: Path, format: str, size: int) -> list[Event]:
 
 def _with_time(event: Event) -> Event:
     return event._replace(time=event.time or now())
-
-
-def _read_delivery(path: Path) -> Delivery | None:
-    with suppress(TypeError, ValueError, AttributeError):
-        session, host, transcript, format, packed = read_json(path)
-        events = [SafeEvent(name, unique, unpack_event(event), cached) for name, unique, event, cached in packed]
-        return Delivery(session, host, transcript.encode("latin-1").decode("utf-8", "surrogatepass"), format, events)
-    return None

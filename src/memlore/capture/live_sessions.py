@@ -11,9 +11,11 @@ from memlore.capture.session_cursor import RUNNING_FILE, read_cursor
 from memlore.errors import InputError
 from memlore.hosts.registry import HOSTS
 from memlore.store.project import Store
-from memlore.store.working_state import WorkingState, read_state_file, state_files, state_folder
+from memlore.store.state_folder import state_folder
+from memlore.store.working_state import WorkingState, read_state_file, state_files
 from memlore.store.writes import overwrite_without_sync
-from memlore.system import calling_process, is_alive, remove_file
+from memlore.system import remove_file
+from memlore.system.processes import calling_process, is_alive
 from memlore.text.document import read_bytes
 from memlore.text.excerpts import one_line
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from memlore.capture.event_filter import SafeEvent
 from memlore.entry import short_hash
-from memlore.events import Event
+from memlore.events import Event, pack_event, unpack_event
 from memlore.store.project import Store
 from memlore.store.spool import read_json
-from memlore.store.working_state import state_folder
+from memlore.store.state_folder import state_folder
 from memlore.store.writes import overwrite_without_sync
 from memlore.system import remove_file
 
@@ -125,16 +125,6 @@ def write_cursor(store: Store, session: str, cursor: SessionCursor) -> None:
         remove_file(running)
     elif cursor.live and not running.exists():
         overwrite_without_sync(running, "")
-
-
-def pack_event(event: Event) -> dict[str, object]:
-    return {name: value for name, value in zip(Event._fields, event, strict=True) if value or name == "type"}
-
-
-def unpack_event(packed: dict[str, object]) -> Event:
-    known = {name: value for name, value in packed.items() if name in Event._fields}
-    event = Event("", "")._replace(**known)  # type: ignore[arg-type]
-    return event._replace(files=tuple(event.files))
 
 
 def _path(store: Store, session: str) -> Path:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from memlore.store.project import Store
-from memlore.store.working_state import state_folder
+from memlore.store.state_folder import state_folder
 from memlore.store.writes import append, overwrite_without_sync
 from memlore.text.document import read_bytes
 

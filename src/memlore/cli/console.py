@@ -16,7 +16,7 @@ import click
 
 from memlore.errors import InputError, UsageError
 from memlore.memory import Memory
-from memlore.system import becomes_readable
+from memlore.system.processes import becomes_readable
 from memlore.text.document import MAX_FILE_BYTES, decode
 from memlore.text.encoding import text_of, visible
 

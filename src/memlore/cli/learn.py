@@ -16,7 +16,8 @@ from memlore.lessons.sessions import utc
 from memlore.memory import Memory, store_of
 from memlore.store.logs import log_fault
 from memlore.store.project import find_store
-from memlore.system import data_home, lower_priority
+from memlore.system import data_home
+from memlore.system.processes import lower_priority
 from memlore.text.dates import now
 from memlore.text.document import read_document
 from memlore.text.excerpts import counted

@@ -19,7 +19,8 @@ from memlore.layouts.roles import STORE_FOLDER
 from memlore.memory import Memory
 from memlore.results import Check
 from memlore.store.logs import log_fault
-from memlore.system import data_home, lower_priority
+from memlore.system import data_home
+from memlore.system.processes import lower_priority
 
 if TYPE_CHECKING:
     from memlore.maintenance.plan import HostLink

@@ -10,7 +10,7 @@ from pathlib import Path
 from memlore.entry import short_hash
 from memlore.errors import StorageError
 from memlore.store.project import Store
-from memlore.store.working_state import state_folder
+from memlore.store.state_folder import state_folder
 from memlore.store.writes import append, overwrite_without_sync
 from memlore.system import remove_file
 from memlore.text.document import read_bytes
@@ -46,6 +46,9 @@ class AlreadyInjected:
     def defer(self, moment: str) -> None:
         """Note that the host could not take the context of `moment`, so that a later hook gives it."""
         overwrite_without_sync(self._deferred, moment)
+
+    def has_deferred(self) -> bool:
+        return os.path.exists(self._deferred)
 
     def take_deferred(self) -> str:
         """Return the deferred moment and clear it. It is empty if there is none."""

@@ -7,7 +7,7 @@ from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from memlore.capture.commands import error_key, has_failed, working_steps
+from memlore.capture.commands import error_key, has_failed
 from memlore.capture.event_filter import safe_outcome
 from memlore.capture.own_text import is_own_call
 from memlore.capture.prompts import is_substantial
@@ -25,15 +25,14 @@ from memlore.context.budget import (
 )
 from memlore.context.prefilter import curated_files_mention, matching_when_lines, notes_mention
 from memlore.context.prompt_intent import PromptIntent
+from memlore.context.tool_triggers import first_used
 from memlore.errors import MemloreError, Warn
-from memlore.events import COMMAND, EDIT, TOOL, Event
+from memlore.events import COMMAND, EDIT, Event
 from memlore.hosts import hook_call
 from memlore.hosts.hook_call import HookCall
 from memlore.layouts.roles import LESSONS_FILE
 from memlore.store.project import Store
-from memlore.text.dates import now
 from memlore.text.document import Document, read_document
-from memlore.text.encoding import storable
 from memlore.text.words import content_words
 
 if TYPE_CHECKING:
@@ -71,6 +70,7 @@ def project_context(store: Store, call: HookCall, prompt: PromptIntent, notes: _
         return fitted.xml
     from memlore.context.session_log import log_context
     from memlore.store.logs import Injection, log_injection
+    from memlore.text.dates import now
 
     # The model needs its memory even where the home cannot be written.
     with suppress(MemloreError, OSError):
@@ -183,18 +183,18 @@ class _Reminders:
 
     def _gotchas(self) -> list[Line]:
         """Return the gotchas of the files and tools that the session uses for the first time."""
-        store, events = self._store, self._events
-        edited = [path for event in events if event.type == EDIT for path in event.files]
-        used = [step.program for event in events if event.type == COMMAND for step in working_steps(event.text)]
-        used += [event.name.rpartition("__")[2] for event in events if event.type == TOOL]
-        files, tools = (
-            [name for name in dict.fromkeys(map(storable, names)) if name and name not in self._injected]
-            for names in (edited, used)
-        )
+        store = self._store
+        files, tools = first_used(self._events, self._injected)
         if not files and not tools:
             return []
         lines, names = [], [path.rpartition("/")[2] for path in files]
         captured = any(notes_mention(store, name, "**Category**: gotcha") for name in names)
+        if captured:
+            from memlore.capture.inbox import record_waiting
+
+            # What waits may show that the gotcha's turn was taken back.
+            with suppress(MemloreError):
+                record_waiting(store, self._fault, 0)
         if captured or curated_files_mention(store, [*names, *tools], 1, self._fault):
             from memlore.context.tool_recall import gotchas
 

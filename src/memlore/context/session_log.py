@@ -13,7 +13,7 @@ from memlore.context.budget import STANDING_RULE, FittedContext, Line, Section
 from memlore.entry import short_hash
 from memlore.store.logs import Injection, read_injections
 from memlore.store.project import Store
-from memlore.store.working_state import state_folder
+from memlore.store.state_folder import state_folder
 from memlore.store.writes import append
 from memlore.text.document import read_bytes
 

@@ -17,7 +17,8 @@ from memlore.results import OpenPlan, State
 from memlore.store import working_state as headings
 from memlore.store.project import Store
 from memlore.store.reader import read_role
-from memlore.store.working_state import STATE_FILE, read_state, state_folder
+from memlore.store.state_folder import state_folder
+from memlore.store.working_state import STATE_FILE, read_state
 
 _Texts = str | Sequence[str]
 

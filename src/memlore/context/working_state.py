@@ -12,7 +12,7 @@ from memlore.entry import short_hash
 from memlore.store import working_state as headings
 from memlore.store.project import Store
 from memlore.store.working_state import WorkingState, read_state_file, state_files
-from memlore.system import running_processes
+from memlore.system.processes import running_processes
 from memlore.text.excerpts import one_line
 
 _RESTORE_SHARE = 0.6

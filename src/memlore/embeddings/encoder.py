@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from memlore.embeddings.languages import is_readable
 from memlore.embeddings.models import GRAPH, TOKENIZER, ModelInfo
 from memlore.embeddings.space import explained
-from memlore.system import lower_thread_priority
+from memlore.system.processes import lower_thread_priority
 
 T = TypeVar("T")
 

@@ -15,7 +15,8 @@ from pathlib import Path
 from types import ModuleType
 
 from memlore.errors import SemanticError
-from memlore.system import make_private_folder, processor_kind
+from memlore.system import make_private_folder
+from memlore.system.processes import processor_kind
 
 # The import takes two seconds; a cold disk on a busy machine can take many times that.
 _PROBE_SECONDS = 120.0

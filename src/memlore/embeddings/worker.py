@@ -16,7 +16,8 @@ from memlore.embeddings import worker_socket
 from memlore.embeddings.local_engine import LocalEngine
 from memlore.embeddings.space import Progress, Space
 from memlore.errors import SemanticError
-from memlore.system import WINDOWS, data_home, descriptor_of
+from memlore.system import WINDOWS, data_home
+from memlore.system.processes import descriptor_of
 
 # A fraction of a second: a request that arrives during a step shares the processor with it no longer than that.
 _TEXTS_PER_STEP = 32

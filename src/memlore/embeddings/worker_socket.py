@@ -21,15 +21,8 @@ from typing import Any
 from memlore import __version__
 from memlore.embeddings.models import source_of
 from memlore.embeddings.space import Similarities, Space
-from memlore.system import (
-    WINDOWS,
-    handle_of,
-    is_private_folder,
-    make_private_folder,
-    short_private_path,
-    start_detached,
-    take_lock,
-)
+from memlore.system import WINDOWS, is_private_folder, make_private_folder, short_private_path, take_lock
+from memlore.system.processes import handle_of, start_detached
 
 if sys.platform == "win32":
     from memlore.embeddings import worker_port

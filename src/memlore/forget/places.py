@@ -14,8 +14,9 @@ from memlore.search.session_ids import short_sessions
 from memlore.store.private_copy import PRIVATE_COPY
 from memlore.store.project import Store
 from memlore.store.spool import INBOX, OUTBOX
+from memlore.store.state_folder import STATES
 from memlore.store.tool_cache import TOOL_CACHE
-from memlore.store.working_state import STATE_FILE, STATES
+from memlore.store.working_state import STATE_FILE
 
 # What follows the readable part in the name of a session's or a document's file: a hash, a part's number, a suffix.
 _NAME_END = r"-[0-9a-f]{8}(?:\.\d+)?(?:\.md)?$"

@@ -27,8 +27,9 @@ from memlore.store.logs import fault_log
 from memlore.store.project import Store
 from memlore.store.sources import captured_sources, is_editable, project_sources, shared_state_path
 from memlore.store.spool import INBOX, UNFINISHED_FORGETS
+from memlore.store.state_folder import STATES
 from memlore.store.tool_cache import TOOL_CACHE, cache_folders
-from memlore.store.working_state import STATE_FILE, STATES
+from memlore.store.working_state import STATE_FILE
 from memlore.store.writes import atomic_write, edit
 from memlore.system import remove_file
 from memlore.text.document import Document, decode, read_bytes, read_document

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from memlore.capture.delivery import Delivery, defer, deliver, filter_payload
 from memlore.capture.event_filter import EventFilter, safe_id
-from memlore.capture.inbox import Delivery, deliver, filter_payload, recording
 from memlore.context.already_injected import SCOPES, AlreadyInjected, is_first_scope, release_scopes
-from memlore.context.injection import personal_context, project_context
 from memlore.context.prompt_intent import PromptIntent
+from memlore.context.tool_triggers import is_failure, may_need_context
 from memlore.entry import short_hash
 from memlore.errors import InputError, LockTimeoutError, MemloreError, NoStoreError, StorageError, Warn
 from memlore.events import ASIDE, PROMPT, SESSION_END, TURN_END, Event
@@ -19,12 +19,11 @@ from memlore.hosts import hook_call
 from memlore.hosts.hook_call import HookCall
 from memlore.hosts.registry import HOSTS
 from memlore.redaction.redact import Intake
-from memlore.store.fired_hooks import note_fired
 from memlore.store.project import Store, find_store, is_trusted, sharing_notice, store_in_use_at, sync_private_files
 from memlore.store.session_folder import drop_note, note_folder
-from memlore.store.spool import OUTBOX, put, waiting
+from memlore.store.spool import INBOX, OUTBOX, put, waiting
+from memlore.store.state_folder import state_folder
 from memlore.store.tool_cache import expire_outputs
-from memlore.store.working_state import state_folder
 from memlore.system import data_home, make_private_folder
 
 # After this long a hook stops waiting for a lock, and leaves its events to the process that gets it next. Hosts allow
@@ -51,16 +50,20 @@ def _respond(call: HookCall, scope: str, fault: Warn) -> str:
     # Find the project. Outside one, nothing is recorded.
     store = _trusted_store(call.folder, fault)
     if store is None:
+        from memlore.context.injection import personal_context
+
         return _once(personal_context(call, prompt, fault), call, scope) if recalls else ""
     with _logged(fault):
         store = _where_the_session_is(store, call)
     if moment in (hook_call.START, hook_call.PROMPT, hook_call.STOP):
+        from memlore.store.fired_hooks import note_fired
+
         note_fired(store, call.host)
     if not _is_to_answer(call, scope, state_folder(store, call.session)):
         return ""
 
     # Record the events. A tool call that has not run yet is recorded by the hook that follows it.
-    if moment != hook_call.BEFORE_TOOL and not call.ephemeral:
+    if moment != hook_call.BEFORE_TOOL:
         with _logged(fault):
             compacted = _record(store, call, prompt, fault)
             if compacted and not host.announces_compaction:
@@ -84,7 +87,7 @@ def _respond(call: HookCall, scope: str, fault: Warn) -> str:
     if moment in (hook_call.STOP, hook_call.END):
         with _logged(fault):
             sync_private_files(store)
-    context = project_context(store, call, prompt, notes, fault) if recalls else ""
+    context = _context(store, call, prompt, notes, fault) if recalls else ""
 
     # Start the long jobs, each in a process of its own.
     if moment == hook_call.START:
@@ -100,6 +103,14 @@ def _respond(call: HookCall, scope: str, fault: Warn) -> str:
     return context
 
 
+def _context(store: Store, call: HookCall, prompt: PromptIntent, notes: list[tuple[str, str]], fault: Warn) -> str:
+    if call.moment == hook_call.AFTER_TOOL and not may_need_context(store, call):
+        return ""
+    from memlore.context.injection import project_context
+
+    return project_context(store, call, prompt, notes, fault)
+
+
 def _is_to_answer(call: HookCall, scope: str, folder: Path) -> bool:
     """Whether the hook of `scope` handles `call`. `folder` holds what the session's hooks have agreed on."""
     if not HOSTS[call.host].runs_both_scopes:
@@ -113,9 +124,10 @@ def _is_to_answer(call: HookCall, scope: str, folder: Path) -> bool:
 def _once(context: str, call: HookCall, scope: str) -> str:
     """Return `context` unless another of the session's hooks gives it. This is for a session outside any project."""
     folder = data_home() / SCOPES / short_hash(call.session)
-    if call.moment == hook_call.END:
-        release_scopes(folder, call.event_name)
     if not context:
+        # Not through `_is_to_answer`, which would create the folder for every session.
+        if call.moment == hook_call.END:
+            release_scopes(folder, call.event_name)
         return ""
     with suppress(OSError):
         make_private_folder(data_home())
@@ -149,9 +161,10 @@ def _where_the_session_is(store: Store, call: HookCall) -> Store:
 def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> bool:
     """Store the call's events, and return whether one of them is a new compaction."""
     event_filter = EventFilter(store, live=True)
-    if os.environ.get("MEMLORE_CAPTURE") == "0" and not event_filter.covers(call.session):
+    if os.environ.get("MEMLORE_CAPTURE") == "0" and not (call.ephemeral or event_filter.covers(call.session)):
         event_filter.exclude_session(call.session)
-    if event_filter.covers(call.session):
+    if call.ephemeral or event_filter.covers(call.session):
+        _record_other_sessions(store, call, fault)
         return False
     ending = call.moment == hook_call.END
     received = [
@@ -159,7 +172,12 @@ def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> 
     ]
     received += [Event(TURN_END, call.session, SESSION_END)] if ending else []
     events = filter_payload(event_filter, [event._replace(session=call.session) for event in received])
-    deliver(store, Delivery(call.session, call.host, call.transcript, call.host, events))
+    delivery = Delivery(call.session, call.host, call.transcript, call.host, events)
+    if _can_wait(store, call) and defer(store, delivery):
+        return False
+    deliver(store, delivery)
+    from memlore.capture.inbox import recording
+
     if call.moment == hook_call.START:
         from memlore.capture.live_sessions import note_process
 
@@ -172,6 +190,27 @@ def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> 
                 recorded.close_left(call.session)
         return call.session in recorded.compacted
     return False
+
+
+def _record_other_sessions(store: Store, call: HookCall, fault: Warn) -> None:
+    """Record what waits in the inbox, so that a session which is not captured is given nothing outdated."""
+    if waiting(store.data_dir / INBOX) and not _can_wait(store, call):
+        from memlore.capture.inbox import record_waiting
+
+        with suppress(LockTimeoutError):
+            record_waiting(store, fault, _LOCK_SECONDS_AT_END)
+
+
+def _can_wait(store: Store, call: HookCall) -> bool:
+    """Whether the call's events can stay in the inbox until a later hook or command records them."""
+    # Only recording shows a compaction that is not announced, and a state in the project is read without memlore.
+    if not HOSTS[call.host].announces_compaction or store.extras.state:
+        return False
+    if call.moment == hook_call.PROMPT:
+        # What waits may take back a turn that this prompt would be reminded of.
+        return not waiting(store.data_dir / INBOX)
+    # A failure may withdraw the very fix that this hook would offer.
+    return call.moment == hook_call.AFTER_TOOL and not any(map(is_failure, call.events))
 
 
 def _save_waiting_facts(store: Store, fault: Warn) -> None:

@@ -15,10 +15,10 @@ from typing import NamedTuple, Protocol
 
 from memlore.entry import short_hash
 from memlore.errors import LearnError
+from memlore.feature_settings import LearnSettings
 from memlore.hosts.json_values import Record, record
 from memlore.redaction.redact import safe_start
-from memlore.settings import LearnSettings
-from memlore.system import process_group
+from memlore.system.processes import process_group
 from memlore.text.excerpts import one_line
 
 MAX_ANSWER_BYTES = 256 * 1024

@@ -11,13 +11,13 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import Protocol
 
+    from memlore.feature_settings import LearnSettings
     from memlore.hosts.headless import Agent
     from memlore.hosts.hook_call import HookCall
     from memlore.hosts.memory_folder import MemoryFolder
     from memlore.hosts.past_sessions import PastSession
     from memlore.hosts.settings import HostSettings
     from memlore.hosts.transcripts import LineReader
-    from memlore.settings import LearnSettings
 
     class Hooks(Protocol):
         """A host's `hooks.py`."""

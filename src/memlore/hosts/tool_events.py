@@ -7,7 +7,6 @@ Here and in the hosts' folders, `base` is an event that has only its session, ti
 from __future__ import annotations
 
 import os
-from binascii import crc32
 from collections.abc import Callable, Iterable
 
 from memlore.events import COMMAND, EDIT, PLAN, QUESTION, REPORT, SKILL, TOOL, Event
@@ -55,6 +54,8 @@ def tool_event(result: Event, tool: str, arguments: Record) -> Event:
 def subagent_report(base: Event, agent: str, text: str, task: str = "") -> list[Event]:
     """Return a subagent's report as an event. Hosts send one up to three times, so its `call` is made from its text."""
     text = text.strip()
+    from binascii import crc32
+
     call = f"report-{crc32(text.encode('utf-8', 'replace')):08x}"
     event = Event(REPORT, base.session, text, base.time, base.ref, call, agent, base.speaker, task, cwd=base.cwd)
     return [event] if text else []

@@ -135,21 +135,24 @@ class LineReader:
         return False
 
 
-def read_tail(path: Path, format: str, offset: int, max_bytes: int) -> tuple[list[Event], int]:
+def read_tail(
+    path: Path, format: str, offset: int, max_bytes: int, until: int | None = None
+) -> tuple[list[Event], int]:
     """Return the complete events from `offset` on, and the offset to go on from.
 
     Reading stops at the first line past `max_bytes` after which no call waits for its result. A file that is missing
-    has no events, and one that has shrunk is read from its start.
+    has no events, and one that has shrunk is read from its start. With `until`, the file is read as it was when
+    it had that size.
     """
     try:
         if not os.path.isfile(path) or format not in HOSTS:
             return [], offset
         size = os.path.getsize(path)
         offset = offset if 0 <= offset <= size else 0
-        if offset == size:
+        if offset == size or (until is not None and offset >= until):
             return [], offset
         reader = HOSTS[format].transcript().Reader(Path(path))
-        return _tail(reader, offset, max_bytes) if reader.can_follow() else ([], offset)
+        return _tail(reader, offset, max_bytes, until) if reader.can_follow() else ([], offset)
     except OSError:
         return [], offset
 
@@ -255,7 +258,7 @@ def _records_with(content: bytes, needle: bytes) -> Iterator[Record]:
             yield entry
 
 
-def _tail(reader: LineReader, offset: int, max_bytes: int) -> tuple[list[Event], int]:
+def _tail(reader: LineReader, offset: int, max_bytes: int, until: int | None) -> tuple[list[Event], int]:
     tally, limit = Tally(), offset + max_bytes
     if offset:
         if reader.has_header:
@@ -264,7 +267,7 @@ def _tail(reader: LineReader, offset: int, max_bytes: int) -> tuple[list[Event],
     events: list[Event] = []
     complete = 0
     for line, end in lines_of(reader.path, offset):
-        if not line.endswith(b"\n") and not isinstance(parsed(line), dict):
+        if (until is not None and end > until) or (not line.endswith(b"\n") and not isinstance(parsed(line), dict)):
             break
         reader.position = end
         events += _line_events(reader, line, tally)

@@ -36,7 +36,8 @@ from memlore.store.blocklist import BlocklistFile
 from memlore.store.conversations import Message, conversation_paths
 from memlore.store.project import Store
 from memlore.store.spool import read_json
-from memlore.store.working_state import STATE_FILE, STATES, read_state_file
+from memlore.store.state_folder import STATES
+from memlore.store.working_state import STATE_FILE, read_state_file
 from memlore.store.writes import overwrite_without_sync
 from memlore.text.excerpts import counted
 

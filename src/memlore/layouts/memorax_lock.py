@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memlore.errors import LockTimeoutError, as_storage_error
-from memlore.system import is_alive, make_private_folder, remove_file, start_time, when_free
+from memlore.system import make_private_folder, remove_file, when_free
+from memlore.system.processes import is_alive, start_time
 from memlore.text.dates import utc_text
 
 # In seconds. MemoraX Code uses the same values.

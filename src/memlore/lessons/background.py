@@ -13,7 +13,8 @@ from memlore.errors import as_storage_error
 from memlore.store.project import Store
 from memlore.store.spool import read_json
 from memlore.store.writes import append, overwrite, overwrite_without_sync
-from memlore.system import make_private_folder, remove_file, start_detached
+from memlore.system import make_private_folder, remove_file
+from memlore.system.processes import start_detached
 from memlore.text.dates import now, today
 from memlore.text.document import read_bytes
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from memlore.capture.live_sessions import IDLE_SECONDS
 from memlore.capture.session_cursor import SessionCursor, read_cursor
 from memlore.errors import InputError, LearnError, MemloreError, UsageError, Warn, as_storage_error
+from memlore.feature_settings import LearnSettings, parse_learn_settings
 from memlore.hosts.headless import STILL_WAITING, Agent, BadAnswerError, Command, QuotaError, Route
 from memlore.hosts.registry import HOSTS
 from memlore.lessons.answer import parse_answer
@@ -22,7 +23,6 @@ from memlore.lessons.background import Consent, add_tokens, is_paused, note_stop
 from memlore.lessons.exchange import Exchange, Filter, Learned, OpenRequest
 from memlore.lessons.progress import Progress
 from memlore.lessons.sessions import Session, opening_of
-from memlore.settings import LearnSettings, parse_learn_settings
 from memlore.store.project import Store
 from memlore.system import take_lock
 from memlore.text.document import read_document

@@ -14,7 +14,7 @@ from memlore.entry import CONVERSATIONS, Entry, short_hash
 from memlore.markdown.markup import split_provenance
 from memlore.store.conversations import parse_conversation
 from memlore.store.project import Store
-from memlore.store.working_state import STATES
+from memlore.store.state_folder import STATES
 from memlore.text.dates import local_time, utc_text
 from memlore.text.document import read_bytes, read_document
 

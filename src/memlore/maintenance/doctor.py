@@ -10,6 +10,7 @@ from contextlib import closing
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from memlore.capture.delivery import count_overdue
 from memlore.embeddings.client import open_engine, wake, worker_pid
 from memlore.embeddings.libraries import missing_libraries
 from memlore.embeddings.models import model_is_ready
@@ -27,7 +28,7 @@ from memlore.store.logs import fault_log, read_faults
 from memlore.store.project import Store, is_trusted, sharing_notice
 from memlore.store.reader import has_conflict, read_all
 from memlore.store.sources import captured_sources, project_sources
-from memlore.store.spool import INBOX, OUTBOX, UNFINISHED_FORGETS, waiting
+from memlore.store.spool import OUTBOX, UNFINISHED_FORGETS, waiting
 from memlore.text.dates import local_time
 from memlore.text.document import read_document
 from memlore.text.excerpts import counted
@@ -105,7 +106,7 @@ def _check_capture(store: Store) -> _Results:
         yield "fault", problem, "Make the folder writable, or set MEMLORE_HOME to another."
     elif read_blocklist(store).paused:
         yield "warning", "Capture is paused.", "Run `memlore capture --resume`."
-    elif count := sum(len(waiting(store.data_dir / box)) for box in (INBOX, OUTBOX)):
+    elif count := count_overdue(store) + len(waiting(store.data_dir / OUTBOX)):
         yield (
             "warning",
             f"{counted(count, 'event waits', 'events wait')} to be recorded.",

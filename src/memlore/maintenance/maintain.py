@@ -31,9 +31,10 @@ from memlore.store.logs import log_fault
 from memlore.store.marks import RECALLED, add_marks, recalled_ids
 from memlore.store.merge_driver import refresh_driver
 from memlore.store.project import Store
+from memlore.store.state_folder import STATES
 from memlore.store.tombstones import remove_returned
 from memlore.store.tool_cache import KEPT_SECONDS, cache_folders, expire_outputs
-from memlore.store.working_state import STATE_FILE, STATES, read_state_file
+from memlore.store.working_state import STATE_FILE, read_state_file
 from memlore.system import remove_file, take_lock
 from memlore.text.dates import today
 

@@ -8,7 +8,7 @@ import time
 
 from memlore.errors import as_storage_error
 from memlore.store.project import Store
-from memlore.system import start_detached
+from memlore.system.processes import start_detached
 
 _STAMP = "maintained"
 # Less than a day, so that someone who starts work at about the same hour is not skipped every other morning.

@@ -12,13 +12,13 @@ from typing import NamedTuple
 
 from memlore.entry import CONVERSATIONS, DOCUMENTS
 from memlore.errors import ConfigError, MemloreError, Warn
+from memlore.feature_settings import parse_agent_settings
 from memlore.index.queries import Row
 from memlore.index.store_index import StoreIndex
 from memlore.index.sync import sync_captured, sync_view, with_added_folders
 from memlore.search.hits import Hit, Item, quoted_items
 from memlore.search.ranking import Ranked
 from memlore.search.search import Search, search
-from memlore.settings import parse_agent_settings
 from memlore.store.checkout_record import read_record
 from memlore.store.data_folder import TOKEN, data_folders, is_in_use, line_in, name_start, owner_of
 from memlore.store.project import Store, store_at

@@ -4,7 +4,6 @@ Each message is a heading with its provenance, and its text as a quote. Every li
 so no message can pass for a heading, and a write that was cut off cannot swallow the next one.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from memlore.entry import CONVERSATIONS, Entry, Pairs, short_hash
 from memlore.markdown.markup import escape, provenance_comment, split_provenance, unescape
 from memlore.store.project import Store
+from memlore.store.state_folder import session_name
 from memlore.store.writes import append, edit
 from memlore.text.dates import day_of, local_time, today
 from memlore.text.document import Document, read_document
@@ -99,12 +99,6 @@ def parse_conversation(lines: Sequence[str]) -> list[Entry]:
                 Entry(identity, CONVERSATIONS, "message", kind, origin, text, *span, (), date, (), provenance)
             )
     return entries
-
-
-def session_name(session: str) -> str:
-    """A file name for a session's id. The hash keeps ids apart that differ only in case or in odd characters."""
-    readable = re.sub(r"[^A-Za-z0-9]+", "-", session)[:40].strip("-")
-    return f"{readable or 'session'}-{short_hash(session)[:8]}"
 
 
 def conversation_paths(store: Store, session: str) -> list[Path]:

@@ -32,7 +32,7 @@ from memlore.store.lessons import edit_lessons, parse_lessons
 from memlore.store.private_copy import PRIVATE_COPY, restore_files
 from memlore.store.project import Store
 from memlore.store.spool import read_json
-from memlore.store.working_state import STATES
+from memlore.store.state_folder import STATES
 from memlore.store.writes import overwrite
 from memlore.system import remove_file, replace_file, sync_folder
 from memlore.text.document import read_document

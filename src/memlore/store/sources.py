@@ -17,7 +17,6 @@ from memlore.store.project import Store, path_in
 from memlore.store.rule_files import imported_files, rule_files
 from memlore.store.tracked_files import is_tracked_private
 from memlore.system import changed_ns
-from memlore.text.dates import today
 
 _CAPTURED_FOLDERS = (
     (roles.OLD_DAYS_FOLDER, DAILY, "summary"),
@@ -182,6 +181,8 @@ def shared_state_path(store: Store) -> Path | None:
 
 def daily_path(store: Store, day: str) -> Path:
     """The file that a day's summaries go to. Past days in the project are a record, which an import leaves alone."""
+    from memlore.text.dates import today
+
     if store.extras.days and day >= today():
         from memlore.store.gitignore import writable_day
 

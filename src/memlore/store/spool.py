@@ -8,24 +8,25 @@ import time
 from pathlib import Path
 from typing import Any
 
-from memlore.store.writes import overwrite_without_sync
+from memlore.store.writes import overwrite, overwrite_without_sync
 from memlore.system import when_free
 
 INBOX = "inbox"
-"""Events that wait for the capture lock."""
+"""Events that wait for the capture lock, or for a later hook."""
 OUTBOX = "outbox"
 """Facts that wait for the store's lock."""
 UNFINISHED_FORGETS = "forgetting"
 """The target of each `forget` that has not ended."""
 
 
-def put(folder: Path, work: object) -> Path:
+def put(folder: Path, work: object, *, sync: bool = False) -> Path:
     """Leave `work`, already redacted, for whoever next holds the lock."""
     # The name gives the order. It must sort after those that wait already, even if the clock was put back.
     places = (name.partition("-")[0] for name in _names(folder))
     place = max(time.time_ns(), 1 + max((int(place) for place in places if place.isdecimal()), default=0))
     path = folder / f"{place:020}-{os.getpid()}.json"
-    overwrite_without_sync(path, json.dumps(work, ensure_ascii=False))
+    write = overwrite if sync else overwrite_without_sync
+    write(path, json.dumps(work, ensure_ascii=False))
     return path
 
 

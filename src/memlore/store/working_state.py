@@ -13,13 +13,12 @@ from memlore.entry import short_hash
 from memlore.errors import StorageError
 from memlore.markdown.markup import escape, provenance_comment, unescape
 from memlore.redaction.redact import redact
-from memlore.store.conversations import session_name
 from memlore.store.project import Store
+from memlore.store.state_folder import STATES, state_folder
 from memlore.store.writes import edit, overwrite_without_sync
 from memlore.text.document import Document, read_document
 from memlore.text.excerpts import one_line
 
-STATES = "state"
 STATE_FILE = "SESSION-STATE.md"
 
 TASK = "Task"
@@ -78,10 +77,6 @@ class WorkingState:
         for heading, items in self.lists.items():
             lines += ["", f"## {heading}", "", *(f"- {escape(item)[0]}" for item in items)] if items else []
         return "\n".join(lines) + "\n"
-
-
-def state_folder(store: Store, session: str) -> Path:
-    return store.data_dir / STATES / session_name(session)
 
 
 def read_state(store: Store, session: str, written: str = "") -> WorkingState:

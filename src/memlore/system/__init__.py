@@ -1,4 +1,7 @@
-"""All that differs between operating systems: paths, locks, files and processes."""
+"""All that differs between operating systems: paths, locks, files and processes.
+
+`processes` is imported by its own name, since most hooks have no use for it.
+"""
 
 from memlore.system.files import (
     changed_ns,
@@ -20,49 +23,21 @@ from memlore.system.paths import (
     short_private_path,
     with_slashes,
 )
-from memlore.system.processes import (
-    becomes_readable,
-    calling_process,
-    descriptor_of,
-    handle_of,
-    is_alive,
-    is_other_users_connection,
-    lower_priority,
-    lower_thread_priority,
-    process_group,
-    processor_kind,
-    running_processes,
-    start_detached,
-    start_time,
-)
 
 __all__ = [
     "WINDOWS",
     "become_only_appender",
-    "becomes_readable",
-    "calling_process",
     "changed_ns",
     "copy_permissions",
     "data_home",
-    "descriptor_of",
-    "handle_of",
-    "is_alive",
-    "is_other_users_connection",
     "is_private_folder",
     "locked",
-    "lower_priority",
-    "lower_thread_priority",
     "make_private_folder",
     "path_key",
     "portable_stem",
-    "process_group",
-    "processor_kind",
     "remove_file",
     "replace_file",
-    "running_processes",
     "short_private_path",
-    "start_detached",
-    "start_time",
     "sync_file",
     "sync_folder",
     "take_lock",

@@ -16,7 +16,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
 from memlore.errors import ConfigError, TeamError
-from memlore.settings import TeamSettings
+from memlore.feature_settings import TeamSettings
 
 T = TypeVar("T")
 Connection = psycopg.Connection[tuple[Any, ...]]

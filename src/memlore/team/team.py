@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from memlore.errors import InputError, NotFoundError, TeamError, Warn
-from memlore.settings import parse_team_settings
+from memlore.feature_settings import parse_team_settings
 from memlore.store.project import Store
 from memlore.system import data_home
 from memlore.team import access, push_changes, schema

@@ -47,7 +47,12 @@ def today() -> str:
 
 def now() -> str:
     """The local time in ISO 8601, with its offset."""
-    return datetime.now().astimezone().isoformat(timespec="milliseconds")
+    return time_at(clock.time())
+
+
+def time_at(seconds: float) -> str:
+    """What `now` gave at a time in seconds since 1970."""
+    return datetime.fromtimestamp(seconds, UTC).astimezone().isoformat(timespec="milliseconds")
 
 
 def local_time(time: str) -> datetime | None:

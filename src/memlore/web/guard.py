@@ -9,7 +9,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from memlore.system import is_other_users_connection
+from memlore.system.processes import is_other_users_connection
 
 ADDRESS = "127.0.0.1"
 

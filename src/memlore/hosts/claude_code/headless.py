@@ -6,6 +6,7 @@ import json
 import os
 
 from memlore.errors import LearnError
+from memlore.feature_settings import LearnSettings
 from memlore.hosts.claude_code.memory import claude_projects
 from memlore.hosts.headless import (
     Reply,
@@ -21,7 +22,6 @@ from memlore.hosts.headless import (
 )
 from memlore.hosts.json_values import first, parsed, record
 from memlore.hosts.past_sessions import json_file
-from memlore.settings import LearnSettings
 
 
 class Headless:

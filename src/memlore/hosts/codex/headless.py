@@ -13,6 +13,7 @@ from pathlib import Path
 import tomlkit
 
 from memlore.errors import ConfigError, LearnError
+from memlore.feature_settings import LearnSettings
 from memlore.hosts.headless import (
     STILL_WAITING,
     Reply,
@@ -27,7 +28,6 @@ from memlore.hosts.headless import (
     tokens_used,
 )
 from memlore.hosts.json_values import Record, first, parsed, record, records
-from memlore.settings import LearnSettings
 from memlore.text.document import read_document
 
 
