@@ -103,6 +103,12 @@ def test_a_lesson_is_not_hidden_by_the_finding_that_says_the_same(memory):
     assert "lessons" in [hit.role for hit in memory.search("push to main pull request", mode="keyword")]
 
 
+def test_a_lesson_is_not_hidden_by_the_summary_of_its_session(memory):
+    told(memory, "one", SAID, reply="Pushes to main are refused.\n\nSo I open a pull request for each change to it.")
+    answer(memory, lesson())
+    assert "lessons" in [hit.role for hit in memory.search("pull request", mode="keyword")]
+
+
 def test_a_lesson_is_found_by_the_meaning_of_its_question(memory):
     told(memory, "one", SAID, "set SKF_T2 to 9 and keep QX at 3", "the mascot is a heron")
     answer(

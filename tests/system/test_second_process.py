@@ -8,7 +8,7 @@ import time
 import pytest
 from shell import write
 
-from memlore.system import running_processes
+from memlore.system.processes import running_processes
 from memlore.system.second_process import shared_map
 
 # Jobs are expressions for `eval`, which the second process need not import.

@@ -12,6 +12,7 @@ _ELEMENTS = (("<memory project=", "</memory>"), ("&lt;memory project=", "&lt;/me
 _RESULT_STARTS = (
     'RESULTS for "',
     "ADDED to ",
+    "KEPT in ",
     "DUPLICATE in ",
     "ARCHIVED: scratch.md",
     "WOULD FORGET ",
@@ -19,13 +20,15 @@ _RESULT_STARTS = (
     "STATE of session ",
 )
 _RESULT_LINE = (
-    r'(?m)^(?:RESULTS for ".*":|\d+\. \[[^\]\n]+\] .*\(score: [\d.]+.*|Nothing in memory matches\.'
+    # First a hit as a terminal shows it, on several lines.
+    r"(?m)^(?:\n?\d+\. \[[^\]\n]+\] .*(?:\n   .*){0,100}?\n   id: \S+, [a-z]+ by .*"
+    r'|RESULTS for ".*":|\d+\. \[[^\]\n]+\] .*\(score: [\d.]+.*|Nothing in memory matches\.'
     r"|   id: \S+, [a-z]+ by .*"
-    r"|(?:ADDED to|DUPLICATE in) [a-z]+: .*|(?:REPLACED|SIMILAR, and kept): .*|  To undo, and keep both: .*"
-    r"|  If (?:it no longer holds|all of them hold), save .*"
+    r"|(?:ADDED to|DUPLICATE in|KEPT in) [a-z]+: .*|(?:REPLACED|SIMILAR, and kept): .*|  To undo, and keep both: .*"
+    r"|  If (?:it no longer holds|all of them hold)\b.*replaces.*|  Until then, agents are told .*"
     r"|What it said before an edit (?:would go|went) with it: .*|ARCHIVED: scratch\.md .*"
     r"|MIGRATED: \d+ facts to .*|CLEARED: scratch\.md|   STALE: .*"
-    r"|(?:WOULD FORGET|FORGOT) \d+ places? in .*|  \[[^\]\n]+:L\d+\] .*)$\n?"
+    r"|(?:WOULD FORGET|FORGOT) \d+ places? in .*(?:\n  \[[^\]\n]+\] .*)*|  \[[^\]\n]+:L\d+\] .*)$\n?"
 )
 
 

@@ -27,8 +27,8 @@ _OF_SHORTER_FORM, _OF_LONGER_FORM = 0.7, 0.4
 # Two messages need to share more, as a plan does with its file. Short ones may differ in the word that matters.
 _OF_SAME_FORM, _LONG_TEXT = 0.8, 20
 
-_Shown = tuple[frozenset[str], str | None]
-"""A hit's words, and its speaker."""
+_Shown = tuple[frozenset[str], Row]
+"""A hit's words, and its row."""
 
 
 def without_duplicates(ranked: Sequence[Ranked], evidence: Evidence, clock: Clock) -> Iterator[Ranked]:
@@ -124,17 +124,20 @@ def _without_repeats(ranked: Iterable[Ranked], evidence: Evidence, query_words: 
         if row.role == DAILY and summaries * _HITS_PER_SUMMARY > shown:
             postponed.append(item)
             continue
-        earlier = (
-            other for other, speaker in _possible_originals(words, by_word) if speaker == row.speaker or speaker is None
-        )
+        earlier = (theirs for theirs, other in _possible_originals(words, by_word) if _may_stand_for(other, row))
         if row.role not in CAPTURED_ROLES or not any(_repeats(words, other, query_words) for other in earlier):
             # What was taken back stands in for no other text.
             for word in () if row.is_undone else words:
-                by_word[word].append((words, row.speaker))
+                by_word[word].append((words, row))
             shown += 1
             summaries += row.role == DAILY
             yield item
     yield from postponed
+
+
+def _may_stand_for(shown: Row, row: Row) -> bool:
+    """Whether `row` can be left out as a repeat of `shown`. In a session's summary, a lesson would be lost."""
+    return shown.speaker in (None, row.speaker) and (shown.role, row.role) != (DAILY, LESSONS)
 
 
 def _possible_originals(words: frozenset[str], by_word: Mapping[str, Sequence[_Shown]]) -> Iterator[_Shown]:
