@@ -56,12 +56,15 @@ def batches(space: Space, real: np.ndarray, size: int):
 
 
 def ann_recall(home: Path, space: Space, real: np.ndarray, size: int, queries: list[str], asked: np.ndarray) -> float:
-    best = [[] for _ in queries]
+    # An earlier run has left its prompts in the store, with real vectors. They count on neither side.
+    best, filled = [[] for _ in queries], set()
     for keys, vectors in batches(space, real, size):
+        filled.update(keys)
         for found, cosines in zip(best, asked @ vectors.T, strict=True):
             found += [(cosines[row], keys[row]) for row in np.argpartition(-cosines, 10)[:10]]
     with closing(open_engine(home)) as engine:
-        answers = [set(list(engine.nearest(space, query, 200).cosines)[:10]) for query in queries]
+        nearest = [engine.nearest(space, query, 200).cosines for query in queries]
+    answers = [set([key for key in keys if key in filled][:10]) for keys in nearest]
     exact = [{key for _, key in sorted(found)[-10:]} for found in best]
     return sum(len(ours & theirs) for ours, theirs in zip(answers, exact, strict=True)) / (10 * len(queries))
 
