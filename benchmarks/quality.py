@@ -5,10 +5,8 @@ python benchmarks/quality.py locomo FILE | longmemeval FILE | coding FOLDER [--q
 
 import argparse
 import os
-import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from statistics import mean
@@ -40,7 +38,6 @@ def options() -> argparse.Namespace:
     parser.add_argument("--ablate", action="store_true", help="also rank without each signal in turn")
     parser.add_argument("--stores", type=int, help="only the first stores")
     parser.add_argument("--every", type=int, default=1, help="only every nth question")
-    parser.add_argument("--user-vectors", action="store_true", help="embed only what users said, to save hours")
     return parser.parse_args()
 
 
@@ -51,11 +48,6 @@ def opened(case: sets.Case, given: argparse.Namespace) -> Memory:
     memory = Memory.init(folder)
     if is_new:
         case.fill(memory)
-    memory.list(limit=1)
-    with closing(sqlite3.connect(memory.data_dir / "index/catalog.db")) as catalog:
-        rows = "SELECT number, key, lead || text AS text, priority FROM entries WHERE key"
-        narrowed = " AND origin = 'user'" if given.user_vectors else ""
-        catalog.executescript(f"DROP VIEW embeddable; CREATE VIEW embeddable AS {rows}{narrowed}")
     if given.mode != "keyword":
         memory.index()
     return memory

@@ -64,7 +64,7 @@ class Tools:
         as_of: Annotated[str | None, Field(description="What was known on this date")] = None,
         file: str | None = None,
         session: str | None = None,
-        deep: Annotated[bool, Field(description="Slower, a little better")] = False,
+        deep: Annotated[bool, Field(description="Slower, in another order")] = False,
         team: Annotated[bool, Field(description="Also the team's other projects")] = False,
         all_projects: Annotated[bool, Field(description="Also the user's other projects")] = False,
     ) -> CallToolResult:
