@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from memlore.lessons.answer import Answer, Claim, Proposal
 from memlore.lessons.evidence import Evidence, share_in
 from memlore.store.blocklist import Blocklist
-from memlore.store.lessons import NOTE, RULE, TOOL, USER, Lesson, Quote
+from memlore.store.lessons import NOTE, RULE, TOOL, USER, Lesson, Quote, reads_back
 from memlore.text.dates import today
 from memlore.text.excerpts import one_line
 from memlore.text.words import bare, plain_form
@@ -67,6 +67,8 @@ class Revision:
         new = Lesson(proposal.text, proposal.kind, bool(proposal.always), proposal.when, _merged((), quotes))
         new = new._replace(question=proposal.question)
         new = new._replace(kind=NOTE) if new.kind == RULE and not _is_the_users(new) else new
+        if not reads_back(new):
+            raise _RefusedError("it holds markup that would change the file's meaning")
         if new.id in self._deleted:
             raise _RefusedError("the user deleted this lesson")
         same = next((old for old in self.lessons if _is_same(old, new)), None)

@@ -160,6 +160,12 @@ def with_lessons(document: Document, lessons: Sequence[Lesson]) -> Document:
     return document._replace(raw="".join(raw)).splice(len(raw), len(raw), added)
 
 
+def reads_back(lesson: Lesson) -> bool:
+    """Whether a new lesson, once written, neither passes for a person's edit nor hides the lesson after it."""
+    read = parse_lessons(with_lessons(Document(), [lesson, lesson]))
+    return [each.edited_lines for each in read] == [(), ()]
+
+
 def edit_lessons(path: Path, change: Callable[[list[Lesson]], Iterable[Lesson]]) -> list[Lesson]:
     """Change the lessons of a file, and return them as written. The caller holds the capture lock."""
     return parse_lessons(edit(path, lambda document: with_lessons(document, list(change(parse_lessons(document))))))
