@@ -31,3 +31,11 @@ def test_what_forget_would_remove_is_not_captured_again(memory, cli):
     printed = cli("forget", "--text", "walrus", "--dry-run").stdout
     assert "[session one]" in printed
     assert "Otto" not in without_own_text(f"Look:\n{printed}Is that right?")
+
+
+def test_nor_is_the_rest_of_a_preview_that_was_cut_short(memory, cli):
+    told(memory, "one", *(f"The walrus Otto has {number} tusks" for number in range(12)))
+    told(memory, "two", "The walrus is called Otto", day=2)
+    printed = cli("forget", "--text", "walrus", "--dry-run").stdout
+    assert "[session two]" in printed.partition("more there")[2]
+    assert "Otto" not in without_own_text(f"Look:\n{printed}Is that right?")

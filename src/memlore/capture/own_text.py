@@ -28,7 +28,8 @@ _RESULT_LINE = (
     r"|  If (?:it no longer holds|all of them hold)\b.*replaces.*|  Until then, agents are told .*"
     r"|What it said before an edit (?:would go|went) with it: .*|ARCHIVED: scratch\.md .*"
     r"|MIGRATED: \d+ facts to .*|CLEARED: scratch\.md|   STALE: .*"
-    r"|(?:WOULD FORGET|FORGOT) \d+ places? in .*(?:\n  \[[^\]\n]+\] .*)*|  \[[^\]\n]+:L\d+\] .*)$\n?"
+    r"|(?:WOULD FORGET|FORGOT) \d+ places? in .*(?:\n  \[[^\]\n]+\] .*|\n +and .*, which --json lists)*"
+    r"|  \[[^\]\n]+:L\d+\] .*)$\n?"
 )
 
 
