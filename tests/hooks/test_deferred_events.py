@@ -1,6 +1,7 @@
 """A prompt and the tool calls that succeed wait in the inbox, and the wait changes nothing of what is recorded."""
 
 import os
+import re
 import time
 
 import pytest
@@ -82,3 +83,39 @@ def test_the_next_start_closes_a_killed_turn_that_was_never_recorded(memory, pro
     LocalSession(project, "two").start()
     assert "forecast.py" in recorded(memory)
     assert any("forecast.py" in item.text for item in memory.list(role="daily")) == is_closed
+
+
+def test_the_order_holds_when_a_hook_has_no_time_to_record(memory, project):
+    memory.capture("hooks.py is generated from hooks.tmpl, so edits to it are lost", category="gotcha")
+    session = LocalSession(project)
+    session.start()
+    session.prompt("Build the tide tables")
+    for harbour in ("Dover", "Calais"):
+        session.say(f"Next is {harbour}.")
+        session.run(f"make {harbour}", "row written")
+    assert "is generated" in session.edit("hooks.py")
+    assert not any("to be recorded" in str(check) for check in memory.doctor())
+    session.stop()
+    said = re.findall(r"(?:Next is|make) (?:Dover|Calais)", recorded(memory))
+    assert said == ["Next is Dover", "make Dover", "Next is Calais", "make Calais"]
+
+
+@pytest.mark.parametrize(("silence", "is_finished"), [(4000, True), (0, False)])
+def test_a_killed_session_is_idle_since_its_last_event(memory, project, monkeypatch, silence, is_finished):
+    session, clock = LocalSession(project, hidden=True), time.time
+    with monkeypatch.context() as earlier:
+        earlier.setattr(time, "time", lambda: clock() - silence)
+        session.prompt("Never round the tide tables to whole metres")
+        session.edit("forecast.py")
+    assert ("whole metres" in (memory.learn(prompt=True).request or "")) == is_finished
+
+
+def test_a_session_that_is_resumed_without_capture_keeps_what_came_before(memory, project, monkeypatch):
+    session = LocalSession(project)
+    session.prompt("Build the tide tables")
+    session.edit("forecast.py")
+    monkeypatch.setenv("MEMLORE_CAPTURE", "0")
+    session.prompt("Now the salaries of the pilots")
+    session.stop()
+    assert "tide tables" in recorded(memory) and "forecast.py" in recorded(memory)
+    assert "salaries" not in recorded(memory) + "".join(waiting(memory))

@@ -43,7 +43,7 @@ class _Recording:
         self._turns = lazy_turn_recorder(store, warn)
         self._recorders: dict[str, Recorder] = {}
         self._taken: dict[str, list[Path]] = {}
-        self._followed: set[str] = set()
+        self._bytes_read: dict[str, int] = {}
         self._unfinished: dict[str, Delivery] = {}
         self._owners = Owners(store)
         self._until = time.monotonic() + min(seconds, _BACKLOG_SECONDS)
@@ -122,10 +122,11 @@ class _Recording:
         # What the transcript gained after a deferred hook comes after that hook's events.
         end = delivery.deferred_at
         previewed = recorder.is_in_backlog(counts)
-        while source not in self._followed or time.monotonic() < self._until:
-            self._followed.add(source)
+        # One step is read even without time. It is shared, so that several waiting hooks keep their order.
+        while self._bytes_read.setdefault(source, 0) < _STEP_BYTES or time.monotonic() < self._until:
             start = offsets.get(source, 0)
             events, offsets[source] = read_tail(path, delivery.format, start, _STEP_BYTES, end)
+            self._bytes_read[source] += abs(offsets[source] - start)
             behind = (size if end is None else end) - offsets[source] > _STEP_BYTES
             if parent := next((event.session for event in events if event.copied), ""):
                 note_parent(self._store, recorder.session, short_hash(parent))

@@ -162,9 +162,13 @@ def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> 
     """Store the call's events, and return whether one of them is a new compaction."""
     event_filter = EventFilter(store, live=True)
     if os.environ.get("MEMLORE_CAPTURE") == "0" and not (call.ephemeral or event_filter.covers(call.session)):
+        # What waits may be this session's, from before it was resumed. It would be dropped with the rest.
+        _record_waiting(store, fault)
         event_filter.exclude_session(call.session)
     if call.ephemeral or event_filter.covers(call.session):
-        _record_other_sessions(store, call, fault)
+        # A session that is not captured is still given nothing outdated.
+        if not _can_wait(store, call):
+            _record_waiting(store, fault)
         return False
     ending = call.moment == hook_call.END
     received = [
@@ -192,12 +196,12 @@ def _record(store: Store, call: HookCall, prompt: PromptIntent, fault: Warn) -> 
     return False
 
 
-def _record_other_sessions(store: Store, call: HookCall, fault: Warn) -> None:
-    """Record what waits in the inbox, so that a session which is not captured is given nothing outdated."""
-    if waiting(store.data_dir / INBOX) and not _can_wait(store, call):
+def _record_waiting(store: Store, fault: Warn) -> None:
+    """Record what earlier hooks have left in the inbox."""
+    if waiting(store.data_dir / INBOX):
         from memlore.capture.inbox import record_waiting
 
-        with suppress(LockTimeoutError):
+        with _logged(fault), suppress(LockTimeoutError):
             record_waiting(store, fault, _LOCK_SECONDS_AT_END)
 
 

@@ -15,6 +15,7 @@ from memlore.markdown.markup import split_provenance
 from memlore.store.conversations import parse_conversation
 from memlore.store.project import Store
 from memlore.store.state_folder import STATES
+from memlore.store.working_state import STATE_FILE
 from memlore.text.dates import local_time, utc_text
 from memlore.text.document import read_bytes, read_document
 
@@ -99,9 +100,14 @@ def messages_of(session: Session) -> list[Entry]:
 
 def is_finished(store: Store, session: Session) -> bool:
     """Whether it has ended, was imported, or has long been idle."""
-    is_idle = abs(time.time() - session.changed) >= IDLE_SECONDS
-    name = os.path.basename(session.paths[0]).partition(".")[0]
-    return is_idle or not os.path.exists(os.path.join(store.data_dir, STATES, name, RUNNING_FILE))
+    folder = os.path.join(store.data_dir, STATES, os.path.basename(session.paths[0]).partition(".")[0])
+    if not os.path.exists(os.path.join(folder, RUNNING_FILE)):
+        return True
+    times = [session.changed]
+    # A killed session's last events are recorded late. Its state's file has the time at which they happened.
+    with suppress(OSError):
+        times.append(os.path.getmtime(os.path.join(folder, STATE_FILE)))
+    return abs(time.time() - min(times)) >= IDLE_SECONDS
 
 
 def utc(time: str) -> str:
