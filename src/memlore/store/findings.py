@@ -24,8 +24,8 @@ REJECTED = "Rejected"
 AMENDED = "Amended"
 TURNED_DOWN = ". The user turned down: "
 
-# The shape of a finding that was handed to `capture`. Of each other shape, under 70% helped in a model-labelled
-# sample: see "Capture and injection" in docs/benchmarks.md.
+# The shape of a finding that was handed to `capture`. The other shapes seldom helped in model-labelled
+# samples: see "Capture and injection" in docs/benchmarks.md.
 NOTE = "note"
 
 
