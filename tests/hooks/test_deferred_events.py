@@ -72,13 +72,17 @@ def test_waiting_changes_neither_the_order_nor_the_cached_output(memory, project
     assert [recorded(memory).count(path.stem) for path in memory.data_dir.glob("tool_result/*")] == [2, 2]
 
 
-@pytest.mark.parametrize(("silence", "is_closed"), [(3600, True), (0, False)])
-def test_the_next_start_closes_a_killed_turn_that_was_never_recorded(memory, project, monkeypatch, silence, is_closed):
+def killed_turn(project, prompt, seconds_ago):
     session, clock = LocalSession(project, hidden=True), time.time
-    with monkeypatch.context() as earlier:
-        earlier.setattr(time, "time", lambda: clock() - silence)
-        session.prompt("Make the forecast use the new tide tables")
+    with pytest.MonkeyPatch.context() as earlier:
+        earlier.setattr(time, "time", lambda: clock() - seconds_ago)
+        session.prompt(prompt)
         session.edit("forecast.py")
+
+
+@pytest.mark.parametrize(("silence", "is_closed"), [(3600, True), (0, False)])
+def test_the_next_start_closes_a_killed_turn_that_was_never_recorded(memory, project, silence, is_closed):
+    killed_turn(project, "Make the forecast use the new tide tables", silence)
     assert recorded(memory) == ""
     LocalSession(project, "two").start()
     assert "forecast.py" in recorded(memory)
@@ -101,12 +105,8 @@ def test_the_order_holds_when_a_hook_has_no_time_to_record(memory, project):
 
 
 @pytest.mark.parametrize(("silence", "is_finished"), [(4000, True), (0, False)])
-def test_a_killed_session_is_idle_since_its_last_event(memory, project, monkeypatch, silence, is_finished):
-    session, clock = LocalSession(project, hidden=True), time.time
-    with monkeypatch.context() as earlier:
-        earlier.setattr(time, "time", lambda: clock() - silence)
-        session.prompt("Never round the tide tables to whole metres")
-        session.edit("forecast.py")
+def test_a_killed_session_is_idle_since_its_last_event(memory, project, silence, is_finished):
+    killed_turn(project, "Never round the tide tables to whole metres", silence)
     assert ("whole metres" in (memory.learn(prompt=True).request or "")) == is_finished
 
 

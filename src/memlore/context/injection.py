@@ -7,7 +7,7 @@ from collections.abc import Container, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from memlore.capture.commands import error_key, has_failed
+from memlore.capture.commands import error_key
 from memlore.capture.event_filter import safe_outcome
 from memlore.capture.own_text import is_own_call
 from memlore.capture.prompts import is_substantial
@@ -25,7 +25,7 @@ from memlore.context.budget import (
 )
 from memlore.context.prefilter import curated_files_mention, matching_when_lines, notes_mention
 from memlore.context.prompt_intent import PromptIntent
-from memlore.context.tool_triggers import first_used
+from memlore.context.tool_triggers import first_used, is_failure
 from memlore.errors import MemloreError, Warn
 from memlore.events import COMMAND, EDIT, Event
 from memlore.hosts import hook_call
@@ -143,8 +143,7 @@ class _Reminders:
         try:
             if self._call.moment == hook_call.PROMPT:
                 return [("related", self._related(conclusions=not has_lessons))]
-            failures = [event for event in self._events if event.type == COMMAND and has_failed(event)]
-            fixes = [line for event in failures for line in self._fixes(event)]
+            fixes = [line for event in filter(is_failure, self._events) for line in self._fixes(event)]
             return [("worked-before", fixes), ("gotchas", self._gotchas())]
         except MemloreError as error:
             self._fault(str(error))

@@ -3,12 +3,12 @@
 from collections.abc import Container, Sequence
 from contextlib import suppress
 
-from memlore.capture.commands import has_failed
 from memlore.capture.event_filter import safe_outcome
 from memlore.context.already_injected import AlreadyInjected
 from memlore.context.tool_cues import Matches, lines_for_calls, lines_for_error
+from memlore.context.tool_triggers import is_failure
 from memlore.errors import MemloreError
-from memlore.events import COMMAND, Event
+from memlore.events import Event
 from memlore.store.project import Store
 from memlore.text.document import Document
 
@@ -21,7 +21,7 @@ def due_lessons(
     A lesson comes with its error once even if the session has had it, since the agent has evidently missed it.
     """
     matches = lines_for_calls(document, calls, store.root)
-    for failure in (event for event in calls if event.type == COMMAND and has_failed(event)):
+    for failure in filter(is_failure, calls):
         named = lines_for_error(document, safe_outcome(failure), failure.output)
         if new := [number for number in named if document.lines[number] not in injected]:
             with suppress(MemloreError):

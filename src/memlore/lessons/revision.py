@@ -64,8 +64,10 @@ class Revision:
         if self._is_forgotten(proposal):
             raise _RefusedError("it holds something that was forgotten")
         quotes = self._trusted_quotes(proposal.text, self._quotes(proposal.quotes))
-        new = Lesson(proposal.text, proposal.kind, bool(proposal.always), proposal.when, _merged((), quotes))
-        new = new._replace(question=proposal.question)
+        new = Lesson(
+            proposal.text, proposal.kind, bool(proposal.always), proposal.when, _merged((), quotes),
+            question=proposal.question,
+        )  # fmt: skip
         new = new._replace(kind=NOTE) if new.kind == RULE and not _is_the_users(new) else new
         if not reads_back(new):
             raise _RefusedError("it holds markup that would change the file's meaning")
@@ -82,7 +84,9 @@ class Revision:
         clashing += [old.id for old in edited]
         if not proposal.overturns:
             earlier = (quote._replace(earlier=True) for old in olds for quote in old.quotes)
-            new = _with_labels(new._replace(quotes=_merged(earlier, new.quotes)), olds[0] if olds else new)
+            new = new._replace(quotes=_merged(earlier, new.quotes))
+            if olds:
+                new = new._replace(when=new.when or olds[0].when, question=new.question or olds[0].question)
             clashing += [identity for old in olds for identity in old.contradicts]
         if proposal.always is None:
             new = new._replace(always=any(old.always for old in (*olds, same) if old))
@@ -101,8 +105,8 @@ class Revision:
             contradicts = tuple(dict.fromkeys((*old.contradicts, *said.contradicts)))
             kind = RULE if said.kind == RULE else old.kind
             always = said.always or old.always
-            new = new._replace(kind=kind, always=always, contradicts=contradicts)
-            new = _with_labels(new._replace(when=said.when, question=said.question), old)
+            when, question = said.when or old.when, said.question or old.question
+            new = new._replace(kind=kind, always=always, when=when, question=question, contradicts=contradicts)
         self.lessons[self.lessons.index(old)] = new
         self.confirmed.update([old.id] if old.line else [])
 
@@ -148,11 +152,6 @@ class Revision:
 
     def _is_forgotten(self, proposal: Proposal) -> bool:
         return self._blocklist.covers_text(proposal.text, proposal.question, *proposal.when)
-
-
-def _with_labels(lesson: Lesson, earlier: Lesson) -> Lesson:
-    """Return `lesson` with the `when` and the question of `earlier` where it has none."""
-    return lesson._replace(when=lesson.when or earlier.when, question=lesson.question or earlier.question)
 
 
 def _supporting_quotes(lesson: Lesson, quotes: Sequence[Quote]) -> Sequence[Quote]:
